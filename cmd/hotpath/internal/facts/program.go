@@ -24,6 +24,7 @@ type Config struct {
 	Tags     string
 	Patterns []string // none means "."
 	Tests    bool     // include the test files of the packages named
+	Overlay  *source.Overlay
 
 	// Local also gathers the facts of those dependencies that belong to the
 	// main module or the workspace.
@@ -116,6 +117,7 @@ func Load(ctx context.Context, cfg Config) (*Program, error) {
 
 func newProgram(cfg Config) *Program {
 	return &Program{
+		Source:   source.Cache{Overlay: cfg.Overlay},
 		cfg:      cfg,
 		packages: map[string]*Package{},
 		funcs:    map[string][]*Func{},
@@ -127,7 +129,7 @@ func newProgram(cfg Config) *Program {
 // goCommand returns a go command with the flags that every build shares.
 // Trimmed paths would hide the source, and the code is the same without them.
 func (p *Program) goCommand(ctx context.Context, verb string, args ...string) *exec.Cmd {
-	shared := []string{verb, "-trimpath=false", "-buildvcs=false"}
+	shared := append([]string{verb, "-trimpath=false", "-buildvcs=false"}, p.cfg.Overlay.Flags()...)
 	if p.cfg.Tags != "" {
 		shared = append(shared, "-tags="+p.cfg.Tags)
 	}

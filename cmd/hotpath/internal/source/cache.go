@@ -5,7 +5,6 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
-	"os"
 	"strings"
 )
 
@@ -13,6 +12,8 @@ import (
 // is not Go, as a //line directive may name, simply has nothing in it. The zero
 // value is ready.
 type Cache struct {
+	Overlay *Overlay
+
 	lines   map[string][]string
 	outline map[string]*outline
 }
@@ -47,9 +48,7 @@ func (c *Cache) Lines(path string) []string {
 	if ok {
 		return lines
 	}
-	// A //line directive can name anything, a device included.
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-		data, _ := os.ReadFile(path)
+	if data, err := c.Overlay.ReadFile(path); err == nil {
 		lines = strings.Split(strings.ReplaceAll(string(data), "\r\n", "\n"), "\n")
 	}
 	if c.lines == nil {

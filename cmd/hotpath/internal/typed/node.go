@@ -1,0 +1,90 @@
+package typed
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"iter"
+
+	"golang.org/x/tools/go/ast/inspector"
+
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
+)
+
+// A Node is a piece of syntax that knows its parents and its package. The zero
+// Node stands for none: OK, Syntax, Up and Func may be called on it.
+type Node struct {
+	Cursor inspector.Cursor
+	Pkg    *Package
+}
+
+// Root returns the Node whose children are the package's files.
+func (pkg *Package) Root() Node { return Node{pkg.root, pkg} }
+
+// Find returns the Node of syntax, which is part of pkg.
+func (pkg *Package) Find(syntax ast.Node) Node {
+	if c, ok := pkg.root.FindNode(syntax); ok {
+		return Node{c, pkg}
+	}
+	return Node{}
+}
+
+// Decl returns the identifier that declares obj, if that is in pkg. For a
+// function, its Func is the declaration.
+func (pkg *Package) Decl(obj types.Object) Node {
+	if obj == nil || obj.Pkg() != pkg.Types {
+		return Node{}
+	}
+	if c, ok := pkg.root.FindByPos(obj.Pos(), obj.Pos()+token.Pos(len(obj.Name()))); ok {
+		return Node{c, pkg}
+	}
+	return Node{}
+}
+
+// OK reports whether n is a node.
+func (n Node) OK() bool { return n.Pkg != nil }
+
+// Syntax returns the syntax, or nil.
+func (n Node) Syntax() ast.Node {
+	if !n.OK() {
+		return nil
+	}
+	return n.Cursor.Node()
+}
+
+// Parent returns the node that has n as a child.
+func (n Node) Parent() Node { return Node{n.Cursor.Parent(), n.Pkg} }
+
+// Up returns the innermost node around n, or n itself, that has the type of one
+// of kinds, as in n.Up((*ast.ForStmt)(nil)).
+func (n Node) Up(kinds ...ast.Node) Node {
+	if n.OK() {
+		for c := range n.Cursor.Enclosing(kinds...) {
+			return Node{c, n.Pkg}
+		}
+	}
+	return Node{}
+}
+
+// All yields n and the nodes in it that have the type of one of kinds, parents first.
+func (n Node) All(kinds ...ast.Node) iter.Seq[Node] {
+	return func(yield func(Node) bool) {
+		for c := range n.Cursor.Preorder(kinds...) {
+			if !yield(Node{c, n.Pkg}) {
+				return
+			}
+		}
+	}
+}
+
+// Func returns the innermost function declaration or literal around n, or n itself.
+func (n Node) Func() Node { return n.Up((*ast.FuncDecl)(nil), (*ast.FuncLit)(nil)) }
+
+// File returns the file that holds n.
+func (n Node) File() *ast.File { return n.Up((*ast.File)(nil)).Syntax().(*ast.File) }
+
+// Filename returns the path of the file that was parsed, whatever //line says.
+func (n Node) Filename() string { return n.Pkg.Fset.File(n.File().FileStart).Name() }
+
+// Pos returns the position that the compiler gives to n.
+func (n Node) Pos() source.Pos { return source.PosOf(n.Pkg.Fset, anchor(n.Syntax())) }
