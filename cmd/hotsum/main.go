@@ -12,7 +12,7 @@ package main
 import (
 	"os"
 
-	"github.com/hotpath/hotpath/internal/hotsum/cli"
+	"github.com/hotpath/hotpath/cmd/hotsum/internal/cli"
 )
 
 func main() {

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hotpath/hotpath/internal/hotsum/algo"
-	"github.com/hotpath/hotpath/internal/hotsum/etag"
+	"github.com/hotpath/hotpath/cmd/hotsum/internal/algo"
+	"github.com/hotpath/hotpath/cmd/hotsum/internal/etag"
 )
 
 const blanks = " \t"

@@ -6,7 +6,7 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/hotpath/hotpath/internal/hotsum/algo"
+	"github.com/hotpath/hotpath/cmd/hotsum/internal/algo"
 )
 
 const (

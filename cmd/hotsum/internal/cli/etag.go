@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hotpath/hotpath/internal/hotsum/algo"
-	"github.com/hotpath/hotpath/internal/hotsum/etag"
-	"github.com/hotpath/hotpath/internal/hotsum/pipeline"
-	"github.com/hotpath/hotpath/internal/hotsum/sumfile"
+	"github.com/hotpath/hotpath/cmd/hotsum/internal/algo"
+	"github.com/hotpath/hotpath/cmd/hotsum/internal/etag"
+	"github.com/hotpath/hotpath/cmd/hotsum/internal/pipeline"
+	"github.com/hotpath/hotpath/cmd/hotsum/internal/sumfile"
 )
 
 // uploads is one file, cut into parts in each of several sizes.

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/hotpath/hotpath/internal/hotsum/algo"
-	"github.com/hotpath/hotpath/internal/hotsum/pipeline"
-	"github.com/hotpath/hotpath/internal/hotsum/sumfile"
+	"github.com/hotpath/hotpath/cmd/hotsum/internal/algo"
+	"github.com/hotpath/hotpath/cmd/hotsum/internal/pipeline"
+	"github.com/hotpath/hotpath/cmd/hotsum/internal/sumfile"
 )
 
 // A lineParser turns the lines of lists into entries, under the options' rules.

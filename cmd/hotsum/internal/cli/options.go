@@ -10,10 +10,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hotpath/hotpath/internal/hotsum/algo"
-	"github.com/hotpath/hotpath/internal/hotsum/etag"
-	"github.com/hotpath/hotpath/internal/hotsum/pipeline"
-	"github.com/hotpath/hotpath/internal/hotsum/sumfile"
+	"github.com/hotpath/hotpath/cmd/hotsum/internal/algo"
+	"github.com/hotpath/hotpath/cmd/hotsum/internal/etag"
+	"github.com/hotpath/hotpath/cmd/hotsum/internal/pipeline"
+	"github.com/hotpath/hotpath/cmd/hotsum/internal/sumfile"
 )
 
 const maxThreads = 1024

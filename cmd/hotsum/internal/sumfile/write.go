@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hotpath/hotpath/internal/hotsum/algo"
+	"github.com/hotpath/hotpath/cmd/hotsum/internal/algo"
 )
 
 // An Entry is one line of a checksum file.

@@ -1,8 +1,8 @@
 package cli
 
 import (
-	"github.com/hotpath/hotpath/internal/hotsum/pipeline"
-	"github.com/hotpath/hotpath/internal/hotsum/sumfile"
+	"github.com/hotpath/hotpath/cmd/hotsum/internal/pipeline"
+	"github.com/hotpath/hotpath/cmd/hotsum/internal/sumfile"
 )
 
 // A lister prints a line for each file.

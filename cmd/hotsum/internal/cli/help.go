@@ -5,8 +5,8 @@ import (
 	"runtime"
 	"runtime/debug"
 
+	"github.com/hotpath/hotpath/cmd/hotsum/internal/algo"
 	"github.com/hotpath/hotpath/internal/cpu"
-	"github.com/hotpath/hotpath/internal/hotsum/algo"
 )
 
 const ownIntro = `Usage: hotsum [OPTION]... [FILE]...

@@ -7,7 +7,7 @@ import (
 	"io/fs"
 	"time"
 
-	"github.com/hotpath/hotpath/internal/hotsum/algo"
+	"github.com/hotpath/hotpath/cmd/hotsum/internal/algo"
 )
 
 // Info describes a file at one moment. It is equal to a later Info if the file

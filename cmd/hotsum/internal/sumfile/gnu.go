@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hotpath/hotpath/internal/hotsum/algo"
+	"github.com/hotpath/hotpath/cmd/hotsum/internal/algo"
 )
 
 // A GNUParser accepts exactly the lines that md5sum or b2sum of GNU coreutils

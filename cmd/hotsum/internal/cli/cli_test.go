@@ -170,7 +170,7 @@ func TestHelpCoversEveryOption(t *testing.T) {
 	flags := new(flagSet)
 	new(options).defineGNUFlags(flags)
 	new(options).defineOwnFlags(flags)
-	manual, err := os.ReadFile("../../../docs/hotsum.md")
+	manual, err := os.ReadFile("../../../../docs/hotsum.md")
 	must(t, err)
 	help := run("", "hotsum -h --nonsense")
 	for _, f := range flags.flags {

@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hotpath/hotpath/internal/hotsum/algo"
-	"github.com/hotpath/hotpath/internal/hotsum/pipeline"
-	"github.com/hotpath/hotpath/internal/hotsum/sumfile"
+	"github.com/hotpath/hotpath/cmd/hotsum/internal/algo"
+	"github.com/hotpath/hotpath/cmd/hotsum/internal/pipeline"
+	"github.com/hotpath/hotpath/cmd/hotsum/internal/sumfile"
 )
 
 // shownLines is how many unusable lines of a list get a message without --warn.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hotpath/hotpath/internal/hotsum/algo"
+	"github.com/hotpath/hotpath/cmd/hotsum/internal/algo"
 )
 
 // digits are 32 of them.

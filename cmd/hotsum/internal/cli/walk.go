@@ -5,7 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/hotpath/hotpath/internal/hotsum/pipeline"
+	"github.com/hotpath/hotpath/cmd/hotsum/internal/pipeline"
 )
 
 // An input is a file to hash, or a directory that could not be read.

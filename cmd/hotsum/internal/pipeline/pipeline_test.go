@@ -13,8 +13,8 @@ import (
 	"testing"
 	"testing/iotest"
 
+	"github.com/hotpath/hotpath/cmd/hotsum/internal/algo"
 	"github.com/hotpath/hotpath/internal/cpu"
-	"github.com/hotpath/hotpath/internal/hotsum/algo"
 	"github.com/hotpath/hotpath/internal/kerneltest"
 )
 
