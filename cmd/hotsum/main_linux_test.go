@@ -62,15 +62,27 @@ func shell(script string) (stdout, stderr string, status int) {
 	return out.String(), messages.String(), cmd.ProcessState.ExitCode()
 }
 
+// withholdDescriptors keeps what the test inherited from the programs that it starts.
+func withholdDescriptors(t *testing.T) {
+	open, err := os.ReadDir("/proc/self/fd")
+	must(t, err)
+	for _, entry := range open {
+		if fd, _ := strconv.Atoi(entry.Name()); fd > 2 {
+			unix.CloseOnExec(fd)
+		}
+	}
+}
+
 func TestLowOpenFileLimit(t *testing.T) {
 	setUp(t)
+	withholdDescriptors(t)
 	shell("./hotsum -r tree >B2SUMS")
 	for _, args := range []string{"-r tree", "-c B2SUMS", "--etag 64K -r tree"} {
 		want, _, _ := shell("./hotsum " + args)
-		for _, limit := range []int{9, 12, 40} {
-			got, messages, status := shell(fmt.Sprintf("ulimit -n %d; ./hotsum -j8 %s", limit, args))
+		for _, limit := range []string{"ulimit -n 9", "exec 3<. 4<. 5<.; ulimit -n 12", "ulimit -n 12", "ulimit -n 40"} {
+			got, messages, status := shell(limit + "; ./hotsum -j8 " + args)
 			if got != want || strings.Count(got, "\n") != 150 || status != 0 {
-				t.Errorf("%s with %d descriptors: status %d, %.300s", args, limit, status, messages)
+				t.Errorf("%s after %s: status %d, %.300s", args, limit, status, messages)
 			}
 		}
 	}
