@@ -3,12 +3,11 @@ package sumfile
 import (
 	"bufio"
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
-	"unicode/utf16"
-	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
 )
 
 // MaxLine is the length in bytes of the longest line, without its ending.
@@ -31,13 +30,14 @@ type Scanner struct {
 	number int64
 	err    error
 
+	utf16        bool
 	unterminated bool // the line has no newline
 }
 
 // NewScanner returns a Scanner of r, whose first bytes it reads.
 func NewScanner(r io.Reader) *Scanner {
-	decoded, err := decode(bufio.NewReaderSize(r, 16<<10))
-	s := &Scanner{lines: bufio.NewScanner(decoded), err: err}
+	s := new(Scanner)
+	s.lines = bufio.NewScanner(s.decode(bufio.NewReaderSize(r, 16<<10)))
 	s.lines.Buffer(make([]byte, 16<<10), len(byteOrderMark)+MaxLine+len("\r\n"))
 	s.lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
 		n, line, err := bufio.ScanLines(data, atEOF)
@@ -62,9 +62,12 @@ func (s *Scanner) Scan() bool {
 		}
 		// Any line may have a mark: files get joined.
 		line := bytes.TrimPrefix(s.lines.Bytes(), []byte(byteOrderMark))
-		if len(line) > MaxLine {
+		switch {
+		case len(line) > MaxLine:
 			s.refuseLine()
-		} else if len(line) > 0 && line[0] != '#' {
+		case s.utf16 && s.unterminated && bytes.HasSuffix(line, []byte("\uFFFD")): // the decoder's mark for half a character
+			s.err = errOddUTF16
+		case len(line) > 0 && line[0] != '#':
 			s.text = string(line)
 			return true
 		}
@@ -85,74 +88,27 @@ func (s *Scanner) Err() error { return s.err }
 
 // decode recognises UTF-16 by its mark, or by the zero halves of the ASCII
 // characters with which every line begins.
-func decode(r *bufio.Reader) (io.Reader, error) {
+func (s *Scanner) decode(r *bufio.Reader) io.Reader {
 	head, err := r.Peek(4)
 	if err != nil {
-		if err == io.EOF {
-			err = nil
+		if err != io.EOF {
+			s.err = err
 		}
 		if mark := string(head); mark == "\xff\xfe" || mark == "\xfe\xff" {
 			head = nil
 		}
-		return bytes.NewReader(head), err // a terminal reports its end only once
+		return bytes.NewReader(head) // a terminal reports its end only once
 	}
+	order := unicode.LittleEndian
 	switch start := string(head); {
 	case start == "\xff\xfe\x00\x00", start == "\x00\x00\xfe\xff":
-		return r, errUTF32
+		s.err = errUTF32
 	case start[:2] == "\xff\xfe", head[0] != 0 && head[1] == 0 && head[2] != 0 && head[3] == 0:
-		return &utf16Reader{r: r, order: binary.LittleEndian}, nil
 	case start[:2] == "\xfe\xff", head[0] == 0 && head[1] != 0 && head[2] == 0 && head[3] != 0:
-		return &utf16Reader{r: r, order: binary.BigEndian}, nil
+		order = unicode.BigEndian
+	default:
+		return r
 	}
-	return r, nil
-}
-
-// A utf16Reader yields UTF-8, a line or less at a time.
-type utf16Reader struct {
-	r       *bufio.Reader
-	order   binary.ByteOrder
-	decoded bytes.Buffer
-	err     error
-}
-
-func (u *utf16Reader) Read(p []byte) (int, error) {
-	for c := rune(0); u.err == nil && u.decoded.Len() < len(p) && c != '\n'; {
-		if c, u.err = u.next(); u.err == nil {
-			u.decoded.WriteRune(c)
-		}
-	}
-	if u.decoded.Len() == 0 {
-		return 0, u.err
-	}
-	return u.decoded.Read(p)
-}
-
-func (u *utf16Reader) next() (rune, error) {
-	c, err := u.peekUnit()
-	if err != nil {
-		return 0, err
-	}
-	_, _ = u.r.Discard(2) // what was peeked is there
-	if !utf16.IsSurrogate(c) {
-		return c, nil
-	}
-	low, err := u.peekUnit()
-	if errors.Is(err, io.EOF) {
-		err = errOddUTF16
-	}
-	if c = utf16.DecodeRune(c, low); c != utf8.RuneError {
-		_, _ = u.r.Discard(2)
-	}
-	return c, err
-}
-
-func (u *utf16Reader) peekUnit() (rune, error) {
-	unit, err := u.r.Peek(2)
-	switch {
-	case err == nil:
-		return rune(u.order.Uint16(unit)), nil
-	case err == io.EOF && len(unit) == 1:
-		err = errOddUTF16
-	}
-	return 0, err
+	s.utf16 = true
+	return unicode.UTF16(order, unicode.IgnoreBOM).NewDecoder().Reader(r)
 }
