@@ -12,7 +12,7 @@ import (
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/explain"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/progress"
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/report"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/render"
 )
 
 func newExplainCommand() *cobra.Command {
@@ -70,13 +70,13 @@ names, or by the one that -profile gives; with neither, those in loops come firs
 		if asJSON {
 			err = printJSON(cmd.OutOrStdout(), r)
 		} else {
-			err = report.Text(cmd.OutOrStdout(), r, top)
+			err = render.Text(cmd.OutOrStdout(), r, top)
 		}
 		if err != nil || page == "" {
 			return err
 		}
 		var html bytes.Buffer
-		if err := report.HTML(&html, r); err != nil {
+		if err := render.HTML(&html, r); err != nil {
 			return err
 		}
 		return os.WriteFile(page, html.Bytes(), 0o666)

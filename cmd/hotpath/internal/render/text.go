@@ -1,5 +1,5 @@
-// Package report writes the findings of explain as text or as a web page.
-package report
+// Package render writes the findings of explain as text or as a web page.
+package render
 
 import (
 	"bufio"
