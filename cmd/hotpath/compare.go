@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/compare"
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/compare/report"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/compare/render"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/progress"
 )
 
@@ -93,15 +93,15 @@ func (f *compareFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 
-	write := report.Text
+	write := render.Text
 	if f.json {
-		write = report.JSON
+		write = render.JSON
 	} else if f.markdown {
-		write = report.Markdown
+		write = render.Markdown
 	}
 	err = write(cmd.OutOrStdout(), r)
 	if f.save != "" {
-		err = errors.Join(err, report.Save(f.save, r))
+		err = errors.Join(err, render.Save(f.save, r))
 	}
 	if err == nil && r.Regressed {
 		return exitStatus(exitFailed)

@@ -21,6 +21,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/gocmd"
 )
 
 const (
@@ -57,6 +59,9 @@ func newRootCommand() *cobra.Command {
 		newCheckCommand(),
 		newCompareCommand(),
 	)
+	for _, cmd := range root.Commands() {
+		cmd.PreRunE = func(cmd *cobra.Command, _ []string) error { return gocmd.Settle(cmd.Context()) }
+	}
 	return root
 }
 

@@ -2,22 +2,21 @@ package compare
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/compare/testbin"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/compare/why"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/gocmd"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/proc"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/testbin"
 )
 
 // A pkg is a package that has benchmarks on both sides.
 type pkg struct {
-	path   string
-	bins   [2]testbin.Binary
+	Pair
 	builds [2]*why.Build // nil if the facts are not to be had
 }
 
@@ -32,32 +31,31 @@ func (c *comparison) prepare(ctx context.Context) ([]*pkg, error) {
 		return nil, err
 	}
 	if len(packages) == 0 {
-		return nil, c.nothingCompared()
+		return nil, c.nothingCompared(c.cfg.Packages...)
 	}
 	for _, side := range []int{after, before} {
 		for i, p := range packages {
-			c.Progress.Set("building %s in %s", p.path, c.sideName(side))
-			// The two paths have the same length, to start both processes alike.
-			p.bins[side].Path = filepath.Join(c.scratch, fmt.Sprintf("%d-%d.test.exe", side, i))
-			p.bins[side].Env = trees[side].env
+			c.Progress.Set("building %s in %s", p.Package, c.names[side])
+			p.Bins[side].Path = c.scratch.Join(fmt.Sprintf("%d-%d.test.exe", side, i))
+			p.Bins[side].Env = trees[side].Env
 			if err := c.build(ctx, trees[side], p, side); err != nil {
-				return nil, fmt.Errorf("%s does not build in %s: %w", p.path, c.sideName(side), err)
+				return nil, fmt.Errorf("%s does not build in %s: %w", p.Package, c.names[side], err)
 			}
 		}
 	}
-	if c.SkipTests {
+	if c.cfg.SkipTests {
 		return packages, nil
 	}
 	const failure = "tests fail in the working tree, so nothing was compared (-notest skips them)"
 	for _, p := range packages {
-		c.Progress.Set("testing %s", p.path)
-		if err := p.bins[after].Test(ctx); err != nil {
-			return nil, fmt.Errorf("%s\n%s: %w", failure, p.path, err)
+		c.Progress.Set("testing %s", p.Package)
+		if err := p.Bins[after].Test(ctx, testbin.DefaultTimeout); err != nil {
+			return nil, fmt.Errorf("%s\n%s: %w", failure, p.Package, err)
 		}
 	}
 	if len(others) > 0 {
 		c.Progress.Set("testing the packages without benchmarks")
-		if out, err := trees[after].goCommand(ctx, "test", append([]string{"-vet=off"}, others...)...); err != nil {
+		if out, err := proc.Output(trees[after].Command(ctx, "test", append([]string{"-vet=off"}, others...)...)); err != nil {
 			return nil, fmt.Errorf("%s\n%s%w", failure, out, err)
 		}
 	}
@@ -65,15 +63,15 @@ func (c *comparison) prepare(ctx context.Context) ([]*pkg, error) {
 }
 
 // build makes a test binary and gathers its facts, in one run of the compiler.
-func (c *comparison) build(ctx context.Context, t tree, p *pkg, side int) error {
-	binary := p.bins[side].Path
-	program, err := facts.Compile(ctx, facts.Config{Dir: t.dir, Env: t.env, Tags: t.tags, Patterns: []string{p.path}, Binary: binary})
+func (c *comparison) build(ctx context.Context, t gocmd.Tool, p *pkg, side int) error {
+	binary := p.Bins[side].Path
+	program, err := facts.Compile(ctx, facts.Config{Dir: t.Dir, Env: t.Env, Tags: t.Tags, Patterns: []string{p.Package}, Binary: binary})
 	if err != nil {
 		// Either the code is broken, or there are no facts for this architecture and the timing can go ahead.
-		if _, err := t.goCommand(ctx, "test", "-c", "-vet=off", "-o", binary, p.path); err != nil {
+		if _, err := proc.Output(t.Command(ctx, "test", "-c", "-vet=off", "-o", binary, p.Package)); err != nil {
 			return err
 		}
-		c.note("No compiler facts for %s, so no why: %v", p.path, err)
+		c.note("No compiler facts for %s, so no why: %v", p.Package, err)
 		return nil
 	}
 	if len(program.Unrecognised) > 0 {
@@ -83,17 +81,20 @@ func (c *comparison) build(ctx context.Context, t tree, p *pkg, side int) error 
 	return nil
 }
 
-func (c *comparison) trees() ([2]tree, error) {
-	// What a killed build or test leaves behind then goes with the scratch directory.
-	temp := filepath.Join(c.scratch, "tmp")
-	env := []string{"GOTMPDIR=" + temp, "TMPDIR=" + temp, "TMP=" + temp}
-	old := tree{c.checkout.Path(c.Dir), slices.Concat(env, c.checkout.Env), c.Tags}
-	return [2]tree{before: old, after: {c.Dir, env, c.Tags}}, errors.Join(os.Mkdir(temp, 0o777), os.MkdirAll(old.dir, 0o777))
+// trees returns the go command for each side's source.
+func (c *comparison) trees() ([2]gocmd.Tool, error) {
+	old := gocmd.Tool{Dir: c.checkout.Path(c.cfg.Dir), Env: slices.Concat(c.scratch.Env(), c.checkout.Env), Tags: c.cfg.Tags}
+	now := gocmd.Tool{Dir: c.cfg.Dir, Env: c.scratch.Env(), Tags: c.cfg.Tags}
+	return [2]gocmd.Tool{before: old, after: now}, os.MkdirAll(old.Dir, 0o777)
+}
+
+func list(ctx context.Context, t gocmd.Tool, patterns []string) ([]gocmd.Package, error) {
+	return gocmd.List(t.Command(ctx, "list", append([]string{"-e", gocmd.ListFlag, "--"}, patterns...)...))
 }
 
 // choose divides the user's packages into those to compare and others that have tests.
-func (c *comparison) choose(ctx context.Context, trees [2]tree) (packages []*pkg, others []string, err error) {
-	named, err := trees[after].list(ctx, append([]string{"--"}, c.Packages...)...)
+func (c *comparison) choose(ctx context.Context, trees [2]gocmd.Tool) (packages []*pkg, others []string, err error) {
+	named, err := list(ctx, trees[after], c.cfg.Packages)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -102,27 +103,27 @@ func (c *comparison) choose(ctx context.Context, trees [2]tree) (packages []*pkg
 		if l.Error != nil {
 			return nil, nil, fmt.Errorf("%s does not build in the working tree: %s", l.ImportPath, l.Error.Err)
 		}
-		if len(l.testFiles()) > 0 {
+		if len(l.TestFiles()) > 0 {
 			paths = append(paths, l.ImportPath)
 		}
 	}
 	if len(paths) == 0 {
 		return nil, nil, nil
 	}
-	olds, err := trees[before].list(ctx, paths...)
+	olds, err := list(ctx, trees[before], paths)
 	if err != nil {
-		return nil, nil, fmt.Errorf("in %s: %w", c.Revision, err)
+		return nil, nil, fmt.Errorf("in %s: %w", c.cfg.Revision, err)
 	}
 	for _, now := range named {
-		var old listing
-		if i := slices.IndexFunc(olds, func(l listing) bool { return l.ImportPath == now.ImportPath }); i >= 0 {
+		var old gocmd.Package
+		if i := slices.IndexFunc(olds, func(l gocmd.Package) bool { return l.ImportPath == now.ImportPath }); i >= 0 {
 			old = olds[i]
 		}
-		oldSources, inOld := old.benchmarks(c.Bench)
-		newSources, inNew := now.benchmarks(c.Bench)
+		oldSources, inOld := testbin.Declared(old.TestFiles(), c.Bench)
+		newSources, inNew := testbin.Declared(now.TestFiles(), c.Bench)
 		switch {
 		case inOld && inNew:
-			p := &pkg{path: now.ImportPath, bins: [2]testbin.Binary{before: {Dir: old.Dir}, after: {Dir: now.Dir}}}
+			p := &pkg{Pair: Pair{now.ImportPath, [2]testbin.Binary{before: {Dir: old.Dir}, after: {Dir: now.Dir}}}}
 			for _, name := range slices.Sorted(maps.Keys(newSources)) {
 				if text, ok := oldSources[name]; ok && text != newSources[name] {
 					c.note("%s itself was edited, so the two sides may not do the same work.", name)
@@ -131,13 +132,13 @@ func (c *comparison) choose(ctx context.Context, trees [2]tree) (packages []*pkg
 			packages = append(packages, p)
 			continue
 		case inNew && old.Error != nil:
-			c.note("%s is missing or broken in %s: %s", now.ImportPath, c.Revision, old.Error.Err)
+			c.note("%s is missing or broken in %s: %s", now.ImportPath, c.cfg.Revision, old.Error.Err)
 		case inNew:
 			c.note("%s has matching benchmarks only in the working tree: commit them before the change that they measure.", now.ImportPath)
 		case inOld:
-			c.note("%s has matching benchmarks only in %s.", now.ImportPath, c.Revision)
+			c.note("%s has matching benchmarks only in %s.", now.ImportPath, c.cfg.Revision)
 		}
-		if len(now.testFiles()) > 0 {
+		if len(now.TestFiles()) > 0 {
 			others = append(others, now.ImportPath)
 		}
 	}

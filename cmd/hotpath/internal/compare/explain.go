@@ -9,7 +9,7 @@ import (
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
 )
 
-// profileRun is how many times Config.RunTime a profiled run lasts. By default that gives 40 samples.
+// profileRun is how many times Sampling.RunTime a profiled run lasts. By default that gives 40 samples.
 const profileRun = 133
 
 // explain adds what the compiler did differently. It only informs, so a failure is a note.
@@ -20,9 +20,9 @@ func (c *comparison) explain(ctx context.Context, packages []*pkg, duels []*duel
 		}
 		var runs [2]why.Run
 		for side := range runs {
-			runs[side] = why.Run{Build: p.builds[side], Package: p.path, Shares: map[string]float64{}}
+			runs[side] = why.Run{Build: p.builds[side], Package: p.Package, Shares: map[string]float64{}}
 			for _, d := range duels {
-				if d.Package == p.path {
+				if d.Package == p.Package {
 					c.profile(ctx, d, side, &runs[side])
 				}
 			}
@@ -35,7 +35,7 @@ func (c *comparison) explain(ctx context.Context, packages []*pkg, duels []*duel
 // profile adds a benchmark, and the functions that it is seen to run, to run.
 func (c *comparison) profile(ctx context.Context, d *duel, side int, run *why.Run) {
 	run.Benchmarks = append(run.Benchmarks, d.function())
-	c.Progress.Set("profiling %s in %s", d.Name, c.sideName(side))
+	c.Progress.Set("profiling %s in %s", d.Name, c.names[side])
 	shares, err := d.bins[side].Shares(ctx, d.Name, profileRun*c.RunTime)
 	if err != nil {
 		c.note("No profile, so indirect calls were not followed: %v", c.failed(d, side, err))

@@ -9,11 +9,11 @@ import (
 
 	"golang.org/x/perf/benchmath"
 
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/compare/testbin"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/testbin"
 )
 
 // judge fills in a benchmark's metrics and regressions from its runs.
-func (c *comparison) judge(ctx context.Context, d *duel) error {
+func (c *measurement) judge(ctx context.Context, d *duel) error {
 	for _, v := range d.New[0].Values {
 		if old, now := d.values(v.Unit); len(old) > 0 {
 			d.Metrics = append(d.Metrics, c.metric(v.Unit, old, now))
@@ -32,7 +32,7 @@ func (c *comparison) judge(ctx context.Context, d *duel) error {
 	return c.judgeMemory(ctx, d)
 }
 
-func (c *comparison) metric(unit string, old, now []float64) Metric {
+func (c *measurement) metric(unit string, old, now []float64) Metric {
 	m := Metric{Unit: unit, Old: summarise(old), New: summarise(now)}
 	e := c.test.Estimate(differences(old, now))
 	if allPositive(old, now) {

@@ -6,20 +6,20 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/compare/testbin"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/testbin"
 )
 
 const (
 	// profiledAllocations limits a profiled run, in which each allocation costs microseconds.
 	profiledAllocations = 20_000
-	// rareRun is how many times Config.RunTime the shorter run for rare allocations lasts, at least.
+	// rareRun is how many times Sampling.RunTime the shorter run for rare allocations lasts, at least.
 	rareRun = 3
 	// manyAllocations for each operation make a fraction of one more immaterial.
 	manyAllocations = 1000
 )
 
 // judgeMemory looks for a new allocation, and for more bytes than the threshold allows.
-func (c *comparison) judgeMemory(ctx context.Context, d *duel) error {
+func (c *measurement) judgeMemory(ctx context.Context, d *duel) error {
 	allocs, bytes := d.metric(testbin.Allocs), d.metric(testbin.Bytes)
 	moreBytes := func(old, now float64) bool { return now > old*(1+c.Threshold/100) }
 	allocsGrew := allocs.Significant && allocs.New.Center > allocs.Old.Center
@@ -55,7 +55,7 @@ func (c *comparison) judgeMemory(ctx context.Context, d *duel) error {
 // findRareAllocation looks for growth that allocs/op hides by rounding down.
 // The growth must show in every one of a streak of trials, so the usual case
 // ends after one.
-func (c *comparison) findRareAllocation(ctx context.Context, d *duel) error {
+func (c *measurement) findRareAllocation(ctx context.Context, d *duel) error {
 	allocs, bytes := d.metric(testbin.Allocs).New, d.metric(testbin.Bytes).New
 	if allocs.Center >= manyAllocations {
 		return nil

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/compare/testbin"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/testbin"
 )
 
 const (
-	// longRun is how many times Config.RunTime a run may last to drown a fixed
+	// longRun is how many times Sampling.RunTime a run may last to drown a fixed
 	// cost. By default that makes about a second, as in go test.
 	longRun = 300
 	// setUpShare is the part of a run that may go to work done only once.
@@ -37,19 +37,19 @@ type duel struct {
 	spent   time.Duration
 }
 
-func (c *comparison) matchIn(ctx context.Context, p *pkg) ([]*duel, error) {
+func (c *measurement) match(ctx context.Context, p Pair) ([]*duel, error) {
 	var lists [2]testbin.Output
-	for side, bin := range p.bins {
+	for side, bin := range p.Bins {
 		var err error
 		if lists[side], err = bin.List(ctx, c.Bench); err != nil {
-			return nil, fmt.Errorf("a benchmark of %s failed in %s: %w", p.path, c.sideName(side), err)
+			return nil, fmt.Errorf("a benchmark of %s failed in %s: %w", p.Package, c.names[side], err)
 		}
 	}
 	var duels []*duel
 	for side, list := range lists {
 		for _, name := range list.Skipped {
 			if !slices.Contains(lists[1-side].Skipped, name) {
-				c.note("%s was skipped in %s.", name, c.sideName(side))
+				c.note("%s was skipped in %s.", name, c.names[side])
 			} else if side == after {
 				c.note("%s was skipped.", name)
 			}
@@ -57,13 +57,13 @@ func (c *comparison) matchIn(ctx context.Context, p *pkg) ([]*duel, error) {
 		for _, r := range list.Results {
 			_, both := lists[1-side].Find(r.Name)
 			if !both && !slices.Contains(lists[1-side].Skipped, r.Name) {
-				c.note("%s ran only in %s.", r.Name, c.sideName(side))
+				c.note("%s ran only in %s.", r.Name, c.names[side])
 			}
 			if both && side == after {
 				duels = append(duels, &duel{
-					Benchmark: &Benchmark{Package: p.path, Name: r.Name, Regressions: []string{}},
-					bins:      p.bins,
-					runners:   [2]runner{p.bins[before], p.bins[after]},
+					Benchmark: &Benchmark{Package: p.Package, Name: r.Name, Regressions: []string{}},
+					bins:      p.Bins,
+					runners:   [2]runner{p.Bins[before], p.Bins[after]},
 				})
 			}
 		}
@@ -73,7 +73,7 @@ func (c *comparison) matchIn(ctx context.Context, p *pkg) ([]*duel, error) {
 
 // sample runs pairs until each benchmark is settled or out of time. The
 // benchmarks take turns, so that a spell of noise does not fall on one.
-func (c *comparison) sample(ctx context.Context, duels []*duel) error {
+func (c *measurement) sample(ctx context.Context, duels []*duel) error {
 	for i, d := range duels {
 		c.Progress.Set("sizing %s (%d of %d)", d.Name, i+1, len(duels))
 		var least, most [2]int
@@ -103,7 +103,7 @@ func (c *comparison) sample(ctx context.Context, duels []*duel) error {
 }
 
 // runPair runs both sides, each in a new process. The random order is what makes the statistics valid.
-func (c *comparison) runPair(ctx context.Context, d *duel, n int) (runs [2]testbin.Result, err error) {
+func (c *measurement) runPair(ctx context.Context, d *duel, n int) (runs [2]testbin.Result, err error) {
 	for _, side := range rand.Perm(2) {
 		if runs[side], err = d.runners[side].Run(ctx, d.Name, n); err != nil {
 			return runs, c.failed(d, side, err)
@@ -112,14 +112,14 @@ func (c *comparison) runPair(ctx context.Context, d *duel, n int) (runs [2]testb
 	return runs, nil
 }
 
-func (c *comparison) failed(d *duel, side int, err error) error {
-	return fmt.Errorf("%s of %s failed in %s: %w", d.Name, d.Package, c.sideName(side), err)
+func (c *measurement) failed(d *duel, side int, err error) error {
+	return fmt.Errorf("%s of %s failed in %s: %w", d.Name, d.Package, c.names[side], err)
 }
 
 // size returns the fewest iterations that measure a benchmark fairly, and the
 // most that are worth waiting for. Short runs are best against noise, but a
 // run must also dwarf any set-up that the benchmark leaves on the clock.
-func (c *comparison) size(ctx context.Context, r runner, name string) (least, most int, err error) {
+func (c *measurement) size(ctx context.Context, r runner, name string) (least, most int, err error) {
 	run, err := r.RunFor(ctx, name, c.RunTime)
 	if err != nil {
 		return 0, 0, err
@@ -157,7 +157,7 @@ func iterations(n float64) int { return int(max(1, min(n, maxIterations))) }
 
 // finished reports whether a benchmark needs no more pairs. The test is valid
 // under any rule, so this one only weighs precision against the user's time.
-func (c *comparison) finished(d *duel) bool {
+func (c *measurement) finished(d *duel) bool {
 	least := c.test.MinPairs()
 	if d.Pairs < least {
 		return false

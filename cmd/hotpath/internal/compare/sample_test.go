@@ -10,9 +10,8 @@ import (
 
 	"golang.org/x/perf/benchfmt"
 
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/compare/checkout"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/compare/paired"
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/compare/testbin"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/testbin"
 )
 
 // A model stands in for a benchmark, and takes no real time.
@@ -52,10 +51,8 @@ func (m *model) Allocations(_ context.Context, _ string, n int) (map[string]test
 
 func compareModels(t *testing.T, maxTime time.Duration, old, now model) (*duel, *Report) {
 	t.Helper()
-	c := &comparison{
-		Config:   Config{Threshold: 5, RunTime: 3 * time.Millisecond, MaxTime: maxTime},
-		checkout: &checkout.Checkout{}, test: paired.Test{Alpha: alpha, Family: 1}, report: &Report{},
-	}
+	c := newMeasurement(Sampling{Threshold: 5, RunTime: 3 * time.Millisecond, MaxTime: maxTime}, "old", "new")
+	c.test = paired.Test{Alpha: alpha, Family: 1}
 	old.rand, now.rand = rand.New(rand.NewPCG(1, 1)), rand.New(rand.NewPCG(2, 2))
 	d := &duel{Benchmark: &Benchmark{Name: "B"}, runners: [2]runner{&old, &now}}
 	if err := c.sample(t.Context(), []*duel{d}); err != nil {
@@ -120,7 +117,7 @@ func TestOrderIsRandom(t *testing.T) {
 	var firsts [2]int
 	for range 1000 {
 		order = nil
-		if _, err := new(comparison).runPair(t.Context(), d, 1); err != nil || len(order) != 2 || order[0] == order[1] {
+		if _, err := new(measurement).runPair(t.Context(), d, 1); err != nil || len(order) != 2 || order[0] == order[1] {
 			t.Fatalf("ran %v: %v", order, err)
 		}
 		firsts[order[0]]++

@@ -3,16 +3,16 @@ package explain
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/heat"
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/profiler"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/proc"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/testbin"
 )
 
 // The runtime takes 100 CPU samples a second.
@@ -93,16 +93,16 @@ func (e *explainer) judge() error {
 // A suite is the benchmarks of one package.
 type suite struct {
 	pkg     *facts.Package
-	binary  profiler.Binary
-	results []profiler.Result
+	binary  testbin.Binary
+	results []testbin.Result
 }
 
 func (e *explainer) benchmark(ctx context.Context) error {
-	dir, err := os.MkdirTemp("", "hotpath-bench-")
+	dir, err := proc.NewScratch()
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
+	defer dir.Remove()
 	suites, err := e.buildSuites(ctx, dir)
 	if err != nil {
 		return err
@@ -117,37 +117,62 @@ func (e *explainer) benchmark(ctx context.Context) error {
 	e.allocs = heat.New(e.prog, e.report.Covers)
 	for _, s := range suites {
 		for _, r := range s.results {
-			e.report.Benchmarks = append(e.report.Benchmarks, Benchmark{s.pkg.Path, r.Name, r.Nanos, r.Bytes, r.Allocs})
-			if r.Bytes == 0 && r.Allocs == 0 {
+			b := Benchmark{s.pkg.Path, r.Name, r.Nanos(), int64(r.Get(testbin.Bytes)), int64(r.Get(testbin.Allocs))}
+			e.report.Benchmarks = append(e.report.Benchmarks, b)
+			if b.Bytes == 0 && b.Allocs == 0 {
 				continue
 			}
-			profile, operations, err := s.binary.Allocations(ctx, r)
+			// Recording costs some microseconds for each object.
+			operations := max(1, min(r.Iters/50, 20_000/int(b.Allocs+1)))
+			profile, err := e.profileAllocations(ctx, s, r.Name, operations)
 			if err != nil {
-				return err
+				return s.failed(err)
 			}
-			e.addAllocations(profile, operations, r)
+			e.addAllocations(profile, int64(operations), b)
 		}
 	}
 	return nil
 }
 
-func (e *explainer) buildSuites(ctx context.Context, dir string) (suites []*suite, err error) {
-	pattern, err := regexp.Compile(e.opts.Bench)
-	if err != nil {
-		return nil, fmt.Errorf("-bench: %w", err)
+func (s *suite) failed(err error) error {
+	if errors.Is(err, testbin.ErrCannotRun) {
+		return fmt.Errorf("%s: %w\nIf it is for another machine, profile it there and use -profile", s.pkg.Path, err)
 	}
-	if strings.Contains(e.opts.Bench, "/") { // only running tells which sub-benchmarks there are
-		pattern = regexp.MustCompile("")
+	return fmt.Errorf("%s: a benchmark failed: %w", s.pkg.Path, err)
+}
+
+// profileAllocations records every allocation of some operations of one
+// benchmark. It is a run of its own because recording would distort the CPU
+// profile. The difference of two runs leaves out what is allocated just once.
+func (e *explainer) profileAllocations(ctx context.Context, s *suite, name string, operations int) (*heat.Profile, error) {
+	e.opts.Build.Progress.Set("counting the allocations of %s", name)
+	var runs [2]*heat.Profile
+	for i := range runs {
+		// With a count of 1, the testing package would omit its trial run.
+		data, err := s.binary.AllocProfile(ctx, name, 2+i*operations)
+		if err != nil {
+			return nil, err
+		}
+		if runs[i], err = heat.Parse(data); err != nil {
+			return nil, err
+		}
+	}
+	return runs[1], runs[1].Subtract(runs[0])
+}
+
+func (e *explainer) buildSuites(ctx context.Context, dir proc.Scratch) (suites []*suite, err error) {
+	if _, err := regexp.Compile(e.opts.Bench); err != nil {
+		return nil, fmt.Errorf("-bench: %w", err)
 	}
 	e.opts.Build.Tests, e.opts.Build.Local = true, true
 	if e.prog, err = facts.Load(ctx, e.opts.Build); err != nil {
 		return nil, err
 	}
 	for i, pkg := range e.prog.Named() {
-		if !e.declaresBenchmark(pkg, pattern) {
+		if _, some := testbin.Declared(pkg.TestFiles, e.opts.Bench); !some {
 			continue
 		}
-		binary := profiler.Binary{Path: filepath.Join(dir, fmt.Sprintf("%d.test.exe", i)), Dir: pkg.Dir, Progress: e.opts.Build.Progress}
+		binary := testbin.Binary{Path: dir.Join(fmt.Sprintf("%d.test.exe", i)), Dir: pkg.Dir}
 		if err := e.prog.BuildTest(ctx, pkg, binary.Path); err != nil {
 			return nil, err
 		}
@@ -156,37 +181,24 @@ func (e *explainer) buildSuites(ctx context.Context, dir string) (suites []*suit
 	return suites, nil
 }
 
-var benchmarkDecl = regexp.MustCompile(`\bfunc\s+(Benchmark[\pL\pN_]*)`)
-
-// declaresBenchmark saves building the packages that have nothing to run.
-func (e *explainer) declaresBenchmark(tested *facts.Package, pattern *regexp.Regexp) bool {
-	for _, pkg := range e.prog.Packages {
-		for _, file := range pkg.GoFiles {
-			if pkg.Dir != tested.Dir || !strings.HasSuffix(file, "_test.go") {
-				continue
-			}
-			for _, line := range e.prog.Source.Lines(file) {
-				if m := benchmarkDecl.FindStringSubmatch(line); m != nil && pattern.MatchString(m[1]) {
-					return true
-				}
-			}
-		}
-	}
-	return false
-}
-
 func (e *explainer) profileCPU(ctx context.Context, suites []*suite) (profiles []*heat.Profile, err error) {
 	var samples int64
 	for range maxRounds {
 		var skipped []string
 		for _, s := range suites {
-			run, err := s.binary.CPU(ctx, e.opts.Bench, cmp.Or(e.opts.Benchtime, "1s"))
+			timed := s.binary
+			timed.Started = func(name string) { e.opts.Build.Progress.Set("timing %s", name) }
+			run, data, err := timed.CPUProfile(ctx, e.opts.Bench, cmp.Or(e.opts.Benchtime, "1s"))
 			if err != nil {
-				return nil, fmt.Errorf("%s: %w", s.pkg.Path, err)
+				return nil, s.failed(err)
+			}
+			profile, err := heat.Parse(data)
+			if err != nil {
+				return nil, err
 			}
 			s.results, skipped = run.Results, append(skipped, run.Skipped...)
 			if len(run.Results) > 0 {
-				profiles, samples = append(profiles, run.Profile), samples+run.Profile.Count()
+				profiles, samples = append(profiles, profile), samples+profile.Count()
 			}
 		}
 		if len(profiles) == 0 && len(skipped) > 0 {
@@ -207,7 +219,7 @@ const tinyBlock = 16
 
 // addAllocations keeps, for each site, the figures of the benchmark in which
 // it allocates most for each operation.
-func (e *explainer) addAllocations(profile *heat.Profile, operations int64, r profiler.Result) {
+func (e *explainer) addAllocations(profile *heat.Profile, operations int64, r Benchmark) {
 	m := heat.New(e.prog, e.report.Covers)
 	m.Add(profile)
 	var tiny []*heat.Cell

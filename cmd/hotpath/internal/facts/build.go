@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/gocmd"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/proc"
 )
 
@@ -44,7 +44,7 @@ func (p *Program) BuildTest(ctx context.Context, pkg *Package, binary string) er
 	if pkg.Path == "command-line-arguments" {
 		target = p.cfg.Patterns
 	}
-	args := []string{"-c", "-vet=off", "-json=false", "-o", binary}
+	args := []string{"-c", "-vet=off", "-o", binary}
 	return p.build(ctx, nil, "test", slices.Concat(args, p.gcflags([]*Package{pkg}, extra), target))
 }
 
@@ -111,15 +111,10 @@ type gcflagsRule struct {
 	paths []string // the packages that its pattern matches; nil for those named
 }
 
-var goflagsField = regexp.MustCompile(`"[^"]*"|'[^']*'|\S+`)
-
 func (p *Program) readGcflags(ctx context.Context) error {
-	for _, field := range goflagsField.FindAllString(p.goflags, -1) {
-		if len(field) > 1 && (field[0] == '"' || field[0] == '\'') {
-			field = field[1 : len(field)-1]
-		}
-		value, ok := strings.CutPrefix(strings.TrimLeft(field, "-"), "gcflags=")
-		if !ok {
+	for _, field := range gocmd.Fields(p.goflags) {
+		name, value := gocmd.Flag(field)
+		if name != "gcflags" {
 			continue
 		}
 		rule := gcflagsRule{flags: value}

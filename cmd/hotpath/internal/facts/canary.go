@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/gocmd"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/machine"
 )
 
@@ -39,9 +39,9 @@ func (p *Program) Canary(ctx context.Context) error {
 	}
 	// Of the user's flags, only -toolexec bears on which compiler runs.
 	goflags := "GOFLAGS=-mod=readonly"
-	for _, field := range goflagsField.FindAllString(p.goflags, -1) {
-		if strings.HasPrefix(strings.TrimLeft(field, `"'-`), "toolexec=") {
-			goflags += " " + field
+	for _, field := range gocmd.Fields(p.goflags) {
+		if name, _ := gocmd.Flag(field); name == "toolexec" {
+			goflags += " " + gocmd.Join([]string{field})
 		}
 	}
 	canary, err := Compile(ctx, Config{Dir: dir, Env: append(slices.Clone(p.cfg.Env), goflags, "GOWORK=off", "GO111MODULE=on")})

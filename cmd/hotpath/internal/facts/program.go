@@ -1,9 +1,7 @@
 package facts
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os/exec"
@@ -12,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/proc"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/gocmd"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/progress"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
 )
@@ -48,6 +46,7 @@ type Package struct {
 
 	// Absolute paths. GoFiles has the test files too, if Config.Tests is set.
 	GoFiles, IgnoredGoFiles, AsmFiles []string
+	TestFiles                         []string // whatever Config.Tests is; external ones too
 
 	external  bool // a package x_test
 	cgo       bool
@@ -129,22 +128,17 @@ func newProgram(cfg Config) *Program {
 // goCommand returns a go command with the flags that every build shares.
 // Trimmed paths would hide the source, and the code is the same without them.
 func (p *Program) goCommand(ctx context.Context, verb string, args ...string) *exec.Cmd {
-	shared := append([]string{verb, "-trimpath=false", "-buildvcs=false"}, p.cfg.Overlay.Flags()...)
-	if p.cfg.Tags != "" {
-		shared = append(shared, "-tags="+p.cfg.Tags)
-	}
-	return proc.Command(ctx, p.cfg.Dir, p.cfg.Env, "go", append(shared, args...)...)
+	return p.tool().Command(ctx, verb, slices.Concat([]string{"-trimpath=false"}, p.cfg.Overlay.Flags(), args)...)
+}
+
+func (p *Program) tool() gocmd.Tool {
+	return gocmd.Tool{Dir: p.cfg.Dir, Env: p.cfg.Env, Tags: p.cfg.Tags}
 }
 
 func (p *Program) readEnv(ctx context.Context) error {
-	out, err := proc.Output(proc.Command(ctx, p.cfg.Dir, p.cfg.Env,
-		"go", "env", "-json", "GOVERSION", "GOOS", "GOARCH", "GOFLAGS"))
+	env, err := p.tool().Getenv(ctx, "GOVERSION", "GOOS", "GOARCH", "GOFLAGS")
 	if err != nil {
 		return err
-	}
-	var env map[string]string
-	if err := json.Unmarshal(out, &env); err != nil {
-		return fmt.Errorf("go env: %w", err)
 	}
 	p.GoVersion, p.GOOS, p.GOARCH, p.goflags = env["GOVERSION"], env["GOOS"], env["GOARCH"], env["GOFLAGS"]
 	if p.GOARCH != "amd64" && p.GOARCH != "arm64" {
@@ -153,30 +147,14 @@ func (p *Program) readEnv(ctx context.Context) error {
 	return p.readGcflags(ctx)
 }
 
-// A listed is a package, or a variant of one, as go list prints it.
-type listed struct {
-	ImportPath, Name, Dir, ForTest            string
-	Standard, DepOnly                         bool
-	Module                                    *struct{ Main bool }
-	GoFiles, CgoFiles, IgnoredGoFiles, SFiles []string
-	TestGoFiles, XTestGoFiles                 []string
-}
-
-const listFields = "ImportPath,Name,Dir,ForTest,Standard,DepOnly,Module," +
-	"GoFiles,CgoFiles,IgnoredGoFiles,SFiles,TestGoFiles,XTestGoFiles"
-
 func (p *Program) list(ctx context.Context) error {
-	args := []string{"-deps", fmt.Sprint("-test=", p.cfg.Tests), "-json=" + listFields, "--"}
-	out, err := proc.Output(p.goCommand(ctx, "list", append(args, p.cfg.Patterns...)...))
+	args := []string{"-deps", fmt.Sprint("-test=", p.cfg.Tests), gocmd.ListFlag, "--"}
+	listed, err := gocmd.List(p.goCommand(ctx, "list", append(args, p.cfg.Patterns...)...))
 	if err != nil {
 		return err
 	}
-	for decoder := json.NewDecoder(bytes.NewReader(out)); decoder.More(); {
-		var l listed
-		if err := decoder.Decode(&l); err != nil {
-			return fmt.Errorf("go list: %w", err)
-		}
-		p.addPackage(&l)
+	for i := range listed {
+		p.addPackage(&listed[i])
 	}
 	if len(p.Named()) == 0 {
 		return errors.New("no packages match " + strings.Join(p.cfg.Patterns, " "))
@@ -184,7 +162,7 @@ func (p *Program) list(ctx context.Context) error {
 	return nil
 }
 
-func (p *Program) addPackage(l *listed) {
+func (p *Program) addPackage(l *gocmd.Package) {
 	path, _, _ := strings.Cut(l.ImportPath, " [")
 	if tested := p.packages[strings.TrimSuffix(path, ".test")]; tested != nil && tested.Path != path && tested.Dir == l.Dir {
 		return // the generated main package of a test
@@ -198,17 +176,14 @@ func (p *Program) addPackage(l *listed) {
 		pkg.Named = pkg.Named || !l.DepOnly
 		return
 	}
-	absolute := func(names []string) (paths []string) {
-		for _, name := range names {
-			paths = append(paths, filepath.Join(l.Dir, name))
-		}
-		return paths
-	}
 	pkg.Named = pkg.Named || !l.DepOnly
 	pkg.Local = l.Module != nil && l.Module.Main
+	if pkg.TestFiles == nil {
+		pkg.TestFiles = l.TestFiles()
+	}
 	pkg.HasTests = pkg.HasTests || len(l.TestGoFiles)+len(l.XTestGoFiles) > 0
-	pkg.GoFiles = absolute(slices.Concat(l.GoFiles, l.CgoFiles))
-	pkg.IgnoredGoFiles, pkg.AsmFiles = absolute(l.IgnoredGoFiles), absolute(l.SFiles)
+	pkg.GoFiles = l.Paths(l.GoFiles, l.CgoFiles)
+	pkg.IgnoredGoFiles, pkg.AsmFiles = l.Paths(l.IgnoredGoFiles), l.Paths(l.SFiles)
 	pkg.external, pkg.cgo = path == l.ForTest+"_test", len(l.CgoFiles) > 0
 }
 

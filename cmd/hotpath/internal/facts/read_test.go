@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
+
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/gocmd"
 )
 
 // seed.txt is the output of Go 1.26 on amd64, less its pseudo-instructions, for
@@ -31,7 +33,7 @@ func seedOutput(t testing.TB) []byte {
 
 func readOutput(t *testing.T, dir string, output []byte) *Program {
 	p := newProgram(Config{Dir: dir})
-	p.addPackage(&listed{ImportPath: "seed", Name: "seed", Dir: dir})
+	p.addPackage(&gocmd.Package{ImportPath: "seed", Name: "seed", Dir: dir})
 	if _, err := p.read(bytes.NewReader(output), false); err != nil {
 		t.Fatal(err)
 	}

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/compare/testbin"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/testbin"
 )
 
 var sink int

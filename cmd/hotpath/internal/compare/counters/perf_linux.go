@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sys/cpu"
 	"golang.org/x/sys/unix"
 
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/compare/testbin"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/testbin"
 )
 
 type event struct {

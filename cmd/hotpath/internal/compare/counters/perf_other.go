@@ -6,7 +6,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/compare/testbin"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/testbin"
 )
 
 func probeHardware() error { return errors.New("hotpath reads them only on Linux") }

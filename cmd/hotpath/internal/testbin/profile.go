@@ -2,6 +2,7 @@ package testbin
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -17,7 +18,11 @@ type Allocated struct{ Objects, Bytes int64 }
 // Allocations runs n iterations of a benchmark and returns all that it
 // allocated, timed or not, by the function that asked for it.
 func (b Binary) Allocations(ctx context.Context, name string, n int) (map[string]Allocated, error) {
-	p, err := b.profile(ctx, name, fmt.Sprint(n, "x"), "-test.memprofile", "-test.memprofilerate=1")
+	data, err := b.AllocProfile(ctx, name, n)
+	if err != nil {
+		return nil, err
+	}
+	p, err := profile.ParseData(data)
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +61,11 @@ func asker(stack []string) (string, bool) {
 // Shares runs a benchmark for about d and returns the percentage of CPU samples
 // taken in each function or in what it calls. Inlined code counts for its host.
 func (b Binary) Shares(ctx context.Context, name string, d time.Duration) (map[string]float64, error) {
-	p, err := b.profile(ctx, name, d.String(), "-test.cpuprofile")
+	_, data, err := b.CPUProfile(ctx, Exactly(name), d.String())
+	if err != nil {
+		return nil, err
+	}
+	p, err := profile.ParseData(data)
 	if err != nil {
 		return nil, err
 	}
@@ -79,21 +88,45 @@ func (b Binary) Shares(ctx context.Context, name string, d time.Duration) (map[s
 	return shares, nil
 }
 
-func (b Binary) profile(ctx context.Context, name, benchtime, fileFlag string, flags ...string) (*profile.Profile, error) {
-	file := b.Path + ".prof"
-	defer os.Remove(file)
-	if _, err := b.runOne(ctx, name, benchtime, append(flags, fileFlag+"="+file)...); err != nil {
-		return nil, err
+// shortPatience is how long a profiled run may do nothing before it is tried without the profiler.
+const shortPatience = 3 * time.Second
+
+// CPUProfile runs the benchmarks that match pattern, for benchtime each as in
+// go test, and returns their results and their pprof profile.
+func (b Binary) CPUProfile(ctx context.Context, pattern, benchtime string) (Output, []byte, error) {
+	flag := "-test.cpuprofile=" + b.profileFile()
+	length, _ := time.ParseDuration(benchtime) // 0 for a count
+	out, err := b.bench(ctx, shortPatience+2*length, pattern, benchtime, flag)
+	if errors.Is(err, errStalled) {
+		// The profiler's own timer keeps the runtime from reporting a deadlock.
+		if _, err = b.bench(ctx, longPatience, Exactly(out.last), benchtime); err == nil {
+			out, err = b.bench(ctx, longPatience, pattern, benchtime, flag)
+		}
 	}
-	data, err := os.ReadFile(file)
-	if err != nil {
-		return nil, err
+	data, err := b.takeProfile(err)
+	return out, data, err
+}
+
+// AllocProfile runs n iterations of a benchmark, and returns a pprof profile
+// of all that it allocated.
+func (b Binary) AllocProfile(ctx context.Context, name string, n int) ([]byte, error) {
+	_, err := b.runOne(ctx, name, fmt.Sprint(n, "x"), "-test.memprofilerate=1", "-test.memprofile="+b.profileFile())
+	return b.takeProfile(err)
+}
+
+func (b Binary) profileFile() string { return b.Path + ".pprof" }
+
+// takeProfile returns and removes the profile of a run that ended with runErr.
+func (b Binary) takeProfile(runErr error) ([]byte, error) {
+	defer os.Remove(b.profileFile())
+	if runErr != nil {
+		return nil, runErr
 	}
-	p, err := profile.ParseData(data)
-	if err != nil {
-		return nil, fmt.Errorf("reading the profile of %s: %w", name, err)
+	data, err := os.ReadFile(b.profileFile())
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, errors.New("the benchmarks wrote no profile: does TestMain call m.Run?")
 	}
-	return p, nil
+	return data, err
 }
 
 // functions returns a sample's stack, innermost first.

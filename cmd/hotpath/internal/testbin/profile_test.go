@@ -1,8 +1,6 @@
 package testbin
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -29,15 +27,7 @@ func BenchmarkFixture(b *testing.B) {
 
 // Between runs of different lengths, nothing but the benchmark's own allocations may differ.
 func TestAllocationsLeaveOutTheHarness(t *testing.T) {
-	path, err := os.Executable()
-	if err != nil {
-		t.Fatal(err)
-	}
-	// The profile is written beside the binary.
-	b := Binary{Path: filepath.Join(t.TempDir(), "fixture.exe")}
-	if data, err := os.ReadFile(path); err != nil || os.WriteFile(b.Path, data, 0o777) != nil {
-		t.Fatal("cannot copy ", path, err)
-	}
+	b := fixture(t)
 	for name, want := range map[string]int64{"none": 0, "rare": 30, "goroutine": 30} {
 		short, err := b.Allocations(t.Context(), "BenchmarkFixture/"+name, 1000)
 		if err != nil {

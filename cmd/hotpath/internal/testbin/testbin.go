@@ -2,37 +2,46 @@
 package testbin
 
 import (
-	"bytes"
 	"context"
+	"errors"
 	"fmt"
-	"os/exec"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/proc"
 )
 
-// A Binary is a package's test binary.
+// A Binary is a package's test binary. It lies in a scratch directory, which
+// also takes its profiles and its temporary files.
 type Binary struct {
 	Path string
 	Dir  string   // the package's directory, where go test would run it
 	Env  []string // added to the environment
 	// Wrapper, if set, is the command line of a program that runs the binary.
 	Wrapper []string
+	// Started, if set, is told the name of each benchmark as it starts.
+	Started func(name string)
 }
 
-// Test runs the package's tests.
-func (b Binary) Test(ctx context.Context) error {
-	_, err := b.exec(ctx, "-test.timeout=10m")
+// ErrCannotRun means that the binary did not start, as one for another machine does not.
+var ErrCannotRun = errors.New("cannot run the test binary here")
+
+// longPatience is for the deadlocks that the runtime does not report: those in
+// a program with cgo, or with a timer still set.
+const longPatience = 2 * time.Minute
+
+// DefaultTimeout is that of go test.
+const DefaultTimeout = 10 * time.Minute
+
+// Test runs the package's tests, for at most timeout.
+func (b Binary) Test(ctx context.Context, timeout time.Duration) error {
+	_, err := b.exec(ctx, 0, "-test.timeout="+timeout.String())
 	return err
 }
 
 // List runs one iteration of each benchmark that matches pattern.
 func (b Binary) List(ctx context.Context, pattern string) (Output, error) {
-	return b.bench(ctx, pattern, "1x")
+	return b.bench(ctx, longPatience, pattern, "1x")
 }
 
 // Run runs n iterations of the named benchmark.
@@ -46,7 +55,7 @@ func (b Binary) RunFor(ctx context.Context, name string, d time.Duration) (Resul
 }
 
 func (b Binary) runOne(ctx context.Context, name, benchtime string, flags ...string) (Result, error) {
-	out, err := b.bench(ctx, exactly(name), benchtime, flags...)
+	out, err := b.bench(ctx, longPatience, Exactly(name), benchtime, flags...)
 	if err != nil {
 		return Result{}, err
 	}
@@ -56,30 +65,17 @@ func (b Binary) runOne(ctx context.Context, name, benchtime string, flags ...str
 	return Result{}, fmt.Errorf("%s gave no result: it was skipped, or its name varies from run to run", name)
 }
 
-func (b Binary) bench(ctx context.Context, pattern, benchtime string, flags ...string) (Output, error) {
-	text, err := b.exec(ctx, append([]string{
+func (b Binary) bench(ctx context.Context, patience time.Duration, pattern, benchtime string, flags ...string) (Output, error) {
+	return b.exec(ctx, patience, append([]string{
 		"-test.run=^$", "-test.v=test2json", "-test.benchmem", "-test.bench=" + pattern, "-test.benchtime=" + benchtime,
 	}, flags...)...)
-	return parse(text), err
 }
 
-// exactly returns the pattern that selects one benchmark.
-func exactly(name string) string {
+// Exactly returns the pattern that selects one benchmark.
+func Exactly(name string) string {
 	levels := strings.Split(name, "/")
 	for i, level := range levels {
 		levels[i] = "^" + regexp.QuoteMeta(level) + "$"
 	}
 	return strings.Join(levels, "/")
-}
-
-func (b Binary) exec(ctx context.Context, flags ...string) (string, error) {
-	line := slices.Concat(b.Wrapper, []string{b.Path, "-test.paniconexit0"}, flags)
-	cmd := proc.Command(ctx, b.Dir, b.Env, line[0], line[1:]...)
-	var stdout, stderr bytes.Buffer // apart, so that a log cannot split a result's line
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	// ErrWaitDelay only means that the binary left a child holding its output.
-	if err := cmd.Run(); err != nil && err != exec.ErrWaitDelay { //nolint:errorlint // returned bare
-		return "", fmt.Errorf("%w\n%s", err, excerpt(stdout.String()+stderr.String()))
-	}
-	return stdout.String(), nil
 }

@@ -27,8 +27,14 @@ BenchmarkB
 ^PASS
 `, "^", marker)
 
+func read(text string) *outputReader {
+	o := &outputReader{started: func(string) {}}
+	readLines(strings.NewReader(text), o.add)
+	return o
+}
+
 func TestParse(t *testing.T) {
-	out := parse(sample)
+	out := read(sample).out
 	if len(out.Results) != 1 || !slices.Equal(out.Skipped, []string{"BenchmarkB"}) {
 		t.Fatalf("got %+v", out)
 	}
@@ -40,14 +46,14 @@ func TestParse(t *testing.T) {
 }
 
 func TestExactly(t *testing.T) {
-	if got, want := exactly("BenchmarkA/[a|b]/1.5#01"), `^BenchmarkA$/^\[a\|b\]$/^1\.5#01$`; got != want {
+	if got, want := Exactly("BenchmarkA/[a|b]/1.5#01"), `^BenchmarkA$/^\[a\|b\]$/^1\.5#01$`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
 
 func TestExcerpt(t *testing.T) {
-	got := excerpt(marker + "=== RUN   A\n" + marker + "--- FAIL: A\n" + strings.Repeat("line\n", 1000) + "last\n")
-	if !strings.HasPrefix(got, "--- FAIL: A\n") || !strings.Contains(got, "942 more lines") || !strings.HasSuffix(got, "last") {
+	got := read("earlier\n" + marker + "=== RUN   A\n" + marker + "--- FAIL: A\n" + strings.Repeat("line\n", 1000) + marker + "=== RUN   B\nlast\n").shown.String()
+	if !strings.HasPrefix(got, "\n--- FAIL: A\n") || !strings.Contains(got, "942 more lines") || !strings.HasSuffix(got, "last") {
 		t.Errorf("got %q", got)
 	}
 }
@@ -57,7 +63,7 @@ func FuzzParse(f *testing.F) {
 	f.Add(marker + "=== RUN Benchmark\nBenchmark 0 +Inf ns/op\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		seen := map[string]bool{}
-		for _, r := range parse(text).Results {
+		for _, r := range read(text).out.Results {
 			if r.Iters < 1 || r.Name == "" || seen[r.Name] {
 				t.Errorf("bad result %q of %d iterations", r.Name, r.Iters)
 			}
@@ -68,7 +74,7 @@ func FuzzParse(f *testing.F) {
 				}
 			}
 		}
-		if strings.Contains(excerpt(text), marker) {
+		if strings.Contains(read(text).shown.String(), marker) {
 			t.Error("a marker is left in the excerpt")
 		}
 	})

@@ -1,5 +1,5 @@
-// Package report writes the outcome of a comparison as text, Markdown, JSON or raw results.
-package report
+// Package render writes the outcome of a comparison as text, Markdown, JSON or raw results.
+package render
 
 import (
 	"fmt"
