@@ -10,6 +10,7 @@ import (
 
 	"github.com/hotpath/hotpath/bytebuf"
 	"github.com/hotpath/hotpath/dev/bench/duel"
+	"github.com/hotpath/hotpath/dev/bench/results"
 )
 
 func init() {
@@ -39,7 +40,7 @@ var (
 	bufferByte   byte
 )
 
-const presized = "bytes.NewBuffer(make([]byte, 0, 64))"
+const presized = "bytes.NewBuffer of 64 B"
 
 func writeThenString(size int, target float64) duel.Row {
 	p := random.Bytes(size)
@@ -55,13 +56,13 @@ func writeThenString(size int, target float64) duel.Row {
 			b.Write(p)
 			bufferString = b.String()
 		}
-	}}, {Name: presized, Run: func(n int) {
+	}}, {Name: presized, Kind: results.Rival, Run: func(n int) {
 		for range n {
 			b := bytes.NewBuffer(make([]byte, 0, 64))
 			b.Write(p)
 			bufferString = b.String()
 		}
-	}}, {Name: "strings.Builder", Run: func(n int) {
+	}}, {Name: "strings.Builder", Kind: results.Rival, Run: func(n int) {
 		for range n {
 			var b strings.Builder
 			b.Write(p)
@@ -87,7 +88,7 @@ func writeThenBytes(size int) duel.Row {
 			b.Write(p)
 			bufferByte = b.Bytes()[0]
 		}
-	}}, {Name: presized, Run: func(n int) {
+	}}, {Name: presized, Kind: results.Rival, Run: func(n int) {
 		for range n {
 			b := bytes.NewBuffer(make([]byte, 0, 64))
 			b.Write(p)
@@ -183,7 +184,7 @@ func pooledWrite(size int) duel.Row {
 			b.Write(p)
 			ours.Put(b)
 		}
-	}, Peers: []duel.Contender{{Name: "valyala/bytebufferpool", Target: 1, Run: func(n int) {
+	}, Peers: []duel.Contender{{Name: "valyala/bytebufferpool", Kind: results.Rival, Target: 1, Run: func(n int) {
 		for range n {
 			b := theirs.Get()
 			b.Write(p)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"log"
 	"math"
-	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -25,12 +24,12 @@ func messages(count, size int) [][]byte {
 	return msgs
 }
 
-// mixedMessages returns count messages whose lengths are spread evenly in log
-// scale from 1 to limit, in random order.
-func mixedMessages(count, limit int) [][]byte {
+// mixedMessages returns count messages whose lengths are whole units, spread
+// evenly in log scale from one unit to limit, in random order.
+func mixedMessages(count, unit, limit int) [][]byte {
 	msgs := make([][]byte, count)
 	for i, rank := range random.Perm(count) {
-		msgs[i] = random.Bytes(int(math.Pow(float64(limit), float64(rank)/float64(count-1))))
+		msgs[i] = random.Bytes(unit * int(math.Pow(float64(limit/unit), float64(rank)/float64(count-1))))
 	}
 	return msgs
 }
@@ -59,10 +58,15 @@ func mustAgree(work string, ours, theirs []byte) {
 	}
 }
 
-// oneThread confines the process to one thread of Go code until restore is called.
-func oneThread() (restore func()) {
-	previous := runtime.GOMAXPROCS(1)
-	return func() { runtime.GOMAXPROCS(previous) }
+func must(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func value[T any](v T, err error) T {
+	must(err)
+	return v
 }
 
 // purego reports whether assembly is compiled out, in our code and the Go peers'.

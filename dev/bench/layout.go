@@ -36,33 +36,33 @@ func atOddAddresses(i, size int) int { return spread(i, size+cacheLine) + (2*i+1
 
 // slotsFor returns how many places in the pool a work of count messages takes:
 // a single cipher stream has one for its destination.
-func (a algorithm) slotsFor(count int) int {
-	if count == 1 && a.digestSize == 0 {
+func (c call) slotsFor(count int) int {
+	if count == 1 && c.digestSize == 0 {
 		return 2
 	}
 	return count
 }
 
-func (a algorithm) place(at layout, count, size int) work {
-	slots := make([][]byte, a.slotsFor(count))
+func (c call) place(at layout, count, size int) work {
+	slots := make([][]byte, c.slotsFor(count))
 	for i := range slots {
 		slots[i] = pool()[at(i, size):][:size:size]
 	}
 	if len(slots) > count {
-		return a.newWork(slots[:1], slots[1])
+		return c.newWork(slots[:1]).into(slots[1])
 	}
-	return a.newWork(slots, nil)
+	return c.newWork(slots)
 }
 
 // outOfCache returns a loop in which each operation has messages of its own,
 // scattered over the pool, and states of its own.
-func (a algorithm) outOfCache(count, size int) func(n int) {
-	slots := a.slotsFor(count)
+func (c call) outOfCache(count, size int) func(n int) {
+	slots := c.slotsFor(count)
 	runs := make([]func(int), max(2, min(coldBytes/(slots*size), coldMessages/slots)))
 	order := random.Perm(len(runs) * slots)
 	room, lines := poolSize/len(order)/cacheLine, roundUp(size, cacheLine)/cacheLine
 	for r := range runs {
-		runs[r] = a.ours(a.place(func(i, _ int) int {
+		runs[r] = c.ours(c.place(func(i, _ int) int {
 			return (order[r*slots+i]*room + random.IntN(room-lines+1)) * cacheLine
 		}, count, size))
 	}

@@ -24,11 +24,11 @@ const (
 	blake2RoundChain, blake2RoundOperations = 2 * 12, 8 * 14
 	blake2bRounds, blake2sRounds            = 12, 10
 	aes128Rounds                            = 10
+	// A SHA-2 round has 17 operations, and a word of the schedule 11, where a function of three inputs takes one.
+	sha256Operations, sha512Operations = 64*17 + 48*11, 80*17 + 64*11
 )
 
 var (
-	noLimit = limit{} // for short single messages, whose repetitions overlap in the processor
-
 	md5Stream     = limit{native.ScalarChain, md5Chain}
 	blake2bStream = limit{native.ScalarChain, blake2bRounds * blake2RoundChain}
 	blake2sStream = limit{native.ScalarChain, blake2sRounds * blake2RoundChain}
@@ -38,10 +38,12 @@ var (
 	blake2bLeaves = limit{native.VectorChain, blake2bRounds * blake2RoundChain / 4}
 	blake2sLeaves = limit{native.VectorChain, blake2sRounds * blake2RoundChain / 8}
 
-	// 64 bytes hold 16 words of MD5 or BLAKE2s, 8 of BLAKE2b, or 4 AES blocks.
+	// 64 bytes hold 16 words of MD5, SHA-256 or BLAKE2s, 8 of SHA-512 or BLAKE2b, or 4 AES blocks.
 	md5Lanes     = limit{native.VectorRate, md5Operations / 16}
 	blake2bLanes = limit{native.VectorRate, blake2bRounds * blake2RoundOperations / 8}
 	blake2sLanes = limit{native.VectorRate, blake2sRounds * blake2RoundOperations / 16}
+	sha256Lanes  = limit{native.VectorRate, sha256Operations / 16}
+	sha512Lanes  = limit{native.VectorRate, sha512Operations / 8}
 	aesLanes     = limit{native.AESRate, aes128Rounds / 4.0}
 )
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Builds the benchmark with its C and Rust peers, and runs it.
 #
-#   dev/bench/native.sh [FLAG...] [SUITE...]   the benchmark's own arguments; "peers" if there are none
+#   dev/bench/native.sh [FLAG...] [SUITE...]   the benchmark's own arguments
 #   dev/bench/native.sh -o FILE                only build, into FILE
 #
 # As root on Debian or Ubuntu it installs the C libraries; otherwise it names those that are missing.
@@ -43,4 +43,4 @@ if [[ ${1-} == -o ]]; then
 fi
 rm -f "$binary" # go would not link again for a changed Rust library
 CGO_ENABLED=1 go build -C "$bench" -tags native -o "$binary" .
-[[ ${1-} == -o ]] || exec "$binary" "${@:-peers}"
+[[ ${1-} == -o ]] || exec "$binary" "$@"

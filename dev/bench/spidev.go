@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/hotpath/hotpath/dev/bench/duel"
+	"github.com/hotpath/hotpath/dev/bench/results"
 	"github.com/hotpath/hotpath/internal/spiabi/spitest"
 	"github.com/hotpath/hotpath/spidev"
 )
@@ -43,7 +44,7 @@ func spiOverhead(name string, length int, transfer func(*spidev.Device) error) d
 				log.Fatal(err)
 			}
 		}
-	}, Peers: []duel.Contender{{Name: "getppid, for scale", Run: func(n int) {
+	}, Peers: []duel.Contender{{Name: "getppid", Kind: results.ForScale, Run: func(n int) {
 		for range n {
 			os.Getppid()
 		}

@@ -12,7 +12,7 @@ func init() { suites["sweep"] = suite{report: reportSweeps, optIn: true} }
 
 // A sweep is one table, in which either the size of the messages or their number grows.
 type sweep struct {
-	algorithm
+	call
 	varies string
 	points []point
 }
@@ -29,21 +29,21 @@ var (
 	sweepCounts = []int{1, 2, 3, 4, 5, 8, 9, 16, 17, 24, 32, 33, 48, 64, 65, 128, 1000, 10_000, 100_000}
 )
 
-func (a algorithm) overSizes(count int) sweep {
-	s := sweep{algorithm: a, varies: "one message by size"}
+func (c call) overSizes(count int) sweep {
+	s := sweep{call: c, varies: "one message by size"}
 	if count > 1 {
 		s.varies = fmt.Sprintf("%d messages by size", count)
 	}
 	for _, size := range sweepSizes {
-		if count*size <= 64<<20 && (a.digestSize > 0 || size%a.blockSize == 0) {
+		if count*size <= 64<<20 && (c.digestSize > 0 || size%c.blockSize == 0) {
 			s.points = append(s.points, point{sizeName(size), count, size})
 		}
 	}
 	return s
 }
 
-func (a algorithm) overCounts(size int) sweep {
-	s := sweep{algorithm: a, varies: sizeName(size) + " messages by count"}
+func (c call) overCounts(size int) sweep {
+	s := sweep{call: c, varies: sizeName(size) + " messages by count"}
 	for _, count := range sweepCounts {
 		s.points = append(s.points, point{fmt.Sprint(count), count, size})
 	}
@@ -55,16 +55,19 @@ func (s sweep) title() string { return s.name + ", " + s.varies }
 // reportSweeps runs the tables whose titles match the filter.
 func reportSweeps(o options) {
 	var sweeps []sweep
-	for _, a := range []algorithm{md5Algorithm, blake2bAlgorithm, blake2sAlgorithm, encryptAlgorithm} {
-		sweeps = append(sweeps, a.overSizes(1), a.overSizes(64), a.overCounts(64), a.overCounts(1<<10))
+	for _, h := range hashes {
+		many := h.sumManyCall()
+		sweeps = append(sweeps, h.sumCall().overSizes(1), many.overSizes(64), many.overCounts(64), many.overCounts(1<<10))
+		if h.parallel != nil {
+			sweeps = append(sweeps, h.parallelCall().overSizes(1))
+		}
 	}
-	sweeps = append(sweeps, decryptAlgorithm.overSizes(1), blake2bpAlgorithm.overSizes(1), blake2spAlgorithm.overSizes(1))
+	many := aes128.encryptManyCall()
+	sweeps = append(sweeps, aes128.encryptCall().overSizes(1), aes128.decryptCall().overSizes(1),
+		many.overSizes(64), many.overCounts(64), many.overCounts(1<<10))
 	for _, s := range sweeps {
 		if o.filter.MatchString(s.title()) {
-			results := s.run(o)
-			if o.chartDir != "" {
-				s.draw(o.chartDir, results)
-			}
+			s.run(o)
 		}
 	}
 }
@@ -82,12 +85,11 @@ type pointResult struct {
 	step float64
 }
 
-func (s sweep) run(o options) (results []pointResult) {
+func (s sweep) run(o options) {
 	out := table{title: s.title() + " (MB/s)"}
 	out.start("Work:", "In cache:", "4 KiB-aligned:", "Unaligned:", "Out of cache:", "Go today:", "Native:", "Cliffs")
 	for i, p := range s.points {
 		r := s.measure(p, s.points[max(i-1, 0)], o)
-		results = append(results, r)
 		cell := func(t duel.Timing) string {
 			if t == (duel.Timing{}) {
 				return ""
@@ -97,13 +99,12 @@ func (s sweep) run(o options) (results []pointResult) {
 		printCells(p.label, cell(r.inCache), cell(r.aligned), cell(r.unaligned), cell(r.outOfCache),
 			cell(r.goToday), cell(r.native), s.cliffs(r))
 	}
-	return results
 }
 
 func (s sweep) measure(p, above point, o options) pointResult {
-	row, release := s.contest(s.title()+": "+p.label, s.place(spread, p.count, p.size))
+	row, natives, release := s.contest(s.title()+": "+p.label, s.place(spread, p.count, p.size))
 	defer release()
-	goToday, natives := row.Peers[0], row.Peers[1:]
+	goToday := row.Peers[0]
 	row.Peers = []duel.Contender{
 		{Run: s.ours(s.place(onPages, p.count, p.size))},
 		{Run: s.ours(s.place(atOddAddresses, p.count, p.size))},
@@ -126,8 +127,8 @@ func (s sweep) measure(p, above point, o options) pointResult {
 }
 
 // blocks returns how many blocks p has, once padded.
-func (a algorithm) blocks(p point) int {
-	return p.count * (roundUp(p.size+a.leastPadding, a.blockSize) / a.blockSize)
+func (c call) blocks(p point) int {
+	return p.count * (roundUp(p.size+c.leastPadding, c.blockSize) / c.blockSize)
 }
 
 func (p point) megabytes(t duel.Timing) float64 {
@@ -135,7 +136,7 @@ func (p point) megabytes(t duel.Timing) float64 {
 }
 
 // cliffs names each speed that is well below what its neighbours promise.
-func (a algorithm) cliffs(r pointResult) string {
+func (c call) cliffs(r pointResult) string {
 	var found []string
 	note := func(ratio, least float64, what string) {
 		if ratio < least {
@@ -148,7 +149,7 @@ func (a algorithm) cliffs(r pointResult) string {
 	if r.count > 1 { // a batch can overlap its waits for memory, and one message cannot
 		note(1/r.outOfCache.Ratio, 0.33, "out of cache")
 	}
-	if !a.goDiffers {
+	if !c.peers[0].differs {
 		note(r.goToday.Ratio, 0.9, "of Go today")
 	}
 	if r.nativeName != "" {

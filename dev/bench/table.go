@@ -2,12 +2,9 @@ package main
 
 import (
 	"fmt"
-	"os"
-	"regexp"
-	"runtime"
 	"strings"
 
-	"github.com/hotpath/hotpath/dev/bench/duel"
+	"github.com/hotpath/hotpath/dev/bench/results"
 )
 
 // A table prints its heading with its first row, so a filtered-out suite prints nothing.
@@ -16,67 +13,36 @@ type table struct {
 	started bool
 }
 
-// start prints the heading, once. A column whose name ends in a colon is aligned right.
+// start prints the heading, once.
 func (t *table) start(columns ...string) {
-	if t.started {
-		return
+	if !t.started {
+		t.started = true
+		fmt.Printf("\n%s\n\n%s", t.title, results.Heading(columns...))
 	}
-	t.started = true
-	names, rules := make([]string, len(columns)), make([]string, len(columns))
-	for i, column := range columns {
-		names[i] = strings.TrimSuffix(column, ":")
-		rules[i] = "---" + column[len(names[i]):]
-	}
-	fmt.Printf("\n%s\n\n", t.title)
-	printCells(names...)
-	printCells(rules...)
 }
 
-func printCells(cells ...string) { fmt.Printf("| %s |\n", strings.Join(cells, " | ")) }
+func printCells(cells ...string) { fmt.Print(results.Line(cells...)) }
 
-// print gives each of the row's peers a line.
-func (t *table) print(row duel.Row, timings []duel.Timing) {
+// print gives each of the row's peers a line, but of the native ones only the fastest unless asked for every one.
+func (t *table) print(row results.Row, everyPeer bool) {
 	t.start("Work", "Ours:", "Peer", "Theirs:", "Ratio:", "Quartiles", "Target")
-	name, ours := row.Name, speed(row, timings[0])
-	for i, peer := range row.Peers {
-		got := timings[i+1]
-		printCells(name, ours, peer.Name, speed(row, got), ratio(got), quartiles(got), verdict(got, peer.Target))
-		name, ours = "", ""
+	name, ours := row.Name, strings.TrimSuffix(row.Speed(row.Nanoseconds)+", "+row.Limit, ", ")
+	fastest, _ := row.Fastest(results.Native)
+	for _, p := range row.Peers {
+		if p.Kind != results.Native || p == fastest || everyPeer {
+			printCells(name, ours, p.Name, row.Speed(p.Nanoseconds), fmt.Sprintf("%.2fx", p.Ratio),
+				fmt.Sprintf("%.2f–%.2f", p.Low, p.High), verdict(p))
+			name, ours = "", ""
+		}
 	}
 }
 
-func ratio(t duel.Timing) string { return fmt.Sprintf("%.2fx", t.Ratio) }
-
-func quartiles(t duel.Timing) string { return fmt.Sprintf("%.2f–%.2f", t.Low, t.High) }
-
-func verdict(t duel.Timing, target float64) string {
+func verdict(p results.Peer) string {
 	switch {
-	case target == 0:
+	case p.Target == 0:
 		return ""
-	case t.Ratio < target-0.005: // as printed
-		return fmt.Sprintf("%gx, missed", target)
+	case p.Ratio < p.Target-0.005: // as printed
+		return fmt.Sprintf("%.3gx, missed", p.Target)
 	}
-	return fmt.Sprintf("%gx", target)
-}
-
-// speed gives throughput where the work is large enough for that to mean something.
-func speed(row duel.Row, t duel.Timing) string {
-	switch {
-	case row.Bytes >= 1024:
-		return fmt.Sprintf("%.0f MB/s", float64(row.Bytes)/t.Nanoseconds*1e3)
-	case t.Nanoseconds >= 1e6:
-		return fmt.Sprintf("%.2f ms", t.Nanoseconds/1e6)
-	}
-	return fmt.Sprintf("%.1f ns", t.Nanoseconds)
-}
-
-// machine names the processor, as far as the system tells, and the toolchain.
-func machine() string {
-	name := runtime.GOARCH
-	info, _ := os.ReadFile("/proc/cpuinfo") // absent off Linux
-	fields := regexp.MustCompile(`cpu family\s*: (.*)\nmodel\s*: (.*)\nmodel name\s*: (.*)`)
-	if m := fields.FindSubmatch(info); m != nil {
-		name = fmt.Sprintf("%s (family %s, model %s)", m[3], m[1], m[2])
-	}
-	return name + ", " + runtime.Version()
+	return fmt.Sprintf("%.3gx", p.Target)
 }

@@ -7,37 +7,118 @@ import (
 
 	"github.com/hotpath/hotpath/dev/bench/duel"
 	"github.com/hotpath/hotpath/dev/bench/native"
+	"github.com/hotpath/hotpath/dev/bench/results"
 	"github.com/hotpath/hotpath/md5"
 )
+
+// A call is one way to use an algorithm, as we and our peers offer it.
+type call struct {
+	name         string
+	batch        bool
+	native       native.Algorithm // empty if native peers are not wanted
+	blockSize    int
+	leastPadding int
+	digestSize   int // 0 for a cipher
+	newWork      func(msgs [][]byte) work
+	ours         contender
+	peers        []peer // the first is what the call replaces
+}
+
+// A contender prepares what can be kept, and returns a loop over the work.
+type contender func(work) func(n int)
+
+// A peer is a contender in Go.
+type peer struct {
+	name    string
+	kind    results.Kind
+	prepare contender
+	differs bool // it computes something else, so its result is not ours
+}
 
 // A work is the memory of one operation, which all contenders share.
 type work struct {
 	streams []native.Stream
 	msgs    [][]byte // the streams' sources
-	digests []byte   // the streams' destinations, one after another; nil for the cipher
+	digests []byte   // the streams' destinations, one after another; nil for a cipher
 }
 
-// newWork gives each message a destination and, for the cipher, a key of its
-// own. A batch is encrypted in place, as a server does with its frames. A single
-// stream goes to dst, or each repetition would wait for the one before.
-func (a algorithm) newWork(msgs [][]byte, dst []byte) work {
-	w := work{streams: make([]native.Stream, len(msgs)), msgs: msgs}
-	if a.digestSize > 0 {
-		w.digests = make([]byte, len(msgs)*a.digestSize)
+// hashWork gives each message room for a digest.
+func hashWork(digestSize int) func([][]byte) work {
+	return func(msgs [][]byte) work {
+		w := work{make([]native.Stream, len(msgs)), msgs, make([]byte, len(msgs)*digestSize)}
 		for i, msg := range msgs {
-			w.streams[i] = native.Stream{Src: msg, Dst: w.digests[i*a.digestSize:][:a.digestSize]}
+			w.streams[i] = native.Stream{Src: msg, Dst: w.digests[i*digestSize:][:digestSize]}
 		}
 		return w
 	}
-	secrets := random.Bytes(len(msgs) * 2 * aes.BlockSize)
-	for i, msg := range msgs {
-		secret := secrets[i*2*aes.BlockSize:]
-		w.streams[i] = native.Stream{Src: msg, Dst: msg, Key: secret[:aes.BlockSize], IV: secret[aes.BlockSize:][:aes.BlockSize]}
+}
+
+// cipherWork gives each message a key of its own. A batch is encrypted in place,
+// as a server does with its frames. A single stream is not, or each repetition
+// would wait for the one before.
+func cipherWork(keySize int) func([][]byte) work {
+	return func(msgs [][]byte) work {
+		w := work{streams: make([]native.Stream, len(msgs)), msgs: msgs}
+		keys, ivs := messages(len(msgs), keySize), messages(len(msgs), aes.BlockSize)
+		for i, msg := range msgs {
+			w.streams[i] = native.Stream{Src: msg, Dst: msg, Key: keys[i], IV: ivs[i]}
+		}
+		if len(msgs) == 1 {
+			return w.into(make([]byte, len(msgs[0])))
+		}
+		return w
 	}
-	if len(msgs) == 1 {
-		w.streams[0].Dst = dst
-	}
+}
+
+// into sends a single stream to dst.
+func (w work) into(dst []byte) work {
+	w.streams[0].Dst = dst
 	return w
+}
+
+// statesFor makes a state for each stream. They lie in no order of address, as
+// those of a server's connections would.
+func statesFor[S any](w work, newState func(native.Stream) S) []S {
+	states := make([]S, len(w.streams))
+	for _, i := range random.Perm(len(states)) {
+		states[i] = newState(w.streams[i])
+	}
+	return states
+}
+
+// eachStream is the contender that applies op to the streams in turn.
+func eachStream(op func(dst, src []byte)) contender {
+	return func(w work) func(int) {
+		return func(n int) {
+			for range n {
+				for i := range w.streams {
+					op(w.streams[i].Dst, w.streams[i].Src)
+				}
+			}
+		}
+	}
+}
+
+// eachState is eachStream with a state that is kept for each stream.
+func eachState[S any](newState func(native.Stream) S, op func(S, *native.Stream)) contender {
+	return func(w work) func(int) {
+		states := statesFor(w, newState)
+		return func(n int) {
+			for range n {
+				for i, state := range states {
+					op(state, &w.streams[i])
+				}
+			}
+		}
+	}
+}
+
+func repeat(op func()) func(int) {
+	return func(n int) {
+		for range n {
+			op()
+		}
+	}
 }
 
 // result runs a contender once and returns all that it wrote. The work is left as it was.
@@ -58,34 +139,37 @@ func (w work) result(run func(n int)) []byte {
 	return after
 }
 
-// contest returns the row for w, with Go today as its first peer and then
-// every native one, each checked against our result. Call release after measuring.
-func (a algorithm) contest(name string, w work) (row duel.Row, release func()) {
-	row = duel.Row{Name: name, Bytes: totalLength(w.msgs), Ours: a.ours(w)}
+// contest returns the row for w with its Go peers, and the native peers, each
+// checked against our result. Call release after measuring.
+func (c call) contest(name string, w work) (row duel.Row, natives []duel.Contender, release func()) {
+	row = duel.Row{Name: name, Bytes: totalLength(w.msgs), Ours: c.ours(w)}
 	want := w.result(row.Ours)
-	row.Peers = []duel.Contender{{Name: a.goName, Run: a.goToday(w)}}
-	if !a.goDiffers {
-		mustAgree(name+", "+a.goName, want, w.result(row.Peers[0].Run))
+	for _, p := range c.peers {
+		run := p.prepare(w)
+		if !p.differs {
+			mustAgree(name+", "+p.name, want, w.result(run))
+		}
+		row.Peers = append(row.Peers, duel.Contender{Name: p.name, Kind: p.kind, Run: run})
 	}
 	var releases []func()
 	enter := func(id native.Algorithm, want []byte) {
 		peers, release := native.Prepare(id, w.streams)
 		releases = append(releases, release)
 		for _, p := range peers {
-			c := duel.Contender{Name: strings.TrimSpace(p.Library), Run: p.Run}
+			c := duel.Contender{Name: strings.TrimSpace(p.Library), Kind: results.Native, Run: p.Run}
 			if p.Method != "" {
 				c.Name += " (" + p.Method + ")"
 			}
 			mustAgree(name+", "+c.Name, want, w.result(c.Run))
-			row.Peers = append(row.Peers, c)
+			natives = append(natives, c)
 		}
 	}
-	enter(a.native, want)
+	enter(c.native, want)
 	// intel-ipsec-mb has MD5 in lanes only as HMAC, which costs one block more a message.
-	if native.Available && a.native == native.MD5 && len(w.msgs) > 1 {
+	if native.Available && c.native == native.MD5 && len(w.msgs) > 1 {
 		enter(native.HMACMD5, hmacMD5(w.msgs))
 	}
-	return row, func() {
+	return row, natives, func() {
 		for _, release := range releases {
 			release()
 		}
@@ -100,15 +184,4 @@ func hmacMD5(msgs [][]byte) (tags []byte) {
 		tags = mac.Sum(tags)
 	}
 	return tags
-}
-
-// fastest returns the index of the contender that we beat by the least.
-func fastest(timings []duel.Timing) int {
-	best := 0
-	for i, t := range timings {
-		if t.Ratio < timings[best].Ratio {
-			best = i
-		}
-	}
-	return best
 }

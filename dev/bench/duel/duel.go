@@ -4,14 +4,19 @@
 package duel
 
 import (
+	"cmp"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"time"
+
+	"github.com/hotpath/hotpath/dev/bench/results"
 )
 
 // A Contender is one way to do a row's work.
 type Contender struct {
 	Name string
+	Kind results.Kind
 	// Run does the work n times.
 	Run func(n int)
 	// Target is the least ratio of our speed to this peer's that we accept; 0 if none.
@@ -24,6 +29,7 @@ type Row struct {
 	Bytes int // processed by one operation; 0 where throughput means nothing
 	Ours  func(n int)
 	Peers []Contender
+	Turns int // the least number of turns, if not 7
 }
 
 // A Timing is one contender's result.
@@ -50,12 +56,17 @@ func Measure(row Row, budget time.Duration) []Timing {
 		counts[i] = calibrate(run)
 	}
 	samples := make([][]float64, len(runs))
-	for start := time.Now(); len(samples[0]) < minTurns || time.Since(start) < budget; {
+	for start := time.Now(); len(samples[0]) < cmp.Or(row.Turns, minTurns) || time.Since(start) < budget; {
 		for _, i := range rand.Perm(len(runs)) {
 			samples[i] = append(samples[i], float64(elapsed(runs[i], counts[i]))/float64(counts[i]))
 		}
 	}
-	timings := make([]Timing, len(runs))
+	return Compare(samples)
+}
+
+// Compare sums up each contender's nanoseconds in the same turns. Ours come first.
+func Compare(samples [][]float64) []Timing {
+	timings := make([]Timing, len(samples))
 	for i, times := range samples {
 		ratios := make([]float64, len(times))
 		for turn := range ratios {
@@ -65,6 +76,19 @@ func Measure(row Row, budget time.Duration) []Timing {
 	}
 	return timings
 }
+
+// Result puts the timings of row's contenders into the form that is printed and saved.
+func (row Row) Result(timings []Timing) results.Row {
+	r := results.Row{Name: row.Name, Bytes: row.Bytes, Nanoseconds: rounded(timings[0].Nanoseconds)}
+	for i, p := range row.Peers {
+		t := timings[1+i]
+		r.Peers = append(r.Peers, results.Peer{Name: p.Name, Kind: p.Kind, Target: p.Target,
+			Nanoseconds: rounded(t.Nanoseconds), Ratio: rounded(t.Ratio), Low: rounded(t.Low), High: rounded(t.High)})
+	}
+	return r
+}
+
+func rounded(v float64) float64 { return math.Round(v*1000) / 1000 }
 
 // Heat returns the fastest of contenders, by the best of a few turns each. It
 // is for where there are too many, or they are too slow, to measure them all.

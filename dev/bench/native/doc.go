@@ -14,6 +14,8 @@ type Algorithm string
 const (
 	MD5        Algorithm = "md5"
 	HMACMD5    Algorithm = "hmac-md5" // with an empty key
+	SHA256     Algorithm = "sha256"
+	SHA512     Algorithm = "sha512"
 	BLAKE2b    Algorithm = "blake2b"
 	BLAKE2s    Algorithm = "blake2s"
 	BLAKE2bp   Algorithm = "blake2bp"
@@ -23,12 +25,19 @@ const (
 	// CBCSetUp prepares a stream's key and IV for both directions. As proof
 	// it then encrypts Src, which is empty when timed.
 	CBCSetUp Algorithm = "cbc-set-up"
+	// Seal and Open are A128CBC-HS256. A stream is a frame: [HeaderSize] bytes
+	// of additional data, the IV, and then the Src. Seal works in place.
+	Seal Algorithm = "seal"
+	Open Algorithm = "open"
 )
+
+// HeaderSize is the length of a frame's additional data.
+const HeaderSize = 8
 
 // A Stream is one message and the place for its digest or ciphertext.
 type Stream struct {
 	Dst, Src []byte // Src may be Dst, for the cipher
-	Key, IV  []byte // 16 bytes each, for the cipher
+	Key, IV  []byte // for the cipher
 }
 
 // A Peer is one library's way to process a list of streams.

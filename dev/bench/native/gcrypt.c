@@ -50,6 +50,8 @@ static void release_cbc(task *t) {
 // There is no set-up peer: libgcrypt puts off the decryption schedule until it first decrypts.
 static const peer peers[] = {
 	{"md5", "", run_hash, .variant = GCRY_MD_MD5},
+	{"sha256", "", run_hash, .variant = GCRY_MD_SHA256},
+	{"sha512", "", run_hash, .variant = GCRY_MD_SHA512},
 	{"blake2b", "", run_hash, .variant = GCRY_MD_BLAKE2B_512},
 	{"blake2s", "", run_hash, .variant = GCRY_MD_BLAKE2S_256},
 	{"cbc-encrypt", "", run_encrypt, prepare_cbc, release_cbc},

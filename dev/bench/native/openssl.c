@@ -8,17 +8,23 @@
 #define OPENSSL_SUPPRESS_DEPRECATED
 #include <openssl/evp.h>
 #include <openssl/md5.h>
+#include <openssl/sha.h>
 
 static const char *start(void) { return OpenSSL_version(OPENSSL_VERSION_STRING); }
 
-static void run_md5(task *t) {
-	EACH_STREAM(s, t) {
-		MD5_CTX context;
-		MD5_Init(&context);
-		MD5_Update(&context, s->src, s->len);
-		MD5_Final(s->dst, &context);
+#define DEFINE_RUN(name, HASH) \
+	static void name(task *t) { \
+		EACH_STREAM(s, t) { \
+			HASH##_CTX context; \
+			HASH##_Init(&context); \
+			HASH##_Update(&context, s->src, s->len); \
+			HASH##_Final(s->dst, &context); \
+		} \
 	}
-}
+
+DEFINE_RUN(run_md5, MD5)
+DEFINE_RUN(run_sha256, SHA256)
+DEFINE_RUN(run_sha512, SHA512)
 
 // The variant is the digest's size.
 static bool prepare_blake2(task *t) {
@@ -82,6 +88,8 @@ static void release_cbc(task *t) {
 
 static const peer peers[] = {
 	{"md5", "", run_md5},
+	{"sha256", "", run_sha256},
+	{"sha512", "", run_sha512},
 	{"blake2b", "", run_blake2, prepare_blake2, release_blake2, 64},
 	{"blake2s", "", run_blake2, prepare_blake2, release_blake2, 32},
 	{"cbc-encrypt", "", run_cbc, prepare_cbc, release_cbc, ENCRYPT},

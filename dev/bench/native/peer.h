@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { AES_KEY_SIZE = 16, AES_IV_SIZE = 16 };
+enum { AES_KEY_SIZE = 16, AES_IV_SIZE = 16, HEADER_SIZE = 8, TAG_SIZE = 16 };
 
 // rust/src/lib.rs has the same layout.
 typedef struct {
@@ -53,6 +53,10 @@ _Noreturn void fail(const char *file, const char *call);
 
 // Returns zeroed memory that starts on a cache line, for free.
 void *allocate(size_t size);
+
+// Returns where stream i keeps its keys among those of all the task's streams.
+// They lie in no order of address, as those of a server's connections would.
+static inline size_t key_slot(const task *t, size_t i) { return i * 1000003 % t->count; }
 
 const library *library_at(size_t index); // NULL after the last
 const char *library_start(const library *);

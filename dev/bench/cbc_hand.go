@@ -19,6 +19,14 @@ type (
 	blockWords    struct{ low, high uint64 }
 )
 
+func newHandEncrypter(b cipher.Block, iv []byte) cipher.BlockMode {
+	return &handEncrypter{handCBC{b, loadBlock(iv)}}
+}
+
+func newHandDecrypter(b cipher.Block, iv []byte) cipher.BlockMode {
+	return &handDecrypter{handCBC{b, loadBlock(iv)}}
+}
+
 func loadBlock(b []byte) blockWords {
 	return blockWords{binary.LittleEndian.Uint64(b), binary.LittleEndian.Uint64(b[8:])}
 }

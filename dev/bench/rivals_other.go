@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package main
+
+func sha256Server() []peer { return nil }
