@@ -54,7 +54,8 @@ type Report struct {
 	Go        string    `json:"go"`
 	GOOS      string    `json:"goos"`
 	GOARCH    string    `json:"goarch"`
-	Contracts int       `json:"contracts"` // how many were checked
+	PGO       string    `json:"pgo,omitempty"` // the profile, or "off"
+	Contracts int       `json:"contracts"`     // how many were checked
 	Problems  []Problem `json:"problems"`
 }
 
@@ -75,14 +76,18 @@ type checker struct {
 // Check verifies the contracts in the packages that cfg names, tests included.
 func Check(ctx context.Context, cfg facts.Config) (*Report, error) {
 	cfg.Tests = true
-	prog, err := facts.Compile(ctx, cfg)
+	prog, lines, overlay, err := loadWithTrueLines(ctx, cfg)
+	defer overlay.Close()
 	if err != nil {
+		return nil, err
+	}
+	if err := prog.Build(ctx); err != nil {
 		return nil, err
 	}
 	if err := prog.Canary(ctx); err != nil {
 		return nil, err
 	}
-	k := &checker{prog: prog, report: &Report{Go: prog.GoVersion, GOOS: prog.GOOS, GOARCH: prog.GOARCH, Problems: []Problem{}}}
+	k := &checker{prog: prog, report: &Report{Go: prog.GoVersion, GOOS: prog.GOOS, GOARCH: prog.GOARCH, PGO: prog.PGO, Problems: []Problem{}}}
 	k.waivers = map[string][]span{}
 	contracts := k.readPackages()
 	if err := k.noteExcluded(cfg); err != nil {
@@ -102,6 +107,9 @@ func Check(ctx context.Context, cfg facts.Config) (*Report, error) {
 
 	r := k.report
 	r.Contracts = len(contracts)
+	for i := range r.Problems {
+		lines.restore(&r.Problems[i])
+	}
 	slices.SortFunc(r.Problems, func(a, b Problem) int {
 		return cmp.Or(a.pos().Compare(b.pos()), cmp.Compare(a.Contract, b.Contract), cmp.Compare(a.Message, b.Message))
 	})

@@ -41,6 +41,22 @@ func (k *checker) verifyNoescape(c *contract) {
 	}
 }
 
+// verifyInlinedEscapes covers a statement in a closure that was inlined. The
+// compiler reports its escapes at the call.
+func (k *checker) verifyInlinedEscapes(c *contract, funcs []*facts.Func) {
+	if c.stmt == nil {
+		return
+	}
+	for _, f := range funcs {
+		for _, a := range f.Allocs {
+			pos, _, ok := c.locate(a.Site)
+			if e := a.Escape; ok && pos != a.Pos && e != nil && e.Kind != facts.Stays && !endsInPanic(e) {
+				k.add(c, Broken, pos, "%s escapes to the heap%s", facts.Shorten(e.Expr), lastStep(e))
+			}
+		}
+	}
+}
+
 func (k *checker) verifyParam(c *contract, name *ast.Ident) {
 	pos := source.PosOf(c.fset, name.Pos())
 	reported := map[facts.EscapeKind]bool{}

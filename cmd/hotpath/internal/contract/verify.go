@@ -15,13 +15,6 @@ type callSite struct {
 	call   facts.Call
 }
 
-// funcs returns the code compiled from the declaration that c is in: the
-// function, once for each shape if it is generic, and its closures.
-func (k *checker) funcs(c *contract) []*facts.Func {
-	decl := c.spanOf(c.decl)
-	return slices.DeleteFunc(slices.Clone(k.byFile[decl.file]), func(f *facts.Func) bool { return !decl.has(f.Pos) })
-}
-
 // locate returns where a site is within what c covers, and the inlined calls
 // that lead on from there. It reports false for a site outside.
 func (c *contract) locate(site facts.Site) (pos source.Pos, via []facts.Frame, ok bool) {
@@ -52,16 +45,17 @@ func inlinedIn(via []facts.Frame) string {
 func (k *checker) verify(c *contract) {
 	funcs := k.funcs(c)
 	decl, isFunc := c.decl.(*ast.FuncDecl)
-	start, end := source.PosOf(c.fset, c.decl.Pos()), source.PosOf(c.fset, c.decl.End())
 	switch {
 	case isFunc && decl.Body == nil:
 		k.verifyStub(c, decl)
-	case start.File != end.File || start.Line > end.Line || c.spanOf(c.node()).file != start.File:
+	case c.redirected():
 		k.add(c, Invalid, c.directive, "cannot tell which code belongs here: a //line directive cuts through the function")
 	case len(funcs) == 0 && isFunc && isGeneric(decl):
 		k.add(c, Invalid, c.directive, "%s is generic and never instantiated in these packages or their tests, so there is no code to check", c.funcName())
 	case len(funcs) == 0:
 		k.add(c, Invalid, c.directive, "the compiler produced no code to check")
+	case c.dropped(funcs):
+		k.add(c, Invalid, c.directive, "the statement cannot run in this build, so the compiler produced no code to check")
 	case c.name == inline && c.stmt == nil:
 		k.verifyInlineFunc(c, funcs)
 	case c.name == inline:
@@ -70,6 +64,7 @@ func (k *checker) verify(c *contract) {
 		k.verifyNoalloc(c, funcs)
 	case c.name == noescape:
 		k.verifyNoescape(c)
+		k.verifyInlinedEscapes(c, funcs)
 	case c.name == nobounds:
 		k.verifyNobounds(c, funcs)
 	case c.name == nospill:
@@ -152,7 +147,11 @@ func directCalls(c *contract, funcs []*facts.Func) (sites []callSite) {
 }
 
 func (k *checker) verifyInlineStmt(c *contract, funcs []*facts.Func) {
-	if !contains(c.stmt, func(n ast.Node) bool {
+	closures := c.closures()
+	for _, cl := range closures {
+		k.verifyInlineClosure(c, cl, funcs)
+	}
+	if len(closures) == 0 && !contains(c.stmt, func(n ast.Node) bool {
 		expr, ok := n.(*ast.CallExpr)
 		if ok {
 			_, ok = source.CallOf(c.fset, expr)

@@ -26,7 +26,7 @@ func (p *Program) Build(ctx context.Context) error {
 		extra = p.localPackages()
 	}
 	args := []string{"-export", fmt.Sprint("-test=", p.cfg.Tests), "-f={{/**/}}"}
-	args = slices.Concat(args, p.gcflags(p.Named(), extra), []string{"--"}, p.cfg.Patterns)
+	args = slices.Concat(args, p.pgoFlags(), p.gcflags(p.Named(), extra), []string{"--"}, p.cfg.Patterns)
 	return p.build(ctx, slices.Concat(p.Named(), extra), "list", args)
 }
 
@@ -60,7 +60,7 @@ func (p *Program) Follow(ctx context.Context, pkgs []*Package) error {
 	if len(wanted) == 0 {
 		return nil
 	}
-	return p.build(ctx, wanted, "list", slices.Concat([]string{"-export", "-f={{/**/}}"}, p.gcflags(wanted, nil), paths))
+	return p.build(ctx, wanted, "list", slices.Concat([]string{"-export", "-f={{/**/}}"}, p.pgoFlags(), p.gcflags(wanted, nil), paths))
 }
 
 func (p *Program) localPackages() []*Package {

@@ -58,6 +58,9 @@ type Package struct {
 type Program struct {
 	GoVersion, GOOS, GOARCH string
 
+	// PGO is the profile that Build uses, "off" if one is passed over, or "".
+	PGO string
+
 	Packages []*Package // dependencies first
 	Funcs    []*Func
 	Source   source.Cache
@@ -111,6 +114,7 @@ func Load(ctx context.Context, cfg Config) (*Program, error) {
 	if err := p.list(ctx); err != nil {
 		return nil, err
 	}
+	p.choosePGO()
 	return p, nil
 }
 

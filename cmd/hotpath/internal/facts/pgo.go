@@ -1,0 +1,40 @@
+package facts
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/gocmd"
+)
+
+// choosePGO sets p.PGO. Left to itself, the go command compiles a package once
+// for each default.pgo and once without, and prints those variants in any order.
+func (p *Program) choosePGO() {
+	for _, field := range gocmd.Fields(p.goflags) {
+		if name, value := gocmd.Flag(field); name == "pgo" {
+			p.PGO = value
+		}
+	}
+	if p.PGO != "" && p.PGO != "auto" {
+		return
+	}
+	p.PGO = ""
+	mains := slices.DeleteFunc(p.Named(), func(pkg *Package) bool { return pkg.Name != "main" })
+	for _, pkg := range mains {
+		profile := filepath.Join(pkg.Dir, "default.pgo")
+		if _, err := os.Stat(profile); err == nil && len(mains) == 1 {
+			p.PGO = profile
+		} else if err == nil {
+			p.PGO = "off"
+		}
+	}
+}
+
+// pgoFlags returns the flags that give every package the one profile, or none.
+func (p *Program) pgoFlags() []string {
+	if p.PGO == "" {
+		return nil
+	}
+	return []string{"-pgo=" + p.PGO}
+}
