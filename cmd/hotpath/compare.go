@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/compare"
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/compare/render"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/compare/report"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/progress"
 )
 
@@ -29,11 +29,14 @@ func newCompareCommand() *cobra.Command {
 		Long: `Compare builds the revision REV and the working tree, uncommitted edits
 included, and runs the tests. It then alternates short runs of each benchmark
 until the difference is clear, and lists what the compiler did differently.
+With . for REV both sides are the working tree, and -old and -new tell them apart.
 
 The exit status is 1 for a significant regression beyond the threshold or a
 new allocation, and 2 if nothing was compared.`,
 		Example: `  hotpath compare HEAD
-  hotpath compare -bench 'Sum/1K' -counters main ./blake2s`,
+  hotpath compare -bench 'Sum/1K' -counters main ./blake2s
+  hotpath compare -new GOAMD64=v3 .
+  hotpath compare -new -pgo=cpu.pprof . ./codec`,
 		DisableFlagsInUseLine: true,
 		RunE:                  f.run,
 	}
@@ -41,6 +44,8 @@ new allocation, and 2 if nothing was compared.`,
 	flags.StringVar(&f.Bench, "bench", ".", "compare the benchmarks that match `RE`, as in go test")
 	flags.Float64Var(&f.Threshold, "threshold", 5, "fail on a regression of more than `PERCENT`")
 	flags.StringVar(&f.Tags, "tags", "", "build with these comma-separated `tags`")
+	flags.StringVar(&f.Old, "old", "", "build and run the old side with these `settings`: -flag=value and NAME=value")
+	flags.StringVar(&f.New, "new", "", "build and run the new side with these `settings`")
 	flags.BoolVar(&f.SkipTests, "notest", false, "do not run the tests first")
 	flags.BoolVar(&f.Counters, "counters", false, "count instructions, branches and cache misses")
 	flags.DurationVar(&f.RunTime, "benchtime", 3*time.Millisecond, "the least length of one run")
@@ -55,6 +60,8 @@ func (f *compareFlags) validate(args []string) error {
 	switch {
 	case len(args) == 0:
 		return errors.New("compare needs a revision: 'hotpath compare HEAD' measures the uncommitted edits")
+	case args[0] == compare.WorkingTree && f.Old == f.New:
+		return errors.New("with . for the revision both sides are the working tree: give -old or -new to tell them apart, or name a revision")
 	case f.json && f.markdown:
 		return errors.New("choose one of -json and -markdown")
 	case f.Bench == "":
@@ -93,15 +100,15 @@ func (f *compareFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 
-	write := render.Text
+	write := report.Text
 	if f.json {
-		write = render.JSON
+		write = report.JSON
 	} else if f.markdown {
-		write = render.Markdown
+		write = report.Markdown
 	}
 	err = write(cmd.OutOrStdout(), r)
 	if f.save != "" {
-		err = errors.Join(err, render.Save(f.save, r))
+		err = errors.Join(err, report.Save(f.save, r))
 	}
 	if err == nil && r.Regressed {
 		return exitStatus(exitFailed)

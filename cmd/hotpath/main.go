@@ -3,8 +3,8 @@
 // Usage:
 //
 //	hotpath explain [-bench RE | -profile FILE] [-tags T] [-json] [-html FILE] [packages]
-//	hotpath check   [-tags T] [-json] [packages]
-//	hotpath compare [-bench RE] [-threshold PERCENT] [-json] REV [packages]
+//	hotpath check   [-tags T] [-min N] [-json] [packages]
+//	hotpath compare [-bench RE] [-threshold PERCENT] [-old S] [-new S] [-json] REV [packages]
 //
 // The exit status is 0 if all is well, 1 if a contract is broken or a
 // benchmark has regressed, and 2 if hotpath could not tell.

@@ -22,7 +22,7 @@ type pkg struct {
 
 // prepare builds the packages to compare, and tests all that the user named.
 func (c *comparison) prepare(ctx context.Context) ([]*pkg, error) {
-	trees, err := c.trees()
+	trees, err := c.trees(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -77,15 +77,27 @@ func (c *comparison) build(ctx context.Context, t gocmd.Tool, p *pkg, side int) 
 	if len(program.Unrecognised) > 0 {
 		c.note("The why may be incomplete, because %s printed something unknown: %s", program.GoVersion, program.Unrecognised[0])
 	}
-	p.builds[side] = why.Summarise(program, c.checkout.Restore)
+	p.builds[side] = why.Summarise(program, c.restore)
 	return nil
 }
 
 // trees returns the go command for each side's source.
-func (c *comparison) trees() ([2]gocmd.Tool, error) {
-	old := gocmd.Tool{Dir: c.checkout.Path(c.cfg.Dir), Env: slices.Concat(c.scratch.Env(), c.checkout.Env), Tags: c.cfg.Tags}
+func (c *comparison) trees(ctx context.Context) (trees [2]gocmd.Tool, err error) {
 	now := gocmd.Tool{Dir: c.cfg.Dir, Env: c.scratch.Env(), Tags: c.cfg.Tags}
-	return [2]gocmd.Tool{before: old, after: now}, os.MkdirAll(old.Dir, 0o777)
+	old := now
+	if c.checkout != nil {
+		old.Dir, old.Env = c.checkout.Path(c.cfg.Dir), slices.Concat(now.Env, c.checkout.Env)
+		if err := os.MkdirAll(old.Dir, 0o777); err != nil {
+			return trees, err
+		}
+	}
+	if trees[before], err = withSettings(ctx, old, c.cfg.Old, c.cfg.Dir); err != nil {
+		return trees, fmt.Errorf("-old: %w", err)
+	}
+	if trees[after], err = withSettings(ctx, now, c.cfg.New, c.cfg.Dir); err != nil {
+		return trees, fmt.Errorf("-new: %w", err)
+	}
+	return trees, nil
 }
 
 func list(ctx context.Context, t gocmd.Tool, patterns []string) ([]gocmd.Package, error) {
@@ -112,7 +124,7 @@ func (c *comparison) choose(ctx context.Context, trees [2]gocmd.Tool) (packages 
 	}
 	olds, err := list(ctx, trees[before], paths)
 	if err != nil {
-		return nil, nil, fmt.Errorf("in %s: %w", c.cfg.Revision, err)
+		return nil, nil, fmt.Errorf("in %s: %w", c.names[before], err)
 	}
 	for _, now := range named {
 		var old gocmd.Package
@@ -132,11 +144,11 @@ func (c *comparison) choose(ctx context.Context, trees [2]gocmd.Tool) (packages 
 			packages = append(packages, p)
 			continue
 		case inNew && old.Error != nil:
-			c.note("%s is missing or broken in %s: %s", now.ImportPath, c.cfg.Revision, old.Error.Err)
+			c.note("%s is missing or broken in %s: %s", now.ImportPath, c.names[before], old.Error.Err)
 		case inNew:
 			c.note("%s has matching benchmarks only in the working tree: commit them before the change that they measure.", now.ImportPath)
 		case inOld:
-			c.note("%s has matching benchmarks only in %s.", now.ImportPath, c.cfg.Revision)
+			c.note("%s has matching benchmarks only in %s.", now.ImportPath, c.names[before])
 		}
 		if len(now.TestFiles()) > 0 {
 			others = append(others, now.ImportPath)

@@ -30,7 +30,8 @@ type Sampling struct {
 type Config struct {
 	Sampling
 	Dir       string // where the user stands
-	Revision  string
+	Revision  string // or WorkingTree
+	Old, New  string // each side's own build flags and variables, split as GOFLAGS is
 	Packages  []string
 	Tags      string
 	SkipTests bool
@@ -48,7 +49,7 @@ type comparison struct {
 	measurement
 	cfg      Config
 	scratch  proc.Scratch
-	checkout *checkout.Checkout
+	checkout *checkout.Checkout // nil if both sides are the working tree
 }
 
 // Run makes a comparison. It returns an error unless it compared at least one benchmark.
@@ -56,25 +57,36 @@ func Run(ctx context.Context, cfg Config) (_ *Report, err error) {
 	if cfg.Dir, err = proc.RealPath(cfg.Dir); err != nil {
 		return nil, err
 	}
-	c := &comparison{measurement: newMeasurement(cfg.Sampling, cfg.Revision, "the working tree"), cfg: cfg}
+	c := &comparison{measurement: newMeasurement(cfg.Sampling, Describe(cfg.Revision, cfg.Old), Describe(WorkingTree, cfg.New)), cfg: cfg}
 	if c.scratch, err = proc.NewScratch(); err != nil {
 		return nil, err
 	}
 	defer c.scratch.Remove()
 	defer c.Progress.Clear()
 
-	c.Progress.Set("checking out %s", cfg.Revision)
-	if c.checkout, err = checkout.Create(ctx, cfg.Dir, cfg.Revision, string(c.scratch)); err != nil {
-		return nil, err
+	c.report.Revision, c.report.OldSettings, c.report.NewSettings = cfg.Revision, cfg.Old, cfg.New
+	if cfg.Revision != WorkingTree {
+		c.Progress.Set("checking out %s", cfg.Revision)
+		if c.checkout, err = checkout.Create(ctx, cfg.Dir, cfg.Revision, string(c.scratch)); err != nil {
+			return nil, err
+		}
+		c.report.Commit = c.checkout.Commit
 	}
-	c.report.Revision, c.report.Commit = cfg.Revision, c.checkout.Commit
 	if err := c.run(ctx); err != nil {
-		return nil, errors.New(c.checkout.Restore(err.Error()))
+		return nil, errors.New(c.restore(err.Error()))
 	}
 	for i, note := range c.report.Notes {
-		c.report.Notes[i] = c.checkout.Restore(note)
+		c.report.Notes[i] = c.restore(note)
 	}
 	return c.report, ctx.Err()
+}
+
+// restore makes the checkout's paths in text the user's own.
+func (c *comparison) restore(text string) string {
+	if c.checkout == nil {
+		return text
+	}
+	return c.checkout.Restore(text)
 }
 
 func (c *comparison) run(ctx context.Context) error {

@@ -25,8 +25,12 @@ func (c *measurement) judge(ctx context.Context, d *duel) error {
 		}
 		if m.Undecided = !m.Significant && m.Change.High > c.Threshold; m.Undecided {
 			c.note("%s is too noisy to rule out a regression of up to %.1f%%: raise -maxtime.", d.Name, m.Change.High)
-			throughput := d.metric(testbin.Throughput)
-			throughput.Undecided = !throughput.Significant
+		}
+		if m.MayGain = !m.Significant && m.Change.Low < -c.Threshold; m.MayGain {
+			c.note("%s is too noisy to rule out a gain of up to %.1f%%: raise -maxtime.", d.Name, -m.Change.Low)
+		}
+		if throughput := d.metric(testbin.Throughput); !throughput.Significant {
+			throughput.Undecided, throughput.MayGain = m.Undecided, m.MayGain
 		}
 	}
 	return c.judgeMemory(ctx, d)

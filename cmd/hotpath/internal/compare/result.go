@@ -9,16 +9,18 @@ import (
 // A Report is the outcome of a comparison. Its JSON form is a promise to
 // users: fields may be added, but not changed or removed.
 type Report struct {
-	Revision   string       `json:"revision"`
-	Commit     string       `json:"commit"`
-	CPU        string       `json:"cpu,omitempty"`
-	Threshold  float64      `json:"threshold"` // percent
-	Alpha      float64      `json:"alpha"`
-	Regressed  bool         `json:"regressed"`
-	Benchmarks []*Benchmark `json:"benchmarks"`
-	Counters   string       `json:"counters,omitempty"` // the source of the counts
-	Why        []why.Change `json:"why"`
-	Notes      []string     `json:"notes"`
+	Revision    string       `json:"revision"`
+	Commit      string       `json:"commit"`
+	OldSettings string       `json:"oldSettings,omitempty"`
+	NewSettings string       `json:"newSettings,omitempty"`
+	CPU         string       `json:"cpu,omitempty"`
+	Threshold   float64      `json:"threshold"` // percent
+	Alpha       float64      `json:"alpha"`
+	Regressed   bool         `json:"regressed"`
+	Benchmarks  []*Benchmark `json:"benchmarks"`
+	Counters    string       `json:"counters,omitempty"` // the source of the counts
+	Why         []why.Change `json:"why"`
+	Notes       []string     `json:"notes"`
 }
 
 // A Benchmark is the comparison of one benchmark.
@@ -47,6 +49,8 @@ type Metric struct {
 	Significant bool      `json:"significant"`
 	// Undecided means that time ran out with both no change and a regression still plausible.
 	Undecided bool `json:"undecided,omitempty"`
+	// MayGain means that it ran out with both no change and a gain beyond the threshold still plausible.
+	MayGain bool `json:"mayGain,omitempty"`
 }
 
 // An Interval is a median and its confidence interval.

@@ -103,8 +103,34 @@ func TestNoiseTakesMorePairs(t *testing.T) {
 		t.Errorf("noisy: %d pairs give %+v", d.Pairs, m.Change)
 	}
 	noisy.noise = 1
-	if d, r := compareModels(t, 0, noisy, noisy); d.Pairs != 15 || !d.metric(testbin.Time).Undecided || len(r.Notes) != 1 {
+	if d, r := compareModels(t, 0, noisy, noisy); d.Pairs != 15 || !d.metric(testbin.Time).Undecided || len(r.Notes) != 2 {
 		t.Errorf("out of time: %d pairs, notes %q", d.Pairs, r.Notes)
+	}
+}
+
+// Past half of the time, ruling out a regression must not end the sampling.
+func TestGoesOnWhileAGainIsPlausible(t *testing.T) {
+	c := newMeasurement(Sampling{Threshold: 5, MaxTime: 10 * time.Second}, "old", "new")
+	c.test = paired.Test{Alpha: alpha, Family: 1}
+	d := &duel{Benchmark: &Benchmark{Name: "B"}, spent: 6 * time.Second}
+	add := func(pairs int, old, now float64) {
+		run := func(v float64) *benchfmt.Result {
+			return &benchfmt.Result{Values: []benchfmt.Value{{Unit: testbin.Time, Value: v}, {Unit: testbin.Bytes}, {Unit: testbin.Allocs, Value: manyAllocations}}}
+		}
+		for range pairs {
+			d.Old, d.New, d.Pairs = append(d.Old, run(old)), append(d.New, run(now)), d.Pairs+1
+		}
+	}
+	add(12, 94, 59)
+	add(4, 94, 95)
+	if c.finished(d) {
+		t.Error("stopped with a gain of 37% undecided")
+	}
+	if err := c.judge(t.Context(), d); err != nil || !d.metric(testbin.Time).MayGain || !strings.Contains(c.report.Notes[0], "a gain of up to 37.2%") {
+		t.Errorf("out of time: %v, %+v, notes %q", err, d.Metrics, c.report.Notes)
+	}
+	if add(12, 94, 59); !c.finished(d) {
+		t.Error("went on after the gain was clear")
 	}
 }
 

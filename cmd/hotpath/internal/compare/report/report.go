@@ -1,4 +1,4 @@
-package render
+package report
 
 import (
 	"encoding/json"
@@ -47,7 +47,11 @@ func JSON(w io.Writer, r *compare.Report) error {
 }
 
 func write(s style, r *compare.Report) {
-	sides := fmt.Sprintf("Old is %s (%.12s), new is the working tree", r.Revision, r.Commit)
+	old := r.Revision
+	if r.Commit != "" {
+		old += fmt.Sprintf(" (%.12s)", r.Commit)
+	}
+	sides := fmt.Sprintf("Old is %s, new is %s", compare.Describe(old, r.OldSettings), compare.Describe(compare.WorkingTree, r.NewSettings))
 	if r.CPU != "" {
 		sides += ", on " + r.CPU
 	}
@@ -83,7 +87,7 @@ func write(s style, r *compare.Report) {
 			regressions = append(regressions, fmt.Sprintf("%s in %s: %s", b.Name, b.Package, text))
 		}
 		for _, m := range b.Metrics {
-			if m.Undecided {
+			if m.Undecided || m.MayGain {
 				undecided = ", but the rows marked ? are undecided"
 			}
 		}

@@ -1,5 +1,5 @@
-// Package render writes the outcome of a comparison as text, Markdown, JSON or raw results.
-package render
+// Package report writes the outcome of a comparison as text, Markdown, JSON or raw results.
+package report
 
 import (
 	"fmt"
@@ -76,7 +76,7 @@ func metricRow(b *compare.Benchmark, m compare.Metric) []string {
 		interval = fmt.Sprintf("[%+.1f%%, %+.1f%%]", m.Change.Low, m.Change.High)
 	}
 	switch {
-	case m.Undecided:
+	case m.Undecided || m.MayGain:
 		change = "?"
 	case m.Significant && m.Change != nil:
 		change = fmt.Sprintf("%+.2f%%", m.Change.Center)
