@@ -57,8 +57,9 @@ func Apply(candidates ...*Candidate) (map[string][]byte, error) {
 			return changes[file]
 		}
 		for _, e := range c.edits {
-			ch := changeAt(e.start)
-			ch.edits = append(ch.edits, e)
+			if ch := changeAt(e.start); !slices.Contains(ch.edits, e) { // a helper is added once
+				ch.edits = append(ch.edits, e)
+			}
 		}
 		for _, spec := range c.imports {
 			changeAt(spec.at).imports[spec.path] = spec.name
@@ -127,7 +128,7 @@ func (ch *change) addImports() {
 	first, _ := ch.syntax.Decls[0].(*ast.GenDecl)
 	switch {
 	case first == nil || first.Tok != token.IMPORT:
-		insert(ch.syntax.Name.End(), "\n\nimport ("+specs+"\n)")
+		insert(afterComment(ch.syntax, ch.file, ch.src, ch.syntax.Name.End()), "\n\nimport ("+specs+"\n)")
 	case first.Lparen.IsValid():
 		insert(first.Lparen+1, specs+";")
 	default:

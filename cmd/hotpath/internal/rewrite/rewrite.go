@@ -26,7 +26,15 @@ type rewrite struct {
 	find func(*function)
 }
 
-var rewrites = []rewrite{}
+var rewrites = []rewrite{
+	{"stack-array", makeOnStack},
+	{"stack-array", convertOnStack},
+	{"word-wide", useWords},
+	{"check-length", checkLengthOnce},
+	{"unsigned-guard", compareUnsigned},
+	{"move-rare-path", moveRarePath},
+	{"compile-once", compileOnce},
+}
 
 // A Candidate is one rewrite at one place.
 type Candidate struct {
@@ -101,7 +109,7 @@ func Find(pkg *typed.Package) ([]*Candidate, error) {
 			if decl.Body == nil || hasCompilerDirective(decl) {
 				continue
 			}
-			f := &function{pass: p, node: node, decl: decl, src: src, locals: map[string]bool{}}
+			f := &function{pass: p, node: node, decl: decl, src: src}
 			for _, r := range rewrites {
 				f.id = r.id
 				r.find(f)
