@@ -5,11 +5,17 @@ import (
 	"crypto/aes"
 	"crypto/cipher"
 	"fmt"
+	"sync/atomic"
 )
 
-// NewCipher replaces [aes.NewCipher]. Its result is fast in CBC mode, whether
-// given to this package's constructors or to crypto/cipher's. In GCM and CTR
-// mode it hands over to the standard library's code.
+// NewCipher replaces [aes.NewCipher] for CBC mode. Its result is fast there,
+// whether given to this package's constructors or to crypto/cipher's.
+//
+// For any other mode, keep [aes.NewCipher]. [cipher.NewGCMWithRandomNonce] takes
+// only crypto/aes's own block, so it refuses this one wherever the processor's
+// AES instructions are in use, although it accepts it elsewhere. [cipher.NewCTR]
+// and the other GCM constructors work, on the standard library's code, but the
+// first of them on each block has to expand the key a second time.
 func NewCipher(key []byte) (cipher.Block, error) {
 	if !useKernels() {
 		return aes.NewCipher(key)
@@ -43,26 +49,40 @@ func NewCBCDecrypter(b cipher.Block, iv []byte) cipher.BlockMode {
 	return m
 }
 
-// A block is a key for the kernels, in both directions. It never changes.
-type block struct{ enc, dec stream }
+// A block is a key for the kernels, in both directions. It is safe for concurrent use.
+type block struct {
+	twin     atomic.Pointer[cipher.Block] // crypto/aes's block for the key, once another mode has asked
+	enc, dec stream                       // never change
+}
 
 func (b *block) BlockSize() int { return BlockSize }
 
 // One block in CBC mode with a zero IV is the bare cipher.
 
 func (b *block) Encrypt(dst, src []byte) {
-	b.enc.encrypt(new([BlockSize]byte), dst, firstBlock(src))
+	var iv [BlockSize]byte
+	dst, src = firstBlocks(dst, src)
+	checkAlias(dst, src)
+	b.enc.tellRaceDetector(&iv, dst, src)
+	encryptBlocks(&b.enc, &iv, &dst[0], &src[0], BlockSize)
 }
 
 func (b *block) Decrypt(dst, src []byte) {
-	b.dec.decrypt(new([BlockSize]byte), dst, firstBlock(src))
+	var iv [BlockSize]byte
+	dst, src = firstBlocks(dst, src)
+	checkAlias(dst, src)
+	b.dec.tellRaceDetector(&iv, dst, src)
+	decryptBlocks(&b.dec, &iv, &dst[0], &src[0], BlockSize)
 }
 
-func firstBlock(src []byte) []byte {
+func firstBlocks(dst, src []byte) (_, _ []byte) {
 	if len(src) < BlockSize {
 		panic("aescbc: input not full block")
 	}
-	return src[:BlockSize]
+	if len(dst) < BlockSize {
+		panic("aescbc: output not full block")
+	}
+	return dst[:BlockSize], src[:BlockSize]
 }
 
 func (b *block) Format(f fmt.State, _ rune) { fmt.Fprint(f, "aescbc.block") }
@@ -83,6 +103,9 @@ func (b *block) NewGCM(nonceSize, tagSize int) (cipher.AEAD, error) {
 
 // std returns the standard library's cipher for the key, with which the round keys begin.
 func (b *block) std() cipher.Block {
+	if twin := b.twin.Load(); twin != nil {
+		return *twin
+	}
 	var key [2 * BlockSize]byte
 	copy(key[:], b.enc.keys[0][:])
 	copy(key[BlockSize:], b.enc.keys[1][:])
@@ -90,6 +113,7 @@ func (b *block) std() cipher.Block {
 	if err != nil {
 		panic(err) // NewCipher checked the size
 	}
+	b.twin.Store(&std)
 	return std
 }
 

@@ -7,6 +7,7 @@ import (
 	"crypto/des"
 	"errors"
 	"reflect"
+	"sync"
 	"testing"
 
 	"github.com/hotpath/hotpath/internal/kerneltest"
@@ -86,6 +87,8 @@ func TestDropInBlock(t *testing.T) {
 				}
 				kerneltest.Panics(t, "short src", func() { b.Encrypt(enc, text[:15]) })
 				kerneltest.Panics(t, "short dst", func() { b.Decrypt(dec[:15], text) })
+				kerneltest.Panics(t, "overlap", func() { b.Encrypt(enc[1:], enc) })
+				kerneltest.Panics(t, "overlap", func() { b.Decrypt(dec, dec[1:]) })
 			}
 			if !reflect.DeepEqual(outputs[0], outputs[1]) {
 				t.Errorf("key of %d: outputs differ from crypto/aes's", size)
@@ -108,5 +111,51 @@ func TestDropInModesDoNotAllocate(t *testing.T) {
 			NewCBCEncrypter(b, iv[:]).CryptBlocks(text[:], text[:])
 			NewCBCDecrypter(b, iv[:]).CryptBlocks(text[:], text[:])
 		})
+	})
+}
+
+// Only a block's first use in another mode may cost more than crypto/aes's does.
+func TestOtherModesExpandTheKeyOnce(t *testing.T) {
+	eachKernel(t, func(t *testing.T) {
+		allocations := func(b cipher.Block) float64 {
+			return testing.AllocsPerRun(5, func() { keptStream, keptAEAD = cipher.NewCTR(b, zeroIV), must(cipher.NewGCM(b)) })
+		}
+		if got, want := allocations(must(NewCipher(zeroIV))), allocations(must(aes.NewCipher(zeroIV))); got > want {
+			t.Errorf("%v allocations, but %v with crypto/aes", got, want)
+		}
+	})
+}
+
+var (
+	keptStream cipher.Stream
+	keptAEAD   cipher.AEAD
+)
+
+func TestOtherModesShareABlock(t *testing.T) {
+	eachBackend(t, func(t *testing.T) {
+		keyStream := func(b cipher.Block) []byte {
+			out := make([]byte, 40)
+			cipher.NewCTR(b, zeroIV).XORKeyStream(out, out)
+			return out
+		}
+		b, want := must(NewCipher(zeroIV)), keyStream(must(aes.NewCipher(zeroIV)))
+		var users sync.WaitGroup
+		for range 4 {
+			users.Go(func() {
+				if got := keyStream(b); !bytes.Equal(got, want) {
+					t.Errorf("key stream %x, want %x", got, want)
+				}
+			})
+		}
+		users.Wait()
+	})
+}
+
+// NewCipher's documentation states this limit.
+func TestRandomNonceGCMRefusesOnlyTheKernelsBlock(t *testing.T) {
+	eachBackend(t, func(t *testing.T) {
+		if _, err := cipher.NewGCMWithRandomNonce(must(NewCipher(zeroIV))); (err != nil) != useKernels() {
+			t.Errorf("with kernels %v: got error %v", useKernels(), err)
+		}
 	})
 }

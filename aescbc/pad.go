@@ -1,9 +1,12 @@
 package aescbc
 
 import (
+	"crypto/subtle"
 	"encoding/binary"
 	"errors"
+	"math"
 	"math/bits"
+	"slices"
 )
 
 // ErrPadding reports that decrypted data does not end in PKCS #7 padding.
@@ -39,6 +42,48 @@ func Unpad(b []byte) ([]byte, error) {
 		return nil, ErrPadding
 	}
 	return b[:len(b)-n], nil
+}
+
+// PadSize is [Pad] for a protocol that pads to a multiple of another size, such
+// as 32 bytes: it appends 1 to size bytes. It panics unless size is from 1 to 255.
+func PadSize(b []byte, size int) []byte {
+	checkPadSize(size)
+	n := size - len(b)%size
+	b = slices.Grow(b, n)
+	for range n {
+		b = append(b, byte(n))
+	}
+	return b
+}
+
+// UnpadSize undoes [PadSize], and panics for the same sizes. If b is empty, is
+// not a multiple of size or is wrongly padded, it returns nil and [ErrPadding].
+//
+// Its time depends on size alone, but the warning on [Unpad] holds here too.
+//
+//hotpath:noalloc
+func UnpadSize(b []byte, size int) ([]byte, error) {
+	checkPadSize(size)
+	if len(b) == 0 || len(b)%size != 0 {
+		return nil, ErrPadding
+	}
+	count := b[len(b)-1]
+	n := int(count)
+	valid := subtle.ConstantTimeLessOrEq(1, n) & subtle.ConstantTimeLessOrEq(n, size)
+	for i, c := range b[len(b)-size:] {
+		isText := subtle.ConstantTimeLessOrEq(n, size-1-i)
+		valid &= isText | subtle.ConstantTimeByteEq(c, count)
+	}
+	if valid == 0 { // no more than the result reveals
+		return nil, ErrPadding
+	}
+	return b[:len(b)-n], nil
+}
+
+func checkPadSize(size int) {
+	if size < 1 || size > math.MaxUint8 {
+		panic("aescbc: padding size is not from 1 to 255")
+	}
 }
 
 const everyByte = 0x0101010101010101

@@ -8,24 +8,35 @@ import (
 	"github.com/hotpath/hotpath/internal/kerneltest"
 )
 
-func plainPad(b []byte) []byte {
-	n := BlockSize - len(b)%BlockSize
+func plainPad(b []byte) []byte { return plainPadSize(b, BlockSize) }
+
+func plainPadSize(b []byte, size int) []byte {
+	n := size - len(b)%size
 	return append(bytes.Clone(b), bytes.Repeat([]byte{byte(n)}, n)...)
 }
 
 // checkUnpad compares Unpad with its definition: the inverse of padding, where there is one.
 func checkUnpad(t *testing.T, b []byte) {
-	got, err := Unpad(b)
+	checkInverse(t, b, BlockSize, Unpad)
+	checkUnpadSize(t, b, BlockSize)
+}
+
+func checkUnpadSize(t *testing.T, b []byte, size int) {
+	checkInverse(t, b, size, func(b []byte) ([]byte, error) { return UnpadSize(b, size) })
+}
+
+func checkInverse(t *testing.T, b []byte, size int, unpad func([]byte) ([]byte, error)) {
+	got, err := unpad(b)
 	if len(b) > 0 {
-		if n := len(b) - int(b[len(b)-1]); n >= 0 && bytes.Equal(plainPad(b[:n]), b) {
+		if n := len(b) - int(b[len(b)-1]); n >= 0 && bytes.Equal(plainPadSize(b[:n], size), b) {
 			if err != nil || !bytes.Equal(got, b[:n]) {
-				t.Fatalf("Unpad(%x) = %x, %v", b, got, err)
+				t.Fatalf("unpadding %x to %d gave %x, %v", b, size, got, err)
 			}
 			return
 		}
 	}
 	if got != nil || !errors.Is(err, ErrPadding) {
-		t.Fatalf("Unpad(%x) = %x, %v; want nil, ErrPadding", b, got, err)
+		t.Fatalf("unpadding %x to %d gave %x, %v; want nil, ErrPadding", b, size, got, err)
 	}
 }
 
@@ -57,4 +68,34 @@ func TestUnpad(t *testing.T) {
 			b[bit/8] ^= 1 << (bit % 8)
 		}
 	}
+}
+
+func TestOtherPaddingSizes(t *testing.T) {
+	text := kerneltest.NewRand(14).Bytes(600)
+	for _, size := range []int{1, 2, 8, 16, 24, 32, 128, 255} {
+		for n := range 2*size + 2 {
+			if got, want := PadSize(text[:n:n], size), plainPadSize(text[:n], size); !bytes.Equal(got, want) {
+				t.Fatalf("PadSize of %d bytes to %d: %x, want %x", n, size, got, want)
+			}
+			checkUnpadSize(t, plainPadSize(text[:n], size), size)
+			checkUnpadSize(t, bytes.Repeat([]byte{1}, n), size)
+		}
+		for last := range 256 {
+			b := bytes.Repeat([]byte{byte(last)}, 2*size)
+			checkUnpadSize(t, b, size)
+			for i := size - 1; last <= size+1 && i < len(b); i++ {
+				b[i] ^= 1 << (i % 8)
+				checkUnpadSize(t, b, size)
+				b[i] ^= 1 << (i % 8)
+			}
+		}
+	}
+	for _, size := range []int{-16, 0, 256} {
+		kerneltest.Panics(t, "PadSize", func() { PadSize(text, size) })
+		kerneltest.Panics(t, "UnpadSize", func() { _, _ = UnpadSize(text, size) })
+	}
+	kerneltest.NoAllocs(t, "PadSize and UnpadSize", func() {
+		var room [64]byte
+		must(UnpadSize(PadSize(room[:33], 32), 32))
+	})
 }

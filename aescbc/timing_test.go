@@ -101,6 +101,8 @@ func TestTiming(t *testing.T) {
 			return append(make([]byte, 15), byte(2+class*100+r.IntN(15)))
 		}, unpad, false},
 		{"Unpad, 1 or 16 bytes of padding", func(class int) []byte { return Pad(r.Bytes(15 * class)) }, unpad, false},
+		{"UnpadSize, first or last pad byte wrong", damaged(PadSize(nil, 32), 0, 30), func(b []byte) { _, _ = UnpadSize(b, 32) }, false},
+		{"UnpadSize, 1 or 32 bytes of padding", func(class int) []byte { return PadSize(r.Bytes(31*class), 32) }, func(b []byte) { _, _ = UnpadSize(b, 32) }, false},
 		{"Open, first or last tag byte wrong", damaged(sealed, tag, tag+15), open, false},
 		{"Open, forgery with good or bad padding", damaged(sealed, 0, 15), open, false},
 		{"control: early exit", damaged(padding, 0, 14), func(b []byte) { commonPrefix(b, padding) }, true},
