@@ -54,6 +54,8 @@ func TestOpenCalls(t *testing.T) {
 		{Config{SpeedHz: 500_000}, 0, 0, 8},
 		{Config{SpeedHz: 1, Mode: 1, BitsPerWord: 9, LSBFirst: true}, 0, 0x9, 9},
 		{Config{SpeedHz: 32_000_000, Mode: 2, BitsPerWord: 32}, csHighAndQuad | 0x9, csHighAndQuad | 0x2, 32},
+		{Config{SpeedHz: 1, Mode: 3 | ThreeWire}, 0, 0x13, 8},
+		{Config{SpeedHz: 1, Mode: NoCS}, 0x1, 0x40, 8},
 	} {
 		k := spitest.New()
 		k.Mode = c.before
@@ -76,7 +78,7 @@ func TestOpenRefusesBadConfig(t *testing.T) {
 	for text, c := range map[string]Config{
 		"SpeedHz is 0":      {},
 		"SpeedHz is -1":     {SpeedHz: -1},
-		"Mode is 4":         {SpeedHz: 1, Mode: 4},
+		"Mode is 8":         {SpeedHz: 1, Mode: 8},
 		"Mode is -1":        {SpeedHz: 1, Mode: -1},
 		"BitsPerWord is 33": {SpeedHz: 1, BitsPerWord: 33},
 		"BitsPerWord is -8": {SpeedHz: 1, BitsPerWord: -8},
@@ -148,5 +150,61 @@ func TestClose(t *testing.T) {
 		for _, err := range []error{d.Tx([]byte{1}, nil), d.Tx(nil, nil), d.Transfer(Segment{}), d.Close()} {
 			wantError(t, err, fs.ErrClosed, "call Open")
 		}
+	}
+}
+
+func TestModeFlags(t *testing.T) {
+	for _, c := range []struct {
+		mode                 int
+		before, open, closed uint32
+	}{
+		{1 | ThreeWire | NoCS, 0, 0x51, 0x01},
+		{ThreeWire | NoCS, 0x10, 0x50, 0x10}, // the device tree's flag stays
+		{0, 0x54, 0x54, 0x54},
+		{2 | ActiveHighCS, 0, 0x06, 0x06},
+	} {
+		k := spitest.New()
+		k.Mode = c.before
+		d, err := openWith(k, Config{SpeedHz: testSpeed, Mode: c.mode})
+		if err != nil || k.Mode != c.open {
+			t.Fatalf("mode %#x: the kernel has %#x, want %#x; error %v", c.mode, k.Mode, c.open, err)
+		}
+		if err := d.Close(); err != nil || k.Mode != c.closed {
+			t.Errorf("mode %#x: Close left %#x, want %#x; error %v", c.mode, k.Mode, c.closed, err)
+		}
+	}
+}
+
+func TestModeFlagsThatTheControllerLacks(t *testing.T) {
+	k := spitest.New()
+	k.GPIOSelect = true
+	_, err := openWith(k, Config{SpeedHz: testSpeed, Mode: ActiveHighCS | ThreeWire})
+	wantError(t, err, errors.ErrUnsupported, "spi-cs-high")
+	if k.Mode != 0 || !k.Closed {
+		t.Errorf("the failed Open left mode %#x, closed %v", k.Mode, k.Closed)
+	}
+
+	k = spitest.New()
+	k.Fail = func(request uint32) error {
+		if request == spiabi.Native.WriteMode32 {
+			return syscall.EINVAL
+		}
+		return nil
+	}
+	_, err = openWith(k, Config{SpeedHz: testSpeed, Mode: 3 | NoCS | ThreeWire})
+	wantError(t, err, syscall.EINVAL, "mode 3 | ThreeWire | NoCS")
+}
+
+func TestThreeWiresGoOneWayAtATime(t *testing.T) {
+	k := spitest.New()
+	k.Mode = spiabi.ThreeWire
+	d, p := open(t, k), make([]byte, 2)
+	wantError(t, d.Tx(p, p), syscall.EINVAL, "three wires")
+	wantError(t, d.Transfer(Segment{W: make([]byte, 5000)}, Segment{W: p, R: p}), syscall.EINVAL, "segment 1")
+	if len(k.Calls) > 0 {
+		t.Errorf("%d calls reached the kernel", len(k.Calls))
+	}
+	if err := errors.Join(d.Tx(p, nil), d.Tx(nil, p), d.Transfer(Segment{W: p}, Segment{R: p})); err != nil {
+		t.Error(err)
 	}
 }

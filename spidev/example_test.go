@@ -38,3 +38,18 @@ func ExampleDevice_Transfer() {
 	}
 	fmt.Printf("%x\n", id)
 }
+
+// Read a register of a sensor that has one data line.
+func ExampleOpen_threeWire() {
+	sensor, err := spidev.Open("/dev/spidev0.0", spidev.Config{Mode: 3 | spidev.ThreeWire, SpeedHz: 1_000_000})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer sensor.Close()
+
+	var value [1]byte
+	if err := sensor.Transfer(spidev.Segment{W: []byte{0x80}}, spidev.Segment{R: value[:]}); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%x\n", value)
+}

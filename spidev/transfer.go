@@ -28,6 +28,10 @@ type Segment struct {
 }
 
 // ChipSelect says whether the chip stays selected after a [Segment].
+//
+// A Raspberry Pi 5's own chip select cannot: it drops whenever the controller
+// runs out of data. There, segments, [CSHold] and split transfers keep the chip
+// selected only if the device tree makes chip select a GPIO line, with cs-gpios.
 type ChipSelect uint8
 
 const (
@@ -54,7 +58,7 @@ func (d *Device) Tx(w, r []byte) error {
 	if n == 0 {
 		return d.Transfer()
 	}
-	if n > d.bufferSize || unequal(w, r) || n&(wordSize(d.bitsPerWord)-1) != 0 {
+	if n > d.bufferSize || unequal(w, r) || d.halfDuplex && duplex(w, r) || n&(wordSize(d.bitsPerWord)-1) != 0 {
 		return d.Transfer(Segment{W: w, R: r}) // to be split, or refused
 	}
 	d.mu.Lock() // nothing below panics, and defer costs a tenth of the call
@@ -73,14 +77,15 @@ func (d *Device) Tx(w, r []byte) error {
 	return err
 }
 
-func unequal(w, r []byte) bool { return len(w) != len(r) && len(w) > 0 && len(r) > 0 }
+func duplex(w, r []byte) bool  { return len(w) > 0 && len(r) > 0 }
+func unequal(w, r []byte) bool { return len(w) != len(r) && duplex(w, r) }
 
 // Transfer runs up to 511 segments (255 on MIPS and PowerPC) as one message.
 // It checks them all before it sends anything, and keeps none of their slices.
 //
 // Data beyond the kernel's buffer, 4,096 bytes by default, goes in several
-// system calls with the chip held selected. The clock pauses between them, and
-// another Device on the same bus must not be used meanwhile.
+// system calls with the chip held selected, as far as [ChipSelect] says. The clock
+// pauses between them, and another Device on the same bus must not be used meanwhile.
 //
 // If the kernel reports an error, part of the message may have been sent and
 // received; Transfer then deselects the chip.
@@ -115,15 +120,17 @@ func (d *Device) check(segments []Segment) error {
 		return fmt.Errorf("spidev: %s: %d segments, but a message holds %d; use several calls, joined by CSHold", d.path, len(segments), limit)
 	}
 	for i := range segments {
-		if err := segments[i].check(d.bitsPerWord); err != nil {
+		if err := segments[i].check(d.bitsPerWord, d.halfDuplex); err != nil {
 			return fmt.Errorf("spidev: %s: segment %d: %w", d.path, i, err)
 		}
 	}
 	return nil
 }
 
-func (s *Segment) check(deviceBits uint8) error {
+func (s *Segment) check(deviceBits uint8, halfDuplex bool) error {
 	switch bits := s.bits(deviceBits); {
+	case halfDuplex && duplex(s.W, s.R):
+		return fmt.Errorf("%w: three wires cannot write and read at once; use one segment to write and another to read", syscall.EINVAL)
 	case unequal(s.W, s.R):
 		return fmt.Errorf("%d bytes to write but %d to read; make the lengths equal, or use one segment to write and another to read", len(s.W), len(s.R))
 	case uint(s.SpeedHz) > math.MaxInt32:

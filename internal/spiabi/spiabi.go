@@ -24,9 +24,12 @@ const TransferSize = uint32(unsafe.Sizeof(Transfer{}))
 
 // Bits of the mode word.
 const (
-	CPHA     = 1 << 0
-	CPOL     = 1 << 1
-	LSBFirst = 1 << 3
+	CPHA      = 1 << 0
+	CPOL      = 1 << 1
+	CSHigh    = 1 << 2
+	LSBFirst  = 1 << 3
+	ThreeWire = 1 << 4
+	NoCS      = 1 << 6
 )
 
 // Requests are one architecture's ioctl numbers.

@@ -43,7 +43,10 @@ func assertions(r Requests) string {
 	}
 	equal("SPI_CPHA", CPHA)
 	equal("SPI_CPOL", CPOL)
+	equal("SPI_CS_HIGH", CSHigh)
 	equal("SPI_LSB_FIRST", LSBFirst)
+	equal("SPI_3WIRE", ThreeWire)
+	equal("SPI_NO_CS", NoCS)
 	equal("SPI_IOC_RD_MODE32", r.ReadMode32)
 	equal("SPI_IOC_WR_MODE32", r.WriteMode32)
 	equal("SPI_IOC_WR_BITS_PER_WORD", r.WriteBitsPerWord)

@@ -32,6 +32,8 @@ type Call struct {
 type Kernel struct {
 	Bufsiz, Alignment int
 	Mode              uint32
+	// GPIOSelect makes chip select a GPIO line, whose polarity the driver neither reports nor changes.
+	GPIOSelect bool
 	// Fail, if set, is asked before each call and may refuse it.
 	Fail func(request uint32) error
 	// Quiet turns recording off, and with it all allocation.
@@ -83,6 +85,9 @@ func (k *Kernel) Ioctl(request uint32, pointer unsafe.Pointer) (int, error) {
 		binary.NativeEndian.PutUint32(arg, k.Mode)
 	case r.WriteMode32:
 		k.Mode = binary.NativeEndian.Uint32(arg)
+		if k.GPIOSelect {
+			k.Mode &^= spiabi.CSHigh
+		}
 	case r.WriteBitsPerWord, r.WriteMaxSpeedHz:
 	case r.Message(size / 32):
 		return k.message(arg)
@@ -104,6 +109,9 @@ func (k *Kernel) message(arg []byte) (total int, err error) {
 		}
 		if max(used[0], used[1]) > k.Bufsiz {
 			return 0, syscall.EMSGSIZE
+		}
+		if k.Mode&spiabi.ThreeWire != 0 && order.Uint64(t) != 0 && order.Uint64(t[8:]) != 0 {
+			return 0, syscall.EINVAL
 		}
 		if bits := t[26]; order.Uint32(t[28:]) != 0 || bits > 8 && length%2 != 0 || bits > 16 && length%4 != 0 {
 			return 0, syscall.EINVAL
