@@ -3,7 +3,6 @@ package main
 
 import (
 	"bytes"
-	"runtime/debug"
 	"strings"
 
 	"github.com/valyala/bytebufferpool"
@@ -15,9 +14,6 @@ import (
 
 func init() {
 	suites["bytebuf"] = suite{rows: func(yield func(duel.Row) bool) {
-		// With the default 4 MiB heap a collection falls in about every other
-		// slice, and medians swing on who gets it. A 64 MiB heap steadies them.
-		defer debug.SetGCPercent(debug.SetGCPercent(1600))
 		for _, row := range []duel.Row{
 			writeThenString(0, 0), writeThenString(5, 1.8), writeThenString(64, 1.4),
 			writeThenString(128, 1), writeThenString(1024, 1),

@@ -110,8 +110,11 @@ func (k aesKeySize) blockCall(name string, op func(cipher.Block, *native.Stream)
 	return c
 }
 
-func (k aesKeySize) oneBlockCall() call {
-	return k.blockCall("Block.Encrypt", func(b cipher.Block, s *native.Stream) { b.Encrypt(s.Dst, s.Src) })
+func (k aesKeySize) oneBlockCalls() []call {
+	return []call{
+		k.blockCall("Block.Encrypt", func(b cipher.Block, s *native.Stream) { b.Encrypt(s.Dst, s.Src) }),
+		k.blockCall("Block.Decrypt", func(b cipher.Block, s *native.Stream) { b.Decrypt(s.Dst, s.Src) }),
+	}
 }
 
 func (k aesKeySize) ctrCall() call {

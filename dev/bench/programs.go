@@ -13,6 +13,10 @@ import (
 	"github.com/hotpath/hotpath/dev/bench/results"
 )
 
+func init() {
+	suites["pause"] = suite{program: []string{"bench/pause"}, optIn: true}
+}
+
 // runProgram runs a command of the dev module that prints its own timings.
 func runProgram(program []string) []results.Row {
 	cmd := exec.Command("go", append([]string{"run", "github.com/hotpath/hotpath/dev/" + program[0]}, program[1:]...)...)

@@ -50,7 +50,10 @@ func dropInMatches() (ms []match) {
 			ms = append(ms, c.on(1, size).wants(noLoss, 0))
 		}
 	}
-	return append(ms, aes128.oneBlockCall().on(1, 16).wants(noLoss, 0))
+	for _, c := range aes128.oneBlockCalls() {
+		ms = append(ms, c.on(1, c.blockSize).wants(noLoss, 0))
+	}
+	return ms
 }
 
 func hashMatches() (ms []match) {

@@ -27,6 +27,9 @@ func printCells(cells ...string) { fmt.Print(results.Line(cells...)) }
 func (t *table) print(row results.Row, everyPeer bool) {
 	t.start("Work", "Ours:", "Peer", "Theirs:", "Ratio:", "Quartiles", "Target")
 	name, ours := row.Name, strings.TrimSuffix(row.Speed(row.Nanoseconds)+", "+row.Limit, ", ")
+	if len(row.Peers) == 0 {
+		printCells(name, ours, "", "", "", "", "")
+	}
 	fastest, _ := row.Fastest(results.Native)
 	for _, p := range row.Peers {
 		if p.Kind != results.Native || p == fastest || everyPeer {

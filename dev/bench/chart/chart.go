@@ -15,10 +15,12 @@ type Role string
 // The roles.
 const (
 	Ours     Role = "ours"
-	OursCold Role = "ours cold"
 	Native   Role = "native"
 	GoToday  Role = "go"
 )
+
+// Series returns the role of line i in a chart whose lines are all ours. There are eight.
+func Series(i int) Role { return Role(fmt.Sprint("series", i%8)) }
 
 const (
 	margin   = 16
@@ -32,7 +34,9 @@ text{fill:#1f2328}.paper{fill:#fff;stroke:#d1d9e0}.grid{stroke:#d1d9e0}.dim{fill
 .ours{color:#0969da}.native{color:#d97706}.go{color:#818b98}
 .title{font-size:15px}.title,.strong{font-weight:600}.note{font-size:11px}
 .end{text-anchor:end}.middle{text-anchor:middle}.bar{fill:currentColor}
-polyline{fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round}.cold{stroke-dasharray:5 4;stroke-width:1.5}
+polyline{fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round}
+.series0,.series4{color:#2f81f7}.series1,.series5{color:#d97706}.series2,.series6{color:#818b98}.series3,.series7{color:#cc79a7}
+.series4,.series5,.series6,.series7{stroke-dasharray:5 3}
 @media(prefers-color-scheme:dark){text{fill:#f0f6fc}.paper{fill:#0d1117;stroke:#3d444d}.grid{stroke:#3d444d}
 .dim{fill:#9198a1}.ours{color:#58a6ff}.native{color:#f0a43a}}`
 

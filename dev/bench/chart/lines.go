@@ -30,7 +30,7 @@ type Line struct {
 type Point struct{ X, Y float64 }
 
 const (
-	linesWidth, linesHeight = 640, 320
+	linesWidth, linesHeight = 760, 320
 	left, right             = 48, linesWidth - 36
 	top, bottom             = plotTop + 24, linesHeight - noteRoom - 24
 )

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"math"
 	"math/rand/v2"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -47,6 +48,9 @@ const (
 
 // Measure spends about budget on row. It returns our timing, then the peers' in order.
 func Measure(row Row, budget time.Duration) []Timing {
+	// With the default 4 MiB heap a collection falls in about every other slice
+	// that allocates, and medians swing on who gets it. A 64 MiB heap steadies them.
+	defer debug.SetGCPercent(debug.SetGCPercent(1600))
 	runs := []func(int){row.Ours}
 	for _, p := range row.Peers {
 		runs = append(runs, p.Run)

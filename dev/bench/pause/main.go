@@ -2,7 +2,7 @@
 // runtime cannot preempt assembly, so a careless kernel stalls every goroutine
 // whenever the garbage collector starts.
 //
-//	go run ./dev/bench/pause
+//	go run ./dev/bench pause
 package main
 
 import (
@@ -41,22 +41,23 @@ func main() {
 	}
 	inPlace := func(mode cipher.BlockMode) func() { return func() { mode.CryptBlocks(data, data) } }
 
-	fmt.Println("| Call on 256 MiB | Stops | Median | Longest |\n| --- | ---: | ---: | ---: |")
-	report("md5.Sum", func() { md5.Sum(data) })
-	report("md5.SumMany", func() { md5.SumMany(make([][md5.Size]byte, len(parts)), parts) })
-	report("blake2b.Sum512", func() { blake2b.Sum512(data) })
-	report("blake2s SumMany", func() { new(blake2s.Digest).SumMany(nil, parts) })
-	report("blake2b.Parallel", func() { _, _ = new(blake2b.Parallel).Write(data) })
-	report("blake2b.Extendable", func() { _, _ = new(blake2b.Extendable).Read(data) })
-	report("aescbc encryption", inPlace(aescbc.NewCBCEncrypter(block, key)))
-	report("aescbc decryption", inPlace(aescbc.NewCBCDecrypter(block, key)))
-	report("aescbc.EncryptMany", func() { aescbc.EncryptMany(jobs) })
-	report("crypto/md5 Sum", func() { stdmd5.Sum(data) })
-	report("x/crypto blake2b.Sum512", func() { xblake2b.Sum512(data) })
+	report("md5.Sum", ours, func() { md5.Sum(data) })
+	report("md5.Sum", "crypto/md5", func() { stdmd5.Sum(data) })
+	report("md5.SumMany", ours, func() { md5.SumMany(make([][md5.Size]byte, len(parts)), parts) })
+	report("blake2b.Sum512", ours, func() { blake2b.Sum512(data) })
+	report("blake2b.Sum512", "x/crypto", func() { xblake2b.Sum512(data) })
+	report("blake2s SumMany", ours, func() { new(blake2s.Digest).SumMany(nil, parts) })
+	report("blake2b.Parallel", ours, func() { _, _ = new(blake2b.Parallel).Write(data) })
+	report("blake2b.Extendable", ours, func() { _, _ = new(blake2b.Extendable).Read(data) })
+	report("aescbc encryption", ours, inPlace(aescbc.NewCBCEncrypter(block, key)))
+	report("aescbc decryption", ours, inPlace(aescbc.NewCBCDecrypter(block, key)))
+	report("aescbc.EncryptMany", ours, func() { aescbc.EncryptMany(jobs) })
 }
 
-// report stops the world every millisecond while work runs, and prints how long that took.
-func report(name string, work func()) {
+const ours = "hotpath"
+
+// report stops the world every millisecond while work runs, and prints the longest that took.
+func report(name, contender string, work func()) {
 	var done atomic.Bool
 	go func() {
 		work()
@@ -70,7 +71,5 @@ func report(name string, work func()) {
 		runtime.ReadMemStats(&stats)
 		pauses = append(pauses, time.Since(start))
 	}
-	slices.Sort(pauses)
-	fmt.Printf("| %s | %d | %.2f ms | %.2f ms |\n", name, len(pauses),
-		pauses[len(pauses)/2].Seconds()*1e3, pauses[len(pauses)-1].Seconds()*1e3)
+	fmt.Printf("%s,%s,0,%d\n", name, contender, slices.Max(pauses))
 }

@@ -36,7 +36,7 @@ type Row struct {
 	Bytes       int     `json:"bytes,omitempty"` // in one operation; 0 where throughput means nothing
 	Nanoseconds float64 `json:"ns,omitempty"`    // ours, for one operation
 	Limit       string  `json:"limit,omitempty"` // how near that is to the processor's limit
-	Peers       []Peer  `json:"peers"`
+	Peers       []Peer  `json:"peers,omitempty"`
 }
 
 // A Peer is another way to do a row's work.
@@ -81,6 +81,8 @@ func (r Row) Speed(nanoseconds float64) string {
 		return fmt.Sprintf("%.0f MB/s", float64(r.Bytes)/nanoseconds*1e3)
 	case nanoseconds >= 1e6:
 		return fmt.Sprintf("%.1f ms", nanoseconds/1e6)
+	case nanoseconds >= 1e5:
+		return fmt.Sprintf("%.2f ms", nanoseconds/1e6)
 	case nanoseconds >= 100:
 		return fmt.Sprintf("%.0f ns", nanoseconds)
 	}
