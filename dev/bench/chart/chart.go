@@ -14,9 +14,9 @@ type Role string
 
 // The roles.
 const (
-	Ours     Role = "ours"
-	Native   Role = "native"
-	GoToday  Role = "go"
+	Ours    Role = "ours"
+	Native  Role = "native"
+	GoToday Role = "go"
 )
 
 // Series returns the role of line i in a chart whose lines are all ours. There are eight.
