@@ -21,6 +21,9 @@ const Diagnostics = "-m=2 -S -d=ssa/check_bce/debug=1,pctab=pctoinline"
 
 // Build gathers the facts of the packages named.
 func (p *Program) Build(ctx context.Context) error {
+	if err := p.preparePGO(ctx); err != nil {
+		return err
+	}
 	var extra []*Package
 	if p.cfg.Local {
 		extra = p.localPackages()

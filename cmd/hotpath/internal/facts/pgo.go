@@ -1,11 +1,13 @@
 package facts
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/gocmd"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/proc"
 )
 
 // choosePGO sets p.PGO. Left to itself, the go command compiles a package once
@@ -37,4 +39,14 @@ func (p *Program) pgoFlags() []string {
 		return nil
 	}
 	return []string{"-pgo=" + p.PGO}
+}
+
+// preparePGO puts the processed profile in the build cache. go list will not
+// make it, and without it compiles as if there were no profile.
+func (p *Program) preparePGO(ctx context.Context) error {
+	if p.PGO == "" || p.PGO == "off" {
+		return nil
+	}
+	_, err := proc.Output(p.goCommand(ctx, "build", "-pgo="+p.PGO, "math/bits"))
+	return err
 }
