@@ -1,11 +1,12 @@
-// Hotsum prints and checks MD5 and BLAKE2 checksums and S3 ETags, hashing many
-// files at once in vector lanes on every core.
+// Hotsum prints and checks MD5, SHA-1, SHA-2 and BLAKE2 checksums and S3 ETags,
+// hashing many files at once in vector lanes on every core.
 //
 //	hotsum -r photos > B2SUMS
-//	hotsum -c B2SUMS
+//	hotsum --audit B2SUMS photos
+//	hotsum -c SHA256SUMS
 //	hotsum --etag 8MiB backup.tar
 //
-// Linked as md5sum or b2sum, it stands in for that GNU program. Run
+// Linked as md5sum, sha256sum or one of their kin, it stands in for that GNU program. Run
 // hotsum --help for the options; docs/hotsum.md is the manual.
 package main
 

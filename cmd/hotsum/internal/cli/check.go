@@ -1,14 +1,12 @@
 package cli
 
 import (
-	"crypto/subtle"
 	"errors"
 	"io/fs"
-	"os"
+	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/hotpath/hotpath/cmd/hotsum/internal/algo"
 	"github.com/hotpath/hotpath/cmd/hotsum/internal/pipeline"
 	"github.com/hotpath/hotpath/cmd/hotsum/internal/sumfile"
 )
@@ -16,101 +14,114 @@ import (
 // shownLines is how many unusable lines of a list get a message without --warn.
 const shownLines = 5
 
-// A checker verifies the files of one list. Its counts belong to Done functions.
+// A checker verifies the files of one list.
 type checker struct {
 	*command
 	listName string // for messages
-	clues    sumfile.Clues
 
+	// These belong to the submitter.
+	probes  int  // how many more verdicts may be worth waiting for
+	probing bool // one is
+	parser  *sumfile.Parser
+
+	// These belong to Done functions.
 	entries, matched, mismatched, unreadable int64
 	malformed, uncheckable                   int64
+	suspects                                 []*sumfile.Candidates // of the claims that failed
+	line                                     []byte
+}
 
-	inferred        algo.Spec // for the last untagged line that did not match
-	inferredMatched bool      // some untagged line did
-	line            []byte
+func (c *command) newChecker(list string) *checker {
+	if list == pipeline.StdinName && c.wantETag == nil {
+		list = "standard input"
+	}
+	return &checker{command: c, listName: quote(list), probes: 3}
 }
 
 func (c *command) checkLists() {
-	parser := c.newLineParser()
-	for _, name := range c.files {
-		if c.jobs.Stopped() {
-			return
+	reader := c.newListReader()
+	for in := range c.operands {
+		k, err := c.newChecker(in.name), in.err
+		if err == nil {
+			judge := k.judge
+			err = k.readList(in.name, reader, func(l listing) bool { return k.submit(l, judge) })
 		}
-		k := &checker{command: c, listName: quote(name)}
-		if name == pipeline.StdinName {
-			k.listName = quote("standard input")
-		}
-		parser.startList(name)
-		k.clues = parser.clues
-		err := k.submitList(name, parser)
-		c.jobs.Then(func() {
+		if !c.jobs.Then(func() {
 			if err != nil {
 				c.fail("%s: %s", k.listName, describe(err))
 			} else {
 				k.summarise()
 			}
-		})
+		}) {
+			return
+		}
 	}
 }
 
-func (k *checker) submitList(name string, parser *lineParser) error {
-	if info, _ := pipeline.Stat(name); name == pipeline.StdinName || !info.Regular {
+func (k *checker) readList(name string, reader *listReader, file func(listing) bool) error {
+	info, _ := pipeline.Stat(name)
+	if name == pipeline.StdinName {
+		info = pipeline.InfoOf(k.stdin)
+	}
+	if name == pipeline.StdinName || !info.Regular {
 		k.jobs.Drain() // an earlier list may name this very pipe
 	}
-	source := k.stdin
-	if name != pipeline.StdinName {
-		f, err := os.Open(name)
-		if err != nil {
-			return err
-		}
-		defer f.Close()
-		source = f
+	source, err := k.open(name)
+	if err != nil {
+		return err
 	}
-	lines := sumfile.NewScanner(source)
-	for !k.jobs.Stopped() && lines.Scan() {
-		number := lines.Number()
-		entry, inferred, err := parser.parse(lines.Text())
-		switch {
-		case errors.Is(err, sumfile.ErrNoEntry):
-		case err != nil:
-			k.jobs.Then(func() { k.reject(number, err) })
-		default:
-			if strings.Contains(lines.Text(), "\x00") && k.verbosity != statusOnly {
-				k.jobs.Then(func() { k.out.warn("%s: %d: what follows the NUL byte is not checked", k.listName, number) })
-			}
-			k.submit(entry, inferred)
-		}
-	}
-	return lines.Err()
-}
-
-// submit checks one file. If inferred, the entry's algorithm was not in its line.
-func (k *checker) submit(e sumfile.Entry, inferred bool) {
-	e.Name = strings.Clone(e.Name) // the pipeline weighs the name, not the line that holds it
-	if e.Parts > 0 {
-		k.submitETag(e)
-		return
-	}
-	want := e.Digest
-	k.jobs.Submit(&pipeline.Job{Name: e.Name, Spec: e.Spec, Done: func(j *pipeline.Job) {
-		matches := subtle.ConstantTimeCompare(j.Sum, want) == 1
-		if inferred && matches {
-			k.inferredMatched = true
-		} else if inferred && j.Err == nil {
-			k.inferred = j.Spec
-		}
-		k.judge(j.Name, matches, j.Err)
+	defer source.Close()
+	err = reader.read(name, source, !info.Regular, listVisitor{file, func(number int64, err error) bool {
+		return k.jobs.Then(func() { k.reject(number, err) })
 	}})
+	k.parser = reader.parser
+	return err
 }
 
-func (k *checker) judge(name string, matches bool, err error) {
+// submit is verify, but lets the first file settle a blind guess before the others
+// begin, or all those in the lanes would be read twice after a wrong one. A large
+// file is not waited for: alone, it would leave the lanes idle for too long.
+func (k *checker) submit(l listing, done func(*verification)) bool {
+	const largestProbe = 32 << 20
+	if k.probing {
+		k.jobs.Drain()
+	}
+	k.probing = false
+	if guess := l.claims[0].Candidates; k.probes > 0 && guess.Blind && guess.Proven() == nil {
+		info, err := pipeline.Stat(l.name)
+		if k.probing = info.Regular && info.Size <= largestProbe; k.probing {
+			k.probes--
+		} else if err == nil {
+			k.probes = 0
+		}
+	}
+	return k.verify(l, done)
+}
+
+// suspect notes the candidates of v's failed claims, for the summary.
+func (k *checker) suspect(v *verification) {
+	for i, c := range v.claims {
+		if v.job.Err == nil && v.matched>>i&1 == 0 && !slices.Contains(k.suspects, c.Candidates) {
+			k.suspects = append(k.suspects, c.Candidates)
+		}
+	}
+}
+
+func (k *checker) judge(v *verification) {
+	k.suspect(v)
+	for matches := range v.lines {
+		k.judgeLine(v.name, matches, v.job.Err)
+	}
+}
+
+func (k *checker) judgeLine(name string, matches bool, err error) {
 	k.entries++
 	verdict := "OK"
 	switch {
 	case k.ignoreMissing && errors.Is(err, fs.ErrNotExist):
 		return
 	case err != nil:
-		k.fail("%s: %s%s", quote(name), describe(err), k.suspectName(name, err))
+		k.fail("%s: %s%s", quote(name), describe(err), k.suspectName(name))
 		k.unreadable++
 		verdict = "FAILED open or read"
 	case !matches:
@@ -127,24 +138,20 @@ func (k *checker) judge(name string, matches bool, err error) {
 	}
 }
 
-// suspectName points out what editors and other systems may have done to a
-// name. Such a name is not corrected: the file that had it may be truly gone.
-func (k *checker) suspectName(name string, err error) string {
-	switch {
-	case k.gnu != 0 || !k.check:
-	case strings.Contains(strings.TrimSuffix(name, "\r"), "\r"):
+// suspectName points out a name that is really the rest of the list.
+func (k *checker) suspectName(name string) string {
+	if k.gnu == 0 && k.check && strings.Contains(strings.TrimSuffix(name, "\r"), "\r") {
 		return " (if the list's lines end in CR alone, convert them to LF)"
-	case !errors.Is(err, fs.ErrNotExist):
-	case strings.TrimRight(name, " \t") != name:
-		return " (blanks at the end of a line are part of the name)"
-	case strings.Contains(name, `\`) && !os.IsPathSeparator('\\'):
-		return ` (if the list comes from Windows, replace \ with /)`
 	}
 	return ""
 }
 
 // reject counts a line that leads to no verdict.
 func (k *checker) reject(number int64, err error) {
+	if errors.Is(err, errAfterNUL) {
+		k.remark("%s: %d: %v", k.listName, number, err)
+		return
+	}
 	tally, what := &k.malformed, "improperly formatted checksum line"
 	if _, ok := errors.AsType[*sumfile.UncheckableError](err); ok {
 		tally, what = &k.uncheckable, "not checked"
@@ -159,15 +166,21 @@ func (k *checker) reject(number int64, err error) {
 }
 
 func (k *checker) summarise() {
-	if k.matched == 0 || k.mismatched+k.unreadable+k.uncheckable > 0 || k.strict && k.malformed > 0 {
-		k.failed = true
-	}
+	k.failed = k.failed || k.matched == 0
 	if k.entries+k.uncheckable == 0 {
 		k.out.warn("%s: no properly formatted checksum lines found", k.listName)
 		return
 	}
-	if k.verbosity == statusOnly {
-		return
+	k.summariseList()
+	if k.ignoreMissing && k.matched == 0 {
+		k.remark("%s: no file was verified", k.listName)
+	}
+}
+
+// summariseList tells what was wrong with the list and its files, and what is in doubt.
+func (k *checker) summariseList() {
+	if k.mismatched+k.unreadable+k.uncheckable > 0 || k.strict && k.malformed > 0 {
+		k.failed = true
 	}
 	for _, tally := range []struct {
 		n               int64
@@ -179,15 +192,18 @@ func (k *checker) summarise() {
 		{k.mismatched, "computed checksum", "computed checksums", "did NOT match"},
 	} {
 		if tally.n > 0 {
-			k.out.warn("WARNING: %s %s", count(tally.n, tally.one, tally.many), tally.what)
+			k.remark("WARNING: %s %s", count(tally.n, tally.one, tally.many), tally.what)
 		}
 	}
-	if k.ignoreMissing && k.matched == 0 {
-		k.out.warn("%s: no file was verified", k.listName)
+	for _, candidates := range k.suspects {
+		if doubt := candidates.Doubt(); doubt != "" {
+			k.remark("%s: %s", k.listName, doubt)
+		}
 	}
-	if k.inferred.Algorithm != 0 && !k.inferredMatched {
-		if doubt := k.clues.Doubt(k.inferred); doubt != "" {
-			k.out.warn("%s: %s", k.listName, doubt)
+	if k.parser != nil && k.parser.Signed {
+		k.remark("%s: the PGP signature was not checked: use gpg --verify", k.listName)
+		if n := k.parser.Outside; n > 0 {
+			k.remark("WARNING: %s outside the signed text", count(n, "checksum line lies", "checksum lines lie"))
 		}
 	}
 }

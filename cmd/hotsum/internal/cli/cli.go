@@ -11,7 +11,7 @@ import (
 )
 
 // A command is one run. One goroutine submits its jobs. Everything that it
-// prints or counts happens in the jobs' Done functions, and so in order.
+// prints or counts happens in the jobs' Done functions or after a Drain, and so in order.
 type command struct {
 	*options
 	stdin  io.Reader
@@ -48,17 +48,15 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 
 // personality returns the name to go by, and the algorithm of the GNU program of that name.
 func personality(path string) (program string, gnu algo.Algorithm) {
-	switch name := strings.TrimSuffix(strings.ToLower(filepath.Base(path)), ".exe"); name {
-	case "md5sum":
-		return name, algo.MD5
-	case "b2sum":
-		return name, algo.BLAKE2b
+	name := strings.TrimSuffix(strings.ToLower(filepath.Base(path)), ".exe")
+	if gnu = algo.OfProgram(name); gnu != 0 {
+		return name, gnu
 	}
 	return "hotsum", 0
 }
 
 func (c *command) work() {
-	c.jobs = pipeline.New(pipeline.Config{
+	config := pipeline.Config{
 		Workers: c.threads,
 		Keying:  c.keying,
 		Stdin:   c.stdin,
@@ -67,12 +65,18 @@ func (c *command) work() {
 				c.jobs.Stop()
 			}
 		},
-	})
+	}
+	if c.namesFile != nil {
+		config.NameLists = 1
+	}
+	c.jobs = pipeline.New(config)
 	defer c.showProgress()()
 	defer c.jobs.Close()
 	switch {
 	case c.wantETag != nil:
 		c.checkGivenETag()
+	case c.auditList != nil:
+		c.audit()
 	case c.check:
 		c.checkLists()
 	default:
@@ -84,6 +88,13 @@ func (c *command) work() {
 func (c *command) fail(format string, args ...any) {
 	c.out.warn(format, args...)
 	c.failed = true
+}
+
+// remark prints a message, unless only the exit status is wanted.
+func (c *command) remark(format string, args ...any) {
+	if c.verbosity != statusOnly {
+		c.out.warn(format, args...)
+	}
 }
 
 func (c *command) failOn(name string, err error) { c.fail("%s: %s", quote(name), describe(err)) }

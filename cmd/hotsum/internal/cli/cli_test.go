@@ -8,6 +8,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/hotpath/hotpath/cmd/hotsum/internal/algo"
 )
 
 const abcMD5 = "900150983cd24fb0d6963f7d28e17f72"
@@ -77,7 +79,13 @@ func TestGoldenLists(t *testing.T) {
 		{"keyed", "--key-file key --salt-hex 00ff --personal backups", "-j 5"},
 		{"keyed-bp", "--key-file key", "--tag -a blake2bp -l160"},
 		{"salted-s", "--salt pepper --personal-hex 0102", "--tag -a blake2s --length=128"},
-		{"etags", "--etag 1KiB", "-t"},
+		{"SHA1SUMS", "", "-a sha1"},
+		{"tree.sha224", "", "-a sha224"},
+		{"SHA256SUMS", "", "-a md5 -a SHA-256"},
+		{"tagged-384", "", "--tag -a sha384"},
+		{"tree.sha512", "", "-a sha512"},
+		{list: "etags", both: "--etag 1KiB"},
+		{list: "hashdeep"},
 		{list: "powershell.md5"},
 		{list: "edited.md5"},
 		{list: "openssl"},
@@ -87,10 +95,23 @@ func TestGoldenLists(t *testing.T) {
 		}
 		expect(t, "", "hotsum -c --strict lists/"+c.list+" "+c.both, result{stdout: treeOK})
 	}
+	expect(t, "", "hotsum -r tree --etag 1KiB", result{golden(t, "etags"), "under 5 MiB", 0})
+	expect(t, "", "hotsum -r tree -a md5,sha256,md5", result{stdout: golden(t, "two")})
 	expect(t, "", "md5sum -c --strict lists/powershell.md5", result{stdout: treeOK})
 	expect(t, "", "bin/B2SUM.EXE -c lists/B2SUMS", result{stdout: treeOK})
 	expect(t, golden(t, "B2SUMS")+golden(t, "MD5SUMS"), "hotsum -c", result{stdout: treeOK + treeOK})
 	expect(t, run("", "hotsum -l256 -r tree").stdout, "hotsum -c -l256", result{stdout: treeOK})
+}
+
+// The lists were written, and verified, by hotsum at 6c2bc66.
+func TestReleasedLists(t *testing.T) {
+	t.Chdir("testdata")
+	for _, args := range []string{
+		"short.b2", "B2SUMS", "tree.blake2sp", "sha256.txt", "list", "tagged", "keyed --key-file key -l 64", "etags --etag 3",
+	} {
+		expect(t, "", "hotsum -c --strict released/"+args, result{stdout: treeOK})
+		expect(t, "", "hotsum --quiet tree --audit released/"+args, result{})
+	}
 }
 
 func TestCheckSaysWhatItCannotDo(t *testing.T) {
@@ -102,14 +123,13 @@ func TestCheckSaysWhatItCannotDo(t *testing.T) {
 		stdin, args string
 		want        result
 	}{
-		{"", "lists/SHA256SUMS", result{"", "SHA256SUMS: 1: not checked: the file's name says SHA-256", 1}},
-		{sha256, "", result{"", "probably SHA-256", 1}},
 		{sha256, "-a md5", result{"", "3 lines could NOT be checked", 1}},
-		{sha256, "-a blake2s", result{allFailed, "may also be SHA-256", 1}},
-		{golden(t, "tree.blake2bp"), "", result{allFailed, "another kind of BLAKE2", 1}},
-		{golden(t, "MD5SUMS"), "-a blake2b", result{allFailed, "use -a md5", 1}},
-		{good + "SHA1 (x) = 00\n", "", result{"tree/abc: OK\n", `2: not checked: the line is tagged "SHA1"`, 1}},
-		{"\n" + good[1:] + good, "", result{"tree/abc: OK\n", ": 2: improperly formatted", 0}},
+		{sha256, "-a blake2s", result{allFailed, "may also be SHA256", 1}},
+		{golden(t, "MD5SUMS"), "-a blake2b", result{allFailed, "may also be MD5", 1}},
+		{golden(t, "keyed"), "", result{allFailed, "no untagged line matched as BLAKE2b, SHA512 or BLAKE2bp", 1}},
+		{good + "SM3 (x) = " + abcMD5, "", result{"tree/abc: OK\n", `2: not checked: the line is tagged "SM3"`, 1}},
+		{"\n" + good[1:] + good, "", result{"tree/abc: OK\n", ": 2: not checked: damaged line", 1}},
+		{good[1:] + good, "--status --ignore-missing", result{"", ": 1: not checked: damaged line", 1}},
 		{good + "oops\n", "--status", result{"", ": 2: improperly formatted", 0}},
 		{good + "oops\n", "--strict --quiet", result{"", "1 line is improperly formatted", 1}},
 		{good + strings.Repeat("oops\n", 9), "-w", result{"tree/abc: OK\n", ": 10: improperly formatted", 0}},
@@ -121,10 +141,12 @@ func TestCheckSaysWhatItCannotDo(t *testing.T) {
 		{abcMD5 + "  gone\n", "", result{"gone: FAILED open or read\n", "1 listed file could not be read", 1}},
 		{abcMD5 + "  gone\n", "--ignore-missing", result{"", "no file was verified", 1}},
 		{"MD5 (tree/abc) = 1" + abcMD5[1:], "-a blake2s", result{abcFailed, "1 computed checksum did NOT match", 1}},
-		{abcMD5 + "  gone \n", "", result{"gone : FAILED open or read\n", "blanks at the end of a line", 1}},
 		{abcMD5 + "  a\rb\r", "", result{"a\rb: FAILED open or read\n", "CR alone", 1}},
 		// A list must not get round a key.
 		{"MD5 (tree/abc) = " + abcMD5, "--key-file key", result{"", "MD5 takes no key", 1}},
+		{sha256, "--key-file key", result{allFailed, "did NOT match", 1}},
+		{golden(t, "B2SUMS"), "--key-file key", result{allFailed, "did NOT match", 1}},
+		{"", "lists/hashdeep --key-file key", result{"", "takes no key", 1}},
 		{good, "--key-file key", result{abcFailed, "did NOT match", 1}},
 		{"BLAKE2b-8 (tree/abc) = 00", "--key-file key", result{"", "can be guessed", 1}},
 		{"BLAKE2b-8 (tree/abc) = 00", "-l 256", result{"", "-l asks for 256", 1}},
@@ -137,7 +159,17 @@ func TestCheckSaysWhatItCannotDo(t *testing.T) {
 func TestBadOptionsNameTheCause(t *testing.T) {
 	inTree(t, map[string]string{"empty": "", "long": strings.Repeat("k", 65), "key40": strings.Repeat("k", 40)})
 	for args, cause := range map[string]string{
-		"-a sha256":                    "choose md5",
+		"-a sha3":                      "choose md5",
+		"-a md5,":                      "choose md5",
+		"-a md5,sha1 -t":               "no --text",
+		"-a md5,sha1 -l 128":           "160 bits",
+		"-a blake2b,sha1 --salt x":     "SHA1 takes no",
+		"--exclude a":                  "only with --recursive",
+		"-r --exclude [a":              "each [ has its ]",
+		"--files0-from empty long":     "cannot be combined",
+		"--files0-from - --audit -":    "both read standard input",
+		"--audit empty -c":             "neither --check",
+		"--audit gone":                 "gone: ",
 		"-a":                           "needs a value",
 		"-j 0":                         "from 1 to",
 		"-x":                           "unrecognized option -x",
@@ -178,7 +210,14 @@ func TestHelpCoversEveryOption(t *testing.T) {
 			t.Errorf("the help or the manual lacks --%s", f.long)
 		}
 	}
-	for _, program := range []string{"hotsum", "md5sum", "b2sum"} {
+	for _, a := range algo.All() {
+		for _, word := range []string{strings.ToLower(a.String()), a.Program()} {
+			if !strings.Contains(help.stdout, word) || !bytes.Contains(manual, []byte(word)) {
+				t.Errorf("the help or the manual lacks %s", word)
+			}
+		}
+	}
+	for _, program := range []string{"hotsum", "md5sum", "sha256sum", "b2sum"} {
 		got := run("", program+" --version").stdout + run("", program+" --help").stdout
 		if !strings.HasPrefix(got, program+" ") || !strings.Contains(got, "\nkernels: ") || strings.Contains(got, "%") {
 			t.Errorf("%s says:\n%s", program, got)
@@ -264,7 +303,7 @@ func TestProgressText(t *testing.T) {
 
 func TestTotalSize(t *testing.T) {
 	inTree(t, map[string]string{"d/a": "abc", "d/e/b": "defg", "list": md5Lines("d/a", "gone", "d/a") + "oops\n"})
-	for args, want := range map[string]int64{"-r d gone d/a": 10, "-c list": 6, "d/a -": 0, "-c list -": 0} {
+	for args, want := range map[string]int64{"-r d gone d/a": 10, "-c list": 6, "d/a -": 0, "-c list -": 0, "--audit list": 6, "-r d --exclude e": 3, "--files0-from -": 0} {
 		o, err := parseOptions(0, strings.Fields(args))
 		must(t, err)
 		if got := (&command{options: o}).totalSize(t.Context()); got != want {

@@ -21,6 +21,8 @@ type uploads struct {
 	err       error
 }
 
+var md5Specs = []algo.Spec{algo.MD5.Full()}
+
 // largestFakeSize is the most that a file in /sys reports, whatever it holds: a page.
 const largestFakeSize = 64 << 10
 
@@ -32,6 +34,9 @@ func (c *command) submitUploads(name string, choose func(fileSize int64) []int64
 		u.info, u.err = pipeline.Stat(name)
 	} else if info := pipeline.InfoOf(c.stdin); info.Regular {
 		u.partSizes = choose(info.Size) // likely right, though part of the file may have been read
+	}
+	if c.auditList != nil && u.err == nil && !u.info.Regular {
+		u.err = pipeline.ErrNotRegular
 	}
 	u.length = u.info.Size
 	sized := u.info.Regular && u.info.Size > 0 // files in /proc report 0
@@ -51,7 +56,7 @@ func (c *command) submitUploads(name string, choose func(fileSize int64) []int64
 		c.submitParts(name, u)
 	default:
 		splitter := etag.NewSplitter(u.partSizes)
-		c.jobs.Submit(&pipeline.Job{Name: name, Sink: splitter, Done: func(j *pipeline.Job) {
+		c.jobs.Submit(&pipeline.Job{Name: name, Sink: splitter, FixedSize: true, Done: func(j *pipeline.Job) {
 			u.bySize, u.length, u.err = splitter.Finish(), j.Length, j.Err
 		}})
 		if len(u.partSizes) > 1 {
@@ -62,7 +67,7 @@ func (c *command) submitUploads(name string, choose func(fileSize int64) []int64
 }
 
 func (c *command) submitOnePart(name string, u *uploads) {
-	c.jobs.Submit(&pipeline.Job{Name: name, Regular: true, Spec: algo.MD5.Full(), Done: func(j *pipeline.Job) {
+	c.jobs.Submit(&pipeline.Job{Name: name, Regular: true, FixedSize: true, Specs: md5Specs, Done: func(j *pipeline.Job) {
 		if u.length, u.err = j.Length, j.Err; u.length >= slices.Min(u.partSizes) {
 			u.err = pipeline.ErrChanged
 		}
@@ -83,33 +88,36 @@ func (c *command) submitParts(name string, u *uploads) {
 		for offset := int64(0); offset < u.info.Size; {
 			part := &pipeline.Part{Of: u.info, Offset: offset, Length: min(partSize, u.info.Size-offset), Repeat: i > 0}
 			offset += part.Length
-			if !c.jobs.Submit(&pipeline.Job{Name: name, Spec: algo.MD5.Full(), Part: part, Done: add}) {
+			if !c.jobs.Submit(&pipeline.Job{Name: name, Specs: md5Specs, Part: part, Done: add}) {
 				return
 			}
 		}
 	}
 }
 
-// submitETag checks an entry that has a multipart ETag.
-func (k *checker) submitETag(e sumfile.Entry) {
-	want := etag.ETag{Sum: [16]byte(e.Digest), Parts: e.Parts}
+// verifyETag is verify for a listing of one multipart ETag.
+func (c *command) verifyETag(v *verification, done func(*verification)) {
+	want := etag.ETag{Sum: [16]byte(v.claims[0].Digest), Parts: v.claims[0].Parts}
 	choose := func(fileSize int64) []int64 {
-		if k.partSize != 0 {
-			return []int64{k.partSize}
+		if c.partSize != 0 {
+			return []int64{c.partSize}
 		}
 		return etag.LikelyPartSizes(fileSize, want.Parts)
 	}
-	k.submitUploads(e.Name, choose, func(u *uploads) {
-		matches := u.err == nil && slices.ContainsFunc(u.bySize, func(got etag.Upload) bool { return got.Multipart() == want })
-		if u.err == nil && !matches && k.verbosity != statusOnly && (want.Parts > 1 || k.partSize != 0) {
-			k.out.warn("%s: %s", quote(e.Name), k.explainMismatch(u, want.Parts))
+	c.submitUploads(v.name, choose, func(u *uploads) {
+		switch v.job.Err = u.err; {
+		case u.err != nil:
+		case slices.ContainsFunc(u.bySize, func(got etag.Upload) bool { return got.Multipart() == want }):
+			v.matched = 1
+		case want.Parts > 1 || c.partSize != 0:
+			c.remark("%s: %s", quote(v.name), c.explainMismatch(u, want.Parts))
 		}
-		k.judge(e.Name, matches, u.err)
+		done(v)
 	})
 }
 
 // explainMismatch tells a wrong part size from a damaged file, as far as anyone can.
-func (k *checker) explainMismatch(u *uploads, parts int64) string {
+func (c *command) explainMismatch(u *uploads, parts int64) string {
 	var tried []string
 	for _, size := range u.partSizes {
 		if etag.Count(u.length, size) == parts {
@@ -120,18 +128,28 @@ func (k *checker) explainMismatch(u *uploads, parts int64) string {
 	case len(tried) > 0:
 		return fmt.Sprintf("no match with parts of %s: the file differs, or was sent with another part size (give it with --etag)",
 			strings.Join(tried, ", "))
-	case k.partSize != 0:
+	case c.partSize != 0:
 		return fmt.Sprintf("the ETag has %s, but a part size of %s makes %d",
-			count(parts, "part", "parts"), etag.FormatSize(k.partSize), etag.Count(u.length, k.partSize))
+			count(parts, "part", "parts"), etag.FormatSize(c.partSize), etag.Count(u.length, c.partSize))
 	}
 	return fmt.Sprintf("no usual part size cuts %d bytes into %d parts: the file differs, or give the size with --etag", u.length, parts)
 }
 
 // checkGivenETag checks the operands as if a list gave that ETag for each.
 func (c *command) checkGivenETag() {
-	for _, name := range c.files {
-		k := &checker{command: c, listName: quote(name)}
-		k.submit(sumfile.Entry{Name: name, Digest: c.wantETag.Sum[:], Spec: algo.MD5.Full(), Parts: c.wantETag.Parts}, false)
-		c.jobs.Then(k.summarise)
+	claim := sumfile.Claim{
+		Entry:      sumfile.Entry{Digest: c.wantETag.Sum[:], Parts: c.wantETag.Parts},
+		Candidates: &sumfile.Candidates{Specs: md5Specs},
+	}
+	for in := range c.operands {
+		if in.err != nil {
+			c.jobs.Then(func() { c.failOn(in.name, in.err) })
+			continue
+		}
+		k, l := c.newChecker(in.name), listing{name: in.name, written: in.name}
+		l.add([]sumfile.Claim{claim})
+		if !c.verify(l, k.judge) || !c.jobs.Then(k.summarise) {
+			return
+		}
 	}
 }

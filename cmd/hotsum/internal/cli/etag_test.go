@@ -3,6 +3,8 @@ package cli
 import (
 	"crypto/md5"
 	"fmt"
+	"os"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -33,7 +35,11 @@ func TestETagsOfFilesAndStreams(t *testing.T) {
 			printed = whole
 		}
 		option := fmt.Sprintf("hotsum --etag %d ", partSize)
-		expect(t, data, option+"f -", result{stdout: printed + "  f\n" + printed + "  -\n"})
+		want := result{stdout: printed + "  f\n" + printed + "  -\n"}
+		if len(data) > partSize {
+			want.stderr = "f: S3 could not report this ETag: its parts are under 5 MiB; the AWS CLI would use --etag 5MiB"
+		}
+		expect(t, data, option+"f -", want)
 		for _, tag := range []string{multipart, whole} {
 			expect(t, data, option+"f - --check-etag "+tag, result{stdout: "f: OK\n-: OK\n"})
 		}
@@ -56,8 +62,15 @@ func TestETagCheckFindsThePartSize(t *testing.T) {
 	}
 	expect(t, list, "hotsum -c", result{stdout: strings.Repeat("f: OK\n", 6)})
 
+	var numbers []byte // as seq 3000000 writes them
+	for i := 1; len(numbers) < 17<<20; i++ {
+		numbers = append(strconv.AppendInt(numbers, int64(i), 10), '\n')
+	}
+	must(t, os.WriteFile("console", numbers[:17<<20], 0o600))
+	expect(t, "", "hotsum console --check-etag 91edfb17e5efc3099f87887ec451c8e1-2", result{stdout: "console: OK\n"})
+
 	const failed = "f: FAILED\n"
-	expect(t, "", "hotsum f --check-etag "+known, result{failed, "no match with parts of 16MiB, 15MiB, 10MiB", 1})
+	expect(t, "", "hotsum f --check-etag "+known, result{failed, "no match with parts of 16MiB, 15MiB, 17179870, 10MiB", 1})
 	expect(t, "", "hotsum f --etag 5M --check-etag "+known, result{failed, "has 2 parts, but a part size of 5MiB makes 4", 1})
 	expect(t, "", "hotsum f --check-etag "+known+"000", result{failed, "no usual part size", 1})
 	expect(t, "", "hotsum f --status --check-etag "+known, result{status: 1})

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hotpath/hotpath/cmd/hotsum/internal/algo"
 	"github.com/hotpath/hotpath/internal/kerneltest"
 )
 
@@ -17,7 +18,11 @@ func withGNU(t *testing.T, f func(t *testing.T, program string, compare func(std
 	if testing.Short() || runtime.GOOS != "linux" {
 		t.Skip("starts programs, and needs file names of any bytes")
 	}
-	for _, program := range []string{"md5sum", "b2sum"} {
+	for _, a := range algo.All() {
+		program := a.Program()
+		if program == "" {
+			continue
+		}
 		t.Run(program, func(t *testing.T) {
 			if version, _ := exec.Command(program, "--version").Output(); !strings.Contains(string(version), "(GNU coreutils) 9.1\n") {
 				if os.Getenv("HOTPATH_REQUIRE_TOOLS") == "1" {
@@ -44,6 +49,14 @@ func withGNU(t *testing.T, f func(t *testing.T, program string, compare func(std
 	}
 }
 
+// trials spends less on the SHA programs, which share md5sum's code here and in coreutils.
+func trials(program string, n int) int {
+	if strings.HasPrefix(program, "sha") {
+		return n / 5
+	}
+	return n
+}
+
 func pick[T any](random kerneltest.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
 
 func TestCommandLinesMatchGNU(t *testing.T) {
@@ -61,7 +74,7 @@ func TestCommandLinesMatchGNU(t *testing.T) {
 		checking := strings.Fields("list list - -c -cw --che --ignore-missing --i --quiet --q --status --stat --strict --str --warn")
 		wrong := append(strings.Fields("--t --st --s --check=1 --=x --- -h -r -j2 -x -c=1 -test.v --length --nonsense"), "")
 		random := kerneltest.NewRand(1)
-		for i := range 400 {
+		for i := range trials(program, 400) {
 			words, args := hashing, []string(nil)
 			if i%2 == 0 {
 				words, args = checking, []string{"-c"}
@@ -93,6 +106,7 @@ func randomLine(random kerneltest.Rand, program string) string {
 			{"\n", ""}, {"\n", "\n \n"}, {"a\n", "\n"}, {"a\n", "dir\n"}, {"a\n", "a/b\n"}, {"(a)", "()"}, {"d", "D"}, {"9", "8"},
 			{"9", ""}, {"9", "g"}, {" ", "\x00 "}, {"2b", "2bp"}, {"2b", "2s"}, {"2b ", "2b-512 "}, {"-256", "-0x100"},
 			{"-256", "- +0400"}, {"-256", "-248"}, {"-8", "-08"}, {"-8", "-"}, {"MD5", "md5"}, {"MD5", "MD5-128"},
+			{"SHA", "sha"}, {"SHA", "SHA2-"}, {"SHA", "SHA-"}, {"SHA256", "SHA256-256"},
 		}...)
 		line = strings.Replace(line, edit[0], edit[1], 1)
 	}
@@ -102,7 +116,7 @@ func randomLine(random kerneltest.Rand, program string) string {
 func TestCheckingMatchesGNU(t *testing.T) {
 	withGNU(t, func(t *testing.T, program string, compare func(string, ...string)) {
 		random := kerneltest.NewRand(2)
-		for range 700 {
+		for range trials(program, 700) {
 			var lists [2]string
 			for range 1 + random.IntN(5) {
 				lists[random.IntN(2)] += randomLine(random, program)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"github.com/hotpath/hotpath/cmd/hotsum/internal/etag"
 	"github.com/hotpath/hotpath/cmd/hotsum/internal/pipeline"
 	"github.com/hotpath/hotpath/cmd/hotsum/internal/sumfile"
 )
@@ -14,9 +15,13 @@ type lister struct {
 
 func (c *command) hashFiles() {
 	l := &lister{command: c, output: pipeline.InfoOf(c.out.stdout)}
-	spec := c.spec()
+	specs := c.specs()
 	done := func(j *pipeline.Job) {
-		l.list(input{j.Name, j.Regular, j.Err}, j.Info, sumfile.Entry{Digest: j.Sum, Spec: j.Spec})
+		if l.admit(input{j.Name, j.Regular, j.Err}, j.Info) {
+			for spec, sum := range j.Sums() {
+				l.print(sumfile.Entry{Name: j.Name, Digest: sum, Spec: spec})
+			}
+		}
 	}
 	for in := range c.inputs() {
 		switch {
@@ -25,7 +30,7 @@ func (c *command) hashFiles() {
 		case c.partSize != 0:
 			l.submitETag(in)
 		default:
-			c.jobs.Submit(&pipeline.Job{Name: in.name, Regular: in.found, Spec: spec, Done: done})
+			c.jobs.Submit(&pipeline.Job{Name: in.name, Regular: in.found, Specs: specs, Done: done})
 		}
 		if c.jobs.Stopped() {
 			return
@@ -36,27 +41,34 @@ func (c *command) hashFiles() {
 func (l *lister) submitETag(in input) {
 	partSizes := func(int64) []int64 { return []int64{l.partSize} }
 	l.submitUploads(in.name, partSizes, func(u *uploads) {
-		var entry sumfile.Entry
-		if in.err = u.err; u.err == nil {
-			tag := u.bySize[0].Multipart()
-			if u.length < l.partSize {
-				tag = u.bySize[0].Whole() // as uploaders send it
-			}
-			entry = sumfile.Entry{Digest: tag.Sum[:], Parts: tag.Parts}
+		if in.err = u.err; !l.admit(in, u.info) {
+			return
 		}
-		l.list(in, u.info, entry)
+		tag := u.bySize[0].Multipart()
+		if u.length < l.partSize {
+			tag = u.bySize[0].Whole() // as uploaders send it
+		}
+		l.print(sumfile.Entry{Name: in.name, Digest: tag.Sum[:], Parts: tag.Parts})
+		if fault := etag.Unreportable(u.length, l.partSize); fault != "" {
+			l.out.warn("%s: S3 could not report this ETag: %s; the AWS CLI would use --etag %s",
+				quote(in.name), fault, etag.FormatSize(etag.AdjustedPartSize(u.length, l.partSize)))
+		}
 	})
 }
 
-func (l *lister) list(in input, info pipeline.Info, entry sumfile.Entry) {
-	switch {
-	case in.found && info.SameFile(l.output):
-		// In "hotsum -r . >SUMS", a line for the unfinished SUMS could never verify.
-	case in.err != nil:
-		l.failOn(in.name, in.err)
-	default:
-		entry.Name = in.name
-		l.line = l.style.Append(l.line[:0], entry)
-		l.out.print(l.line)
+// admit reports whether a file that has been read gets a line, or else its error.
+func (l *lister) admit(in input, info pipeline.Info) bool {
+	// In "hotsum -r . >SUMS", a line for the unfinished SUMS could never verify.
+	if in.found && info.SameFile(l.output) {
+		return false
 	}
+	if in.err != nil {
+		l.failOn(in.name, in.err)
+	}
+	return in.err == nil
+}
+
+func (l *lister) print(entry sumfile.Entry) {
+	l.line = l.style.Append(l.line[:0], entry)
+	l.out.print(l.line)
 }

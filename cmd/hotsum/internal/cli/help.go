@@ -6,15 +6,19 @@ import (
 	"runtime/debug"
 
 	"github.com/hotpath/hotpath/cmd/hotsum/internal/algo"
-	"github.com/hotpath/hotpath/internal/cpu"
 )
 
 const ownIntro = `Usage: hotsum [OPTION]... [FILE]...
-Print or check MD5 and BLAKE2 checksums, and S3 ETags, many files at a time.
+  or:  hotsum [OPTION]... --audit LIST [DIR]...
+Print or check checksums and S3 ETags, many files at a time.
 With no FILE, or when FILE is -, read standard input.
 
-  -a, --algorithm NAME   blake2b (the default), blake2s, blake2bp, blake2sp, md5
+  -a, --algorithm NAME   blake2b (the default), md5, sha1, sha224, sha256,
+                         sha384, sha512, blake2s, blake2bp or blake2sp; several,
+                         as in md5,sha256, give a tagged line each
   -r, --recursive        hash the regular files under each directory, or under .
+      --exclude GLOB     with -r or --audit, pass over what matches; repeatable
+      --files0-from FILE take the operands from FILE, each ended by NUL
   -j, --threads N        hash on N threads (default: one for each core)
       --no-progress      show no progress line on a terminal
 `
@@ -46,7 +50,8 @@ Checking:
   -w, --warn             report every improperly formatted line
 `
 
-const ownHelp = `
+const ownHelp = `      --audit LIST       verify LIST, and name each file that was ADDED under
+                         the DIRs (or .), is MISSING, has CHANGED or has MOVED
 S3:
       --etag PARTSIZE    print the ETag for parts of PARTSIZE, such as 8MiB
       --check-etag ETAG  verify FILE, trying the usual part sizes unless --etag
@@ -59,13 +64,15 @@ BLAKE2 parameters, to be given again when checking:
 
 Examples:
   hotsum -r photos > B2SUMS          record a tree
-  hotsum -c --quiet B2SUMS           list what has changed in it
+  hotsum --audit B2SUMS photos       list what differs in it now
+  hotsum -c SHA256SUMS               verify the listed files, and no others
   hotsum -a md5 *.iso > MD5SUMS      write a file that md5sum -c accepts
   hotsum -a blake2bp disk.img        hash one large file in vector lanes
   hotsum --etag 8MiB backup.tar      compute what S3 will report
   hotsum --check-etag 92f3a08aa3b1d7eb318ab9c2fc4a6ec3-2 backup.tar
 
-Linked as md5sum or b2sum, hotsum stands in for that GNU program.
+Linked as md5sum, sha1sum, sha224sum, sha256sum, sha384sum, sha512sum or b2sum,
+hotsum stands in for that GNU program.
 `
 
 const gnuExamples = `
@@ -75,18 +82,18 @@ Examples:
 
 `
 
-const closingHelp = `MD5 detects accidents only: it is broken for security.
+const closingHelp = `MD5 and SHA-1 detect accidents only: they are broken for security.
 The exit status is 0 if all went well, and otherwise 1.
 `
 
 func helpText(gnu algo.Algorithm) string {
-	switch gnu {
-	case algo.MD5:
-		return fmt.Sprintf(gnuIntro+commonHelp+gnuExamples+closingHelp, "md5sum", gnu)
-	case algo.BLAKE2b:
-		return fmt.Sprintf(gnuIntro+lengthHelp+commonHelp+gnuExamples+closingHelp, "b2sum", gnu)
+	switch {
+	case gnu == 0:
+		return ownIntro + lengthHelp + commonHelp + ownHelp + closingHelp
+	case gnu.Adjustable():
+		return fmt.Sprintf(gnuIntro+lengthHelp+commonHelp+gnuExamples+closingHelp, gnu.Program(), gnu)
 	}
-	return ownIntro + lengthHelp + commonHelp + ownHelp + closingHelp
+	return fmt.Sprintf(gnuIntro+commonHelp+gnuExamples+closingHelp, gnu.Program(), gnu)
 }
 
 func versionText(program string) string {
@@ -97,8 +104,6 @@ func versionText(program string) string {
 	if program != "hotsum" {
 		program += " (hotsum)"
 	}
-	backends := cpu.HashBackends()
-	return fmt.Sprintf("%s %s\nbuilt with %s for %s/%s\nkernels: %s (lanes: MD5 %d, BLAKE2b %d, BLAKE2s %d)\n",
-		program, version, runtime.Version(), runtime.GOOS, runtime.GOARCH,
-		backends[len(backends)-1].Name, algo.MD5.Lanes(), algo.BLAKE2b.Lanes(), algo.BLAKE2s.Lanes())
+	return fmt.Sprintf("%s %s\nbuilt with %s for %s/%s\nkernels: %s\n",
+		program, version, runtime.Version(), runtime.GOOS, runtime.GOARCH, algo.Kernels())
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,6 +19,8 @@ import (
 
 const maxThreads = 1024
 
+var md5Only = []algo.Algorithm{algo.MD5}
+
 // A verbosity is set by the last of --status, --quiet and --warn.
 type verbosity uint8
 
@@ -28,15 +31,17 @@ const (
 )
 
 type options struct {
-	gnu   algo.Algorithm // of the GNU program whose name we run under, if any
-	files []string
+	gnu        algo.Algorithm // of the GNU program whose name we run under, if any
+	files      []string
+	namesFile  *string // of --files0-from
+	exclusions exclusions
 
 	help, version bool
 
-	algorithm algo.Algorithm // zero if not given
-	bits      uint64         // zero if not given
-	keying    algo.Keying
-	keyFile   *string
+	algorithms []algo.Algorithm // nil if not given
+	bits       uint64           // zero if not given
+	keying     algo.Keying
+	keyFile    *string
 
 	style     sumfile.Style
 	modeGiven bool // -b, -t or --tag
@@ -46,6 +51,7 @@ type options struct {
 	check, ignoreMissing, strict bool
 	verbosity                    verbosity
 	wantETag                     *etag.ETag
+	auditList                    *string
 
 	threads    int
 	noProgress bool
@@ -53,17 +59,20 @@ type options struct {
 
 // parseOptions may return an error along with help or version, which then come first.
 func parseOptions(gnu algo.Algorithm, args []string) (*options, error) {
-	o := &options{gnu: gnu, algorithm: gnu, threads: runtime.GOMAXPROCS(0)}
+	o := &options{gnu: gnu, threads: runtime.GOMAXPROCS(0)}
 	flags := &flagSet{gnu: gnu != 0}
 	o.defineGNUFlags(flags)
 	if gnu == 0 {
 		o.defineOwnFlags(flags)
+	} else {
+		o.algorithms = []algo.Algorithm{gnu}
 	}
 	var err error
 	if o.files, err = flags.parse(args); err != nil {
 		return o, err
 	}
-	if len(o.files) == 0 {
+	o.recursive = o.recursive || o.auditList != nil
+	if len(o.files) == 0 && o.namesFile == nil {
 		o.files = []string{pipeline.StdinName}
 		if o.recursive {
 			o.files = []string{"."}
@@ -72,7 +81,8 @@ func parseOptions(gnu algo.Algorithm, args []string) (*options, error) {
 	if err := o.checkCombination(); err != nil {
 		return o, err
 	}
-	return o, o.checkAlgorithm()
+	o.style.Tagged = o.style.Tagged || len(o.algorithms) > 1
+	return o, o.checkAlgorithms()
 }
 
 func (o *options) defineGNUFlags(f *flagSet) {
@@ -92,7 +102,7 @@ func (o *options) defineGNUFlags(f *flagSet) {
 		shortHelp = "h"
 	}
 	f.action("help", shortHelp, func() { o.help = !o.version })
-	if o.gnu != algo.MD5 {
+	if o.gnu == 0 || o.gnu.Adjustable() {
 		f.value("length", "l", o.setLength)
 	}
 }
@@ -100,12 +110,10 @@ func (o *options) defineGNUFlags(f *flagSet) {
 func (o *options) defineOwnFlags(f *flagSet) {
 	f.action("recursive", "r", func() { o.recursive = true })
 	f.action("no-progress", "", func() { o.noProgress = true })
-	f.value("algorithm", "a", func(s string) error {
-		if o.algorithm = algo.Named(s); o.algorithm == 0 {
-			return errors.New("choose md5, blake2b, blake2s, blake2bp or blake2sp")
-		}
-		return nil
-	})
+	f.value("algorithm", "a", o.setAlgorithms)
+	f.value("audit", "", func(s string) error { o.auditList = &s; return nil })
+	f.value("exclude", "", o.exclusions.add)
+	f.value("files0-from", "", func(s string) error { o.namesFile = &s; return nil })
 	f.value("threads", "j", func(s string) (err error) {
 		if o.threads, err = strconv.Atoi(s); err != nil || o.threads < 1 || o.threads > maxThreads {
 			return fmt.Errorf("choose a number from 1 to %d", maxThreads)
@@ -133,6 +141,28 @@ func (o *options) defineOwnFlags(f *flagSet) {
 	}
 }
 
+func (o *options) setAlgorithms(s string) error {
+	o.algorithms = nil
+	for name := range strings.SplitSeq(s, ",") {
+		a := algo.Named(strings.TrimSpace(name))
+		if a == 0 {
+			return errors.New("choose " + algorithmNames() + ", or several with commas between")
+		}
+		if !slices.Contains(o.algorithms, a) {
+			o.algorithms = append(o.algorithms, a)
+		}
+	}
+	return nil
+}
+
+func algorithmNames() string {
+	var names []string
+	for _, a := range algo.All() {
+		names = append(names, strings.ToLower(a.String()))
+	}
+	return strings.Join(names, ", ")
+}
+
 func (o *options) setLength(s string) (err error) {
 	s = strings.TrimPrefix(strings.TrimLeft(s, " \t\n\v\f\r"), "+")
 	if o.bits, err = strconv.ParseUint(s, 10, 64); err != nil || o.bits%8 != 0 {
@@ -141,7 +171,9 @@ func (o *options) setLength(s string) (err error) {
 	return nil
 }
 
-func (o *options) verifying() bool { return o.check || o.wantETag != nil }
+func (o *options) verifying() bool { return o.check || o.wantETag != nil || o.auditList != nil }
+
+func isStdin(name *string) bool { return name != nil && *name == pipeline.StdinName }
 
 func (o *options) usesETags() bool { return o.partSize != 0 || o.wantETag != nil }
 
@@ -152,11 +184,16 @@ func (o *options) checkCombination() error {
 		broken  bool
 		message string
 	}{
+		{o.auditList != nil && (o.check || o.wantETag != nil), "--audit compares a list with a tree, and goes with neither --check nor --check-etag"},
+		{o.namesFile != nil && len(o.files) > 0, "file operands cannot be combined with --files0-from"},
+		{isStdin(o.namesFile) && isStdin(o.auditList), "--audit and --files0-from cannot both read standard input"},
+		{len(o.exclusions) > 0 && !o.recursive, "the --exclude option is meaningful only with --recursive or --audit"},
+		{len(o.algorithms) > 1 && o.modeGiven && !o.style.Binary, "several algorithms need tagged lines, which have no --text mode"},
 		{o.style.Tagged && !o.style.Binary, "--tag does not support --text mode"},
 		{verifying && o.style.Zero, "the --zero option is not supported when verifying checksums"},
 		{verifying && o.style.Tagged, "the --tag option is meaningless when verifying checksums"},
 		{verifying && o.modeGiven, "the --binary and --text options are meaningless when verifying checksums"},
-		{verifying && o.recursive, "the --recursive option is meaningless when verifying checksums"},
+		{verifying && o.recursive && o.auditList == nil, "the --recursive option is meaningless when verifying checksums"},
 		{!verifying && o.ignoreMissing, "the --ignore-missing" + onlyVerifying},
 		{!verifying && o.verbosity == statusOnly, "the --status" + onlyVerifying},
 		{!verifying && o.verbosity == everyWarning, "the --warn" + onlyVerifying},
@@ -164,7 +201,7 @@ func (o *options) checkCombination() error {
 		{!verifying && o.strict, "the --strict" + onlyVerifying},
 		{o.check && o.wantETag != nil, "--check reads a list and --check-etag one file: choose one"},
 		{o.usesETags() && o.style.Tagged, "ETags have no --tag form"},
-		{o.usesETags() && o.algorithm != 0 && o.algorithm != algo.MD5, "ETags are made of MD5 only"},
+		{o.usesETags() && o.algorithms != nil && !slices.Equal(o.algorithms, md5Only), "ETags are made of MD5 only"},
 	} {
 		if rule.broken {
 			return errors.New(rule.message)
@@ -173,41 +210,53 @@ func (o *options) checkCombination() error {
 	return nil
 }
 
-// checkAlgorithm reads the key, and sees that it and the other parameters suit the algorithm.
-func (o *options) checkAlgorithm() (err error) {
+// checkAlgorithms reads the key, and sees that it and the other parameters suit the algorithms.
+func (o *options) checkAlgorithms() (err error) {
 	if o.usesETags() {
-		o.algorithm = algo.MD5
+		o.algorithms = md5Only
 	}
-	spec := o.spec()
-	if o.bits > 8*algo.MaxSize || !spec.Algorithm.Allows(spec.Size) {
-		return fmt.Errorf("invalid length: %d: %v digests have %s bits", o.bits, spec.Algorithm, lengthRange(spec.Algorithm))
+	specs := o.specs()
+	for _, spec := range specs {
+		if o.bits > 8*algo.MaxSize || !spec.Algorithm.Allows(spec.Size) {
+			return fmt.Errorf("invalid length: %d: %v digests have %s bits", o.bits, spec.Algorithm, lengthRange(spec.Algorithm))
+		}
 	}
 	if o.keyFile != nil {
 		if o.keying.Key, err = readKey(*o.keyFile); err != nil {
 			return fmt.Errorf("--key-file %s: %s", quote(*o.keyFile), describe(err))
 		}
 	}
-	_, err = spec.New(o.keying)
-	return err
+	for _, spec := range specs {
+		if _, err := spec.New(o.keying); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func lengthRange(a algo.Algorithm) string {
-	if a == algo.MD5 {
-		return "128"
+	most := strconv.Itoa(8 * a.Full().Size)
+	if a.Adjustable() {
+		return "8 to " + most
 	}
-	return "8 to " + strconv.Itoa(8*a.Full().Size)
+	return most
 }
 
-// spec returns what to compute, when not checking.
-func (o *options) spec() algo.Spec {
-	spec := algo.BLAKE2b.Full()
-	if o.algorithm != 0 {
-		spec = o.algorithm.Full()
+// specs returns what to compute, when not checking. A length is for those
+// algorithms that take one; if none does, all must have it.
+func (o *options) specs() (specs []algo.Spec) {
+	algorithms := o.algorithms
+	if algorithms == nil {
+		algorithms = []algo.Algorithm{algo.BLAKE2b}
 	}
-	if o.bits != 0 {
-		spec.Size = int(o.bits / 8)
+	for _, a := range algorithms {
+		spec := a.Full()
+		if o.bits != 0 && (a.Adjustable() || !slices.ContainsFunc(algorithms, algo.Algorithm.Adjustable)) {
+			spec.Size = int(o.bits / 8)
+		}
+		specs = append(specs, spec)
 	}
-	return spec
+	return specs
 }
 
 func readKey(name string) ([]byte, error) {

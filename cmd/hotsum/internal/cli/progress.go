@@ -3,10 +3,9 @@ package cli
 import (
 	"context"
 	"fmt"
-	"io"
-	"math"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -14,7 +13,6 @@ import (
 	"golang.org/x/term"
 
 	"github.com/hotpath/hotpath/cmd/hotsum/internal/pipeline"
-	"github.com/hotpath/hotpath/cmd/hotsum/internal/sumfile"
 )
 
 const (
@@ -36,7 +34,7 @@ func terminal(stream any) (fd int, ok bool) {
 func (c *command) showProgress() (stop func()) {
 	fd, ok := terminal(c.out.stderr)
 	if _, typing := terminal(c.stdin); !ok || c.noProgress || c.verbosity == statusOnly ||
-		typing && slices.Contains(c.files, pipeline.StdinName) {
+		typing && (slices.Contains(c.files, pipeline.StdinName) || isStdin(c.namesFile) || isStdin(c.auditList)) {
 		return func() {}
 	}
 	c.out.sharedTerm = !pipeline.InfoOf(c.out.stdout).Regular
@@ -111,13 +109,29 @@ func (c *command) totalSize(ctx context.Context) (total int64) {
 		total += size
 		return known && ctx.Err() == nil
 	}
-	parser := c.newLineParser()
+	reader := c.newListReader()
+	switch {
+	case c.auditList != nil:
+		if len(c.exclusions) > 0 || !eachListed(*c.auditList, reader, add) {
+			return 0
+		}
+		return total
+	case c.namesFile != nil && !canReread(*c.namesFile):
+		return 0
+	}
 	for in := range c.inputs() {
-		if c.check && !eachListed(in.name, parser, add) || !c.check && !add(in.name) {
+		if in.err == nil && (c.check && !eachListed(in.name, reader, add) || !c.check && !add(in.name)) {
 			return 0
 		}
 	}
 	return total
+}
+
+// canReread reports whether a second reader of a list would leave the first
+// undisturbed. On some systems /dev/stdin and /dev/fd/N share their offset with it.
+func canReread(name string) bool {
+	info, _ := pipeline.Stat(name)
+	return info.Regular && name != pipeline.StdinName && name != "/dev/stdin" && !strings.HasPrefix(name, "/dev/fd/")
 }
 
 // sizeOf counts a file that cannot be read as empty.
@@ -126,29 +140,27 @@ func (c *command) sizeOf(name string) (size int64, known bool) {
 		info := pipeline.InfoOf(c.stdin)
 		return info.Size, info.Regular
 	}
-	info, err := os.Stat(name)
-	if err != nil || info.IsDir() {
+	info, err := pipeline.Stat(name)
+	if err != nil || info.IsDir {
 		return 0, true
 	}
-	return info.Size(), info.Mode().IsRegular()
+	return info.Size, info.Regular
 }
 
 // eachListed reports whether the list can be read twice, and visit accepted all its files.
-func eachListed(list string, parser *lineParser, visit func(name string) bool) bool {
-	if info, _ := pipeline.Stat(list); list == pipeline.StdinName || !info.Regular {
+func eachListed(list string, reader *listReader, visit func(name string) bool) (ok bool) {
+	if !canReread(list) {
 		return false
 	}
-	f, err := os.Open(list)
+	f, err := pipeline.Open(list)
 	if err != nil {
 		return false
 	}
 	defer f.Close()
-	parser.startList(list)
-	// On some systems /dev/stdin shares its offset with the reader that matters.
-	for lines := sumfile.NewScanner(io.NewSectionReader(f, 0, math.MaxInt64)); lines.Scan(); {
-		if e, _, err := parser.parse(lines.Text()); err == nil && !visit(e.Name) {
-			return false
-		}
-	}
-	return true
+	ok = true
+	err = reader.read(list, f, false, listVisitor{
+		file:   func(l listing) bool { ok = ok && visit(l.name); return ok },
+		reject: func(int64, error) bool { return true },
+	})
+	return ok && err == nil
 }

@@ -70,6 +70,7 @@ func TestParseSize(t *testing.T) {
 func TestLikelyPartSizes(t *testing.T) {
 	for _, c := range [][2]int64{
 		{5*mib + 1, 5 * mib}, {1 << 30, 8 * mib}, {100e6, 15 * mib}, {1 << 30, 7 * mib}, {3e9, 100e6},
+		{17 * mib, 17_179_870}, {100 << 30, 17_179_870}, {1 << 30, 528 * mib}, {1 << 40, 112 * mib}, {3 << 40, 320 * mib},
 		{30e6 + 1, 10e6 + 1}, {1 << 40, 128 * mib}, {1<<40 + 1, (1<<40+1)/maxParts + 1},
 	} {
 		fileSize, partSize := c[0], c[1]
@@ -81,6 +82,27 @@ func TestLikelyPartSizes(t *testing.T) {
 	}
 	if sizes := LikelyPartSizes(1<<30, 1<<29); sizes != nil {
 		t.Errorf("absurdly many parts: got %d", sizes)
+	}
+}
+
+func TestS3Limits(t *testing.T) {
+	for _, c := range []struct {
+		file, part, adjusted int64
+		fault                string
+	}{
+		{80_000 * mib, 8 * mib, 8 * mib, ""},
+		{80_000*mib + 1, 8 * mib, 16 * mib, "10001 parts"},
+		{1 << 40, 7 * mib, 112 * mib, "149797 parts"},
+		{mib, mib, 5 * mib, ""},
+		{mib + 1, mib, 5 * mib, "under 5 MiB"},
+		{0, 1, 5 * mib, ""},
+		{5 << 30, 6 << 30, 5 << 30, ""},
+		{5<<30 + 1, 6 << 30, 5 << 30, "over 5 GiB"},
+	} {
+		fault, adjusted := Unreportable(c.file, c.part), AdjustedPartSize(c.file, c.part)
+		if !strings.Contains(fault, c.fault) || (fault == "") != (c.fault == "") || adjusted != c.adjusted {
+			t.Errorf("%+v: %q, %d", c, fault, adjusted)
+		}
 	}
 }
 

@@ -10,8 +10,16 @@ import (
 )
 
 const (
-	mib      = 1 << 20
-	maxParts = 10_000 // S3's limit, to which uploaders fit the part size of a large file
+	mib = 1 << 20
+
+	// S3's limits, to which uploaders fit their part size. The last part may be smaller.
+	maxParts     = 10_000
+	smallestPart = 5 * mib
+	largestPart  = 5120 * mib
+
+	consolePart     = 17_179_870 // of S3's web console
+	minioStep       = 16 * mib   // minio-go takes the multiple of this that makes 10,000 parts or fewer
+	minioStreamPart = 528 * mib  // which is this, if it must allow for a stream of 5 TiB
 )
 
 // UnknownSize stands for the size of a stream.
@@ -48,9 +56,31 @@ func FormatSize(n int64) string {
 // Count returns the number of parts of a file.
 func Count(fileSize, partSize int64) int64 { return max(fileSize-1, 0)/partSize + 1 }
 
+// Unreportable says why S3 would refuse a file in such parts, or returns "".
+func Unreportable(fileSize, partSize int64) string {
+	switch parts := Count(fileSize, partSize); {
+	case parts > maxParts:
+		return fmt.Sprintf("it has %d parts, and the limit is 10,000", parts)
+	case parts > 1 && partSize < smallestPart:
+		return "its parts are under 5 MiB"
+	case min(fileSize, partSize) > largestPart:
+		return "it has a part over 5 GiB"
+	}
+	return ""
+}
+
+// AdjustedPartSize returns the size that the AWS CLI uses when it is set to partSize.
+func AdjustedPartSize(fileSize, partSize int64) int64 {
+	for Count(fileSize, partSize) > maxParts {
+		partSize *= 2
+	}
+	return min(max(partSize, smallestPart), largestPart)
+}
+
 // usualSizes are uploaders' defaults, then the round numbers that people choose.
 var usualSizes = []int64{
-	8 * mib, 5 * mib, 16 * mib, 15 * mib, 10 * mib, 20 * mib, 25 * mib, 32 * mib, 50 * mib, 64 * mib,
+	8 * mib, 5 * mib, 16 * mib, 15 * mib, consolePart, minioStreamPart,
+	10 * mib, 20 * mib, 25 * mib, 32 * mib, 50 * mib, 64 * mib,
 	100 * mib, 128 * mib, 200 * mib, 250 * mib, 256 * mib, 500 * mib, 512 * mib,
 	1024 * mib, 2048 * mib, 4096 * mib, 5120 * mib, 8e6, 10e6, 16e6, 50e6, 100e6,
 }
@@ -65,7 +95,7 @@ func LikelyPartSizes(fileSize, parts int64) []int64 {
 		return usualSizes
 	}
 	even, fitted := Count(fileSize, parts), Count(fileSize, maxParts)
-	candidates := append(slices.Clone(usualSizes), even, fitted, fileSize/maxParts+1)
+	candidates := append(slices.Clone(usualSizes), even, fitted, fileSize/maxParts+1, Count(fileSize/maxParts, minioStep)*minioStep)
 	for i := range int64(4) { // the smallest whole numbers of MiB that could fit
 		candidates = append(candidates, (Count(even, mib)+i)*mib)
 	}

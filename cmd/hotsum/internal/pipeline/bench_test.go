@@ -24,7 +24,7 @@ func BenchmarkCachedFiles(b *testing.B) {
 			for b.Loop() {
 				p := newPipeline(runtime.GOMAXPROCS(0), nil)
 				for _, name := range names {
-					p.Submit(&Job{Name: name, Regular: true, Spec: md5Spec, Done: done})
+					p.Submit(&Job{Name: name, Regular: true, Specs: md5Only, Done: done})
 				}
 				p.Close()
 			}

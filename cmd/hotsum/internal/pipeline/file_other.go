@@ -10,6 +10,11 @@ import (
 
 type file struct{ f *os.File }
 
+// Open is os.Open, which here takes names of any length.
+func Open(name string) (*os.File, error) { return os.Open(name) }
+
+func openDir(name string) (*os.File, error) { return os.Open(name) }
+
 func openFile(name string, _ bool) (file, error) {
 	f, err := os.Open(name)
 	return file{f}, err
@@ -33,7 +38,7 @@ func infoFromStat(info fs.FileInfo, err error) (Info, error) {
 	if err != nil {
 		return Info{}, err
 	}
-	return Info{Regular: info.Mode().IsRegular(), Size: info.Size(), modified: info.ModTime().UnixNano()}, nil
+	return Info{Regular: info.Mode().IsRegular(), IsDir: info.IsDir(), Size: info.Size(), modified: info.ModTime().UnixNano()}, nil
 }
 
 func identityOf(fs.FileInfo) [2]uint64 { return [2]uint64{} }

@@ -3,8 +3,11 @@
 package pipeline
 
 import (
+	"cmp"
 	"io"
 	"io/fs"
+	"os"
+	"strings"
 	"syscall"
 	"time"
 
@@ -24,17 +27,66 @@ func uninterrupted(call func() error) error {
 	}
 }
 
-// openFile opens name for reading; with noWait, without waiting for a FIFO's writer.
-func openFile(name string, noWait bool) (file, error) {
-	flags := unix.O_RDONLY | unix.O_CLOEXEC | unix.O_NOCTTY
-	if noWait {
-		flags |= unix.O_NONBLOCK
+// reach makes a system call on name. If that is longer than the system takes,
+// it goes down through the directories until the rest is short enough.
+func reach(name string, call func(dir int, rest string) error) error {
+	const longest = 1000 // PATH_MAX is 1,024 or more
+	dir := unix.AT_FDCWD
+	leave := func() {
+		if dir != unix.AT_FDCWD {
+			file(dir).close()
+		}
 	}
-	var fd int
-	err := uninterrupted(func() (err error) {
-		fd, err = unix.Open(name, flags, 0)
+	defer leave()
+	for {
+		err := uninterrupted(func() error { return call(dir, name) })
+		if err != unix.ENAMETOOLONG || len(name) <= longest { //nolint:errorlint // a bare Errno
+			return err
+		}
+		cut := strings.LastIndexByte(name[:longest], '/')
+		if cut <= 0 {
+			return err
+		}
+		var next int
+		if err := uninterrupted(func() (err error) {
+			next, err = unix.Openat(dir, name[:cut], unix.O_RDONLY|unix.O_CLOEXEC|unix.O_DIRECTORY, 0)
+			return err
+		}); err != nil {
+			return err
+		}
+		leave()
+		dir, name = next, cmp.Or(strings.TrimLeft(name[cut:], "/"), ".")
+	}
+}
+
+func open(name string, flags int) (fd int, err error) {
+	err = reach(name, func(dir int, rest string) (err error) {
+		fd, err = unix.Openat(dir, rest, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NOCTTY|flags, 0)
 		return err
 	})
+	return fd, err
+}
+
+// Open is like os.Open, for a name of any length.
+func Open(name string) (*os.File, error) { return openOS(name, 0) }
+
+func openDir(name string) (*os.File, error) { return openOS(name, unix.O_DIRECTORY) }
+
+func openOS(name string, flags int) (*os.File, error) {
+	fd, err := open(name, flags)
+	if err != nil {
+		return nil, err
+	}
+	return os.NewFile(uintptr(fd), name), nil
+}
+
+// openFile opens name for reading; with noWait, without waiting for a FIFO's writer.
+func openFile(name string, noWait bool) (file, error) {
+	flags := 0
+	if noWait {
+		flags = unix.O_NONBLOCK
+	}
+	fd, err := open(name, flags)
 	if noWait && err == unix.EWOULDBLOCK { //nolint:errorlint // a bare Errno
 		return openFile(name, false) // a regular file, on which a file server holds a lease
 	}
@@ -68,7 +120,7 @@ func (f file) stat() (Info, error) {
 // Stat describes the named file, following symbolic links.
 func Stat(name string) (Info, error) {
 	var st unix.Stat_t
-	err := uninterrupted(func() error { return unix.Stat(name, &st) })
+	err := reach(name, func(dir int, rest string) error { return unix.Fstatat(dir, rest, &st, 0) })
 	return infoFromStat(&st), err
 }
 
@@ -76,6 +128,7 @@ func Stat(name string) (Info, error) {
 func infoFromStat(st *unix.Stat_t) Info {
 	return Info{
 		Regular:  st.Mode&unix.S_IFMT == unix.S_IFREG,
+		IsDir:    st.Mode&unix.S_IFMT == unix.S_IFDIR,
 		Size:     st.Size,
 		modified: int64(st.Mtim.Sec)*1e9 + int64(st.Mtim.Nsec),
 		identity: [2]uint64{uint64(st.Dev), uint64(st.Ino)},

@@ -6,13 +6,11 @@
 // hashes all the chunks in one batch, and hands back what is unfinished. No
 // file belongs to a worker, so the last few large ones spread over the cores.
 //
-// Files are read, not mapped: with dozens of streams, copying chunks into a
-// buffer that stays in cache costs no more than the page faults and cache
-// misses of a mapping, and a file that shrinks cannot raise a signal.
+// A large file that is already in the page cache is mapped, since copying it
+// would take as long as hashing it in lanes. Any other is read.
 package pipeline
 
 import (
-	"errors"
 	"io"
 	"math"
 	"sync"
@@ -20,62 +18,6 @@ import (
 
 	"github.com/hotpath/hotpath/cmd/hotsum/internal/algo"
 )
-
-// StdinName is the file name that stands for standard input.
-const StdinName = "-"
-
-// Errors for files that do not keep still.
-var (
-	ErrShrank  = errors.New("file shrank while it was read")
-	ErrChanged = errors.New("file changed while it was read")
-)
-
-// A Job asks for the digest of one file. A Job with a zero Spec and no Sink
-// reads nothing, and only takes its turn to call Done.
-type Job struct {
-	Name string
-	Spec algo.Spec
-	// Regular says that a directory listed Name as a regular file. That saves
-	// a look-up, and makes it an error, not a wait, if Name is now a FIFO.
-	Regular bool
-	// Part, if not nil, limits the job to a part of the file.
-	Part *Part
-	// Sink, if not nil, is given the file's bytes in place of a hash. It must not fail.
-	Sink io.Writer
-	// Done receives the finished job. Calls are made one at a time, in the
-	// order of submission, and must not call Submit or Drain.
-	Done func(*Job)
-
-	// The results.
-	Err    error
-	Sum    []byte
-	Length int64 // of what was read
-	Info   Info  // as of the opening
-
-	state jobState
-	next  *Job // in order of submission
-	sum   [algo.MaxSize]byte
-}
-
-// A Part is a range of a regular file.
-type Part struct {
-	Of             Info // the job fails with ErrChanged unless the file still has this
-	Offset, Length int64
-	Repeat         bool // another job reads these bytes too, so BytesRead leaves them out
-}
-
-type jobState uint8
-
-const (
-	pending jobState = iota
-	// Pipes and devices may block, and two names may share one, so each is
-	// read only when everything before it has been reported.
-	awaitingTurn
-	finished
-)
-
-// weight estimates the memory that a job and its Done closure hold.
-func (j *Job) weight() int { return 512 + len(j.Name) }
 
 // windowWeight bounds the jobs that are submitted but not yet reported. The
 // further the window reaches past a slow file, the more large files share the lanes.
@@ -86,6 +28,9 @@ type Config struct {
 	Workers int // at least 1
 	Keying  algo.Keying
 	Stdin   io.Reader
+	// NameLists is how many lists of names the submitter keeps open, besides
+	// the one directory or checksum file that it is reading.
+	NameLists int
 	// Flush is called like a Done function whenever no more results are ready.
 	Flush func()
 }
@@ -119,7 +64,7 @@ type Pipeline struct {
 func New(config Config) *Pipeline {
 	// Outside the rounds, the submitter has a directory or a list open, a
 	// second reader of those may be estimating the work, and a pipe has its turn.
-	const others = 3
+	others := 3 + 2*config.NameLists
 	p := &Pipeline{config: config, wakeAt: math.MaxInt}
 	free := freeDescriptors(config.Workers*maxLanes + others)
 	p.maxOpen, p.lockstep = max(free-others, 1), free <= others
@@ -178,7 +123,7 @@ func (p *Pipeline) Close() {
 	p.mu.Unlock()
 	p.running.Wait()
 	for _, s := range p.ready {
-		s.file.close()
+		s.close()
 	}
 }
 

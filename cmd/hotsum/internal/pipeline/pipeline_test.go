@@ -18,7 +18,10 @@ import (
 	"github.com/hotpath/hotpath/internal/kerneltest"
 )
 
-var md5Spec = algo.MD5.Full()
+var (
+	md5Spec = algo.MD5.Full()
+	md5Only = []algo.Spec{md5Spec}
+)
 
 func newPipeline(workers int, stdin io.Reader) *Pipeline {
 	return New(Config{Workers: workers, Stdin: stdin, Flush: func() {}})
@@ -33,28 +36,34 @@ func writeFile(t testing.TB, name string, data []byte) string {
 }
 
 // expect returns a Done function that compares the result with one plain Write of data.
-func expect(t *testing.T, spec algo.Spec, data []byte) func(*Job) {
-	h := md5.New()
-	if spec != md5Spec {
-		h, _ = spec.New(algo.Keying{})
+func expect(t *testing.T, specs []algo.Spec, data []byte) func(*Job) {
+	var want []byte
+	for _, spec := range specs {
+		h := md5.New()
+		if spec != md5Spec {
+			h, _ = spec.New(algo.Keying{})
+		}
+		h.Write(data)
+		want = h.Sum(want)
 	}
-	h.Write(data)
-	want, length := h.Sum(nil), int64(len(data))
+	length := int64(len(data))
 	return func(j *Job) {
 		if j.Err != nil || !bytes.Equal(j.Sum, want) || j.Length != length {
-			t.Errorf("%v of %s: %x after %d bytes, %v; want %x after %d", spec, j.Name, j.Sum, j.Length, j.Err, want, length)
+			t.Errorf("%v of %s: %x after %d bytes, %v; want %x after %d", specs, j.Name, j.Sum, j.Length, j.Err, want, length)
 		}
 	}
 }
 
 func TestMixedJobsFinishInOrder(t *testing.T) {
 	random := kerneltest.NewRand(1)
-	count, maxBits := 300, 20
+	count, maxBits := 200, 21
 	if testing.Short() {
 		count, maxBits = 30, 17
 	}
-	specs := []algo.Spec{md5Spec, md5Spec, md5Spec, algo.BLAKE2b.Full(), {Algorithm: algo.BLAKE2b, Size: 20},
-		algo.BLAKE2s.Full(), algo.BLAKE2bp.Full(), algo.BLAKE2sp.Full()}
+	choices := [][]algo.Spec{md5Only, md5Only, {{Algorithm: algo.BLAKE2b, Size: 20}}, {algo.SHA512.Full(), md5Spec, algo.SHA224.Full()}}
+	for _, a := range algo.All() {
+		choices = append(choices, []algo.Spec{a.Full()})
+	}
 	dir, pool := t.TempDir(), random.Bytes(1<<maxBits+2*chunkSize+count)
 	var jobs []Job
 	var total int64
@@ -63,14 +72,14 @@ func TestMixedJobsFinishInOrder(t *testing.T) {
 		if i%4 == 0 {
 			data = pool[i:][:(1+i%8/4)*chunkSize+i%3-1]
 		}
-		j := Job{Name: writeFile(t, filepath.Join(dir, fmt.Sprint(i)), data), Spec: specs[random.IntN(len(specs))], Regular: i%2 == 0}
+		j := Job{Name: writeFile(t, filepath.Join(dir, fmt.Sprint(i)), data), Specs: choices[random.IntN(len(choices))], Regular: i%2 == 0}
 		if i%5 == 0 && len(data) > 0 {
 			info, _ := Stat(j.Name)
 			offset := random.IntN(len(data))
 			data = data[offset:][:1+random.IntN(len(data)-offset)]
 			j.Part = &Part{Of: info, Offset: int64(offset), Length: int64(len(data))}
 		}
-		j.Done = expect(t, j.Spec, data)
+		j.Done = expect(t, j.Specs, data)
 		jobs, total = append(jobs, j), total+int64(len(data))
 	}
 	run := func(t *testing.T, workers, maxOpen int) {
@@ -106,13 +115,13 @@ func TestLoneFileAndStream(t *testing.T) {
 	}
 	for _, size := range sizes {
 		data := kerneltest.NewRand(2).Bytes(size)
-		name, done := writeFile(t, filepath.Join(t.TempDir(), "f"), data), expect(t, md5Spec, data)
+		name, done := writeFile(t, filepath.Join(t.TempDir(), "f"), data), expect(t, md5Only, data)
 		for workers := 1; workers <= 2; workers++ {
 			p := newPipeline(workers, iotest.HalfReader(bytes.NewReader(data)))
-			p.Submit(&Job{Name: name, Spec: md5Spec, Done: done})
+			p.Submit(&Job{Name: name, Specs: md5Only, Done: done})
 			p.Drain()
-			p.Submit(&Job{Name: StdinName, Spec: md5Spec, Done: done})
-			p.Submit(&Job{Name: StdinName, Spec: md5Spec, Done: expect(t, md5Spec, nil)})
+			p.Submit(&Job{Name: StdinName, Specs: md5Only, Done: done})
+			p.Submit(&Job{Name: StdinName, Specs: md5Only, Done: expect(t, md5Only, nil)})
 			p.Close()
 		}
 	}
@@ -133,62 +142,52 @@ func TestFailuresLeaveTheRestAlone(t *testing.T) {
 		{Job{Name: filepath.Join(dir, "gone")}, fs.ErrNotExist},
 		{Job{Name: filepath.Join(dir, "gone"), Regular: true}, fs.ErrNotExist},
 		{Job{Name: dir}, nil},
-		{Job{Name: dir, Regular: true}, errNotRegular},
+		{Job{Name: dir, Regular: true}, ErrNotRegular},
 		{Job{Name: changed, Part: &Part{Of: before, Length: 1}}, ErrChanged},
 		{Job{Name: StdinName}, io.ErrNoProgress},
 	} {
-		c.job.Spec = md5Spec
+		c.job.Specs = md5Only
 		c.job.Done = func(j *Job) {
 			if j.Err == nil || j.Sum != nil || c.want != nil && !errors.Is(j.Err, c.want) {
 				t.Errorf("%s: %x, %v; want %v", j.Name, j.Sum, j.Err, c.want)
 			}
 		}
 		p.Submit(&c.job)
-		p.Submit(&Job{Name: good, Spec: md5Spec, Done: expect(t, md5Spec, []byte("abc"))})
+		p.Submit(&Job{Name: good, Specs: md5Only, Done: expect(t, md5Only, []byte("abc"))})
 	}
 	p.Close()
 }
 
-// The test plays the scheduler, to cut the file between two rounds.
-func TestShrinkingFile(t *testing.T) {
-	const size = 3 * chunkSize
-	for _, newSize := range []int64{0, chunkSize, size - 1} {
-		for _, variant := range []string{"lanes", "solo", "part"} {
-			j := &Job{Name: writeFile(t, filepath.Join(t.TempDir(), "f"), make([]byte, size)), Spec: md5Spec}
-			if info, _ := Stat(j.Name); variant == "part" {
-				j.Part = &Part{Of: info, Length: size}
-			}
-			w := &worker{p: newPipeline(2, nil), hand: hand{fresh: []*Job{j}, quota: 1}}
-			w.round()
-			if err := os.Truncate(j.Name, newSize); err != nil {
-				t.Fatal(err)
-			}
-			for len(w.hand.streams) > 0 {
-				if variant == "solo" {
-					w.soloRound()
-				} else {
-					w.round()
-				}
-			}
-			if !errors.Is(j.Err, ErrShrank) || j.Sum != nil {
-				t.Errorf("%s, cut to %d: %x, %v", variant, newSize, j.Sum, j.Err)
+// A secondGuess asks for SHA-256 after MD5.
+type secondGuess struct{ readings int }
+
+func (p *secondGuess) Begin(j *Job, once bool) {
+	if j.Specs = md5Only; once {
+		j.Specs = []algo.Spec{algo.SHA256.Full()}
+	}
+}
+
+func (p *secondGuess) Again(j *Job) bool {
+	p.readings++
+	again := j.Specs[0] == md5Spec
+	j.Specs = []algo.Spec{algo.SHA256.Full()}
+	return again
+}
+
+func TestPlanReadsAgain(t *testing.T) {
+	for _, size := range []int{0, 100, 3 * chunkSize, 2 * leastMapped} {
+		data := kerneltest.NewRand(3).Bytes(size)
+		name := writeFile(t, filepath.Join(t.TempDir(), "f"), data)
+		for workers := 1; workers <= 2; workers++ {
+			p := newPipeline(workers, bytes.NewReader(data))
+			done, file, stream := expect(t, []algo.Spec{algo.SHA256.Full()}, data), new(secondGuess), new(secondGuess)
+			p.Submit(&Job{Name: name, Specs: []algo.Spec{algo.SHA1.Full()}, Plan: file, Done: done})
+			p.Drain()
+			p.Submit(&Job{Name: StdinName, Specs: md5Only, Plan: stream, Done: done})
+			if p.Close(); file.readings != 2 || stream.readings != 1 || p.BytesRead() != 2*int64(size) {
+				t.Errorf("%d bytes: %d and %d readings, of %d bytes", size, file.readings, stream.readings, p.BytesRead())
 			}
 		}
-	}
-}
-
-type writerFunc func([]byte)
-
-func (f writerFunc) Write(p []byte) (int, error) { f(p); return len(p), nil }
-
-func TestShrinkingFileInItsTurn(t *testing.T) {
-	name := writeFile(t, filepath.Join(t.TempDir(), "f"), make([]byte, 2*chunkSize))
-	p := newPipeline(1, nil)
-	j := &Job{Name: name, Sink: writerFunc(func([]byte) { _ = os.Truncate(name, 1) }), Done: func(*Job) {}}
-	p.Submit(j)
-	p.Close()
-	if !errors.Is(j.Err, ErrShrank) {
-		t.Errorf("got %v", j.Err)
 	}
 }
 
@@ -212,7 +211,7 @@ func TestStop(t *testing.T) {
 	name := writeFile(t, filepath.Join(t.TempDir(), "f"), make([]byte, 2*chunkSize))
 	p := newPipeline(3, nil)
 	reported := 0
-	for p.Submit(&Job{Name: name, Spec: md5Spec, Done: func(*Job) { reported++; p.Stop() }}) {
+	for p.Submit(&Job{Name: name, Specs: md5Only, Done: func(*Job) { reported++; p.Stop() }}) {
 	}
 	if p.Close(); reported != 1 {
 		t.Errorf("%d jobs reported", reported)

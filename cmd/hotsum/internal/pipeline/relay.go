@@ -1,10 +1,10 @@
 package pipeline
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"math"
-	"os"
 )
 
 const (
@@ -19,9 +19,14 @@ const (
 func (w *worker) soloRound() {
 	h := &w.hand
 	s := h.streams[0]
-	if err := w.relay(s.hash, s, soloChunks, s.counts()); err != nil {
+	err := s.stopMapping()
+	if err == nil {
+		err = w.relay(s.hashes, s, soloChunks, s.job.counts())
+	}
+	if err != nil {
 		h.streams = emptied(h.streams)
 		w.end(s, err)
+		w.batch.Flush()
 		w.finishEnding()
 	}
 }
@@ -30,7 +35,7 @@ func (w *worker) soloRound() {
 func (w *worker) readInTurn(j *Job) {
 	source := w.p.config.Stdin
 	if j.Name != StdinName {
-		f, err := os.Open(j.Name)
+		f, err := Open(j.Name)
 		if err != nil {
 			j.Err = err
 			return
@@ -38,17 +43,25 @@ func (w *worker) readInTurn(j *Job) {
 		defer f.Close()
 		source = f
 	}
-	source = newShrinkGuard(source, j)
+	source = newSizeGuard(source, j)
 	if j.Sink != nil {
 		j.Err = w.relayAll(j.Sink, source)
 		return
 	}
-	h, err := j.Spec.New(w.p.config.Keying)
-	if err == nil {
-		err = w.relayAll(h, source)
+	if j.Plan != nil {
+		j.Plan.Begin(j, true)
 	}
-	if j.Err = err; err == nil {
-		j.Sum = h.Sum(j.sum[:0])
+	var hs hashes
+	if j.Err = hs.reset(j.Specs, w.p.config.Keying); j.Err != nil {
+		return
+	}
+	if j.Err = w.relayAll(hs, source); j.Err != nil {
+		return
+	}
+	hs.sum(&w.batch, j)
+	w.batch.Flush()
+	if j.Plan != nil {
+		j.Plan.Again(j)
 	}
 }
 
@@ -96,23 +109,23 @@ func (w *worker) relay(dst io.Writer, src io.Reader, chunks int, counts bool) (e
 	return err
 }
 
-// A shrinkGuard reads for a job in its turn, and fails if a regular file,
-// such as redirected standard input, is cut short meanwhile.
-type shrinkGuard struct {
+// A sizeGuard reads for a job in its turn, and fails if a regular file,
+// such as redirected standard input, is cut short meanwhile, or grows though it must not.
+type sizeGuard struct {
 	io.Reader
 	job *Job
 }
 
-func newShrinkGuard(r io.Reader, j *Job) shrinkGuard {
+func newSizeGuard(r io.Reader, j *Job) sizeGuard {
 	j.Info = InfoOf(r)
-	return shrinkGuard{r, j}
+	return sizeGuard{r, j}
 }
 
-func (g shrinkGuard) Read(p []byte) (int, error) {
+func (g sizeGuard) Read(p []byte) (int, error) {
 	n, err := g.Reader.Read(p)
 	g.job.Length += int64(n)
-	if err == io.EOF && g.job.Info.Regular && InfoOf(g.Reader).Size < g.job.Info.Size {
-		err = ErrShrank
+	if err == io.EOF && g.job.Info.Regular {
+		err = cmp.Or(g.job.resized(InfoOf(g.Reader)), err)
 	}
 	return n, err
 }

@@ -12,7 +12,7 @@ const (
 // A hand is the work of one round.
 type hand struct {
 	streams []*stream // open files; the round adds and removes some
-	fresh   []*Job    // jobs to begin; the round leaves those that it had no room for
+	fresh   []*Job    // jobs to begin; the round leaves those that it had no room for, and adds those to read again
 	ended   []*Job    // jobs that the round finished
 	turns   []*Job    // jobs that must await their turn
 	dealt   int       // len(streams) at first
@@ -66,7 +66,7 @@ func (p *Pipeline) deal(h *hand) {
 	} else {
 		first = p.fresh.peek()
 	}
-	lanes := min(first.Spec.Algorithm.Lanes(), maxLanes)
+	lanes := first.lanes()
 
 	h.dealt = min(share(p.streams), lanes, len(p.ready))
 	h.streams = append(h.streams, p.ready[:h.dealt]...)

@@ -1,47 +1,62 @@
 package pipeline
 
 import (
+	"cmp"
 	"errors"
-	"hash"
 	"io"
-	"io/fs"
+	"slices"
 	"time"
 
 	"github.com/hotpath/hotpath/cmd/hotsum/internal/algo"
 )
 
-// Info describes a file at one moment. It is equal to a later Info if the file
-// has not been changed or replaced, as far as the system tells.
-type Info struct {
-	Regular  bool
-	Size     int64 // files in /proc and /sys report sizes that they do not have
-	modified int64
-	identity [2]uint64 // zero if unknown
-}
+// hashes are the running hashes of one job's Specs.
+type hashes []algo.Hash
 
-// SameFile reports whether both are known to describe one file.
-func (i Info) SameFile(other Info) bool {
-	return i.identity == other.identity && i.identity != [2]uint64{}
-}
-
-// InfoOf describes a standard stream. It returns the zero Info if that is no file.
-func InfoOf(stream any) Info {
-	if f, ok := stream.(interface{ Stat() (fs.FileInfo, error) }); ok {
-		if info, err := f.Stat(); err == nil {
-			return Info{Regular: info.Mode().IsRegular(), Size: info.Size(), identity: identityOf(info)}
+// reset makes hs empty hashes of specs, and reuses those that it can.
+func (hs *hashes) reset(specs []algo.Spec, keying algo.Keying) error {
+	*hs = slices.Grow((*hs)[:0], len(specs))[:len(specs)]
+	for i, spec := range specs {
+		if (*hs)[i].Spec == spec {
+			(*hs)[i].Reset()
+			continue
 		}
+		h, err := spec.New(keying)
+		if err != nil {
+			return err
+		}
+		(*hs)[i] = h
 	}
-	return Info{}
+	return nil
 }
 
-var errNotRegular = errors.New("no longer a regular file")
+func (hs hashes) Write(p []byte) (int, error) {
+	for _, h := range hs {
+		h.Write(p)
+	}
+	return len(p), nil
+}
+
+// sum has the batch fill j.Sum.
+func (hs hashes) sum(batch *algo.Batch, j *Job) {
+	size := 0
+	for _, h := range hs {
+		size += h.Spec.Size
+	}
+	j.Sum = slices.Grow(j.sum[:0], size)[:size]
+	rest := j.Sum
+	for _, h := range hs {
+		batch.Sum(h, rest[:h.Spec.Size])
+		rest = rest[h.Spec.Size:]
+	}
+}
 
 // A stream is a regular file that is being hashed.
 type stream struct {
-	job  *Job
-	file file
-	hash hash.Hash
-	spec algo.Spec // of hash
+	job    *Job
+	file   file
+	view   view
+	hashes hashes
 
 	prefetched int64 // up to this offset
 }
@@ -49,13 +64,8 @@ type stream struct {
 func (s *stream) open(keying algo.Keying) (err error) {
 	j := s.job
 	s.prefetched = 0
-	if s.spec == j.Spec {
-		s.hash.Reset()
-	} else {
-		if s.hash, err = j.Spec.New(keying); err != nil {
-			return err
-		}
-		s.spec = j.Spec
+	if err := s.hashes.reset(j.Specs, keying); err != nil {
+		return err
 	}
 	if s.file, err = openFile(j.Name, j.Regular || j.Part != nil); err != nil {
 		return err
@@ -63,7 +73,7 @@ func (s *stream) open(keying algo.Keying) (err error) {
 	switch j.Info, err = s.file.stat(); {
 	case err != nil:
 	case !j.Info.Regular:
-		err = errNotRegular
+		err = ErrNotRegular
 	case j.Part != nil && j.Info != j.Part.Of:
 		err = ErrChanged
 	case j.Part != nil:
@@ -75,8 +85,10 @@ func (s *stream) open(keying algo.Keying) (err error) {
 	return err
 }
 
-// counts reports whether s's bytes count as progress.
-func (s *stream) counts() bool { return s.job.Part == nil || !s.job.Part.Repeat }
+func (s *stream) close() {
+	s.view.unmap()
+	s.file.close()
+}
 
 // Taking dozens of files in turn would keep a spinning disk seeking. So after a
 // read that is slow enough to have been a seek, a stream asks for a long run.
@@ -86,12 +98,8 @@ const (
 )
 
 func (s *stream) prefetch() {
-	j := s.job
-	offset, end := j.Length, j.Info.Size
-	if j.Part != nil {
-		offset, end = j.Part.Offset+j.Length, j.Part.Offset+j.Part.Length
-	}
-	if offset >= s.prefetched {
+	start, end := s.job.span()
+	if offset := start + s.job.Length; offset >= s.prefetched {
 		s.prefetched = min(offset+prefetchSize, end)
 		s.file.willNeed(offset, s.prefetched)
 	}
@@ -114,16 +122,24 @@ func (s *stream) Read(p []byte) (int, error) {
 	}
 	switch {
 	case j.Part != nil && j.Length == j.Part.Length:
-		return n, io.EOF
 	case !errors.Is(err, io.EOF):
 		return n, err
 	case j.Part != nil:
 		return n, ErrShrank
-	case j.Length < j.Info.Size:
-		// A file in /sys also ends early, but goes on reporting the same size.
-		if now, err := s.file.stat(); err != nil || now != j.Info {
-			return n, ErrShrank
-		}
+	case j.Length == j.Info.Size || j.Length > j.Info.Size && !j.FixedSize:
+		return n, io.EOF
 	}
-	return n, io.EOF
+	// A file in /proc or /sys also ends out of place, but goes on reporting the same size.
+	switch now, err := s.file.stat(); {
+	case err != nil:
+		return n, err
+	case now == j.Info:
+		return n, io.EOF
+	case j.Part != nil:
+		return n, cmp.Or(j.resized(now), ErrChanged)
+	case j.Length < j.Info.Size:
+		return n, ErrShrank
+	default:
+		return n, cmp.Or(j.resized(now), io.EOF)
+	}
 }

@@ -25,6 +25,8 @@ type worker struct {
 	read   int64  // in this round
 	batch  algo.Batch
 	ending []*stream // read to their end in this round
+	held   int       // of those, the ones that stay open until they are hashed
+	mapped int       // files so far
 	spares []*stream // for reuse, with their hashes
 }
 
@@ -63,14 +65,16 @@ func (w *worker) round() {
 	w.unused, w.read = w.space(len(h.streams)+len(h.fresh)), 0
 	h.streams = slices.DeleteFunc(h.streams, func(s *stream) bool { return !w.advance(s) })
 	begun := 0
-	for ; begun < len(h.fresh) && len(h.streams) < h.dealt+h.quota && len(w.unused) >= slotSize; begun++ {
+	for ; begun < len(h.fresh) && len(h.streams)+w.held < h.dealt+h.quota && len(w.unused) >= slotSize; begun++ {
 		if s := w.begin(h.fresh[begun]); s != nil && w.advance(s) {
 			h.streams = append(h.streams, s)
 		}
 	}
 	h.fresh = slices.Delete(h.fresh, 0, begun)
-	w.batch.Flush()
 	w.p.bytesRead.Add(w.read)
+	if faults(w.batch.Flush) {
+		w.abandonRound()
+	}
 	w.finishEnding()
 }
 
@@ -78,17 +82,22 @@ func (w *worker) round() {
 func (w *worker) begin(j *Job) *stream {
 	h := &w.hand
 	switch {
-	case j.Spec == algo.Spec{} && j.Sink == nil:
+	case len(j.Specs) == 0 && j.Sink == nil:
 		h.ended = append(h.ended, j)
 		return nil
 	case j.needsTurn():
 		h.turns = append(h.turns, j)
 		return nil
+	case j.Plan != nil && !j.repeat:
+		j.Plan.Begin(j, false)
 	}
 	s := w.newStream(j)
 	if j.Err = s.open(w.p.config.Keying); j.Err != nil {
 		h.ended = append(h.ended, j)
 		return nil
+	}
+	if s.view.begin(j, w.mapped) {
+		w.mapped++
 	}
 	return s
 }
@@ -118,15 +127,15 @@ func (w *worker) newStream(j *Job) *stream {
 
 // advance adds s's next chunk to the batch, and reports whether there is more.
 func (w *worker) advance(s *stream) bool {
-	size := chunkSize
-	if s.job.Info.Size-s.job.Length == chunkSize {
-		size++ // to see the end now, and not take up a lane in the next round
+	chunk, err := s.mappedChunk()
+	if chunk == nil && err == nil {
+		chunk, err = w.readChunk(s)
 	}
-	n, err := fill(s, w.unused[:size])
-	w.batch.Add(s.hash, w.unused[:n])
-	w.unused = w.unused[(n/cacheLine+1)*cacheLine:]
-	if s.counts() {
-		w.read += int64(n)
+	for _, h := range s.hashes {
+		w.batch.Write(h, chunk)
+	}
+	if s.job.counts() {
+		w.read += int64(len(chunk))
 	}
 	if err != nil {
 		w.end(s, err)
@@ -134,27 +143,85 @@ func (w *worker) advance(s *stream) bool {
 	return err == nil
 }
 
-// end closes s, whose last read returned err.
+func (w *worker) readChunk(s *stream) ([]byte, error) {
+	size := chunkSize
+	if s.job.Info.Size-s.job.Length == chunkSize {
+		size++ // to see the end now, and not take up a lane in the next round
+	}
+	n, err := fill(s, w.unused[:size])
+	chunk := w.unused[:n]
+	w.unused = w.unused[(n/cacheLine+1)*cacheLine:]
+	return chunk, err
+}
+
+// end adds to the batch the sums of s, whose last read returned err.
 func (w *worker) end(s *stream, err error) {
-	s.file.close()
-	if !errors.Is(err, io.EOF) {
+	if errors.Is(err, io.EOF) {
+		s.hashes.sum(&w.batch, s.job)
+	} else {
 		s.job.Err = err
+	}
+	if s.view.used {
+		w.held++
+	} else {
+		s.close()
 	}
 	w.ending = append(w.ending, s)
 }
 
+// finishEnding follows the flush of the batch.
 func (w *worker) finishEnding() {
 	for _, s := range w.ending {
-		j := s.job
-		if j.Err == nil {
-			j.Sum = s.hash.Sum(j.sum[:0])
+		j, trusted := s.job, true
+		if s.view.used {
+			trusted = s.closeMapped()
 		}
-		w.hand.ended = append(w.hand.ended, j)
+		switch {
+		case j.Err != nil:
+			j.Sum = nil
+			w.hand.ended = append(w.hand.ended, j)
+		case !trusted:
+			w.startOver(j)
+		case j.Plan != nil && j.Plan.Again(j):
+			j.Sum, j.Length, j.repeat = nil, 0, true
+			w.hand.fresh = append(w.hand.fresh, j)
+		default:
+			w.hand.ended = append(w.hand.ended, j)
+		}
 		if s.job = nil; len(w.spares) < maxFreshJobs {
 			w.spares = append(w.spares, s)
 		}
 	}
-	w.ending = emptied(w.ending)
+	w.ending, w.held = emptied(w.ending), 0
+}
+
+// abandonRound follows a fault on a mapping, whose file has shrunk or cannot be
+// read. The fault leaves every hash of the batch in doubt, so all the files start
+// over, except those that shrank. A read then finds any other cause.
+func (w *worker) abandonRound() {
+	h := &w.hand
+	for _, s := range slices.Concat(h.streams, w.ending) {
+		if s.view.used {
+			s.closeMapped()
+		} else if slices.Contains(h.streams, s) {
+			s.close()
+		}
+		if j := s.job; j.Err == nil {
+			w.startOver(j)
+		} else {
+			j.Sum, h.ended = nil, append(h.ended, j)
+		}
+	}
+	h.streams, w.ending, w.batch = emptied(h.streams), emptied(w.ending), algo.Batch{}
+}
+
+// startOver has j's file read from its beginning, without a mapping.
+func (w *worker) startOver(j *Job) {
+	if j.counts() {
+		w.p.bytesRead.Add(-j.Length)
+	}
+	j.Sum, j.Length, j.readOnly = nil, 0, true
+	w.hand.fresh = append(w.hand.fresh, j)
 }
 
 // fill reads until buf is full or r returns an error, which may be io.EOF.

@@ -8,10 +8,10 @@ import (
 	"github.com/hotpath/hotpath/cmd/hotsum/internal/algo"
 )
 
-// A GNUParser accepts exactly the lines that md5sum or b2sum of GNU coreutils
-// 9.1 accepts, oddities included. One parser serves all the files of a run.
+// A GNUParser accepts exactly the lines that md5sum, or its like in GNU coreutils
+// 9.1, accepts, oddities included. One parser serves all the files of a run.
 type GNUParser struct {
-	Algorithm algo.Algorithm // MD5 or BLAKE2b
+	Algorithm algo.Algorithm
 
 	// The first untagged line decides whether a mode character, space or
 	// asterisk, comes before the names of this run.
@@ -40,7 +40,7 @@ func beforeNUL(s string) string {
 
 func (p *GNUParser) parseTagged(rest string) (Entry, bool) {
 	spec := p.Algorithm.Full()
-	if p.Algorithm != algo.MD5 && rest != "" {
+	if p.Algorithm.Adjustable() && rest != "" {
 		switch rest[0] {
 		case '-':
 			var bits uint64
@@ -76,8 +76,8 @@ func cutCInteger(s string) (n uint64, rest string) {
 func (p *GNUParser) parseUntagged(line string) (Entry, bool) {
 	digits := hexPrefix(line)
 	shortest := len("ff ")
-	if p.Algorithm == algo.MD5 {
-		shortest = 32 + len(" x")
+	if !p.Algorithm.Adjustable() {
+		shortest = 2*p.Algorithm.Full().Size + len(" x")
 	}
 	if len(line) < max(shortest, digits+1) || digits%2 != 0 || !p.Algorithm.Allows(digits/2) ||
 		line[digits] != ' ' && line[digits] != '\t' {

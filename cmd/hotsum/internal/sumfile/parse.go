@@ -1,154 +1,175 @@
 package sumfile
 
 import (
-	"encoding/hex"
 	"errors"
-	"fmt"
-	"strconv"
+	"slices"
 	"strings"
 
 	"github.com/hotpath/hotpath/cmd/hotsum/internal/algo"
-	"github.com/hotpath/hotpath/cmd/hotsum/internal/etag"
 )
 
-const blanks = " \t"
-
-// ErrNoEntry is Parse's result for a comment, or a line of blanks.
-var ErrNoEntry = errors.New("no entry")
-
-var (
-	errShape  = errors.New(`expected "DIGEST  NAME" or "ALGORITHM (NAME) = DIGEST"`)
-	errNoName = errors.New("the file name is missing")
-	errEscape = errors.New(`the name has an escape other than \\, \n or \r`)
-	errNUL    = errors.New("the line holds a NUL byte (lists written with --zero cannot be checked)")
-)
-
-// An UncheckableError is about a well-formed line whose file cannot be
-// verified. Any other error from this package is about a malformed line.
-type UncheckableError struct{ Reason string }
-
-func (e *UncheckableError) Error() string { return e.Reason }
-
-func uncheckable(format string, args ...any) error {
-	return &UncheckableError{fmt.Sprintf(format, args...)}
+// A Claim is an entry, with the algorithms that may bear it out.
+type Claim struct {
+	Entry
+	Candidates *Candidates
 }
 
-// Parse splits a line of any algorithm. It sets Spec if the line has a tag or an ETag.
-func Parse(line string) (e Entry, err error) {
-	line = strings.TrimLeft(line, blanks)
+// A Parser reads the lines of one list, in any of the forms that hotsum knows.
+type Parser struct {
+	rules     *Rules
+	hint      hint
+	companion string // the file that a line without a name is about
+
+	columns []algo.Algorithm // of hashdeep's digests, zero where unknown
+	armour  armour
+
+	// Signed reports whether the lines so far hold the start of a clearsigned message.
+	Signed bool
+	// Outside counts the checksum lines that no such message covers.
+	Outside int64
+}
+
+// An armour is a place in OpenPGP's cleartext signature framework (RFC 9580, section 7).
+type armour uint8
+
+const (
+	outside armour = iota
+	inHeader
+	inText
+	inSignature
+)
+
+// NewParser returns a Parser for the list of the given name.
+func NewParser(listName string, rules *Rules) *Parser {
+	return &Parser{rules: rules, hint: hintIn(listName), companion: companionOf(listName)}
+}
+
+// Parse appends the claims of the next line to dst. They are all about one
+// file. There are none, and no error, for a comment or a part of the list's frame.
+func (p *Parser) Parse(dst []Claim, line string) ([]Claim, error) {
+	line = strings.TrimLeft(p.unarmour(line), blanks)
+	var claims []Claim
+	var err error
 	switch {
-	case line == "" || line[0] == '#' || line[0] == ';':
-		return e, ErrNoEntry
+	case line == "" || line[0] == '#' || line[0] == ';' || p.readHashdeepHeader(line) || isSizeLine(line):
+		return dst, nil
 	case strings.Contains(line, "\x00"):
-		return e, errNUL
-	}
-	line, escaped := strings.CutPrefix(line, `\`)
-	end := strings.IndexAny(line, blanks+"(")
-	if end < 0 {
-		end = len(line)
-	}
-	if word, rest := line[:end], line[end:]; isDigest(word) && !strings.HasPrefix(rest, "(") {
-		e, err = parseUntagged(word, rest)
-	} else {
-		e, err = parseTagged(word, rest)
+		err = errNUL
+	case p.columns != nil && isHashdeepRow(line):
+		claims, err = p.parseHashdeepRow(dst, line)
+	default:
+		claims, err = p.parseOne(dst, line)
 	}
 	if err != nil {
-		return Entry{}, err
+		return dst, classify(line, err)
 	}
-	if e.Name == "" {
-		return Entry{}, errNoName
+	if p.armour != inText {
+		p.Outside++
 	}
-	if escaped {
-		var ok bool
-		if e.Name, ok = unescape(e.Name); !ok {
-			return Entry{}, errEscape
+	return claims, nil
+}
+
+func (p *Parser) parseOne(dst []Claim, line string) (_ []Claim, err error) {
+	var c Claim
+	if c.Entry, err = parseLine(line); err != nil {
+		return nil, err
+	}
+	if c.Name == "" {
+		if c.Name = p.companion; c.Name == "" || len(c.Digest) < shortestUsual {
+			return nil, errNoName
 		}
 	}
-	return e, nil
-}
-
-// isDigest reports whether word is hexadecimal, or an ETag as servers quote it.
-func isDigest(word string) bool {
-	if word != "" && hexPrefix(word) == len(word) {
-		return true
-	}
-	_, err := etag.Parse(word)
-	return err == nil
-}
-
-func hexPrefix(s string) int {
-	for i := range len(s) {
-		if c := s[i]; c-'0' > 9 && c|0x20-'a' > 5 {
-			return i
-		}
-	}
-	return len(s)
-}
-
-func parseUntagged(word, rest string) (e Entry, err error) {
-	if hexPrefix(word) == len(word) {
-		e.Digest, err = decodeDigest(word)
+	if c.Spec.Algorithm != 0 {
+		c.Candidates, err = p.rules.Exactly(c.Spec)
 	} else {
-		var tag etag.ETag
-		tag, err = etag.Parse(word)
-		e = Entry{Digest: tag.Sum[:], Spec: algo.MD5.Full(), Parts: tag.Parts}
+		c.Candidates, err = p.rules.identify(p.hint, len(c.Digest))
 	}
-	if rest != "" {
-		e.Name = rest[1:]
-	}
-	if len(e.Name) > 1 && (e.Name[0] == ' ' || e.Name[0] == '*') {
-		e.Name = e.Name[1:]
-	}
-	return e, err
+	return append(dst, c), err
 }
 
-func decodeDigest(digits string) ([]byte, error) {
-	if len(digits)%2 != 0 {
-		return nil, fmt.Errorf("the digest has an odd number of digits, %d", len(digits))
-	}
-	return hex.DecodeString(digits)
+// isSizeLine recognises the lines that BSD's distinfo files have beside their digests.
+func isSizeLine(line string) bool {
+	return strings.HasPrefix(line, "SIZE (") || strings.HasPrefix(line, "Size (")
 }
 
-func parseTagged(tag, rest string) (e Entry, err error) {
-	rest, opened := strings.CutPrefix(strings.TrimLeft(rest, blanks), "(")
-	name, digits, ok := cutTagged(rest)
-	digits = strings.TrimRight(digits, blanks)
-	if !opened || !ok || tag == "" || digits == "" || hexPrefix(digits) != len(digits) {
-		return e, errShape
+// unarmour returns the text that line holds, which is none if it belongs to a PGP signature.
+func (p *Parser) unarmour(line string) string {
+	switch mark := strings.Trim(line, blanks); {
+	case mark == "-----BEGIN PGP SIGNED MESSAGE-----":
+		p.armour, p.Signed = inHeader, true
+	case mark == "-----BEGIN PGP SIGNATURE-----" && p.armour != outside:
+		p.armour = inSignature
+	case mark == "-----END PGP SIGNATURE-----" && p.armour == inSignature:
+		p.armour = outside
+	case p.armour == inHeader && isArmourHeader(mark):
+	case p.armour == inSignature && (isArmourHeader(mark) || !strings.ContainsAny(mark, blanks)):
+	case p.armour == inHeader || p.armour == inText:
+		p.armour = inText
+		return strings.TrimPrefix(line, "- ")
+	default:
+		return line
 	}
-	e.Name = name
-	if e.Digest, err = decodeDigest(digits); err != nil {
-		return e, err
-	}
-	if e.Spec, err = parseTag(tag); err == nil && e.Spec.Size != len(e.Digest) {
-		err = fmt.Errorf("the digest has %d digits, but %v has %d", len(digits), e.Spec, 2*e.Spec.Size)
-	}
-	return e, err
+	return ""
 }
 
-// cutTagged splits "NAME) = DIGEST". The name may hold parentheses of its own.
-func cutTagged(s string) (name, digits string, ok bool) {
-	end := strings.LastIndexByte(s, ')')
-	if end < 0 {
-		return "", "", false
-	}
-	digits, ok = strings.CutPrefix(strings.TrimLeft(s[end+1:], blanks), "=")
-	return s[:end], strings.TrimLeft(digits, blanks), ok
+func isArmourHeader(line string) bool {
+	key, _, ok := strings.Cut(line, ": ")
+	return ok && !strings.ContainsAny(key, blanks+"(")
 }
 
-// parseTag also knows OpenSSL's spellings, BLAKE2B-512 and BLAKE2b512.
-func parseTag(tag string) (algo.Spec, error) {
-	if a := algo.Named(tag); a != 0 {
-		return a.Full(), nil
+// readHashdeepHeader takes the columns from "%%%% size,md5,sha256,filename".
+func (p *Parser) readHashdeepHeader(line string) bool {
+	header, ok := strings.CutPrefix(strings.TrimRight(line, blanks), "%%%% ")
+	if !ok {
+		return false
 	}
-	name := strings.TrimRight(tag, "0123456789")
-	a := algo.Named(strings.TrimSuffix(name, "-"))
-	if a == 0 {
-		return algo.Spec{}, uncheckable("the line is tagged %.40q, and only MD5 and BLAKE2 can be checked", tag)
+	names := strings.Split(header, ",")
+	if len(names) < 3 || len(names) > MaxClaims+2 || names[0] != "size" || names[len(names)-1] != "filename" {
+		return header == "HASHDEEP-1.0"
 	}
-	bits, err := strconv.Atoi(tag[len(name):])
-	if err != nil || bits%8 != 0 || !a.Allows(bits/8) {
-		return algo.Spec{}, fmt.Errorf("%v has no digest of the length in the tag", a)
+	p.columns = nil
+	for _, name := range names[1 : len(names)-1] {
+		p.columns = append(p.columns, algo.Named(name))
 	}
-	return algo.Spec{Algorithm: a, Size: bits / 8}, nil
+	return true
+}
+
+// MaxClaims is the most claims that one line makes.
+const MaxClaims = 16
+
+// isHashdeepRow is lenient, so that a damaged row is not taken for prose.
+func isHashdeepRow(line string) bool {
+	word, _ := cutWord(line)
+	size, rest, _ := strings.Cut(word, ",")
+	digest, _, _ := strings.Cut(rest, ",")
+	return isMostlyHex(digest) || size != word && isHex(size) && (isHex(digest) || len(size) >= shortestUsual)
+}
+
+// parseHashdeepRow leaves out the digests that cannot be checked, if any other can.
+// It has no use for the size: a file of another size has another digest.
+func (p *Parser) parseHashdeepRow(dst []Claim, line string) ([]Claim, error) {
+	fields := strings.SplitN(line, ",", len(p.columns)+2)
+	if len(fields) < len(p.columns)+2 || slices.Contains(fields, "") {
+		return nil, uncheckable("damaged line: hashdeep's header has %d columns", len(p.columns)+2)
+	}
+	claims, refusal := dst, errors.New("hotsum computes none of this hashdeep list's algorithms")
+	for i, a := range p.columns {
+		if a == 0 {
+			continue
+		}
+		c := Claim{Entry: Entry{Name: fields[len(fields)-1], Spec: a.Full()}}
+		var err error
+		if c.Digest, err = decodeDigest(fields[1+i]); err != nil || len(c.Digest) != c.Spec.Size {
+			return nil, uncheckable("damaged line: the %v digest is not %d hexadecimal digits", a, 2*c.Spec.Size)
+		}
+		if c.Candidates, err = p.rules.Exactly(c.Spec); err != nil {
+			refusal = err
+			continue
+		}
+		claims = append(claims, c)
+	}
+	if len(claims) == len(dst) {
+		return nil, uncheckable("%v", refusal)
+	}
+	return claims, nil
 }

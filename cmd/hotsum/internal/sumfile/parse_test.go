@@ -2,6 +2,7 @@ package sumfile
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/hex"
 	"errors"
 	"reflect"
@@ -13,6 +14,10 @@ import (
 
 // digits are 32 of them.
 const digits = "900150983cd24fb0d6963f7d28e17f72"
+
+func parse(listName string, rules *Rules, line string) ([]Claim, error) {
+	return NewParser(listName, rules).Parse(nil, line)
+}
 
 var wellFormed = []struct {
 	line, name, tag string
@@ -39,41 +44,59 @@ var wellFormed = []struct {
 	{line: "BLAKE2sp-128 (a) = " + digits, name: "a", tag: "BLAKE2sp-128"},
 	{line: "BLAKE2S-128(a)= " + digits, name: "a", tag: "BLAKE2s-128"},
 	{line: "BLAKE2b128(a)= " + digits, name: "a", tag: "BLAKE2b-128"},
+	{line: "MD5 (a) = kAFQmDzST7DWlj99KOF/cg==", name: "a", tag: "MD5"},
+	{line: "kAFQmDzST7DWlj99KOF/cg==  a", name: "a"},
+	{line: digits + " ?MD5*a*b", name: "a*b", tag: "MD5"},
+	{line: digits + "  ?MD5*a", name: "?MD5*a"},
+	{line: digits, name: "dir/app.zip"},
+	{line: digits + "  ", name: "dir/app.zip"},
+	{line: digits + "   ", name: " "},
 }
 
 func TestParse(t *testing.T) {
 	for _, c := range wellFormed {
-		e, err := Parse(c.line)
-		if err != nil || e.Name != c.name || hex.EncodeToString(e.Digest) != digits || e.Spec.String() != c.tag || e.Parts != c.parts {
-			t.Errorf("Parse(%q) = %+v, %v", c.line, e, err)
+		claims, err := parse("dir/app.zip.md5", new(Rules), c.line)
+		if err != nil || len(claims) != 1 {
+			t.Fatalf("%q: %+v, %v", c.line, claims, err)
+		}
+		if e := claims[0]; e.Name != c.name || hex.EncodeToString(e.Digest) != digits || e.Spec.String() != c.tag || e.Parts != c.parts {
+			t.Errorf("%q: %+v", c.line, e)
 		}
 	}
 }
 
-var refused = []struct {
-	line, cause string
-	uncheckable bool
-}{
-	{line: "  ", cause: "no entry"},
-	{line: " # note", cause: "no entry"},
-	{line: "; note", cause: "no entry"},
-	{line: "Hash: SHA256", cause: "expected"},
-	{line: `\`, cause: "expected"},
-	{line: digits, cause: "name is missing"},
-	{line: digits + " ", cause: "name is missing"},
-	{line: digits[1:] + "  a", cause: "odd number of digits, 31"},
-	{line: digits + "-0  a", cause: "expected"},
-	{line: digits + "  a\x00" + digits + "  b", cause: "NUL"},
-	{line: `\` + digits + `  a\t`, cause: "escape"},
-	{line: `\` + digits + `  a\`, cause: "escape"},
-	{line: "MD5 () = " + digits, cause: "name is missing"},
-	{line: "MD5 (a) " + digits, cause: "expected"},
-	{line: "MD5 (a) = " + digits[2:], cause: "30 digits, but MD5 has 32"},
-	{line: "BLAKE2b (a) = " + digits, cause: "32 digits, but BLAKE2b has 128"},
-	{line: "BLAKE2s-512 (a) = " + digits, cause: "BLAKE2s has no digest of the length"},
-	{line: "BLAKE2b-12 (a) = " + digits, cause: "BLAKE2b has no digest of the length"},
-	{line: "SHA256 (a) = " + digits + digits, cause: `"SHA256"`, uncheckable: true},
-	{line: "SHA2-256(a)= " + digits + digits, cause: `"SHA2-256"`, uncheckable: true},
+// unusable maps lines that were meant as checksums to a part of their error.
+var unusable = map[string]string{
+	digits:                                "name is missing",
+	digits + " ":                          "name is missing",
+	digits[:10]:                           "name is missing",
+	digits[1:] + "  a":                    "odd number of digits, 31",
+	digits[2:] + "  a":                    "no usual digest has 30",
+	digits[:8] + "a0  a":                  "no usual digest has 10",
+	"9O" + digits[2:] + "  a":             `"O" in place 2`,
+	"9O" + digits[2:] + digits + "  a":    `"O" in place 2`,
+	digits[:5] + " " + digits[5:] + "  a": "damaged",
+	digits + "-0  a":                      `"-" in place 33`,
+	digits + "*name.txt":                  `"*" in place 33`,
+	strings.Repeat(digits, 5) + "  a":     "no digest has 160",
+	digits + "  a\x00" + digits + "  b":   "NUL",
+	strings.Repeat("\x00", 512):           "NUL",
+	`\` + digits + `  a\t`:                "escape",
+	`\` + digits + `  a\`:                 "escape",
+	"kAFQmDzST7DWlj99KOF/c==  a": "damaged",
+	"MD5 () = " + digits:                  "name is missing",
+	"MD5 (a":                              "expected",
+	"MD5 (a) =":                           "expected",
+	"MD5 (a) " + digits:                   "expected",
+	"MD5 (a) = x" + digits[1:]:            "expected",
+	"MD5 (a) = " + digits[2:]:             "30 digits, but MD5 has 32",
+	"BLAKE2b (a) = " + digits:             "32 digits, but BLAKE2b has 128",
+	"BLAKE2s-512 (a) = " + digits:         "BLAKE2s has no digest of the length",
+	"BLAKE2b-12 (a) = " + digits:          "BLAKE2b has no digest of the length",
+	"SHA3-256 (a) = " + digits + digits:   `"SHA3-256"`,
+	"SHA512-256 (a) = " + digits + digits: `"SHA512-256"`,
+	"SHA2-512/256(a)= " + digits + digits: `"SHA2-512/256"`,
+	digits + " ?XXH128*a":                 `"XXH128"`,
 }
 
 func isUncheckable(err error) bool {
@@ -81,46 +104,99 @@ func isUncheckable(err error) bool {
 	return ok
 }
 
-func TestParseNamesTheCause(t *testing.T) {
-	for _, c := range refused {
-		if _, err := Parse(c.line); err == nil || !strings.Contains(err.Error(), c.cause) || isUncheckable(err) != c.uncheckable {
-			t.Errorf("Parse(%q): %#v, want %q", c.line, err, c.cause)
+func TestDamageIsToldFromProse(t *testing.T) {
+	for line, cause := range unusable {
+		if _, err := parse("sums", new(Rules), line); !isUncheckable(err) || !strings.Contains(err.Error(), cause) {
+			t.Errorf("%q: %#v, want %q", line, err, cause)
+		}
+	}
+	for _, line := range []string{
+		"Hash: SHA256", `\`, "\x00", "MD5 (obsolete):", "SHA256 checksums", "be careful", "20240131  release", "a1b2c3d4 Fix a typo", "Note (a) = face",
+		"-----", "commit " + digits, "ABCD 1234 ABCD 1234", strings.Repeat("mQINBF", 10) + "abcd",
+	} {
+		if _, err := parse("sums", new(Rules), line); err == nil || isUncheckable(err) {
+			t.Errorf("%q: %#v", line, err)
+		}
+	}
+	for _, line := range []string{"  ", " # note", "; note", "SIZE (a) = 1234"} {
+		if claims, err := parse("sums", new(Rules), line); err != nil || claims != nil {
+			t.Errorf("%q: %v, %v", line, claims, err)
 		}
 	}
 }
 
-func TestIdentify(t *testing.T) {
+// No slip of one character before the name may turn a checksum into prose.
+func TestNoSlipPassesForProse(t *testing.T) {
+	for _, c := range [][2]string{{digits + "  a.txt", digits + "  "}, {digits + digits + " *a.txt", digits + digits + " *"}, {"MD5 (a.txt) = " + digits, ""}} {
+		line := c[0]
+		for i := range cmp.Or(len(c[1]), len(line)) {
+			for _, slip := range []string{"", "x", " ", "0", "\x00", line[i:i+1] + "x", line[i:i+1] + " "} {
+				damaged := line[:i] + slip + line[i+1:]
+				if claims, err := parse("sums", new(Rules), damaged); claims == nil && !isUncheckable(err) {
+					t.Errorf("%q: %v", damaged, err)
+				}
+			}
+		}
+	}
+}
+
+func TestCandidates(t *testing.T) {
+	key := algo.Keying{Key: []byte("k")}
 	for _, c := range []struct {
-		file   string
-		chosen algo.Algorithm
-		size   int
-		want   string // a tag, or ? and part of an uncheckable line's error, or ! and a malformed one's
+		list  string
+		rules Rules
+		size  int
+		want  string // the candidates, or their start and "...", or ? and a part of the error
 	}{
-		{"MD5SUMS", 0, 16, "MD5"},
-		{"dir.b2/x.md5", 0, 16, "MD5"},
-		{"B2SUMS", 0, 16, "BLAKE2b-128"},
-		{"b2sums.txt", 0, 32, "BLAKE2b-256"},
-		{"x.blake2s", 0, 32, "BLAKE2s"},
-		{"BLAKE2SSUMS", 0, 32, "BLAKE2s"},
-		{"x.blake2bp", 0, 64, "BLAKE2bp"},
-		{"sha256.go.sum", 0, 64, "BLAKE2b"},
-		{"-", 0, 16, "MD5"},
-		{"-", 0, 64, "BLAKE2b"},
-		{"SHA256SUMS", algo.BLAKE2sp, 32, "BLAKE2sp"},
-		{"SHA256SUMS", 0, 32, "?name says SHA-256"},
-		{"md5-1.0.tar.sha512", 0, 64, "?name says SHA-512"},
-		{"sums", 0, 32, "?probably SHA-256"},
-		{"MD5SUMS", 0, 32, "?probably SHA-256"},
-		{"sums", 0, 20, "?probably SHA-1"},
-		{"sums", 0, 24, "?cannot tell"},
-		{"sums", algo.MD5, 32, "?not MD5, but may be SHA-256"},
-		{"MD5SUMS", 0, 15, "!MD5 has no digest of 30"},
-		{"sums", 0, 2, "!no usual digest has 4"},
+		{"MD5SUMS", Rules{}, 16, "MD5, BLAKE2b-128, BLAKE2s-128, BLAKE2bp-128 or BLAKE2sp-128"},
+		{"-", Rules{}, 32, "SHA256, BLAKE2b-256, BLAKE2s, BLAKE2bp-256 or BLAKE2sp"},
+		{"-", Rules{}, 64, "BLAKE2b, SHA512 or BLAKE2bp"},
+		{"dir.b2/x.md5", Rules{}, 16, "MD5,..."},
+		{"B2SUMS", Rules{}, 16, "BLAKE2b-128, MD5,..."},
+		{"B2SUMS", Rules{}, 15, "BLAKE2b-120"},
+		{"b2sums.txt", Rules{}, 32, "BLAKE2b-256,..."},
+		{"BLAKE2SSUMS", Rules{}, 32, "BLAKE2s,..."},
+		{"x.blake2bp", Rules{}, 64, "BLAKE2bp,..."},
+		{"sha256.go.sum", Rules{}, 64, "BLAKE2b,..."},
+		{"md5-1.0.tar.sha512", Rules{}, 64, "SHA512,..."},
+		{"MD5SUMS", Rules{}, 20, "SHA1,..."},
+		{"sums", Rules{}, 24, "BLAKE2b-192,..."},
+		{"sums", Rules{Size: 32}, 32, "BLAKE2b-256, SHA256,..."},
+		{"SHA256SUMS", Rules{Chosen: []algo.Algorithm{algo.BLAKE2sp}}, 32, "BLAKE2sp"},
+		{"sums", Rules{Chosen: []algo.Algorithm{algo.MD5, algo.SHA256}}, 32, "SHA256"},
+		{"sums", Rules{Chosen: []algo.Algorithm{algo.MD5}}, 32, "?not MD5, but may be SHA256"},
+		{"MD5SUMS", Rules{}, 15, "?MD5 has no digest of 30"},
+		{"SHA256SUMS", Rules{}, 31, "?SHA256 has no digest of 62"},
+		{"B3SUMS", Rules{}, 32, "?BLAKE3"},
+		// A key rules out what ignores it, and a short digest gets one try.
+		{"MD5SUMS", Rules{Keying: key}, 16, "BLAKE2b-128, BLAKE2s-128, BLAKE2bp-128 or BLAKE2sp-128"},
+		{"SHA512SUMS", Rules{Keying: key}, 64, "BLAKE2b or BLAKE2bp"},
+		{"sums", Rules{Keying: algo.Keying{Salt: []byte("s")}}, 64, "BLAKE2b or BLAKE2bp"},
+		{"sums", Rules{Keying: key, Size: 8}, 8, "BLAKE2b-64"},
+		{"sums", Rules{Keying: key}, 8, "?can be guessed"},
 	} {
-		spec, err := NewClues(c.file, c.chosen).Identify(c.size)
-		if err == nil && spec.String() != c.want ||
-			err != nil && (!strings.Contains(err.Error(), c.want[1:]) || isUncheckable(err) != (c.want[0] == '?')) {
-			t.Errorf("%+v: got %v, %v", c, spec, err)
+		claims, err := parse(c.list, &c.rules, strings.Repeat("ab", c.size)+"  a")
+		var ok bool
+		if err != nil {
+			ok = isUncheckable(err) && c.want[0] == '?' && strings.Contains(err.Error(), c.want[1:])
+		} else {
+			got := either(claims[0].Candidates.Specs)
+			start, cut := strings.CutSuffix(c.want, "...")
+			ok = got == c.want || cut && strings.HasPrefix(got, start)
+		}
+		if !ok {
+			t.Errorf("%+v: got %+v, %v", c, claims, err)
+		}
+	}
+}
+
+func TestCompanion(t *testing.T) {
+	for list, want := range map[string]string{
+		"a.zip.md5": "a.zip", "d/a.SHA256": "d/a", "a.iso.sha512sum.txt": "a.iso", "a.checksum": "a",
+		"a.zip.txt": "", "MD5SUMS": "", "d/.md5": "", "-": "", "-.md5": "", "a.md5.bak": "",
+	} {
+		if got := companionOf(list); got != want {
+			t.Errorf("%s is about %q, want %q", list, got, want)
 		}
 	}
 }
@@ -131,20 +207,20 @@ func FuzzList(f *testing.F) {
 	for _, c := range wellFormed {
 		f.Add([]byte(c.line + "\r\n"))
 	}
-	for _, c := range refused {
-		f.Add([]byte(c.line))
+	for line := range unusable {
+		f.Add([]byte(line))
 	}
 	f.Add([]byte("BLAKE2b-0x80 (a) = " + digits + "\nff a"))
+	f.Add([]byte("%%%% size,md5,filename\n3," + digits + ",a,b"))
+	f.Add([]byte("-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA256\n\n- " + digits + " a"))
 	f.Add([]byte(toUTF16(byteOrderMark+digits+"  \U0001F600\n", false)))
 	f.Fuzz(func(t *testing.T, list []byte) {
-		gnu := []GNUParser{{Algorithm: algo.MD5}, {Algorithm: algo.BLAKE2b}}
+		own, gnu := NewParser("a.sum", new(Rules)), []GNUParser{{Algorithm: algo.MD5}, {Algorithm: algo.BLAKE2b}}
 		for lines := NewScanner(bytes.NewReader(list)); lines.Scan(); {
-			e, err := Parse(lines.Text())
-			if err == nil && e.Spec.Algorithm == 0 {
-				e.Spec, err = NewClues(e.Name, 0).Identify(len(e.Digest))
-			}
-			if err == nil {
-				checkRoundTrip(t, e)
+			claims, _ := own.Parse(nil, lines.Text())
+			for _, c := range claims {
+				c.Spec = c.Candidates.Specs[0]
+				checkRoundTrip(t, c.Entry)
 			}
 			for i := range gnu {
 				if e, ok := gnu[i].Parse(lines.Text()); ok && e.Name != "" {
@@ -165,12 +241,12 @@ func checkRoundTrip(t *testing.T, e Entry) {
 		if !lines.Scan() && len(line) > MaxLine {
 			continue
 		}
-		got, err := Parse(lines.Text())
-		if got.Spec.Algorithm == 0 {
-			got.Spec = e.Spec
+		got, err := parse("-", &Rules{Chosen: []algo.Algorithm{e.Spec.Algorithm}}, lines.Text())
+		if err != nil || len(got) != 1 {
+			t.Fatalf("%q reads as %+v, %v", line, got, err)
 		}
-		if err != nil || !reflect.DeepEqual(got, e) {
-			t.Fatalf("%q reads as %+v, %v; want %+v", line, got, err, e)
+		if got[0].Spec = got[0].Candidates.Specs[0]; !reflect.DeepEqual(got[0].Entry, e) {
+			t.Fatalf("%q reads as %+v, want %+v", line, got[0].Entry, e)
 		}
 	}
 }

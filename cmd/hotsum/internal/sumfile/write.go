@@ -1,8 +1,8 @@
 // Package sumfile writes and reads checksum files.
 //
 // Reading has three steps. A [Scanner] undoes what editors and shells do to
-// text. [Parse], or a [GNUParser], splits a line. [Clues.Identify] finds its
-// algorithm.
+// text. A [Parser], or a [GNUParser], splits a line. [Rules] find
+// its algorithm, or the few that it may be.
 package sumfile
 
 import (
@@ -13,11 +13,11 @@ import (
 	"github.com/hotpath/hotpath/cmd/hotsum/internal/algo"
 )
 
-// An Entry is one line of a checksum file.
+// An Entry is a digest in a checksum file, and the name that goes with it.
 type Entry struct {
 	Name   string
 	Digest []byte
-	Spec   algo.Spec // zero until known
+	Spec   algo.Spec // zero if the line does not say
 	Parts  int64     // not zero if Digest is a multipart ETag's
 }
 
@@ -63,6 +63,14 @@ func AppendVerdict(dst []byte, name, verdict string) []byte {
 	}
 	dst = append(append(dst, name...), ": "...)
 	return append(append(dst, verdict...), '\n')
+}
+
+// AppendMove appends the verdict on a file that was listed under another name.
+func AppendMove(dst []byte, name, from string) []byte {
+	if strings.Contains(name, "\n") || strings.Contains(from, "\n") {
+		dst, name, from = append(dst, '\\'), escaper.Replace(name), escaper.Replace(from)
+	}
+	return AppendVerdict(dst, name, "MOVED from "+from)
 }
 
 var escaper = strings.NewReplacer(`\`, `\\`, "\n", `\n`, "\r", `\r`)

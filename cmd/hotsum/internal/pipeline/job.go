@@ -1,0 +1,126 @@
+package pipeline
+
+import (
+	"errors"
+	"io"
+	"iter"
+
+	"github.com/hotpath/hotpath/cmd/hotsum/internal/algo"
+)
+
+// StdinName is the file name that stands for standard input.
+const StdinName = "-"
+
+// Errors for files that do not keep still.
+var (
+	ErrShrank     = errors.New("file shrank while it was read")
+	ErrGrew       = errors.New("file grew while it was read")
+	ErrChanged    = errors.New("file changed while it was read")
+	ErrNotRegular = errors.New("no longer a regular file")
+)
+
+// A Job asks for digests of one file, which is read once for all of them. A Job
+// with no Specs and no Sink reads nothing, and only takes its turn to call Done.
+type Job struct {
+	Name  string
+	Specs []algo.Spec
+	// Plan, if not nil, may replace Specs.
+	Plan Plan
+	// Regular says that Name should be a regular file. That saves a look-up,
+	// and makes it an error, not a wait, if Name is a FIFO.
+	Regular bool
+	// FixedSize makes it an error for a regular file to grow.
+	FixedSize bool
+	// Part, if not nil, limits the job to a part of the file.
+	Part *Part
+	// Sink, if not nil, is given the file's bytes in place of a hash. It must not fail.
+	Sink io.Writer
+	// Done receives the finished job. Calls are made one at a time, in the
+	// order of submission, and must not call Submit or Drain.
+	Done func(*Job)
+
+	// The results.
+	Err    error
+	Sum    []byte // the digests of Specs, joined
+	Length int64  // of what was read
+	Info   Info   // as of the opening
+
+	state    jobState
+	repeat   bool // BytesRead has counted the file already
+	readOnly bool // a mapping has failed it
+	next     *Job // in order of submission
+	sum      [algo.MaxSize]byte
+}
+
+// A Plan sets a job's Specs at the last moment, and so can learn from the jobs
+// before it. Workers call the methods of different jobs' plans at once.
+type Plan interface {
+	// Begin precedes the first reading. If once, there can be no other.
+	Begin(j *Job, once bool)
+	// Again follows each sound reading. It asks for another by changing Specs and returning true.
+	Again(j *Job) bool
+}
+
+// A Part is a range of a regular file.
+type Part struct {
+	Of             Info // the job fails with ErrChanged unless the file still has this
+	Offset, Length int64
+	Repeat         bool // another job reads these bytes too, so BytesRead leaves them out
+}
+
+type jobState uint8
+
+const (
+	pending jobState = iota
+	// Pipes and devices may block, and two names may share one, so each is
+	// read only when everything before it has been reported.
+	awaitingTurn
+	finished
+)
+
+// Sums yields each of Specs with its digest, unless the job failed.
+func (j *Job) Sums() iter.Seq2[algo.Spec, []byte] {
+	return func(yield func(algo.Spec, []byte) bool) {
+		for i, rest := 0, j.Sum; len(rest) > 0; i++ {
+			spec := j.Specs[i]
+			if !yield(spec, rest[:spec.Size]) {
+				return
+			}
+			rest = rest[spec.Size:]
+		}
+	}
+}
+
+// counts reports whether j's bytes count as progress.
+func (j *Job) counts() bool { return !j.repeat && (j.Part == nil || !j.Part.Repeat) }
+
+// span returns the range of the file to hash, by its size at the opening.
+func (j *Job) span() (start, end int64) {
+	if j.Part != nil {
+		return j.Part.Offset, j.Part.Offset + j.Part.Length
+	}
+	return 0, j.Info.Size
+}
+
+// resized returns the error, if any, for a file whose size is now that in now.
+func (j *Job) resized(now Info) error {
+	switch {
+	case now.Size < j.Info.Size:
+		return ErrShrank
+	case now.Size > j.Info.Size && (j.FixedSize || j.Part != nil):
+		return ErrGrew
+	}
+	return nil
+}
+
+// lanes returns how many such jobs it takes to fill the lanes.
+func (j *Job) lanes() int {
+	n := 1
+	for _, spec := range j.Specs {
+		n = max(n, spec.Algorithm.Lanes())
+	}
+	return min(n, maxLanes)
+}
+
+// weight estimates the memory that a job, its Plan and its Done closure hold.
+func (j *Job) weight() int { return 640 + len(j.Name) }

@@ -1,5 +1,0 @@
-//go:build !linux
-
-package pipeline
-
-func (file) willNeed(_, _ int64) {}
