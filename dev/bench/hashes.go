@@ -53,6 +53,12 @@ var md5Hash = hashAlgorithm{
 	targets: hashTargets{long: ratios{9, 1.2}, short: ratios{6, 0}},
 }
 
+// SumMany leaves its digest as it was, so a careful user prepares one and keeps it.
+var (
+	unkeyedB = value(blake2b.New512(nil)).(*blake2b.Digest)
+	unkeyedS = value(blake2s.New256(nil)).(*blake2s.Digest)
+)
+
 var blake2bHash = hashAlgorithm{
 	name: "BLAKE2b", native: native.BLAKE2b, size: blake2b.Size, blockSize: blake2b.BlockSize,
 	ours: hashPackage{
@@ -70,7 +76,7 @@ var blake2bHash = hashAlgorithm{
 		keyed: xblake2b.New512,
 		xof:   func() (io.ReadWriter, error) { return xblake2b.NewXOF(xblake2b.OutputLengthUnknown, nil) },
 	},
-	sumMany:     func(dst []byte, msgs [][]byte) { new(blake2b.Digest).SumMany(dst[:0], msgs) },
+	sumMany:     func(dst []byte, msgs [][]byte) { unkeyedB.SumMany(dst[:0], msgs) },
 	digests:     batchesOf(blake2b.WriteMany, nil),
 	parallel:    func(dst, src []byte) { var d blake2b.Parallel; d.Write(src); d.Sum(dst[:0]) },
 	streamLimit: blake2bStream, lanesLimit: blake2bLanes, leavesLimit: blake2bLeaves,
@@ -95,7 +101,7 @@ var blake2sHash = hashAlgorithm{
 		keyed: xblake2s.New256,
 		xof:   func() (io.ReadWriter, error) { return xblake2s.NewXOF(xblake2s.OutputLengthUnknown, nil) },
 	},
-	sumMany:     func(dst []byte, msgs [][]byte) { new(blake2s.Digest).SumMany(dst[:0], msgs) },
+	sumMany:     func(dst []byte, msgs [][]byte) { unkeyedS.SumMany(dst[:0], msgs) },
 	digests:     batchesOf(blake2s.WriteMany, nil),
 	parallel:    func(dst, src []byte) { var d blake2s.Parallel; d.Write(src); d.Sum(dst[:0]) },
 	streamLimit: blake2sStream, lanesLimit: blake2sLanes, leavesLimit: blake2sLeaves,

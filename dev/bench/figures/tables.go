@@ -173,7 +173,7 @@ func (all processors) isal() (text string) {
 		}
 		text += results.Heading(fmt.Sprintf("ISA-L crypto %s, measured apart on %s", s.Commit, f.Processor), "Its speed over Go:")
 		for _, row := range s.Rows {
-			text += results.Line(row.Name, over(row, results.Replaced))
+			text += results.Line(row.Name, fmt.Sprintf("%gx", row.Peers[0].Ratio))
 		}
 		text += "\n"
 	}
