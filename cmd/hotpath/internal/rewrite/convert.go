@@ -46,7 +46,7 @@ func convertOnStack(f *function) {
 		case types.Identical(slice.Elem(), types.Typ[types.Byte]):
 			text = fmt.Sprintf("append(make(%s, 0, %d), %s...)", typ, limit, s)
 		case types.Identical(slice.Elem(), types.Typ[types.Rune]) && f.predeclaredInFile("len", "rune", "string"):
-			helper := f.helper(c, "runesIn", func(name string) string { return fmt.Sprintf(runesIn, name) })
+			helper := f.helper(c, "runesIn", runesIn)
 			text = fmt.Sprintf("%s(make(%s, %d), %s)", helper, typ, limit, s)
 		default:
 			continue

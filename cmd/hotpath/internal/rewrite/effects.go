@@ -38,7 +38,9 @@ func (p *pass) locate(e ast.Expr) location {
 		loc.class = element
 	}
 	for p.whole(e) != nil {
-		e = p.whole(e)
+		if e = p.whole(e); is[*types.Interface](p.under(e)) {
+			return loc // a type parameter, which may be a slice
+		}
 	}
 	loc.root = p.variable(e)
 	return loc

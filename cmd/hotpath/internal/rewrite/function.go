@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
@@ -191,14 +192,14 @@ func (f *function) declare(text string) edit {
 }
 
 // helper has c add a declaration, which candidates in one file share, at the end
-// of that file. It returns the name declared, which is like base.
-func (f *function) helper(c *Candidate, base string, declaration func(name string) string) string {
+// of that file. The one argument of format is its name, like base, which helper returns.
+func (f *function) helper(c *Candidate, base, format string) string {
 	key := [2]string{f.node.Filename(), base}
 	if f.helpers[key] == "" {
 		f.helpers[key] = f.newGlobal(base)
 	}
 	end := f.node.File().FileEnd
-	c.edits = append(c.edits, edit{end, end, "\n" + declaration(f.helpers[key]) + "\n"})
+	c.edits = append(c.edits, edit{end, end, "\n" + fmt.Sprintf(format, f.helpers[key]) + "\n"})
 	return f.helpers[key]
 }
 

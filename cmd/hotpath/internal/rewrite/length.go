@@ -20,7 +20,7 @@ const longestCopy = 50
 // no bounds checks. If not, the original runs, and panics where it did.
 //
 // Preconditions: the loop is innermost, has no label and no function literal,
-// and counts an int of its own by one between invariant limits. An index is the
+// and counts an int, which nothing else uses, by one between invariant limits. An index is the
 // counter plus an invariant, and what it indexes is invariant too. A field, an
 // element or a shared variable is invariant only if every iteration reads it, and
 // nothing that the loop does or calls can assign to it or synchronise.
@@ -94,11 +94,7 @@ func (l *loop) dependsOnCounter(n typed.Node) bool {
 func (l *loop) overWindows(indexes []*ast.IndexExpr, windows []window) string {
 	var out strings.Builder
 	local := l.localNames()
-	count, counter := l.count().String(), l.counter.Name()
-	if _, constant := l.count().value(); !constant && !(token.IsIdentifier(count) && isLocal(l.lookup(count, l.node.Syntax().Pos()))) {
-		count = local("n")
-		fmt.Fprintf(&out, "%s := %s\n", count, l.count())
-	}
+	count, counter := l.declareCount(&out, local), l.counter.Name()
 	if !l.first.isZero() {
 		counter = local("k")
 	}
@@ -107,7 +103,7 @@ func (l *loop) overWindows(indexes []*ast.IndexExpr, windows []window) string {
 	for i, w := range windows {
 		slice := l.slice(w, count)
 		if names[slice] == "" {
-			names[slice] = local(unexported(baseName(w.x)) + "Part")
+			names[slice] = local(partName(w.x))
 			fmt.Fprintf(&out, "%s := %s\n", names[slice], slice)
 		}
 		edits = append(edits, replace(indexes[i], names[slice]+"["+counter+"]"))
@@ -130,17 +126,32 @@ func (l *loop) overWindows(indexes []*ast.IndexExpr, windows []window) string {
 	return out.String() + l.edited(l.body, edits)
 }
 
-// baseName returns the variable or field from which x takes its elements.
-func baseName(x ast.Expr) string {
+// declareCount returns a name or a number for the count of iterations, which it
+// declares unless there is one.
+func (l *loop) declareCount(out *strings.Builder, local func(string) string) string {
+	count := l.count()
+	text := count.String()
+	_, constant := count.value()
+	named := token.IsIdentifier(text) && text != l.counter.Name() && (constant || isLocal(l.lookup(text, l.node.Syntax().Pos())))
+	if named || len(count.terms) == 0 {
+		return text
+	}
+	name := local("n")
+	fmt.Fprintf(out, "%s := %s\n", name, text)
+	return name
+}
+
+// partName returns a name for a window of x.
+func partName(x ast.Expr) string {
 	for n := range ast.Preorder(x) {
 		switch n := n.(type) {
 		case *ast.SelectorExpr:
-			return n.Sel.Name
+			return unexported(n.Sel.Name) + "Part"
 		case *ast.Ident:
-			return n.Name
+			return unexported(n.Name) + "Part"
 		}
 	}
-	return "text"
+	return "part"
 }
 
 func (f *function) operands(windows []window) string {

@@ -11,8 +11,8 @@ import (
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
-// A loop is an innermost loop whose own counter, an int that only its header
-// changes, takes values from first up to but not including end. Both are invariant.
+// A loop is an innermost loop whose counter, an int that only its header changes
+// and nothing reads afterwards, takes values from first up to but not including end. Both are invariant.
 type loop struct {
 	*function
 	node    typed.Node
@@ -96,8 +96,11 @@ func (l *loop) readClauses(s *ast.ForStmt) bool {
 	init, _ := s.Init.(*ast.AssignStmt)
 	cond, _ := ast.Unparen(s.Cond).(*ast.BinaryExpr)
 	post, _ := s.Post.(*ast.IncDecStmt)
-	if init == nil || cond == nil || post == nil || init.Tok != token.DEFINE || len(init.Lhs) != 1 || !l.setCounter(init.Lhs[0]) ||
+	if init == nil || cond == nil || post == nil || len(init.Lhs) != 1 || !l.setCounter(init.Lhs[0]) ||
 		l.variable(cond.X) != l.counter || l.variable(post.X) != l.counter || l.usedIn(l.counter, cond.Y) {
+		return false
+	}
+	if init.Tok != token.DEFINE && !l.onlyCounts() {
 		return false
 	}
 	// An outer variable with the counter's name would be taken for it in a sum.
@@ -122,6 +125,28 @@ func (l *loop) readClauses(s *ast.ForStmt) bool {
 	return okStart && okLimit
 }
 
+// onlyCounts reports whether a counter that is declared before the loop might
+// as well be the loop's own: it is used only in loops that begin by setting it,
+// and none of them is around this one.
+func (l *loop) onlyCounts() bool {
+	sets := func(n ast.Node, use token.Pos) bool {
+		targets, values := assignment(n.(*ast.ForStmt).Init)
+		return len(targets) == 1 && l.variable(targets[0]) == l.counter && !within(use, values[0])
+	}
+	inSettingLoop := func(n typed.Node, use token.Pos) bool {
+		for outer := range n.Cursor.Enclosing((*ast.ForStmt)(nil)) {
+			if sets(outer.Node(), use) {
+				return true
+			}
+		}
+		return false
+	}
+	return l.counter.Kind() == types.LocalVar && l.private(l.counter, l.node) && !inSettingLoop(l.node.Parent(), token.NoPos) &&
+		!slices.ContainsFunc(l.usesOf(l.counter), func(use typed.Node) bool {
+			return use.Func() != l.node.Func() || !inSettingLoop(use, use.Syntax().Pos())
+		})
+}
+
 func (l *loop) setCounter(e ast.Expr) bool {
 	l.counter = l.variable(e)
 	return l.counter != nil && l.counter.Name() != "_" && l.isInt(e)
@@ -130,7 +155,7 @@ func (l *loop) setCounter(e ast.Expr) bool {
 func (l *loop) count() sum { return l.end.minus(l.first) }
 
 func (l *loop) declares(obj types.Object) bool {
-	return obj != nil && within(obj.Pos(), l.node.Syntax())
+	return obj != nil && (obj == l.counter || within(obj.Pos(), l.node.Syntax()))
 }
 
 // A window is the elements of x that an index such as x[i+k] visits in a loop.
@@ -179,10 +204,14 @@ func (l *loop) window(e *ast.IndexExpr) (w window, ok bool) {
 
 // slice returns an expression for the window, whose length is count.
 func (l *loop) slice(w window, count string) string {
-	if w.start.isZero() {
-		return fmt.Sprintf("%s[:%s]", l.text(w.x), count)
+	x := l.text(w.x)
+	if is[*ast.StarExpr](w.x) {
+		x = "(" + x + ")"
 	}
-	return fmt.Sprintf("%s[%s:][:%s]", l.text(w.x), w.start, count)
+	if w.start.isZero() {
+		return fmt.Sprintf("%s[:%s]", x, count)
+	}
+	return fmt.Sprintf("%s[%s:][:%s]", x, w.start, count)
 }
 
 // guarded returns the edit that runs fast if the guard holds, and the loop if not.

@@ -7,6 +7,8 @@ import (
 	"go/types"
 	"slices"
 	"strings"
+
+	"golang.org/x/tools/go/types/typeutil"
 )
 
 // The compiler inlines up to a cost of 80, of which the call that is left takes
@@ -20,14 +22,14 @@ const (
 // cheap enough to inline. The part is the block of an if statement at the top
 // level, or all that follows one which returns. Which is rare, measuring tells.
 //
-// Preconditions: the function has no label, and no call of recover or of package
-// runtime. What stays has no defer, go or function literal, takes the address of
-// no variable that the part uses, and mentions no named result. A part after
-// which the function goes on does not return, defer, or change or capture the
-// function's variables.
+// Preconditions: the function has no label, and does not call recover. The part
+// calls nothing that might count stack frames, as a logger does. What stays has
+// no defer, go or function literal, takes the address of no variable that the
+// part uses, and has not yet mentioned a named result. A part after which the
+// function goes on does not return, defer, or change or capture its variables.
 func moveRarePath(f *function) {
 	body := f.decl.Body
-	if f.mentions("runtime") || has(body, func(n ast.Node) bool { return is[*ast.LabeledStmt](n) || f.builtin(n) == "recover" }) {
+	if has(body, func(n ast.Node) bool { return is[*ast.LabeledStmt](n) || f.builtin(n) == "recover" }) {
 		return
 	}
 	for i, stmt := range body.List {
@@ -59,7 +61,8 @@ func (p part) End() token.Pos { return p.end }
 // move proposes to move p, whose scope is given unless it is the function's.
 func (f *function) move(p part, scope *types.Scope) {
 	inputs, ok := f.inputs(p)
-	if !ok || !f.worthMoving(p) {
+	seen := map[*ast.FuncDecl]bool{}
+	if !ok || !f.worthMoving(p) || slices.ContainsFunc(p.stmts, func(stmt ast.Stmt) bool { return f.mayCountFrames(stmt, seen) }) {
 		return
 	}
 	signature := f.TypesInfo.Defs[f.decl.Name].(*types.Func).Signature()
@@ -155,6 +158,30 @@ func (f *function) inputs(p part) (inputs []*types.Var, ok bool) {
 	}
 	slices.SortFunc(inputs, func(a, b *types.Var) int { return int(a.Pos() - b.Pos()) })
 	return inputs, true
+}
+
+// mayCountFrames reports whether code might reach runtime.Caller or its like. It
+// follows the package's own functions, and trusts only the standard library's
+// functions and interfaces besides.
+func (p *pass) mayCountFrames(code ast.Node, seen map[*ast.FuncDecl]bool) bool {
+	return has(code, func(n ast.Node) bool {
+		call, ok := n.(*ast.CallExpr)
+		if !ok || p.isConversion(call) || p.builtin(call) != "" || is[*ast.FuncLit](call.Fun) {
+			return false
+		}
+		fn, ok := typeutil.Callee(p.TypesInfo, call).(*types.Func)
+		if !ok || fn.Pkg() == nil { // a function value, or error.Error
+			return !ok
+		}
+		if decl := p.definition(fn); decl != nil {
+			followed := seen[decl]
+			seen[decl] = true
+			return !followed && p.mayCountFrames(decl.Body, seen)
+		}
+		top, _, _ := strings.Cut(fn.Pkg().Path(), "/")
+		own, _, _ := strings.Cut(p.PkgPath, "/")
+		return strings.Contains(top, ".") || slices.Contains([]string{own, "log", "runtime", "testing"}, top)
+	})
 }
 
 func (f *function) worthMoving(p part) bool {

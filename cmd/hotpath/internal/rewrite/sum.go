@@ -71,13 +71,15 @@ func (s sum) String() string {
 			added += " + " + t.text
 		}
 	}
-	text := added + subtracted
-	if s.offset < 0 {
-		text += " - " + strconv.FormatInt(-s.offset, 10)
-	} else if s.offset > 0 || text == "" {
-		text += " + " + strconv.FormatInt(s.offset, 10)
+	switch offset := strconv.FormatInt(s.offset, 10); {
+	case added == "": // a sign would bind to a in -a&b
+		return offset + subtracted
+	case s.offset < 0:
+		subtracted += " - " + offset[1:]
+	case s.offset > 0:
+		subtracted += " + " + offset
 	}
-	return strings.TrimPrefix(text, " + ")
+	return strings.TrimPrefix(added, " + ") + subtracted
 }
 
 // sum splits e into terms, each of which is the counter or invariant.

@@ -5,12 +5,13 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 	"strings"
 )
 
-// useWords replaces a loop that XORs or copies bytes by a helper that takes
-// eight at a time. The helper goes byte by byte where overlap would make words
-// differ, and the original loop runs if an index is out of range.
+// useWords has a loop that XORs or copies bytes take eight at a time. The
+// original runs if an index is out of range, if there are fewer than eight, or
+// if the slices so overlap that words would give another result.
 //
 // Preconditions: those of checkLengthOnce, for every index. The loop counts
 // upwards, and its one statement is d[i] ^= a[i], d[i] = a[i] ^ b[i] or
@@ -19,36 +20,26 @@ import (
 func useWords(f *function) {
 	for l := range f.countedLoops() {
 		operands := l.byteOperands()
-		if count, known := l.count().value(); operands == nil || known && count < 8 || !f.predeclaredInFile("len", "byte", "bool") {
+		if count, known := l.count().value(); operands == nil || known && count < 8 || !f.predeclaredInFile("byte", "bool") {
 			continue
 		}
-		var args []string
 		for _, w := range operands {
 			l.guard.add(w.guard...)
-			args = append(args, l.slice(w, l.count().String()))
 		}
 		c := &Candidate{Message: "copy to " + f.text(operands[0].x) + " in words", Removes: "bounds"}
-		var helper string
-		switch fromString := f.isBasic(operands[1].x, types.IsString); {
-		case len(operands) == 3 && (fromString || f.isBasic(operands[2].x, types.IsString)):
-			continue
-		case len(operands) == 3:
+		if len(operands) == 3 {
 			c.Message = "XOR into " + f.text(operands[0].x) + " in words"
-			helper = f.wordHelper(c, "xorWords", xorWords)
-		case fromString && f.predeclared(l.body.Lbrace, "copy"):
-			helper = "copy"
-		case fromString:
-			continue
-		default:
-			helper = f.wordHelper(c, "copyWords", copyWords)
 		}
-		call := helper + "(" + strings.Join(args, ", ") + ")"
-		if len(l.guard) == 0 {
-			c.edits = append(c.edits, replace(l.node.Syntax(), call))
-		} else {
-			c.edits = append(c.edits, l.guarded(call))
+		var fast string
+		if !slices.ContainsFunc(operands, func(w window) bool { return f.isBasic(w.x, types.IsString) }) {
+			fast = l.inWords(c, operands)
+		} else if count := l.count().String(); len(operands) == 2 && f.predeclared(l.body.Lbrace, "copy") {
+			fast = fmt.Sprintf("copy(%s, %s)", l.slice(operands[0], count), l.slice(operands[1], count))
 		}
-		f.propose(l.node.Syntax(), c)
+		if fast != "" && len(l.guard) > 0 {
+			c.edits = append(c.edits, l.guarded(fast))
+			f.propose(l.node.Syntax(), c)
+		}
 	}
 }
 
@@ -90,46 +81,47 @@ func (l *loop) byteOperands() (windows []window) {
 	return windows
 }
 
-func (f *function) wordHelper(c *Candidate, base, format string) string {
-	test := f.helper(c, "startsJustAfter", func(name string) string { return fmt.Sprintf(startsJustAfter, name) })
-	binary := f.importName(c, "encoding/binary")
-	return f.helper(c, base, func(name string) string { return fmt.Sprintf(format, name, test, binary) })
+// inWords returns the loops over words and over the bytes left, or "". They are
+// written in place: for one cipher block, a call would cost a third of the gain.
+func (l *loop) inWords(c *Candidate, operands []window) string {
+	binary := l.importName(c, "encoding/binary")
+	if obj := l.lookup(binary, l.body.Lbrace); obj != nil && isLocal(obj) {
+		return ""
+	}
+	var out strings.Builder
+	local := l.localNames()
+	enough := fmt.Sprint("8 <= ", l.count())
+	if i := slices.Index(l.guard, fmt.Sprint("0 < ", l.count())); i >= 0 {
+		l.guard[i] = enough
+	}
+	l.guard.add(enough)
+	count, i := l.declareCount(&out, local), local("k")
+	names := map[string]string{}
+	var words, bytes []string
+	dst := l.slice(operands[0], l.count().String())
+	for _, w := range operands {
+		slice := l.slice(w, l.count().String())
+		if names[slice] == "" {
+			names[slice] = local(partName(w.x))
+			fmt.Fprintf(&out, "%s := %s\n", names[slice], l.slice(w, count+":"+count))
+		}
+		if slice != dst {
+			test := l.helper(c, "startsJustAfter", startsJustAfter)
+			l.guard.add(fmt.Sprintf("!%s(%s, %s)", test, l.slice(operands[0], "8"), l.slice(w, "8")))
+		}
+		words, bytes = append(words, fmt.Sprintf("%s[%s:%[2]s+8]", names[slice], i)), append(bytes, names[slice]+"["+i+"]")
+	}
+	order := binary + ".LittleEndian"
+	fmt.Fprintf(&out, "for %s := 0; %[1]s < %s-7; %[1]s += 8 {\n", i, count)
+	fmt.Fprintf(&out, "%s.PutUint64(%s,\n%[1]s.Uint64(%[3]s))\n}\n", order, words[0], strings.Join(words[1:], ") ^ "+order+".Uint64("))
+	fmt.Fprintf(&out, "for %s := %s &^ 7; %[1]s < %[2]s; %[1]s++ {\n", i, count)
+	fmt.Fprintf(&out, "%s = %s\n}", bytes[0], strings.Join(bytes[1:], " ^ "))
+	return out.String()
 }
 
 const startsJustAfter = `// %s reports whether dst starts 1 to 7 bytes into src,
 // so that a loop over bytes would read what it has written within one word.
 func %[1]s(dst, src []byte) bool {
-	d, s := &dst[0], src[:8]
-	return d == &s[1] || d == &s[2] || d == &s[3] || d == &s[4] || d == &s[5] || d == &s[6] || d == &s[7]
-}`
-
-const xorWords = `// %s sets dst[i] = a[i] ^ b[i] for each i in turn.
-// The slices have one length, and may overlap.
-func %[1]s(dst, a, b []byte) {
-	i, n := 0, len(dst)
-	if n >= 8 && !%[2]s(dst, a) && !%[2]s(dst, b) {
-		dst, a, b := dst[:n:n], a[:n:n], b[:n:n]
-		for ; i <= n-8; i += 8 {
-			word := %[3]s.LittleEndian.Uint64(a[i:i+8]) ^ %[3]s.LittleEndian.Uint64(b[i:i+8])
-			%[3]s.LittleEndian.PutUint64(dst[i:i+8], word)
-		}
-	}
-	for ; i < n; i++ {
-		dst[i] = a[i] ^ b[i]
-	}
-}`
-
-const copyWords = `// %s sets dst[i] = src[i] for each i in turn, which is not
-// what copy does if they overlap. The slices have one length.
-func %[1]s(dst, src []byte) {
-	i, n := 0, len(dst)
-	if n >= 8 && !%[2]s(dst, src) {
-		dst, src := dst[:n:n], src[:n:n]
-		for ; i <= n-8; i += 8 {
-			%[3]s.LittleEndian.PutUint64(dst[i:i+8], %[3]s.LittleEndian.Uint64(src[i:i+8]))
-		}
-	}
-	for ; i < n; i++ {
-		dst[i] = src[i]
-	}
+	d := &dst[0]
+	return d == &src[7] || d == &src[6] || d == &src[5] || d == &src[4] || d == &src[3] || d == &src[2] || d == &src[1]
 }`

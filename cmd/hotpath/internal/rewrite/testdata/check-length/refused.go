@@ -1,3 +1,5 @@
+//go:build go1.22
+
 package p
 
 func proven(a []int) (sum int) {
@@ -131,6 +133,40 @@ func constantInside(a []int, n int) {
 
 func alwaysTooShort(a *[4]int) {
 	for i := 0; i < 8; i++ {
+		a[i]++
+	}
+}
+
+func counterReadAfter(a []int, n int) int {
+	var i int
+	for i = 0; i < n; i++ {
+		a[i]++
+	}
+	return i
+}
+
+func counterGoesOn(a []int, n int) {
+	var i int
+	for i = 0; i < n; i++ {
+		a[i]++
+	}
+	for i = i + 1; i < 2*n; i++ {
+		a[0]++
+	}
+}
+
+func counterShared(a []int, n int) {
+	var i int
+	for i = 0; i < 9; i++ {
+		for i = 0; i < n; i++ {
+			a[i]++
+		}
+	}
+}
+
+func genericAlias[S ~[]int](s S, limit []int, a []byte) {
+	for i := 0; i < limit[0]; i++ {
+		s[0] = 0
 		a[i]++
 	}
 }

@@ -71,3 +71,14 @@ func Sometimes(a []byte, n int) (sum byte) {
 	}
 	return sum
 }
+
+// Ported declares its counter as C does.
+func Ported(a []byte, m, n int) {
+	var i int
+	for i = n & 7; i < 20; i++ {
+		a[i] = byte(i)
+	}
+	for i = 0; i < 9-m&3; i++ {
+		a[i+n>>1]++
+	}
+}

@@ -2,6 +2,7 @@ package p
 
 import (
 	"fmt"
+	"log"
 	"runtime"
 )
 
@@ -88,4 +89,18 @@ func jumpsOut(n int) {
 		goto end
 	}
 end:
+}
+
+func output(text string) { log.Output(3, text) }
+
+func logsItsCaller(n int) {
+	if n > 0 {
+		output(fmt.Sprint(n, n, n, n))
+	}
+}
+
+func unknownLogger(n int, l interface{ Output(int, string) }) {
+	if n > 0 {
+		l.Output(2, fmt.Sprint(n, n, n, n))
+	}
 }

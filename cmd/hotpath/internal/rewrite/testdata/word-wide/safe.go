@@ -51,3 +51,10 @@ func Text(dst []byte, s string) {
 		dst[i-1] = s[i]
 	}
 }
+
+func Pointed(dst, src []byte) {
+	p := &src
+	for i, b := range *p {
+		dst[i] = b
+	}
+}
