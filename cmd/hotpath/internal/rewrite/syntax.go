@@ -116,7 +116,7 @@ func (f *function) mentions(path string) bool {
 // and no other under other build constraints.
 func (p *pass) definition(fn *types.Func) *ast.FuncDecl {
 	decl, ok := p.Decl(fn.Origin()).Func().Syntax().(*ast.FuncDecl)
-	if !ok || decl.Body == nil || p.declared[declaredName(decl)] != 1 {
+	if !ok || p.TypesInfo.Defs[decl.Name] != fn.Origin() || decl.Body == nil || p.declared[declaredName(decl)] != 1 {
 		return nil
 	}
 	return decl
