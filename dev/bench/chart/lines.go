@@ -61,7 +61,7 @@ func (l Lines) SVG() []byte {
 	for _, line := range l.Lines {
 		c.printf(`<polyline class="%s" points="%g,%d %g,%[3]d"/>`, line.Role, x, plotTop, x+22)
 		c.text("", x+28, plotTop+4, line.Name)
-		x += float64(40 + 7*len(line.Name)) // no font metrics here: 7 pixels a letter is ample
+		x += float64(40 + 8*len(line.Name)) // no font metrics here: 8 pixels a letter is ample
 	}
 	for _, line := range slices.Backward(l.Lines) { // the first goes on top
 		var points []byte

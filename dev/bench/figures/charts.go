@@ -18,7 +18,7 @@ type chartKind struct {
 }
 
 var (
-	speedChart = chartKind{"speed", "hotpath, the fastest C or Rust peer, and Go today, in GB/s", librarySuites, drawSpeeds}
+	speedChart = chartKind{"speed", "hotpath, the fastest C or Rust library measured, and Go today, in GB/s", librarySuites, drawSpeeds}
 	countChart = chartKind{"counts", "Speed over Go today, by the number of 1,504-byte messages in a batch", []string{"counts"}, drawCounts}
 )
 
@@ -29,7 +29,7 @@ func (all processors) charts() map[string][]byte {
 	for _, f := range all {
 		for _, k := range []chartKind{speedChart, countChart} {
 			if rows := saved(f, k.suites...); len(rows) > 0 {
-				files[path.Join(chartDir, k.file(f))] = k.draw(k.title, fmt.Sprintf("One thread of %s (%s).", f.Processor, f.Machine), rows)
+				files[path.Join(chartDir, k.file(f))] = k.draw(k.title, "One thread of "+f.Processor+".", rows)
 			}
 		}
 	}
@@ -56,7 +56,7 @@ func drawSpeeds(title, note string, rows []results.Row) []byte {
 			}
 		}
 	}
-	return chart.Bars{Title: title, Note: note + " Each group has its own scale. * As HMAC.", Columns: columns}.SVG()
+	return chart.Bars{Title: title, Note: note + " Each group has its own scale. * As HMAC. ISA-L crypto was not measured here.", Columns: columns}.SVG()
 }
 
 func panel(row results.Row) chart.Panel {

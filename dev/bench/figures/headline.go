@@ -17,8 +17,8 @@ var headlines = []struct{ title, stream, batch string }{
 	{"BLAKE2b", "BLAKE2b Sum, 16 KiB", "BLAKE2b SumMany, 64 x 16 KiB"},
 	{"BLAKE2s", "BLAKE2s Sum, 16 KiB", "BLAKE2s SumMany, 64 x 16 KiB"},
 	{"AES-128-CBC encryption", "AES-128 CBC encrypt, 16 KiB", "AES-128 EncryptMany, 64 x 1 KiB"},
-	{"AES-128-CBC decryption", "AES-128 CBC decrypt, 16 KiB", ""},
 	{"CBC with HMAC-SHA-256, 120 B", "A128CBC-HS256 Seal, 120 B", "A128CBC-HS256 SealMany, 128 x 120 B"},
+	{"AES-128-CBC decryption", "AES-128 CBC decrypt, 16 KiB", ""},
 }
 
 // programHeadlines picks rows by pattern, and gives each a sentence.
