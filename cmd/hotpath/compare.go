@@ -56,6 +56,20 @@ new allocation, and 2 if nothing was compared.`,
 	return cmd
 }
 
+// validateSampling checks the flags that compare and fix share.
+func validateSampling(bench string, threshold float64) error {
+	if bench == "" {
+		return errors.New("-bench is empty, which matches no benchmark")
+	}
+	if _, err := regexp.Compile(bench); err != nil {
+		return fmt.Errorf("-bench: %w", err)
+	}
+	if !(threshold >= 0) || math.IsInf(threshold, 0) {
+		return fmt.Errorf("-threshold %g: want a percentage of 0 or more", threshold)
+	}
+	return nil
+}
+
 func (f *compareFlags) validate(args []string) error {
 	switch {
 	case len(args) == 0:
@@ -64,17 +78,13 @@ func (f *compareFlags) validate(args []string) error {
 		return errors.New("with . for the revision both sides are the working tree: give -old or -new to tell them apart, or name a revision")
 	case f.json && f.markdown:
 		return errors.New("choose one of -json and -markdown")
-	case f.Bench == "":
-		return errors.New("-bench is empty, which matches no benchmark")
-	case !(f.Threshold >= 0) || math.IsInf(f.Threshold, 0):
-		return fmt.Errorf("-threshold %g: want a percentage of 0 or more", f.Threshold)
 	case f.RunTime <= 0:
 		return fmt.Errorf("-benchtime %v: want a positive duration", f.RunTime)
 	case f.MaxTime < 0:
 		return fmt.Errorf("-maxtime %v: want a duration of 0 or more", f.MaxTime)
 	}
-	if _, err := regexp.Compile(f.Bench); err != nil {
-		return fmt.Errorf("-bench: %w", err)
+	if err := validateSampling(f.Bench, f.Threshold); err != nil {
+		return err
 	}
 	if f.save != "" { // find out now, not after the measuring
 		if info, err := os.Stat(f.save); err == nil && !info.IsDir() {

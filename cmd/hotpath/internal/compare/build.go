@@ -31,7 +31,7 @@ func (c *comparison) prepare(ctx context.Context) ([]*pkg, error) {
 		return nil, err
 	}
 	if len(packages) == 0 {
-		return nil, c.nothingCompared(c.cfg.Packages...)
+		return nil, c.nothingCompared(c.cfg.Bench, c.cfg.Packages...)
 	}
 	for _, side := range []int{after, before} {
 		for i, p := range packages {
@@ -131,11 +131,11 @@ func (c *comparison) choose(ctx context.Context, trees [2]gocmd.Tool) (packages 
 		if i := slices.IndexFunc(olds, func(l gocmd.Package) bool { return l.ImportPath == now.ImportPath }); i >= 0 {
 			old = olds[i]
 		}
-		oldSources, inOld := testbin.Declared(old.TestFiles(), c.Bench)
-		newSources, inNew := testbin.Declared(now.TestFiles(), c.Bench)
+		oldSources, inOld := testbin.Declared(old.TestFiles(), c.cfg.Bench)
+		newSources, inNew := testbin.Declared(now.TestFiles(), c.cfg.Bench)
 		switch {
 		case inOld && inNew:
-			p := &pkg{Pair: Pair{now.ImportPath, [2]testbin.Binary{before: {Dir: old.Dir}, after: {Dir: now.Dir}}}}
+			p := &pkg{Pair: Pair{now.ImportPath, c.cfg.Bench, [2]testbin.Binary{before: {Dir: old.Dir}, after: {Dir: now.Dir}}}}
 			for _, name := range slices.Sorted(maps.Keys(newSources)) {
 				if text, ok := oldSources[name]; ok && text != newSources[name] {
 					c.note("%s itself was edited, so the two sides may not do the same work.", name)

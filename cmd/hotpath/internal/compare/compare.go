@@ -19,7 +19,6 @@ const alpha = 0.01
 
 // Sampling says how to measure two builds against each other.
 type Sampling struct {
-	Bench     string        // as for go test
 	Threshold float64       // percent
 	RunTime   time.Duration // the least length of one run
 	MaxTime   time.Duration // to spend on one benchmark's pairs, once there are enough for a verdict
@@ -33,6 +32,7 @@ type Config struct {
 	Revision  string // or WorkingTree
 	Old, New  string // each side's own build flags and variables, split as GOFLAGS is
 	Packages  []string
+	Bench     string // as for go test
 	Tags      string
 	SkipTests bool
 	Counters  bool
@@ -103,7 +103,7 @@ func (c *comparison) run(ctx context.Context) error {
 		return err
 	}
 	if len(duels) == 0 {
-		return c.nothingCompared(c.cfg.Packages...)
+		return c.nothingCompared(c.cfg.Bench, c.cfg.Packages...)
 	}
 	if c.cfg.Counters {
 		c.count(ctx, duels)

@@ -15,6 +15,7 @@ import (
 // Paths of the same length start both processes alike.
 type Pair struct {
 	Package string
+	Bench   string // the benchmarks to compare, as for go test
 	Bins    [2]testbin.Binary
 }
 
@@ -35,11 +36,11 @@ func newMeasurement(s Sampling, oldName, newName string) measurement {
 
 // Measure compares the benchmarks in any two builds, which messages call by the
 // names given. It returns an error unless it compared at least one.
-func Measure(ctx context.Context, s Sampling, oldName, newName string, pair Pair) (*Report, error) {
+func Measure(ctx context.Context, s Sampling, oldName, newName string, pairs ...Pair) (*Report, error) {
 	c := newMeasurement(s, oldName, newName)
-	duels, err := c.measure(ctx, []Pair{pair})
+	duels, err := c.measure(ctx, pairs)
 	if err == nil && len(duels) == 0 {
-		err = c.nothingCompared(pair.Package)
+		err = c.nothingCompared(pairs[0].Bench, pairs[0].Package)
 	}
 	return c.report, err
 }
@@ -70,9 +71,9 @@ func (c *measurement) measure(ctx context.Context, pairs []Pair) ([]*duel, error
 	return duels, nil
 }
 
-func (c *measurement) nothingCompared(packages ...string) error {
+func (c *measurement) nothingCompared(bench string, packages ...string) error {
 	if len(c.report.Notes) == 0 {
-		return fmt.Errorf("nothing was compared: no benchmark matches %q in %s", c.Bench, strings.Join(packages, " "))
+		return fmt.Errorf("nothing was compared: no benchmark matches %q in %s", bench, strings.Join(packages, " "))
 	}
 	return fmt.Errorf("nothing was compared\n%s", strings.Join(c.report.Notes, "\n"))
 }

@@ -41,7 +41,7 @@ func (c *measurement) match(ctx context.Context, p Pair) ([]*duel, error) {
 	var lists [2]testbin.Output
 	for side, bin := range p.Bins {
 		var err error
-		if lists[side], err = bin.List(ctx, c.Bench); err != nil {
+		if lists[side], err = bin.List(ctx, p.Bench); err != nil {
 			return nil, fmt.Errorf("a benchmark of %s failed in %s: %w", p.Package, c.names[side], err)
 		}
 	}

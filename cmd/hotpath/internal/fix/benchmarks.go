@@ -1,0 +1,177 @@
+package fix
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/compare"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/testbin"
+)
+
+const (
+	runTime = 3 * time.Millisecond // of one sample, as in hotpath compare
+	// leastRuns is about how many runs the quickest verdict on a benchmark takes.
+	leastRuns = 55
+	// mostBenchmarks leaves each a profile of some twenty samples.
+	mostBenchmarks = 60
+	// longestSampling is the most to spend on one benchmark, whatever the budget.
+	longestSampling = 10 * time.Second
+)
+
+type benchmark struct {
+	pkg, name string
+	turn      int // its place among those of its function; see spread
+}
+
+// chooseBenchmarks takes as many of those that match as can be measured in time.
+func (s *session) chooseBenchmarks(ctx context.Context) error {
+	all, err := s.listBenchmarks(ctx)
+	if err != nil {
+		return err
+	}
+	left, start := s.share(finalShare), time.Now()
+	for _, b := range spread(all) {
+		if len(s.benchmarks) == mostBenchmarks || len(s.benchmarks) > 0 && time.Since(start) > s.share(trialShare) {
+			break
+		}
+		begun := time.Now()
+		if _, err := s.original.binaries[b.pkg].Run(ctx, b.name, 1); err != nil {
+			return fmt.Errorf("%s of %s failed: %w", b.name, b.pkg, err)
+		}
+		if cost := leastRuns * (time.Since(begun) + runTime); cost <= left {
+			s.benchmarks, left = append(s.benchmarks, b), left-cost
+		}
+	}
+	if len(s.benchmarks) == 0 {
+		return fmt.Errorf("no benchmark is quick enough to be measured in %v: raise -time", s.Budget)
+	}
+	var others []string
+	for _, b := range all {
+		if !slices.Contains(s.benchmarks, b) {
+			others = append(others, b.name)
+		}
+	}
+	if len(others) > 0 {
+		s.note("%d of %d benchmarks, such as %s, did not fit in the time and were not measured: narrow -bench, or raise -time.", len(others), len(all), others[0])
+	}
+	return nil
+}
+
+func (s *session) listBenchmarks(ctx context.Context) (all []*benchmark, err error) {
+	named := s.original.facts.Named()
+	for _, pkg := range named {
+		if _, some := testbin.Declared(pkg.TestFiles, s.Bench); !some {
+			continue
+		}
+		s.Progress.Set("building %s", pkg.Path)
+		binary, err := s.original.binary(ctx, pkg.Path)
+		if err != nil {
+			return nil, err
+		}
+		binary.Started = func(name string) { s.Progress.Set("listing the benchmarks: %s", name) }
+		out, err := binary.List(ctx, s.Bench)
+		if err != nil {
+			return nil, fmt.Errorf("a benchmark of %s failed: %w", pkg.Path, err)
+		}
+		for _, r := range out.Results {
+			all = append(all, &benchmark{pkg: pkg.Path, name: r.Name})
+		}
+	}
+	if len(all) == 0 {
+		return nil, fmt.Errorf("no benchmark that matches %q runs in %s, so no gain can be measured", s.Bench, paths(named))
+	}
+	return all, nil
+}
+
+// spread orders benchmarks so that any first few are a fair sample: one of each
+// function, then another, taking a function's first and last cases by turns.
+func spread(all []*benchmark) []*benchmark {
+	families := map[string][]*benchmark{}
+	for _, b := range all {
+		function, _, _ := strings.Cut(b.name, "/")
+		families[b.pkg+" "+function] = append(families[b.pkg+" "+function], b)
+	}
+	for _, family := range families {
+		for i, b := range family {
+			b.turn = min(2*i, 2*(len(family)-1-i)+1)
+		}
+	}
+	return slices.SortedStableFunc(slices.Values(all), func(a, b *benchmark) int { return cmp.Compare(a.turn, b.turn) })
+}
+
+// measure compares two builds on some benchmarks, in about a part of the budget.
+func (s *session) measure(ctx context.Context, old, now *build, benchmarks []*benchmark, part float64) ([]*compare.Benchmark, error) {
+	var pairs []compare.Pair
+	for _, b := range benchmarks {
+		i := slices.IndexFunc(pairs, func(p compare.Pair) bool { return p.Package == b.pkg })
+		if i >= 0 {
+			pairs[i].Bench += "|" + testbin.Exactly(b.name)
+			continue
+		}
+		pair := compare.Pair{Package: b.pkg, Bench: testbin.Exactly(b.name)}
+		for side, build := range []*build{old, now} {
+			var err error
+			if pair.Bins[side], err = build.binary(ctx, b.pkg); err != nil {
+				return nil, err
+			}
+		}
+		pairs = append(pairs, pair)
+	}
+	r, err := compare.Measure(ctx, compare.Sampling{
+		Threshold: s.Threshold, RunTime: runTime, Progress: s.Progress,
+		MaxTime: min(longestSampling, s.share(part)/time.Duration(len(benchmarks))),
+	}, "the code without the edit", "the edited code", pairs...)
+	if err != nil {
+		return nil, err
+	}
+	s.report.CPU = r.CPU
+	return r.Benchmarks, nil
+}
+
+// named returns the benchmarks that gave some results.
+func (s *session) named(results []*compare.Benchmark) []*benchmark {
+	return slices.DeleteFunc(slices.Clone(s.benchmarks), func(b *benchmark) bool {
+		return !slices.ContainsFunc(results, func(r *compare.Benchmark) bool { return r.Package == b.pkg && r.Name == b.name })
+	})
+}
+
+// timeOf returns the comparison of a benchmark's time. Its Change is never nil.
+func timeOf(b *compare.Benchmark) compare.Metric {
+	for _, m := range b.Metrics {
+		if m.Unit == testbin.Time && m.Change != nil {
+			return m
+		}
+	}
+	return compare.Metric{Change: &compare.Interval{}}
+}
+
+// bestOf returns the result that gained most, a significant one if there is any.
+func bestOf(results []*compare.Benchmark) *compare.Benchmark {
+	rank := func(b *compare.Benchmark) float64 {
+		m := timeOf(b)
+		if m.Significant && m.Change.Center < 0 {
+			return m.Change.Center - 100
+		}
+		return m.Change.Center
+	}
+	return slices.MinFunc(results, func(a, b *compare.Benchmark) int { return cmp.Compare(rank(a), rank(b)) })
+}
+
+func (s *session) gains(results []*compare.Benchmark) bool {
+	m := timeOf(bestOf(results))
+	return m.Significant && m.Change.Center < -s.Threshold
+}
+
+// regression describes the first, or returns "".
+func regression(results []*compare.Benchmark) string {
+	for _, b := range results {
+		if len(b.Regressions) > 0 {
+			return b.Name + ": " + b.Regressions[0]
+		}
+	}
+	return ""
+}

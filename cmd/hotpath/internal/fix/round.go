@@ -1,0 +1,154 @@
+package fix
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/rewrite"
+)
+
+// trialBenchmarks is how many benchmarks, the hottest, a candidate is first tried on.
+const trialBenchmarks = 2
+
+// round tries each hot candidate alone, and then adds those that gain, the best
+// first. It returns the benchmarks whose profiles that has changed.
+func (s *session) round(ctx context.Context, benchmarks []*benchmark) (changed []*benchmark, err error) {
+	base := s.best()
+	leads, err := s.findLeads(ctx, base, benchmarks)
+	if err != nil {
+		return nil, err
+	}
+	// What gained too little may count once it is a much larger part of the time.
+	leads = slices.DeleteFunc(leads, func(l *lead) bool { return l.hottest() < 2*s.tried[l.key()] })
+	for _, l := range leads {
+		s.report.forget(l)
+	}
+	var winners []*lead
+	for _, l := range leads {
+		l.edit = s.report.add(l)
+		if s.trialTime > 0 && !s.hasTime(time.Duration(1+len(winners))*s.trialTime) {
+			l.edit.drop(Untried, "time ran out: raise -time")
+			continue
+		}
+		start := time.Now()
+		if s.tryAlone(ctx, base, l) {
+			winners = append(winners, l)
+		}
+		if s.trialTime = max(s.trialTime, time.Since(start)); ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+	}
+
+	slices.SortStableFunc(winners, func(a, b *lead) int { return cmp.Compare(a.edit.Change.Center, b.edit.Change.Center) })
+	var added []*rewrite.Candidate
+	for _, l := range winners {
+		if i := slices.IndexFunc(added, l.conflicts); i >= 0 {
+			l.edit.drop(Conflict, "it overlaps %s in %s, which gains more", added[i].ID, added[i].Func)
+		} else if len(s.kept) > 0 && !s.hasTime(0) {
+			l.edit.drop(Untried, "it gains alone, but time ran out before it was tried with the others: raise -time")
+		} else if s.add(ctx, base, added, l) {
+			added, changed = append(added, l.parts...), append(changed, l.benchmarks...)
+		}
+	}
+	for _, l := range leads {
+		if l.edit.Outcome != Conflict {
+			s.tried[l.key()] = l.hottest()
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(s.benchmarks), func(b *benchmark) bool { return !slices.Contains(changed, b) }), ctx.Err()
+}
+
+// apply returns base with more edits, compiled as far as the benchmarks of l need.
+// It drops l, and returns nil, if that fails.
+func (s *session) apply(ctx context.Context, base *build, others []*rewrite.Candidate, l *lead) *build {
+	s.Progress.Set("building %s in %s", l.ID, l.Func)
+	edited, err := rewrite.Apply(slices.Concat(others, l.parts)...)
+	files := map[string][]byte{}
+	maps.Copy(files, base.overlay.Files())
+	maps.Copy(files, edited)
+	var b *build
+	if err == nil {
+		b, err = s.load(ctx, files)
+	}
+	if err == nil {
+		if err = b.compile(ctx, l.benchmarks); err == nil {
+			return b
+		}
+		b.close()
+	}
+	l.edit.drop(Failed, "%v", err)
+	return nil
+}
+
+// tryAlone reports whether l does what it is meant to, and gains by that.
+func (s *session) tryAlone(ctx context.Context, base *build, l *lead) bool {
+	b := s.apply(ctx, base, nil, l)
+	if b == nil {
+		return false
+	}
+	defer b.close()
+	if slices.ContainsFunc(l.parts, func(c *rewrite.Candidate) bool { return !c.Worked(base.facts, b.facts) }) {
+		l.edit.drop(NoEffect, "the compiler's output still has the %s finding", l.Removes)
+		return false
+	}
+	return s.judge(ctx, base, b, l, l.benchmarks[:min(len(l.benchmarks), trialBenchmarks)], trialShare)
+}
+
+// add keeps l if it gains on top of the edits kept so far, and breaks nothing.
+// Of those edits, others are the ones that are not in base.
+func (s *session) add(ctx context.Context, base *build, others []*rewrite.Candidate, l *lead) bool {
+	b := s.apply(ctx, base, others, l)
+	if b == nil {
+		return false
+	}
+	if !s.judge(ctx, s.best(), b, l, l.benchmarks, gateShare) || !s.sound(ctx, b, l) {
+		b.close()
+		return false
+	}
+	l.edit.Outcome, s.kept = Kept, append(s.kept, &step{l.edit, b})
+	return true
+}
+
+// judge reports whether now gains on old with no benchmark slower, and drops l if not.
+func (s *session) judge(ctx context.Context, old, now *build, l *lead, benchmarks []*benchmark, part float64) bool {
+	results, err := s.measure(ctx, old, now, benchmarks, part)
+	if err != nil {
+		l.edit.drop(Failed, "%v", err)
+		return false
+	}
+	best := bestOf(results)
+	m := timeOf(best)
+	l.edit.Benchmark, l.edit.Change = best.Name, m.Change
+	switch {
+	case regression(results) != "":
+		l.edit.drop(Slower, "%s", regression(results))
+	case s.gains(results):
+		return true
+	case m.MayGain:
+		l.edit.drop(NoGain, "too noisy to tell: %s", l.edit.measured())
+	default:
+		l.edit.drop(NoGain, "no gain beyond %g%%: %s", s.Threshold, l.edit.measured())
+	}
+	return false
+}
+
+// sound reports whether b passes the tests and keeps the contracts, and drops l if not.
+func (s *session) sound(ctx context.Context, b *build, l *lead) bool {
+	if err := s.test(ctx, b); err != nil {
+		l.edit.drop(Failed, "tests fail in %v", err)
+		return false
+	}
+	if s.contractProblems < 0 {
+		return true
+	}
+	count, last, err := s.checkContracts(ctx, b)
+	if err != nil {
+		l.edit.drop(Failed, "%v", err)
+	} else if count > s.contractProblems {
+		l.edit.drop(Failed, "hotpath check would fail: %s", last)
+	}
+	return err == nil && count <= s.contractProblems
+}
