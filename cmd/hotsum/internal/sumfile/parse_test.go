@@ -83,7 +83,7 @@ var unusable = map[string]string{
 	strings.Repeat("\x00", 512):           "NUL",
 	`\` + digits + `  a\t`:                "escape",
 	`\` + digits + `  a\`:                 "escape",
-	"kAFQmDzST7DWlj99KOF/c==  a": "damaged",
+	"kAFQmDzST7DWlj99KOF/c==  a":          "damaged",
 	"MD5 () = " + digits:                  "name is missing",
 	"MD5 (a":                              "expected",
 	"MD5 (a) =":                           "expected",
