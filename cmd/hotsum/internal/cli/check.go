@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/hotpath/hotpath/cmd/hotsum/internal/pipeline"
 	"github.com/hotpath/hotpath/cmd/hotsum/internal/sumfile"
@@ -121,7 +120,7 @@ func (k *checker) judgeLine(name string, matches bool, err error) {
 	case k.ignoreMissing && errors.Is(err, fs.ErrNotExist):
 		return
 	case err != nil:
-		k.fail("%s: %s%s", quote(name), describe(err), k.suspectName(name))
+		k.failOn(name, err)
 		k.unreadable++
 		verdict = "FAILED open or read"
 	case !matches:
@@ -136,14 +135,6 @@ func (k *checker) judgeLine(name string, matches bool, err error) {
 		k.line = sumfile.AppendVerdict(k.line[:0], name, verdict)
 		k.out.print(k.line)
 	}
-}
-
-// suspectName points out a name that is really the rest of the list.
-func (k *checker) suspectName(name string) string {
-	if k.gnu == 0 && k.check && strings.Contains(strings.TrimSuffix(name, "\r"), "\r") {
-		return " (if the list's lines end in CR alone, convert them to LF)"
-	}
-	return ""
 }
 
 // reject counts a line that leads to no verdict.

@@ -141,7 +141,6 @@ func TestCheckSaysWhatItCannotDo(t *testing.T) {
 		{abcMD5 + "  gone\n", "", result{"gone: FAILED open or read\n", "1 listed file could not be read", 1}},
 		{abcMD5 + "  gone\n", "--ignore-missing", result{"", "no file was verified", 1}},
 		{"MD5 (tree/abc) = 1" + abcMD5[1:], "-a blake2s", result{abcFailed, "1 computed checksum did NOT match", 1}},
-		{abcMD5 + "  a\rb\r", "", result{"a\rb: FAILED open or read\n", "CR alone", 1}},
 		// A list must not get round a key.
 		{"MD5 (tree/abc) = " + abcMD5, "--key-file key", result{"", "MD5 takes no key", 1}},
 		{sha256, "--key-file key", result{allFailed, "did NOT match", 1}},

@@ -60,6 +60,7 @@ func (r *listReader) read(name string, source io.Reader, isStream bool, visit li
 		return l.claims == nil || visit.file(l)
 	}
 	lines := sumfile.NewScanner(source)
+	lines.AllowCR = r.parser != nil
 	for more := true; more && lines.Scan(); {
 		switch claims, err := r.parse(lines.Text()); {
 		case err != nil:

@@ -52,6 +52,8 @@ func TestListsOfOtherPrograms(t *testing.T) {
 		{md5Lines(`d\b,c`, `.\a`), "--ignore-missing", result{stdout: "d/b,c: OK\n./a: OK\n"}},
 		{md5Lines(" d/100%25", "a \t", `d\100%25 `), "", result{stdout: "d/100%: OK\na: OK\nd/100%: OK\n"}},
 		{md5Lines(`d\gone `), "", result{"d\\gone : FAILED open or read\n", "could not be read", 1}},
+		{"# note\r" + strings.ReplaceAll(md5Lines("a", "d/b,c"), "\n", "\r"), "", result{stdout: "a: OK\nd/b,c: OK\n"}},
+		{strings.Repeat("# note\r", 200_000) + abcMD5 + "  a", "", result{stdout: "a: OK\n"}},
 		{"", "d/app.zip.md5", result{stdout: "d/app.zip: OK\n"}},
 		{strings.ToUpper(abcSHA256) + " ?SHA256*a\r\n", "", result{stdout: "a: OK\n"}},
 		{"SHA256 (a) = ungWv48Bz+pBQUDeXa4iI7ADYaOWF3qctBD/YfIAFa0=\n", "", result{stdout: "a: OK\n"}},

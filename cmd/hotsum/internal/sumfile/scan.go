@@ -25,12 +25,16 @@ var (
 // line endings, empty lines or comments. It turns UTF-16 into UTF-8, and leaves
 // any other bytes as they are, since file names need have no encoding.
 type Scanner struct {
+	// AllowCR lets a lone CR end the lines of a file that has no LF.
+	AllowCR bool
+
 	lines  *bufio.Scanner
 	text   string
 	number int64
 	err    error
 
 	utf16        bool
+	endsInCR     bool
 	unterminated bool // the line has no newline
 }
 
@@ -39,12 +43,22 @@ func NewScanner(r io.Reader) *Scanner {
 	s := new(Scanner)
 	s.lines = bufio.NewScanner(s.decode(bufio.NewReaderSize(r, 16<<10)))
 	s.lines.Buffer(make([]byte, 16<<10), len(byteOrderMark)+MaxLine+len("\r\n"))
-	s.lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
-		n, line, err := bufio.ScanLines(data, atEOF)
-		s.unterminated = n > 0 && data[n-1] != '\n'
-		return n, line, err
-	})
+	s.lines.Split(s.split)
 	return s
+}
+
+func (s *Scanner) split(data []byte, atEOF bool) (int, []byte, error) {
+	if s.AllowCR && s.number == 1 && (atEOF || len(data) > MaxLine) {
+		s.endsInCR = !bytes.Contains(data, []byte("\n"))
+	}
+	if s.endsInCR {
+		if end := bytes.IndexAny(data, "\r\n"); end >= 0 {
+			return end + 1, data[:end], nil
+		}
+	}
+	n, line, err := bufio.ScanLines(data, atEOF)
+	s.unterminated = n > 0 && data[n-1] != '\n'
+	return n, line, err
 }
 
 // Scan advances to the next line, and reports whether there is one.
