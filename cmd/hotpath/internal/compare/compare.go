@@ -22,6 +22,7 @@ type Sampling struct {
 	Threshold float64       // percent
 	RunTime   time.Duration // the least length of one run
 	MaxTime   time.Duration // to spend on one benchmark's pairs, once there are enough for a verdict
+	Rough     bool          // stop at the verdict, however wide the interval
 	Progress  *progress.Line
 }
 

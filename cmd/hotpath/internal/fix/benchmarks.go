@@ -103,8 +103,9 @@ func spread(all []*benchmark) []*benchmark {
 	return slices.SortedStableFunc(slices.Values(all), func(a, b *benchmark) int { return cmp.Compare(a.turn, b.turn) })
 }
 
-// measure compares two builds on some benchmarks, in about a part of the budget.
-func (s *session) measure(ctx context.Context, old, now *build, benchmarks []*benchmark, part float64) ([]*compare.Benchmark, error) {
+// measure compares two builds on some benchmarks, in at most about the time
+// given. A rough measurement ends as soon as the verdict is clear.
+func (s *session) measure(ctx context.Context, old, now *build, benchmarks []*benchmark, length time.Duration, rough bool) ([]*compare.Benchmark, error) {
 	var pairs []compare.Pair
 	for _, b := range benchmarks {
 		i := slices.IndexFunc(pairs, func(p compare.Pair) bool { return p.Package == b.pkg })
@@ -122,8 +123,8 @@ func (s *session) measure(ctx context.Context, old, now *build, benchmarks []*be
 		pairs = append(pairs, pair)
 	}
 	r, err := compare.Measure(ctx, compare.Sampling{
-		Threshold: s.Threshold, RunTime: runTime, Progress: s.Progress,
-		MaxTime: min(longestSampling, s.share(part)/time.Duration(len(benchmarks))),
+		Threshold: s.Threshold, RunTime: runTime, Rough: rough, Progress: s.Progress,
+		MaxTime: min(longestSampling, length/time.Duration(len(benchmarks))),
 	}, "the code without the edit", "the edited code", pairs...)
 	if err != nil {
 		return nil, err

@@ -26,7 +26,8 @@ type Config struct {
 	Progress  *progress.Line
 }
 
-// The parts of the budget that each kind of step may take.
+// The parts of the budget that each kind of step can count on. On a noisy
+// machine a measurement takes more, if that is to spare.
 const (
 	profileShare = 0.12 // one profile of all the benchmarks
 	trialShare   = 0.03 // the first measurement of a candidate
@@ -51,7 +52,7 @@ type session struct {
 	benchmarks []*benchmark
 	tried      map[string]float64 // how hot each candidate was then
 
-	testTime, trialTime time.Duration // of all the tests, and of the longest trial
+	testTime, buildTime time.Duration // of all the tests, and of the latest edit
 	contractProblems    int           // in the original; -1 if it has no contracts
 }
 
@@ -82,7 +83,7 @@ func Run(ctx context.Context, cfg Config) (_ *Report, err error) {
 		return nil, err
 	}
 	for round, toProfile := 0, s.benchmarks; round < maxRounds && len(toProfile) > 0; round++ {
-		if round > 0 && !s.hasTime(s.share(profileShare)+2*s.trialTime) {
+		if round > 0 && s.spare() < s.share(profileShare)+s.trialTime() {
 			break
 		}
 		if toProfile, err = s.round(ctx, toProfile); err != nil {
@@ -138,7 +139,7 @@ func (s *session) keepOnly(n int) {
 // where a benchmark is slower it takes them back from the last.
 func (s *session) confirm(ctx context.Context) error {
 	for len(s.kept) > 0 {
-		all, err := s.measure(ctx, s.original, s.best(), s.benchmarks, finalShare)
+		all, err := s.measure(ctx, s.original, s.best(), s.benchmarks, max(s.share(finalShare), time.Until(s.deadline)/2), false)
 		if err != nil {
 			return err
 		}
@@ -156,7 +157,7 @@ func (s *session) confirm(ctx context.Context) error {
 		for results := all; len(s.kept) > 0 && regression(results) != ""; {
 			s.kept[len(s.kept)-1].edit.drop(Slower, "with the edits up to this one, %s", regression(results))
 			if s.keepOnly(len(s.kept) - 1); len(s.kept) > 0 {
-				if results, err = s.measure(ctx, s.original, s.best(), slower, trialShare); err != nil {
+				if results, err = s.measure(ctx, s.original, s.best(), slower, s.share(trialShare), true); err != nil {
 					return err
 				}
 			}
@@ -167,10 +168,17 @@ func (s *session) confirm(ctx context.Context) error {
 
 func (s *session) share(part float64) time.Duration { return time.Duration(part * float64(s.Budget)) }
 
-// hasTime reports whether a step of length d leaves enough to finish: to keep
-// one more edit, and to confirm them all.
-func (s *session) hasTime(d time.Duration) bool {
-	return time.Until(s.deadline) > d+s.testTime+s.share(gateShare+finalShare)
+// spare returns the time beyond what it takes to finish: to keep one more edit,
+// and to confirm them all.
+func (s *session) spare() time.Duration {
+	return time.Until(s.deadline) - s.buildTime - s.testTime - s.share(gateShare+finalShare)
+}
+
+func (s *session) trialTime() time.Duration { return s.buildTime + s.share(trialShare) }
+
+// allow returns the time for the next of n measurements, leaving half for later steps.
+func (s *session) allow(part float64, n int) time.Duration {
+	return max(s.share(part), s.spare()/time.Duration(2*n))
 }
 
 func (s *session) note(format string, args ...any) {

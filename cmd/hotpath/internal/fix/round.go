@@ -27,29 +27,23 @@ func (s *session) round(ctx context.Context, benchmarks []*benchmark) (changed [
 		s.report.forget(l)
 	}
 	var winners []*lead
-	for _, l := range leads {
+	for i, l := range leads {
 		l.edit = s.report.add(l)
-		if s.trialTime > 0 && !s.hasTime(time.Duration(1+len(winners))*s.trialTime) {
+		if s.buildTime > 0 && s.spare() < time.Duration(max(1, len(winners)))*s.trialTime() {
 			l.edit.drop(Untried, "time ran out: raise -time")
-			continue
-		}
-		start := time.Now()
-		if s.tryAlone(ctx, base, l) {
+		} else if s.tryAlone(ctx, base, l, s.allow(trialShare, len(leads)-i)) {
 			winners = append(winners, l)
-		}
-		if s.trialTime = max(s.trialTime, time.Since(start)); ctx.Err() != nil {
-			return nil, ctx.Err()
 		}
 	}
 
 	slices.SortStableFunc(winners, func(a, b *lead) int { return cmp.Compare(a.edit.Change.Center, b.edit.Change.Center) })
 	var added []*rewrite.Candidate
-	for _, l := range winners {
+	for n, l := range winners {
 		if i := slices.IndexFunc(added, l.conflicts); i >= 0 {
 			l.edit.drop(Conflict, "it overlaps %s in %s, which gains more", added[i].ID, added[i].Func)
-		} else if len(s.kept) > 0 && !s.hasTime(0) {
+		} else if len(s.kept) > 0 && s.spare() < 0 {
 			l.edit.drop(Untried, "it gains alone, but time ran out before it was tried with the others: raise -time")
-		} else if s.add(ctx, base, added, l) {
+		} else if s.add(ctx, base, added, l, s.allow(gateShare, len(winners)-n)) {
 			added, changed = append(added, l.parts...), append(changed, l.benchmarks...)
 		}
 	}
@@ -65,6 +59,7 @@ func (s *session) round(ctx context.Context, benchmarks []*benchmark) (changed [
 // It drops l, and returns nil, if that fails.
 func (s *session) apply(ctx context.Context, base *build, others []*rewrite.Candidate, l *lead) *build {
 	s.Progress.Set("building %s in %s", l.ID, l.Func)
+	defer func(start time.Time) { s.buildTime = time.Since(start) }(time.Now())
 	edited, err := rewrite.Apply(slices.Concat(others, l.parts)...)
 	files := map[string][]byte{}
 	maps.Copy(files, base.overlay.Files())
@@ -84,7 +79,7 @@ func (s *session) apply(ctx context.Context, base *build, others []*rewrite.Cand
 }
 
 // tryAlone reports whether l does what it is meant to, and gains by that.
-func (s *session) tryAlone(ctx context.Context, base *build, l *lead) bool {
+func (s *session) tryAlone(ctx context.Context, base *build, l *lead, length time.Duration) bool {
 	b := s.apply(ctx, base, nil, l)
 	if b == nil {
 		return false
@@ -94,17 +89,17 @@ func (s *session) tryAlone(ctx context.Context, base *build, l *lead) bool {
 		l.edit.drop(NoEffect, "the compiler's output still has the %s finding", l.Removes)
 		return false
 	}
-	return s.judge(ctx, base, b, l, l.benchmarks[:min(len(l.benchmarks), trialBenchmarks)], trialShare)
+	return s.judge(ctx, base, b, l, l.benchmarks[:min(len(l.benchmarks), trialBenchmarks)], length)
 }
 
 // add keeps l if it gains on top of the edits kept so far, and breaks nothing.
 // Of those edits, others are the ones that are not in base.
-func (s *session) add(ctx context.Context, base *build, others []*rewrite.Candidate, l *lead) bool {
+func (s *session) add(ctx context.Context, base *build, others []*rewrite.Candidate, l *lead, length time.Duration) bool {
 	b := s.apply(ctx, base, others, l)
 	if b == nil {
 		return false
 	}
-	if !s.judge(ctx, s.best(), b, l, l.benchmarks, gateShare) || !s.sound(ctx, b, l) {
+	if !s.judge(ctx, s.best(), b, l, l.benchmarks, length) || !s.sound(ctx, b, l) {
 		b.close()
 		return false
 	}
@@ -113,8 +108,8 @@ func (s *session) add(ctx context.Context, base *build, others []*rewrite.Candid
 }
 
 // judge reports whether now gains on old with no benchmark slower, and drops l if not.
-func (s *session) judge(ctx context.Context, old, now *build, l *lead, benchmarks []*benchmark, part float64) bool {
-	results, err := s.measure(ctx, old, now, benchmarks, part)
+func (s *session) judge(ctx context.Context, old, now *build, l *lead, benchmarks []*benchmark, length time.Duration) bool {
+	results, err := s.measure(ctx, old, now, benchmarks, length, true)
 	if err != nil {
 		l.edit.drop(Failed, "%v", err)
 		return false
