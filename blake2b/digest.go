@@ -4,7 +4,6 @@ import (
 	"crypto"
 	"fmt"
 	"hash"
-	"slices"
 )
 
 // A Digest is a running BLAKE2b computation. The zero value is the unkeyed hash
@@ -117,7 +116,7 @@ func (d *Digest) BlockSize() int { return BlockSize }
 
 // Reset empties the message, and keeps the key and the other parameters.
 func (d *Digest) Reset() {
-	d.s, d.buffered = state{h: d.first}, 0
+	d.s, d.buffered, d.inLane = state{h: d.first}, 0, false
 	if d.keyLen > 0 {
 		d.s.h, d.s.t[0] = d.afterKey, BlockSize
 	}
@@ -181,12 +180,11 @@ func (d *Digest) sumWith(digest, more []byte) {
 	s.output(digest)
 }
 
-// extend lengthens b by n bytes, and returns it and those. It does not clear
-// them, because a message may still be there.
-func extend(b []byte, n int) (whole, added []byte) {
-	whole = slices.Grow(b, n)[:len(b)+n]
-	return whole, whole[len(b):]
-}
+func (d *Digest) pending() []byte   { return d.buf[:d.buffered] }
+func (d *Digest) setState(s *state) { d.s = *s }
+
+// keep ends a write of p, of which all before offset has been compressed.
+func (d *Digest) keep(p []byte, offset int) { d.buffered = copy(d.buf[:], p[offset:]) }
 
 // Format implements [fmt.Formatter], so that printing d shows no secret.
 func (d Digest) Format(f fmt.State, _ rune) { describe(f, "Digest", d.Size(), d.keyLen) }

@@ -9,7 +9,7 @@ TEXT ·compressScalar(SB), $176-32
 	MOVQ p_len+16(FP), R10
 	ADDQ R11, R10
 	MOVQ R10, 168(SP)
-	MOVQ s+0(FP), R10
+	MOVQ h+0(FP), R10
 	MOVQ (R10), AX
 	MOVQ 8(R10), BX
 	MOVQ 16(R10), CX
@@ -1518,7 +1518,7 @@ block:
 	XORQ R13, DI
 	XORQ R14, R8
 	XORQ R15, R9
-	MOVQ s+0(FP), R10
+	MOVQ h+0(FP), R10
 	XORQ (R10), AX
 	MOVQ AX, (R10)
 	XORQ 8(R10), BX
@@ -1540,11 +1540,567 @@ block:
 	JB   block
 	RET
 
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VL
+TEXT ·compressRowsAVX512(SB), $0-32
+	MOVL      $0x0000000c, DX
+	KMOVB     DX, K1
+	MOVQ      h+0(FP), AX
+	MOVQ      p_base+8(FP), SI
+	MOVQ      p_len+16(FP), CX
+	ADDQ      SI, CX
+	VMOVDQU64 (AX), Y0
+	VMOVDQU64 32(AX), Y1
+
+block:
+	VBROADCASTI128 (SI), Y8
+	VBROADCASTI128 16(SI), Y9
+	VBROADCASTI128 32(SI), Y10
+	VBROADCASTI128 48(SI), Y11
+	VBROADCASTI128 64(SI), Y12
+	VBROADCASTI128 80(SI), Y13
+	VBROADCASTI128 96(SI), Y14
+	VBROADCASTI128 112(SI), Y15
+	ADDQ           $0x00000080, 64(AX)
+	ADCQ           $0x00, 72(AX)
+	VPBROADCASTQ   64(AX), Y3
+	VPBROADCASTQ   72(AX), Y5
+	VPBLENDD       $0x0c, Y5, Y3, Y3
+	VPBROADCASTQ   80(AX), Y5
+	VPBLENDD       $0x30, Y5, Y3, Y3
+	VPBROADCASTQ   88(AX), Y5
+	VPBLENDD       $0xc0, Y5, Y3, Y3
+	VMOVDQU64      constants<>+0(SB), Y2
+	VPXORQ         constants<>+32(SB), Y3, Y3
+	VSHUFPD        $0x00, Y9, Y8, Y4
+	VSHUFPD        $0x00, Y11, Y10, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x20, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x18, Y1, Y1
+	VSHUFPD        $0x0f, Y9, Y8, Y4
+	VSHUFPD        $0x0f, Y11, Y10, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x10, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x3f, Y1, Y1
+	VPERMQ         $0x93, Y0, Y0
+	VPERMQ         $0x4e, Y3, Y3
+	VPERMQ         $0x39, Y2, Y2
+	VSHUFPD        $0x00, Y12, Y15, Y4
+	VSHUFPD        $0x00, Y14, Y13, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x20, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x18, Y1, Y1
+	VSHUFPD        $0x0f, Y12, Y15, Y4
+	VSHUFPD        $0x0f, Y14, Y13, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x10, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x3f, Y1, Y1
+	VPERMQ         $0x39, Y0, Y0
+	VPERMQ         $0x4e, Y3, Y3
+	VPERMQ         $0x93, Y2, Y2
+	VSHUFPD        $0x0c, Y10, Y15, Y4
+	VSHUFPD        $0x0c, Y14, Y12, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x20, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x18, Y1, Y1
+	VSHUFPD        $0x04, Y12, Y13, Y4
+	VSHUFPD        $0x04, Y11, Y15, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x10, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x3f, Y1, Y1
+	VPERMQ         $0x93, Y0, Y0
+	VPERMQ         $0x4e, Y3, Y3
+	VPERMQ         $0x39, Y2, Y2
+	VSHUFPD        $0x0b, Y8, Y10, Y4
+	VSHUFPD        $0x0b, Y13, Y8, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x20, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x18, Y1, Y1
+	VSHUFPD        $0x09, Y14, Y9, Y4
+	VSHUFPD        $0x09, Y11, Y9, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x10, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x3f, Y1, Y1
+	VPERMQ         $0x39, Y0, Y0
+	VPERMQ         $0x4e, Y3, Y3
+	VPERMQ         $0x93, Y2, Y2
+	VSHUFPD        $0x0d, Y14, Y13, Y4
+	VSHUFPD        $0x0d, Y15, Y10, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x20, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x18, Y1, Y1
+	VSHUFPD        $0x08, Y8, Y12, Y4
+	VSHUFPD        $0x08, Y14, Y9, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x10, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x3f, Y1, Y1
+	VPERMQ         $0x93, Y0, Y0
+	VPERMQ         $0x4e, Y3, Y3
+	VPERMQ         $0x39, Y2, Y2
+	VSHUFPD        $0x0d, Y13, Y12, Y4
+	VSHUFPD        $0x0d, Y11, Y9, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x20, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x18, Y1, Y1
+	VSHUFPD        $0x08, Y15, Y10, Y4
+	VSHUFPD        $0x08, Y8, Y11, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x10, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x3f, Y1, Y1
+	VPERMQ         $0x39, Y0, Y0
+	VPERMQ         $0x4e, Y3, Y3
+	VPERMQ         $0x93, Y2, Y2
+	VSHUFPD        $0x0f, Y9, Y11, Y4
+	VSHUFPD        $0x0f, Y13, Y14, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x20, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x18, Y1, Y1
+	VSHUFPD        $0x03, Y8, Y12, Y4
+	VSHUFPD        $0x03, Y15, Y14, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x10, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x3f, Y1, Y1
+	VPERMQ         $0x93, Y0, Y0
+	VPERMQ         $0x4e, Y3, Y3
+	VPERMQ         $0x39, Y2, Y2
+	VSHUFPD        $0x05, Y9, Y15, Y4
+	VSHUFPD        $0x05, Y10, Y10, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x20, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x18, Y1, Y1
+	VSHUFPD        $0x00, Y11, Y12, Y4
+	VSHUFPD        $0x00, Y8, Y13, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x10, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x3f, Y1, Y1
+	VPERMQ         $0x39, Y0, Y0
+	VPERMQ         $0x4e, Y3, Y3
+	VPERMQ         $0x93, Y2, Y2
+	VSHUFPD        $0x03, Y10, Y12, Y4
+	VSHUFPD        $0x03, Y13, Y9, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x20, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x18, Y1, Y1
+	VSHUFPD        $0x0a, Y11, Y8, Y4
+	VSHUFPD        $0x0a, Y15, Y10, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x10, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x3f, Y1, Y1
+	VPERMQ         $0x93, Y0, Y0
+	VPERMQ         $0x4e, Y3, Y3
+	VPERMQ         $0x39, Y2, Y2
+	VSHUFPD        $0x05, Y15, Y9, Y4
+	VSHUFPD        $0x05, Y11, Y13, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x20, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x18, Y1, Y1
+	VSHUFPD        $0x03, Y8, Y14, Y4
+	VSHUFPD        $0x03, Y12, Y14, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x10, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x3f, Y1, Y1
+	VPERMQ         $0x39, Y0, Y0
+	VPERMQ         $0x4e, Y3, Y3
+	VPERMQ         $0x93, Y2, Y2
+	VSHUFPD        $0x00, Y11, Y9, Y4
+	VSHUFPD        $0x00, Y12, Y8, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x20, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x18, Y1, Y1
+	VSHUFPD        $0x0c, Y13, Y14, Y4
+	VSHUFPD        $0x0c, Y9, Y13, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x10, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x3f, Y1, Y1
+	VPERMQ         $0x93, Y0, Y0
+	VPERMQ         $0x4e, Y3, Y3
+	VPERMQ         $0x39, Y2, Y2
+	VSHUFPD        $0x0d, Y10, Y8, Y4
+	VSHUFPD        $0x0d, Y15, Y11, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x20, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x18, Y1, Y1
+	VSHUFPD        $0x07, Y14, Y12, Y4
+	VSHUFPD        $0x07, Y15, Y10, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x10, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x3f, Y1, Y1
+	VPERMQ         $0x39, Y0, Y0
+	VPERMQ         $0x4e, Y3, Y3
+	VPERMQ         $0x93, Y2, Y2
+	VSHUFPD        $0x02, Y8, Y14, Y4
+	VSHUFPD        $0x02, Y10, Y15, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x20, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x18, Y1, Y1
+	VSHUFPD        $0x07, Y15, Y10, Y4
+	VSHUFPD        $0x07, Y13, Y14, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x10, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x3f, Y1, Y1
+	VPERMQ         $0x93, Y0, Y0
+	VPERMQ         $0x4e, Y3, Y3
+	VPERMQ         $0x39, Y2, Y2
+	VSHUFPD        $0x08, Y8, Y12, Y4
+	VSHUFPD        $0x08, Y12, Y11, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x20, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x18, Y1, Y1
+	VSHUFPD        $0x07, Y11, Y13, Y4
+	VSHUFPD        $0x07, Y9, Y9, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x10, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x3f, Y1, Y1
+	VPERMQ         $0x39, Y0, Y0
+	VPERMQ         $0x4e, Y3, Y3
+	VPERMQ         $0x93, Y2, Y2
+	VSHUFPD        $0x0b, Y11, Y14, Y4
+	VSHUFPD        $0x0b, Y9, Y14, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x20, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x18, Y1, Y1
+	VSHUFPD        $0x0d, Y15, Y13, Y4
+	VSHUFPD        $0x0d, Y12, Y8, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x10, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x3f, Y1, Y1
+	VPERMQ         $0x93, Y0, Y0
+	VPERMQ         $0x4e, Y3, Y3
+	VPERMQ         $0x39, Y2, Y2
+	VSHUFPD        $0x06, Y10, Y9, Y4
+	VSHUFPD        $0x06, Y12, Y15, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x20, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x18, Y1, Y1
+	VSHUFPD        $0x00, Y8, Y13, Y4
+	VSHUFPD        $0x00, Y11, Y10, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x10, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x3f, Y1, Y1
+	VPERMQ         $0x39, Y0, Y0
+	VPERMQ         $0x4e, Y3, Y3
+	VPERMQ         $0x93, Y2, Y2
+	VSHUFPD        $0x04, Y15, Y11, Y4
+	VSHUFPD        $0x04, Y8, Y13, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x20, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x18, Y1, Y1
+	VSHUFPD        $0x07, Y12, Y15, Y4
+	VSHUFPD        $0x07, Y12, Y9, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x10, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x3f, Y1, Y1
+	VPERMQ         $0x93, Y0, Y0
+	VPERMQ         $0x4e, Y3, Y3
+	VPERMQ         $0x39, Y2, Y2
+	VSHUFPD        $0x0c, Y14, Y13, Y4
+	VSHUFPD        $0x0c, Y8, Y14, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x20, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x18, Y1, Y1
+	VSHUFPD        $0x05, Y9, Y10, Y4
+	VSHUFPD        $0x05, Y10, Y11, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x10, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x3f, Y1, Y1
+	VPERMQ         $0x39, Y0, Y0
+	VPERMQ         $0x4e, Y3, Y3
+	VPERMQ         $0x93, Y2, Y2
+	VSHUFPD        $0x0c, Y12, Y13, Y4
+	VSHUFPD        $0x0c, Y8, Y11, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x20, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x18, Y1, Y1
+	VSHUFPD        $0x08, Y10, Y9, Y4
+	VSHUFPD        $0x08, Y10, Y11, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x10, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x3f, Y1, Y1
+	VPERMQ         $0x93, Y0, Y0
+	VPERMQ         $0x4e, Y3, Y3
+	VPERMQ         $0x39, Y2, Y2
+	VSHUFPD        $0x0f, Y15, Y14, Y4
+	VSHUFPD        $0x0f, Y9, Y12, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x20, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x18, Y1, Y1
+	VSHUFPD        $0x02, Y13, Y8, Y4
+	VSHUFPD        $0x02, Y14, Y15, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x10, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x3f, Y1, Y1
+	VPERMQ         $0x39, Y0, Y0
+	VPERMQ         $0x4e, Y3, Y3
+	VPERMQ         $0x93, Y2, Y2
+	VSHUFPD        $0x00, Y9, Y8, Y4
+	VSHUFPD        $0x00, Y11, Y10, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x20, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x18, Y1, Y1
+	VSHUFPD        $0x0f, Y9, Y8, Y4
+	VSHUFPD        $0x0f, Y11, Y10, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x10, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x3f, Y1, Y1
+	VPERMQ         $0x93, Y0, Y0
+	VPERMQ         $0x4e, Y3, Y3
+	VPERMQ         $0x39, Y2, Y2
+	VSHUFPD        $0x00, Y12, Y15, Y4
+	VSHUFPD        $0x00, Y14, Y13, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x20, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x18, Y1, Y1
+	VSHUFPD        $0x0f, Y12, Y15, Y4
+	VSHUFPD        $0x0f, Y14, Y13, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x10, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x3f, Y1, Y1
+	VPERMQ         $0x39, Y0, Y0
+	VPERMQ         $0x4e, Y3, Y3
+	VPERMQ         $0x93, Y2, Y2
+	VSHUFPD        $0x0c, Y10, Y15, Y4
+	VSHUFPD        $0x0c, Y14, Y12, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x20, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x18, Y1, Y1
+	VSHUFPD        $0x04, Y12, Y13, Y4
+	VSHUFPD        $0x04, Y11, Y15, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x10, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x3f, Y1, Y1
+	VPERMQ         $0x93, Y0, Y0
+	VPERMQ         $0x4e, Y3, Y3
+	VPERMQ         $0x39, Y2, Y2
+	VSHUFPD        $0x0b, Y8, Y10, Y4
+	VSHUFPD        $0x0b, Y13, Y8, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x20, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x18, Y1, Y1
+	VSHUFPD        $0x09, Y14, Y9, Y4
+	VSHUFPD        $0x09, Y11, Y9, K1, Y4
+	VPADDQ         Y4, Y0, Y0
+	VPADDQ         Y1, Y0, Y0
+	VPXORQ         Y0, Y3, Y3
+	VPRORQ         $0x10, Y3, Y3
+	VPADDQ         Y3, Y2, Y2
+	VPXORQ         Y2, Y1, Y1
+	VPRORQ         $0x3f, Y1, Y1
+	VPERMQ         $0x39, Y0, Y0
+	VPERMQ         $0x4e, Y3, Y3
+	VPERMQ         $0x93, Y2, Y2
+	VPTERNLOGQ     $0x96, (AX), Y2, Y0
+	VPTERNLOGQ     $0x96, 32(AX), Y3, Y1
+	VMOVDQU64      Y0, (AX)
+	VMOVDQU64      Y1, 32(AX)
+	ADDQ           $0x00000080, SI
+	CMPQ           SI, CX
+	JB             block
+	VZEROUPPER
+	RET
+
+DATA constants<>+0(SB)/8, $0x6a09e667f3bcc908
+DATA constants<>+8(SB)/8, $0xbb67ae8584caa73b
+DATA constants<>+16(SB)/8, $0x3c6ef372fe94f82b
+DATA constants<>+24(SB)/8, $0xa54ff53a5f1d36f1
+DATA constants<>+32(SB)/8, $0x510e527fade682d1
+DATA constants<>+40(SB)/8, $0x9b05688c2b3e6c1f
+DATA constants<>+48(SB)/8, $0x1f83d9abfb41bd6b
+DATA constants<>+56(SB)/8, $0x5be0cd19137e2179
+DATA constants<>+64(SB)/8, $0x0000000000000080
+GLOBL constants<>(SB), RODATA|NOPTR, $72
+
 // Requires: AVX, AVX2
 TEXT ·compressRowsAVX2(SB), $0-32
 	VMOVDQU rotateRight24<>+0(SB), Y6
 	VMOVDQU rotateRight16<>+0(SB), Y7
-	MOVQ    s+0(FP), AX
+	MOVQ    h+0(FP), AX
 	MOVQ    p_base+8(FP), SI
 	MOVQ    p_len+16(FP), CX
 	ADDQ    SI, CX
@@ -2251,2441 +2807,11 @@ DATA rotateRight16<>+30(SB)/1, $0x08
 DATA rotateRight16<>+31(SB)/1, $0x09
 GLOBL rotateRight16<>(SB), RODATA|NOPTR, $32
 
-DATA constants<>+0(SB)/8, $0x6a09e667f3bcc908
-DATA constants<>+8(SB)/8, $0xbb67ae8584caa73b
-DATA constants<>+16(SB)/8, $0x3c6ef372fe94f82b
-DATA constants<>+24(SB)/8, $0xa54ff53a5f1d36f1
-DATA constants<>+32(SB)/8, $0x510e527fade682d1
-DATA constants<>+40(SB)/8, $0x9b05688c2b3e6c1f
-DATA constants<>+48(SB)/8, $0x1f83d9abfb41bd6b
-DATA constants<>+56(SB)/8, $0x5be0cd19137e2179
-DATA constants<>+64(SB)/8, $0x0000000000000080
-GLOBL constants<>(SB), RODATA|NOPTR, $72
-
-// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VL
-TEXT ·compressRowsAVX512(SB), $0-32
-	MOVL      $0x0000000c, DX
-	KMOVB     DX, K1
-	MOVQ      s+0(FP), AX
-	MOVQ      p_base+8(FP), SI
-	MOVQ      p_len+16(FP), CX
-	ADDQ      SI, CX
-	VMOVDQU64 (AX), Y0
-	VMOVDQU64 32(AX), Y1
-
-block:
-	VBROADCASTI128 (SI), Y8
-	VBROADCASTI128 16(SI), Y9
-	VBROADCASTI128 32(SI), Y10
-	VBROADCASTI128 48(SI), Y11
-	VBROADCASTI128 64(SI), Y12
-	VBROADCASTI128 80(SI), Y13
-	VBROADCASTI128 96(SI), Y14
-	VBROADCASTI128 112(SI), Y15
-	ADDQ           $0x00000080, 64(AX)
-	ADCQ           $0x00, 72(AX)
-	VPBROADCASTQ   64(AX), Y3
-	VPBROADCASTQ   72(AX), Y5
-	VPBLENDD       $0x0c, Y5, Y3, Y3
-	VPBROADCASTQ   80(AX), Y5
-	VPBLENDD       $0x30, Y5, Y3, Y3
-	VPBROADCASTQ   88(AX), Y5
-	VPBLENDD       $0xc0, Y5, Y3, Y3
-	VMOVDQU64      constants<>+0(SB), Y2
-	VPXORQ         constants<>+32(SB), Y3, Y3
-	VSHUFPD        $0x00, Y9, Y8, Y4
-	VSHUFPD        $0x00, Y11, Y10, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x20, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x18, Y1, Y1
-	VSHUFPD        $0x0f, Y9, Y8, Y4
-	VSHUFPD        $0x0f, Y11, Y10, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x10, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x3f, Y1, Y1
-	VPERMQ         $0x93, Y0, Y0
-	VPERMQ         $0x4e, Y3, Y3
-	VPERMQ         $0x39, Y2, Y2
-	VSHUFPD        $0x00, Y12, Y15, Y4
-	VSHUFPD        $0x00, Y14, Y13, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x20, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x18, Y1, Y1
-	VSHUFPD        $0x0f, Y12, Y15, Y4
-	VSHUFPD        $0x0f, Y14, Y13, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x10, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x3f, Y1, Y1
-	VPERMQ         $0x39, Y0, Y0
-	VPERMQ         $0x4e, Y3, Y3
-	VPERMQ         $0x93, Y2, Y2
-	VSHUFPD        $0x0c, Y10, Y15, Y4
-	VSHUFPD        $0x0c, Y14, Y12, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x20, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x18, Y1, Y1
-	VSHUFPD        $0x04, Y12, Y13, Y4
-	VSHUFPD        $0x04, Y11, Y15, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x10, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x3f, Y1, Y1
-	VPERMQ         $0x93, Y0, Y0
-	VPERMQ         $0x4e, Y3, Y3
-	VPERMQ         $0x39, Y2, Y2
-	VSHUFPD        $0x0b, Y8, Y10, Y4
-	VSHUFPD        $0x0b, Y13, Y8, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x20, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x18, Y1, Y1
-	VSHUFPD        $0x09, Y14, Y9, Y4
-	VSHUFPD        $0x09, Y11, Y9, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x10, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x3f, Y1, Y1
-	VPERMQ         $0x39, Y0, Y0
-	VPERMQ         $0x4e, Y3, Y3
-	VPERMQ         $0x93, Y2, Y2
-	VSHUFPD        $0x0d, Y14, Y13, Y4
-	VSHUFPD        $0x0d, Y15, Y10, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x20, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x18, Y1, Y1
-	VSHUFPD        $0x08, Y8, Y12, Y4
-	VSHUFPD        $0x08, Y14, Y9, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x10, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x3f, Y1, Y1
-	VPERMQ         $0x93, Y0, Y0
-	VPERMQ         $0x4e, Y3, Y3
-	VPERMQ         $0x39, Y2, Y2
-	VSHUFPD        $0x0d, Y13, Y12, Y4
-	VSHUFPD        $0x0d, Y11, Y9, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x20, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x18, Y1, Y1
-	VSHUFPD        $0x08, Y15, Y10, Y4
-	VSHUFPD        $0x08, Y8, Y11, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x10, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x3f, Y1, Y1
-	VPERMQ         $0x39, Y0, Y0
-	VPERMQ         $0x4e, Y3, Y3
-	VPERMQ         $0x93, Y2, Y2
-	VSHUFPD        $0x0f, Y9, Y11, Y4
-	VSHUFPD        $0x0f, Y13, Y14, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x20, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x18, Y1, Y1
-	VSHUFPD        $0x03, Y8, Y12, Y4
-	VSHUFPD        $0x03, Y15, Y14, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x10, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x3f, Y1, Y1
-	VPERMQ         $0x93, Y0, Y0
-	VPERMQ         $0x4e, Y3, Y3
-	VPERMQ         $0x39, Y2, Y2
-	VSHUFPD        $0x05, Y9, Y15, Y4
-	VSHUFPD        $0x05, Y10, Y10, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x20, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x18, Y1, Y1
-	VSHUFPD        $0x00, Y11, Y12, Y4
-	VSHUFPD        $0x00, Y8, Y13, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x10, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x3f, Y1, Y1
-	VPERMQ         $0x39, Y0, Y0
-	VPERMQ         $0x4e, Y3, Y3
-	VPERMQ         $0x93, Y2, Y2
-	VSHUFPD        $0x03, Y10, Y12, Y4
-	VSHUFPD        $0x03, Y13, Y9, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x20, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x18, Y1, Y1
-	VSHUFPD        $0x0a, Y11, Y8, Y4
-	VSHUFPD        $0x0a, Y15, Y10, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x10, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x3f, Y1, Y1
-	VPERMQ         $0x93, Y0, Y0
-	VPERMQ         $0x4e, Y3, Y3
-	VPERMQ         $0x39, Y2, Y2
-	VSHUFPD        $0x05, Y15, Y9, Y4
-	VSHUFPD        $0x05, Y11, Y13, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x20, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x18, Y1, Y1
-	VSHUFPD        $0x03, Y8, Y14, Y4
-	VSHUFPD        $0x03, Y12, Y14, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x10, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x3f, Y1, Y1
-	VPERMQ         $0x39, Y0, Y0
-	VPERMQ         $0x4e, Y3, Y3
-	VPERMQ         $0x93, Y2, Y2
-	VSHUFPD        $0x00, Y11, Y9, Y4
-	VSHUFPD        $0x00, Y12, Y8, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x20, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x18, Y1, Y1
-	VSHUFPD        $0x0c, Y13, Y14, Y4
-	VSHUFPD        $0x0c, Y9, Y13, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x10, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x3f, Y1, Y1
-	VPERMQ         $0x93, Y0, Y0
-	VPERMQ         $0x4e, Y3, Y3
-	VPERMQ         $0x39, Y2, Y2
-	VSHUFPD        $0x0d, Y10, Y8, Y4
-	VSHUFPD        $0x0d, Y15, Y11, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x20, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x18, Y1, Y1
-	VSHUFPD        $0x07, Y14, Y12, Y4
-	VSHUFPD        $0x07, Y15, Y10, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x10, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x3f, Y1, Y1
-	VPERMQ         $0x39, Y0, Y0
-	VPERMQ         $0x4e, Y3, Y3
-	VPERMQ         $0x93, Y2, Y2
-	VSHUFPD        $0x02, Y8, Y14, Y4
-	VSHUFPD        $0x02, Y10, Y15, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x20, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x18, Y1, Y1
-	VSHUFPD        $0x07, Y15, Y10, Y4
-	VSHUFPD        $0x07, Y13, Y14, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x10, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x3f, Y1, Y1
-	VPERMQ         $0x93, Y0, Y0
-	VPERMQ         $0x4e, Y3, Y3
-	VPERMQ         $0x39, Y2, Y2
-	VSHUFPD        $0x08, Y8, Y12, Y4
-	VSHUFPD        $0x08, Y12, Y11, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x20, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x18, Y1, Y1
-	VSHUFPD        $0x07, Y11, Y13, Y4
-	VSHUFPD        $0x07, Y9, Y9, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x10, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x3f, Y1, Y1
-	VPERMQ         $0x39, Y0, Y0
-	VPERMQ         $0x4e, Y3, Y3
-	VPERMQ         $0x93, Y2, Y2
-	VSHUFPD        $0x0b, Y11, Y14, Y4
-	VSHUFPD        $0x0b, Y9, Y14, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x20, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x18, Y1, Y1
-	VSHUFPD        $0x0d, Y15, Y13, Y4
-	VSHUFPD        $0x0d, Y12, Y8, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x10, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x3f, Y1, Y1
-	VPERMQ         $0x93, Y0, Y0
-	VPERMQ         $0x4e, Y3, Y3
-	VPERMQ         $0x39, Y2, Y2
-	VSHUFPD        $0x06, Y10, Y9, Y4
-	VSHUFPD        $0x06, Y12, Y15, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x20, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x18, Y1, Y1
-	VSHUFPD        $0x00, Y8, Y13, Y4
-	VSHUFPD        $0x00, Y11, Y10, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x10, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x3f, Y1, Y1
-	VPERMQ         $0x39, Y0, Y0
-	VPERMQ         $0x4e, Y3, Y3
-	VPERMQ         $0x93, Y2, Y2
-	VSHUFPD        $0x04, Y15, Y11, Y4
-	VSHUFPD        $0x04, Y8, Y13, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x20, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x18, Y1, Y1
-	VSHUFPD        $0x07, Y12, Y15, Y4
-	VSHUFPD        $0x07, Y12, Y9, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x10, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x3f, Y1, Y1
-	VPERMQ         $0x93, Y0, Y0
-	VPERMQ         $0x4e, Y3, Y3
-	VPERMQ         $0x39, Y2, Y2
-	VSHUFPD        $0x0c, Y14, Y13, Y4
-	VSHUFPD        $0x0c, Y8, Y14, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x20, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x18, Y1, Y1
-	VSHUFPD        $0x05, Y9, Y10, Y4
-	VSHUFPD        $0x05, Y10, Y11, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x10, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x3f, Y1, Y1
-	VPERMQ         $0x39, Y0, Y0
-	VPERMQ         $0x4e, Y3, Y3
-	VPERMQ         $0x93, Y2, Y2
-	VSHUFPD        $0x0c, Y12, Y13, Y4
-	VSHUFPD        $0x0c, Y8, Y11, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x20, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x18, Y1, Y1
-	VSHUFPD        $0x08, Y10, Y9, Y4
-	VSHUFPD        $0x08, Y10, Y11, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x10, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x3f, Y1, Y1
-	VPERMQ         $0x93, Y0, Y0
-	VPERMQ         $0x4e, Y3, Y3
-	VPERMQ         $0x39, Y2, Y2
-	VSHUFPD        $0x0f, Y15, Y14, Y4
-	VSHUFPD        $0x0f, Y9, Y12, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x20, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x18, Y1, Y1
-	VSHUFPD        $0x02, Y13, Y8, Y4
-	VSHUFPD        $0x02, Y14, Y15, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x10, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x3f, Y1, Y1
-	VPERMQ         $0x39, Y0, Y0
-	VPERMQ         $0x4e, Y3, Y3
-	VPERMQ         $0x93, Y2, Y2
-	VSHUFPD        $0x00, Y9, Y8, Y4
-	VSHUFPD        $0x00, Y11, Y10, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x20, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x18, Y1, Y1
-	VSHUFPD        $0x0f, Y9, Y8, Y4
-	VSHUFPD        $0x0f, Y11, Y10, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x10, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x3f, Y1, Y1
-	VPERMQ         $0x93, Y0, Y0
-	VPERMQ         $0x4e, Y3, Y3
-	VPERMQ         $0x39, Y2, Y2
-	VSHUFPD        $0x00, Y12, Y15, Y4
-	VSHUFPD        $0x00, Y14, Y13, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x20, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x18, Y1, Y1
-	VSHUFPD        $0x0f, Y12, Y15, Y4
-	VSHUFPD        $0x0f, Y14, Y13, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x10, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x3f, Y1, Y1
-	VPERMQ         $0x39, Y0, Y0
-	VPERMQ         $0x4e, Y3, Y3
-	VPERMQ         $0x93, Y2, Y2
-	VSHUFPD        $0x0c, Y10, Y15, Y4
-	VSHUFPD        $0x0c, Y14, Y12, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x20, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x18, Y1, Y1
-	VSHUFPD        $0x04, Y12, Y13, Y4
-	VSHUFPD        $0x04, Y11, Y15, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x10, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x3f, Y1, Y1
-	VPERMQ         $0x93, Y0, Y0
-	VPERMQ         $0x4e, Y3, Y3
-	VPERMQ         $0x39, Y2, Y2
-	VSHUFPD        $0x0b, Y8, Y10, Y4
-	VSHUFPD        $0x0b, Y13, Y8, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x20, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x18, Y1, Y1
-	VSHUFPD        $0x09, Y14, Y9, Y4
-	VSHUFPD        $0x09, Y11, Y9, K1, Y4
-	VPADDQ         Y4, Y0, Y0
-	VPADDQ         Y1, Y0, Y0
-	VPXORQ         Y0, Y3, Y3
-	VPRORQ         $0x10, Y3, Y3
-	VPADDQ         Y3, Y2, Y2
-	VPXORQ         Y2, Y1, Y1
-	VPRORQ         $0x3f, Y1, Y1
-	VPERMQ         $0x39, Y0, Y0
-	VPERMQ         $0x4e, Y3, Y3
-	VPERMQ         $0x93, Y2, Y2
-	VPTERNLOGQ     $0x96, (AX), Y2, Y0
-	VPTERNLOGQ     $0x96, 32(AX), Y3, Y1
-	VMOVDQU64      Y0, (AX)
-	VMOVDQU64      Y1, 32(AX)
-	ADDQ           $0x00000080, SI
-	CMPQ           SI, CX
-	JB             block
-	VZEROUPPER
-	RET
-
-// Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·compressAVX2(SB), $1088-32
-	LEAQ        63(SP), DI
-	ANDQ        $-64, DI
-	MOVQ        states+0(FP), AX
-	VMOVDQU     (AX), X8
-	VINSERTI128 $0x01, 192(AX), Y8, Y8
-	VMOVDQU     96(AX), X9
-	VINSERTI128 $0x01, 288(AX), Y9, Y9
-	VPUNPCKLQDQ Y9, Y8, Y10
-	VPUNPCKHQDQ Y9, Y8, Y9
-	VMOVDQU     Y10, (DI)
-	VMOVDQU     Y10, Y0
-	VMOVDQU     Y9, 32(DI)
-	VMOVDQU     Y9, Y1
-	VMOVDQU     16(AX), X8
-	VINSERTI128 $0x01, 208(AX), Y8, Y8
-	VMOVDQU     112(AX), X9
-	VINSERTI128 $0x01, 304(AX), Y9, Y9
-	VPUNPCKLQDQ Y9, Y8, Y10
-	VPUNPCKHQDQ Y9, Y8, Y9
-	VMOVDQU     Y10, 64(DI)
-	VMOVDQU     Y10, Y2
-	VMOVDQU     Y9, 96(DI)
-	VMOVDQU     Y9, Y3
-	VMOVDQU     32(AX), X8
-	VINSERTI128 $0x01, 224(AX), Y8, Y8
-	VMOVDQU     128(AX), X9
-	VINSERTI128 $0x01, 320(AX), Y9, Y9
-	VPUNPCKLQDQ Y9, Y8, Y10
-	VPUNPCKHQDQ Y9, Y8, Y9
-	VMOVDQU     Y10, 128(DI)
-	VMOVDQU     Y10, Y4
-	VMOVDQU     Y9, 160(DI)
-	VMOVDQU     Y9, Y5
-	VMOVDQU     48(AX), X8
-	VINSERTI128 $0x01, 240(AX), Y8, Y8
-	VMOVDQU     144(AX), X9
-	VINSERTI128 $0x01, 336(AX), Y9, Y9
-	VPUNPCKLQDQ Y9, Y8, Y10
-	VPUNPCKHQDQ Y9, Y8, Y9
-	VMOVDQU     Y10, 192(DI)
-	VMOVDQU     Y10, Y6
-	VMOVDQU     Y9, 224(DI)
-	VMOVDQU     Y9, Y7
-	VMOVDQU     64(AX), X8
-	VINSERTI128 $0x01, 256(AX), Y8, Y8
-	VMOVDQU     160(AX), X9
-	VINSERTI128 $0x01, 352(AX), Y9, Y9
-	VPUNPCKLQDQ Y9, Y8, Y10
-	VPUNPCKHQDQ Y9, Y8, Y9
-	VMOVDQU     Y10, 256(DI)
-	VMOVDQU     Y9, 288(DI)
-	VMOVDQU     80(AX), X8
-	VINSERTI128 $0x01, 272(AX), Y8, Y8
-	VMOVDQU     176(AX), X9
-	VINSERTI128 $0x01, 368(AX), Y9, Y9
-	VPUNPCKLQDQ Y9, Y8, Y10
-	VPUNPCKHQDQ Y9, Y8, Y9
-	VMOVDQU     Y10, 320(DI)
-	VMOVDQU     Y9, 352(DI)
-	MOVQ        src+8(FP), SI
-	MOVQ        blocks+16(FP), CX
-	XORQ        DX, DX
-	LEAQ        512(DI), AX
-
-block:
-	MOVQ         (SI), R8
-	VMOVDQU      (R8)(DX*1), X8
-	MOVQ         16(SI), R10
-	VINSERTI128  $0x01, (R10)(DX*1), Y8, Y8
-	MOVQ         8(SI), R9
-	VMOVDQU      (R9)(DX*1), X9
-	MOVQ         24(SI), R11
-	VINSERTI128  $0x01, (R11)(DX*1), Y9, Y9
-	VPUNPCKLQDQ  Y9, Y8, Y10
-	VPUNPCKHQDQ  Y9, Y8, Y9
-	VMOVDQU      Y10, (AX)
-	VMOVDQU      Y9, 32(AX)
-	VMOVDQU      16(R8)(DX*1), X8
-	VINSERTI128  $0x01, 16(R10)(DX*1), Y8, Y8
-	VMOVDQU      16(R9)(DX*1), X9
-	VINSERTI128  $0x01, 16(R11)(DX*1), Y9, Y9
-	VPUNPCKLQDQ  Y9, Y8, Y10
-	VPUNPCKHQDQ  Y9, Y8, Y9
-	VMOVDQU      Y10, 64(AX)
-	VMOVDQU      Y9, 96(AX)
-	VMOVDQU      32(R8)(DX*1), X8
-	VINSERTI128  $0x01, 32(R10)(DX*1), Y8, Y8
-	VMOVDQU      32(R9)(DX*1), X9
-	VINSERTI128  $0x01, 32(R11)(DX*1), Y9, Y9
-	VPUNPCKLQDQ  Y9, Y8, Y10
-	VPUNPCKHQDQ  Y9, Y8, Y9
-	VMOVDQU      Y10, 128(AX)
-	VMOVDQU      Y9, 160(AX)
-	VMOVDQU      48(R8)(DX*1), X8
-	VINSERTI128  $0x01, 48(R10)(DX*1), Y8, Y8
-	VMOVDQU      48(R9)(DX*1), X9
-	VINSERTI128  $0x01, 48(R11)(DX*1), Y9, Y9
-	VPUNPCKLQDQ  Y9, Y8, Y10
-	VPUNPCKHQDQ  Y9, Y8, Y9
-	VMOVDQU      Y10, 192(AX)
-	VMOVDQU      Y9, 224(AX)
-	VMOVDQU      64(R8)(DX*1), X8
-	VINSERTI128  $0x01, 64(R10)(DX*1), Y8, Y8
-	VMOVDQU      64(R9)(DX*1), X9
-	VINSERTI128  $0x01, 64(R11)(DX*1), Y9, Y9
-	VPUNPCKLQDQ  Y9, Y8, Y10
-	VPUNPCKHQDQ  Y9, Y8, Y9
-	VMOVDQU      Y10, 256(AX)
-	VMOVDQU      Y9, 288(AX)
-	VMOVDQU      80(R8)(DX*1), X8
-	VINSERTI128  $0x01, 80(R10)(DX*1), Y8, Y8
-	VMOVDQU      80(R9)(DX*1), X9
-	VINSERTI128  $0x01, 80(R11)(DX*1), Y9, Y9
-	VPUNPCKLQDQ  Y9, Y8, Y10
-	VPUNPCKHQDQ  Y9, Y8, Y9
-	VMOVDQU      Y10, 320(AX)
-	VMOVDQU      Y9, 352(AX)
-	VMOVDQU      96(R8)(DX*1), X8
-	VINSERTI128  $0x01, 96(R10)(DX*1), Y8, Y8
-	VMOVDQU      96(R9)(DX*1), X9
-	VINSERTI128  $0x01, 96(R11)(DX*1), Y9, Y9
-	VPUNPCKLQDQ  Y9, Y8, Y10
-	VPUNPCKHQDQ  Y9, Y8, Y9
-	VMOVDQU      Y10, 384(AX)
-	VMOVDQU      Y9, 416(AX)
-	VMOVDQU      112(R8)(DX*1), X8
-	VINSERTI128  $0x01, 112(R10)(DX*1), Y8, Y8
-	VMOVDQU      112(R9)(DX*1), X9
-	VINSERTI128  $0x01, 112(R11)(DX*1), Y9, Y9
-	VPUNPCKLQDQ  Y9, Y8, Y10
-	VPUNPCKHQDQ  Y9, Y8, Y9
-	VMOVDQU      Y10, 448(AX)
-	VMOVDQU      Y9, 480(AX)
-	MOVQ         stride+24(FP), R8
-	ADDQ         DX, R8
-	CMPQ         CX, $0x01
-	CMOVQNE      R8, DX
-	VPBROADCASTQ constants<>+64(SB), Y8
-	VPADDQ       256(DI), Y8, Y8
-	VPANDN       256(DI), Y8, Y9
-	VPSRLQ       $0x3f, Y9, Y9
-	VPADDQ       288(DI), Y9, Y9
-	VMOVDQU      Y8, 256(DI)
-	VMOVDQU      Y9, 288(DI)
-	VPBROADCASTQ constants<>+32(SB), Y10
-	VPXOR        256(DI), Y10, Y10
-	VPBROADCASTQ constants<>+40(SB), Y11
-	VPXOR        288(DI), Y11, Y11
-	VPBROADCASTQ constants<>+48(SB), Y12
-	VPXOR        320(DI), Y12, Y12
-	VPBROADCASTQ constants<>+56(SB), Y13
-	VPXOR        352(DI), Y13, Y13
-	VPBROADCASTQ constants<>+8(SB), Y8
-	VMOVDQU      Y8, 416(DI)
-	VPBROADCASTQ constants<>+24(SB), Y9
-	VMOVDQU      Y9, 480(DI)
-	VPBROADCASTQ constants<>+0(SB), Y8
-	VPBROADCASTQ constants<>+16(SB), Y9
-	VPADDQ       (AX), Y0, Y0
-	VPADDQ       128(AX), Y2, Y2
-	VPADDQ       Y4, Y0, Y0
-	VPADDQ       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFD      $0xb1, Y10, Y10
-	VPSHUFD      $0xb1, Y12, Y12
-	VPADDQ       32(AX), Y0, Y0
-	VPADDQ       160(AX), Y2, Y2
-	VPADDQ       Y10, Y8, Y8
-	VPADDQ       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
-	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
-	VPADDQ       Y4, Y0, Y0
-	VPADDQ       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	VPADDQ       Y10, Y8, Y8
-	VPADDQ       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPADDQ       Y4, Y4, Y15
-	VPSRLQ       $0x3f, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPADDQ       Y6, Y6, Y15
-	VPSRLQ       $0x3f, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPADDQ       64(AX), Y1, Y1
-	VPADDQ       192(AX), Y3, Y3
-	VPADDQ       Y5, Y1, Y1
-	VPADDQ       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFD      $0xb1, Y11, Y11
-	VPSHUFD      $0xb1, Y13, Y13
-	VPADDQ       96(AX), Y1, Y1
-	VPADDQ       224(AX), Y3, Y3
-	VMOVDQU      Y8, 384(DI)
-	VMOVDQU      416(DI), Y8
-	VPADDQ       Y11, Y8, Y8
-	VMOVDQU      Y9, 448(DI)
-	VMOVDQU      480(DI), Y9
-	VPADDQ       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
-	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
-	VPADDQ       Y5, Y1, Y1
-	VPADDQ       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	VPADDQ       Y11, Y8, Y8
-	VPADDQ       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPADDQ       Y5, Y5, Y15
-	VPSRLQ       $0x3f, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPADDQ       Y7, Y7, Y15
-	VPSRLQ       $0x3f, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDQ       320(AX), Y1, Y1
-	VPADDQ       448(AX), Y3, Y3
-	VPADDQ       Y6, Y1, Y1
-	VPADDQ       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFD      $0xb1, Y10, Y10
-	VPSHUFD      $0xb1, Y12, Y12
-	VPADDQ       352(AX), Y1, Y1
-	VPADDQ       480(AX), Y3, Y3
-	VPADDQ       Y10, Y9, Y9
-	VPADDQ       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
-	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
-	VPADDQ       Y6, Y1, Y1
-	VPADDQ       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	VPADDQ       Y10, Y9, Y9
-	VPADDQ       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPADDQ       Y6, Y6, Y15
-	VPSRLQ       $0x3f, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPADDQ       Y4, Y4, Y15
-	VPSRLQ       $0x3f, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPADDQ       256(AX), Y0, Y0
-	VPADDQ       384(AX), Y2, Y2
-	VPADDQ       Y5, Y0, Y0
-	VPADDQ       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFD      $0xb1, Y13, Y13
-	VPSHUFD      $0xb1, Y11, Y11
-	MOVQ         (SI), R8
-	VPADDQ       288(AX), Y0, Y0
-	VPADDQ       416(AX), Y2, Y2
-	VMOVDQU      Y9, 480(DI)
-	VMOVDQU      448(DI), Y9
-	VPADDQ       Y13, Y9, Y9
-	VMOVDQU      Y8, 416(DI)
-	VMOVDQU      384(DI), Y8
-	VPADDQ       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
-	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
-	VPADDQ       Y5, Y0, Y0
-	VPADDQ       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	VPADDQ       Y13, Y9, Y9
-	VPADDQ       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPADDQ       Y5, Y5, Y15
-	VPSRLQ       $0x3f, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPADDQ       Y7, Y7, Y15
-	VPSRLQ       $0x3f, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDQ       448(AX), Y0, Y0
-	VPADDQ       288(AX), Y2, Y2
-	VPADDQ       Y4, Y0, Y0
-	VPADDQ       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFD      $0xb1, Y10, Y10
-	VPSHUFD      $0xb1, Y12, Y12
-	VPADDQ       320(AX), Y0, Y0
-	VPADDQ       480(AX), Y2, Y2
-	VPADDQ       Y10, Y8, Y8
-	VPADDQ       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
-	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
-	VPADDQ       Y4, Y0, Y0
-	VPADDQ       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	VPADDQ       Y10, Y8, Y8
-	VPADDQ       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPADDQ       Y4, Y4, Y15
-	VPSRLQ       $0x3f, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPADDQ       Y6, Y6, Y15
-	VPSRLQ       $0x3f, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPADDQ       128(AX), Y1, Y1
-	VPADDQ       416(AX), Y3, Y3
-	VPADDQ       Y5, Y1, Y1
-	VPADDQ       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFD      $0xb1, Y11, Y11
-	VPSHUFD      $0xb1, Y13, Y13
-	VPADDQ       256(AX), Y1, Y1
-	VPADDQ       192(AX), Y3, Y3
-	VMOVDQU      Y8, 384(DI)
-	VMOVDQU      416(DI), Y8
-	VPADDQ       Y11, Y8, Y8
-	VMOVDQU      Y9, 448(DI)
-	VMOVDQU      480(DI), Y9
-	VPADDQ       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
-	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
-	VPADDQ       Y5, Y1, Y1
-	VPADDQ       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	VPADDQ       Y11, Y8, Y8
-	VPADDQ       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPADDQ       Y5, Y5, Y15
-	VPSRLQ       $0x3f, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPADDQ       Y7, Y7, Y15
-	VPSRLQ       $0x3f, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDQ       (AX), Y1, Y1
-	VPADDQ       160(AX), Y3, Y3
-	VPADDQ       Y6, Y1, Y1
-	VPADDQ       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFD      $0xb1, Y10, Y10
-	VPSHUFD      $0xb1, Y12, Y12
-	VPADDQ       64(AX), Y1, Y1
-	VPADDQ       96(AX), Y3, Y3
-	VPADDQ       Y10, Y9, Y9
-	VPADDQ       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
-	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
-	VPADDQ       Y6, Y1, Y1
-	VPADDQ       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	VPADDQ       Y10, Y9, Y9
-	VPADDQ       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPADDQ       Y6, Y6, Y15
-	VPSRLQ       $0x3f, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPADDQ       Y4, Y4, Y15
-	VPSRLQ       $0x3f, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPADDQ       32(AX), Y0, Y0
-	VPADDQ       352(AX), Y2, Y2
-	VPADDQ       Y5, Y0, Y0
-	VPADDQ       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFD      $0xb1, Y13, Y13
-	VPSHUFD      $0xb1, Y11, Y11
-	PREFETCHT1   512(R8)(DX*1)
-	VPADDQ       384(AX), Y0, Y0
-	VPADDQ       224(AX), Y2, Y2
-	VMOVDQU      Y9, 480(DI)
-	VMOVDQU      448(DI), Y9
-	VPADDQ       Y13, Y9, Y9
-	VMOVDQU      Y8, 416(DI)
-	VMOVDQU      384(DI), Y8
-	VPADDQ       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
-	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
-	VPADDQ       Y5, Y0, Y0
-	VPADDQ       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	VPADDQ       Y13, Y9, Y9
-	VPADDQ       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPADDQ       Y5, Y5, Y15
-	VPSRLQ       $0x3f, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPADDQ       Y7, Y7, Y15
-	VPSRLQ       $0x3f, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDQ       352(AX), Y0, Y0
-	VPADDQ       160(AX), Y2, Y2
-	VPADDQ       Y4, Y0, Y0
-	VPADDQ       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFD      $0xb1, Y10, Y10
-	VPSHUFD      $0xb1, Y12, Y12
-	VPADDQ       256(AX), Y0, Y0
-	VPADDQ       64(AX), Y2, Y2
-	VPADDQ       Y10, Y8, Y8
-	VPADDQ       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
-	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
-	VPADDQ       Y4, Y0, Y0
-	VPADDQ       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	VPADDQ       Y10, Y8, Y8
-	VPADDQ       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPADDQ       Y4, Y4, Y15
-	VPSRLQ       $0x3f, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPADDQ       Y6, Y6, Y15
-	VPSRLQ       $0x3f, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPADDQ       384(AX), Y1, Y1
-	VPADDQ       480(AX), Y3, Y3
-	VPADDQ       Y5, Y1, Y1
-	VPADDQ       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFD      $0xb1, Y11, Y11
-	VPSHUFD      $0xb1, Y13, Y13
-	VPADDQ       (AX), Y1, Y1
-	VPADDQ       416(AX), Y3, Y3
-	VMOVDQU      Y8, 384(DI)
-	VMOVDQU      416(DI), Y8
-	VPADDQ       Y11, Y8, Y8
-	VMOVDQU      Y9, 448(DI)
-	VMOVDQU      480(DI), Y9
-	VPADDQ       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
-	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
-	VPADDQ       Y5, Y1, Y1
-	VPADDQ       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	VPADDQ       Y11, Y8, Y8
-	VPADDQ       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPADDQ       Y5, Y5, Y15
-	VPSRLQ       $0x3f, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPADDQ       Y7, Y7, Y15
-	VPSRLQ       $0x3f, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDQ       96(AX), Y1, Y1
-	VPADDQ       288(AX), Y3, Y3
-	VPADDQ       Y6, Y1, Y1
-	VPADDQ       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFD      $0xb1, Y10, Y10
-	VPSHUFD      $0xb1, Y12, Y12
-	VPADDQ       192(AX), Y1, Y1
-	VPADDQ       128(AX), Y3, Y3
-	VPADDQ       Y10, Y9, Y9
-	VPADDQ       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
-	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
-	VPADDQ       Y6, Y1, Y1
-	VPADDQ       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	VPADDQ       Y10, Y9, Y9
-	VPADDQ       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPADDQ       Y6, Y6, Y15
-	VPSRLQ       $0x3f, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPADDQ       Y4, Y4, Y15
-	VPSRLQ       $0x3f, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPADDQ       320(AX), Y0, Y0
-	VPADDQ       224(AX), Y2, Y2
-	VPADDQ       Y5, Y0, Y0
-	VPADDQ       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFD      $0xb1, Y13, Y13
-	VPSHUFD      $0xb1, Y11, Y11
-	PREFETCHT1   576(R8)(DX*1)
-	VPADDQ       448(AX), Y0, Y0
-	VPADDQ       32(AX), Y2, Y2
-	VMOVDQU      Y9, 480(DI)
-	VMOVDQU      448(DI), Y9
-	VPADDQ       Y13, Y9, Y9
-	VMOVDQU      Y8, 416(DI)
-	VMOVDQU      384(DI), Y8
-	VPADDQ       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
-	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
-	VPADDQ       Y5, Y0, Y0
-	VPADDQ       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	VPADDQ       Y13, Y9, Y9
-	VPADDQ       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPADDQ       Y5, Y5, Y15
-	VPSRLQ       $0x3f, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPADDQ       Y7, Y7, Y15
-	VPSRLQ       $0x3f, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDQ       224(AX), Y0, Y0
-	VPADDQ       416(AX), Y2, Y2
-	VPADDQ       Y4, Y0, Y0
-	VPADDQ       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFD      $0xb1, Y10, Y10
-	VPSHUFD      $0xb1, Y12, Y12
-	VPADDQ       288(AX), Y0, Y0
-	VPADDQ       384(AX), Y2, Y2
-	VPADDQ       Y10, Y8, Y8
-	VPADDQ       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
-	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
-	VPADDQ       Y4, Y0, Y0
-	VPADDQ       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	VPADDQ       Y10, Y8, Y8
-	VPADDQ       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPADDQ       Y4, Y4, Y15
-	VPSRLQ       $0x3f, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPADDQ       Y6, Y6, Y15
-	VPSRLQ       $0x3f, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPADDQ       96(AX), Y1, Y1
-	VPADDQ       352(AX), Y3, Y3
-	VPADDQ       Y5, Y1, Y1
-	VPADDQ       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFD      $0xb1, Y11, Y11
-	VPSHUFD      $0xb1, Y13, Y13
-	VPADDQ       32(AX), Y1, Y1
-	VPADDQ       448(AX), Y3, Y3
-	VMOVDQU      Y8, 384(DI)
-	VMOVDQU      416(DI), Y8
-	VPADDQ       Y11, Y8, Y8
-	VMOVDQU      Y9, 448(DI)
-	VMOVDQU      480(DI), Y9
-	VPADDQ       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
-	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
-	VPADDQ       Y5, Y1, Y1
-	VPADDQ       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	VPADDQ       Y11, Y8, Y8
-	VPADDQ       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPADDQ       Y5, Y5, Y15
-	VPSRLQ       $0x3f, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPADDQ       Y7, Y7, Y15
-	VPSRLQ       $0x3f, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDQ       160(AX), Y1, Y1
-	VPADDQ       480(AX), Y3, Y3
-	VPADDQ       Y6, Y1, Y1
-	VPADDQ       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFD      $0xb1, Y10, Y10
-	VPSHUFD      $0xb1, Y12, Y12
-	VPADDQ       320(AX), Y1, Y1
-	VPADDQ       256(AX), Y3, Y3
-	VPADDQ       Y10, Y9, Y9
-	VPADDQ       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
-	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
-	VPADDQ       Y6, Y1, Y1
-	VPADDQ       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	VPADDQ       Y10, Y9, Y9
-	VPADDQ       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPADDQ       Y6, Y6, Y15
-	VPSRLQ       $0x3f, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPADDQ       Y4, Y4, Y15
-	VPSRLQ       $0x3f, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPADDQ       64(AX), Y0, Y0
-	VPADDQ       128(AX), Y2, Y2
-	VPADDQ       Y5, Y0, Y0
-	VPADDQ       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFD      $0xb1, Y13, Y13
-	VPSHUFD      $0xb1, Y11, Y11
-	MOVQ         8(SI), R8
-	VPADDQ       192(AX), Y0, Y0
-	VPADDQ       (AX), Y2, Y2
-	VMOVDQU      Y9, 480(DI)
-	VMOVDQU      448(DI), Y9
-	VPADDQ       Y13, Y9, Y9
-	VMOVDQU      Y8, 416(DI)
-	VMOVDQU      384(DI), Y8
-	VPADDQ       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
-	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
-	VPADDQ       Y5, Y0, Y0
-	VPADDQ       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	VPADDQ       Y13, Y9, Y9
-	VPADDQ       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPADDQ       Y5, Y5, Y15
-	VPSRLQ       $0x3f, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPADDQ       Y7, Y7, Y15
-	VPSRLQ       $0x3f, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDQ       288(AX), Y0, Y0
-	VPADDQ       64(AX), Y2, Y2
-	VPADDQ       Y4, Y0, Y0
-	VPADDQ       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFD      $0xb1, Y10, Y10
-	VPSHUFD      $0xb1, Y12, Y12
-	VPADDQ       (AX), Y0, Y0
-	VPADDQ       128(AX), Y2, Y2
-	VPADDQ       Y10, Y8, Y8
-	VPADDQ       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
-	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
-	VPADDQ       Y4, Y0, Y0
-	VPADDQ       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	VPADDQ       Y10, Y8, Y8
-	VPADDQ       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPADDQ       Y4, Y4, Y15
-	VPSRLQ       $0x3f, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPADDQ       Y6, Y6, Y15
-	VPSRLQ       $0x3f, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPADDQ       160(AX), Y1, Y1
-	VPADDQ       320(AX), Y3, Y3
-	VPADDQ       Y5, Y1, Y1
-	VPADDQ       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFD      $0xb1, Y11, Y11
-	VPSHUFD      $0xb1, Y13, Y13
-	VPADDQ       224(AX), Y1, Y1
-	VPADDQ       480(AX), Y3, Y3
-	VMOVDQU      Y8, 384(DI)
-	VMOVDQU      416(DI), Y8
-	VPADDQ       Y11, Y8, Y8
-	VMOVDQU      Y9, 448(DI)
-	VMOVDQU      480(DI), Y9
-	VPADDQ       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
-	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
-	VPADDQ       Y5, Y1, Y1
-	VPADDQ       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	VPADDQ       Y11, Y8, Y8
-	VPADDQ       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPADDQ       Y5, Y5, Y15
-	VPSRLQ       $0x3f, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPADDQ       Y7, Y7, Y15
-	VPSRLQ       $0x3f, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDQ       352(AX), Y1, Y1
-	VPADDQ       96(AX), Y3, Y3
-	VPADDQ       Y6, Y1, Y1
-	VPADDQ       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFD      $0xb1, Y10, Y10
-	VPSHUFD      $0xb1, Y12, Y12
-	VPADDQ       384(AX), Y1, Y1
-	VPADDQ       416(AX), Y3, Y3
-	VPADDQ       Y10, Y9, Y9
-	VPADDQ       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
-	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
-	VPADDQ       Y6, Y1, Y1
-	VPADDQ       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	VPADDQ       Y10, Y9, Y9
-	VPADDQ       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPADDQ       Y6, Y6, Y15
-	VPSRLQ       $0x3f, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPADDQ       Y4, Y4, Y15
-	VPSRLQ       $0x3f, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPADDQ       448(AX), Y0, Y0
-	VPADDQ       192(AX), Y2, Y2
-	VPADDQ       Y5, Y0, Y0
-	VPADDQ       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFD      $0xb1, Y13, Y13
-	VPSHUFD      $0xb1, Y11, Y11
-	PREFETCHT1   512(R8)(DX*1)
-	VPADDQ       32(AX), Y0, Y0
-	VPADDQ       256(AX), Y2, Y2
-	VMOVDQU      Y9, 480(DI)
-	VMOVDQU      448(DI), Y9
-	VPADDQ       Y13, Y9, Y9
-	VMOVDQU      Y8, 416(DI)
-	VMOVDQU      384(DI), Y8
-	VPADDQ       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
-	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
-	VPADDQ       Y5, Y0, Y0
-	VPADDQ       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	VPADDQ       Y13, Y9, Y9
-	VPADDQ       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPADDQ       Y5, Y5, Y15
-	VPSRLQ       $0x3f, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPADDQ       Y7, Y7, Y15
-	VPSRLQ       $0x3f, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDQ       64(AX), Y0, Y0
-	VPADDQ       (AX), Y2, Y2
-	VPADDQ       Y4, Y0, Y0
-	VPADDQ       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFD      $0xb1, Y10, Y10
-	VPSHUFD      $0xb1, Y12, Y12
-	VPADDQ       384(AX), Y0, Y0
-	VPADDQ       352(AX), Y2, Y2
-	VPADDQ       Y10, Y8, Y8
-	VPADDQ       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
-	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
-	VPADDQ       Y4, Y0, Y0
-	VPADDQ       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	VPADDQ       Y10, Y8, Y8
-	VPADDQ       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPADDQ       Y4, Y4, Y15
-	VPSRLQ       $0x3f, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPADDQ       Y6, Y6, Y15
-	VPSRLQ       $0x3f, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPADDQ       192(AX), Y1, Y1
-	VPADDQ       256(AX), Y3, Y3
-	VPADDQ       Y5, Y1, Y1
-	VPADDQ       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFD      $0xb1, Y11, Y11
-	VPSHUFD      $0xb1, Y13, Y13
-	VPADDQ       320(AX), Y1, Y1
-	VPADDQ       96(AX), Y3, Y3
-	VMOVDQU      Y8, 384(DI)
-	VMOVDQU      416(DI), Y8
-	VPADDQ       Y11, Y8, Y8
-	VMOVDQU      Y9, 448(DI)
-	VMOVDQU      480(DI), Y9
-	VPADDQ       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
-	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
-	VPADDQ       Y5, Y1, Y1
-	VPADDQ       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	VPADDQ       Y11, Y8, Y8
-	VPADDQ       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPADDQ       Y5, Y5, Y15
-	VPSRLQ       $0x3f, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPADDQ       Y7, Y7, Y15
-	VPSRLQ       $0x3f, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDQ       224(AX), Y1, Y1
-	VPADDQ       32(AX), Y3, Y3
-	VPADDQ       Y6, Y1, Y1
-	VPADDQ       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFD      $0xb1, Y10, Y10
-	VPSHUFD      $0xb1, Y12, Y12
-	VPADDQ       160(AX), Y1, Y1
-	VPADDQ       288(AX), Y3, Y3
-	VPADDQ       Y10, Y9, Y9
-	VPADDQ       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
-	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
-	VPADDQ       Y6, Y1, Y1
-	VPADDQ       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	VPADDQ       Y10, Y9, Y9
-	VPADDQ       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPADDQ       Y6, Y6, Y15
-	VPSRLQ       $0x3f, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPADDQ       Y4, Y4, Y15
-	VPSRLQ       $0x3f, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPADDQ       128(AX), Y0, Y0
-	VPADDQ       480(AX), Y2, Y2
-	VPADDQ       Y5, Y0, Y0
-	VPADDQ       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFD      $0xb1, Y13, Y13
-	VPSHUFD      $0xb1, Y11, Y11
-	PREFETCHT1   576(R8)(DX*1)
-	VPADDQ       416(AX), Y0, Y0
-	VPADDQ       448(AX), Y2, Y2
-	VMOVDQU      Y9, 480(DI)
-	VMOVDQU      448(DI), Y9
-	VPADDQ       Y13, Y9, Y9
-	VMOVDQU      Y8, 416(DI)
-	VMOVDQU      384(DI), Y8
-	VPADDQ       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
-	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
-	VPADDQ       Y5, Y0, Y0
-	VPADDQ       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	VPADDQ       Y13, Y9, Y9
-	VPADDQ       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPADDQ       Y5, Y5, Y15
-	VPSRLQ       $0x3f, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPADDQ       Y7, Y7, Y15
-	VPSRLQ       $0x3f, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDQ       384(AX), Y0, Y0
-	VPADDQ       448(AX), Y2, Y2
-	VPADDQ       Y4, Y0, Y0
-	VPADDQ       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFD      $0xb1, Y10, Y10
-	VPSHUFD      $0xb1, Y12, Y12
-	VPADDQ       160(AX), Y0, Y0
-	VPADDQ       416(AX), Y2, Y2
-	VPADDQ       Y10, Y8, Y8
-	VPADDQ       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
-	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
-	VPADDQ       Y4, Y0, Y0
-	VPADDQ       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	VPADDQ       Y10, Y8, Y8
-	VPADDQ       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPADDQ       Y4, Y4, Y15
-	VPSRLQ       $0x3f, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPADDQ       Y6, Y6, Y15
-	VPSRLQ       $0x3f, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPADDQ       32(AX), Y1, Y1
-	VPADDQ       128(AX), Y3, Y3
-	VPADDQ       Y5, Y1, Y1
-	VPADDQ       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFD      $0xb1, Y11, Y11
-	VPSHUFD      $0xb1, Y13, Y13
-	VPADDQ       480(AX), Y1, Y1
-	VPADDQ       320(AX), Y3, Y3
-	VMOVDQU      Y8, 384(DI)
-	VMOVDQU      416(DI), Y8
-	VPADDQ       Y11, Y8, Y8
-	VMOVDQU      Y9, 448(DI)
-	VMOVDQU      480(DI), Y9
-	VPADDQ       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
-	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
-	VPADDQ       Y5, Y1, Y1
-	VPADDQ       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	VPADDQ       Y11, Y8, Y8
-	VPADDQ       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPADDQ       Y5, Y5, Y15
-	VPSRLQ       $0x3f, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPADDQ       Y7, Y7, Y15
-	VPSRLQ       $0x3f, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDQ       192(AX), Y1, Y1
-	VPADDQ       256(AX), Y3, Y3
-	VPADDQ       Y6, Y1, Y1
-	VPADDQ       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFD      $0xb1, Y10, Y10
-	VPSHUFD      $0xb1, Y12, Y12
-	VPADDQ       96(AX), Y1, Y1
-	VPADDQ       352(AX), Y3, Y3
-	VPADDQ       Y10, Y9, Y9
-	VPADDQ       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
-	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
-	VPADDQ       Y6, Y1, Y1
-	VPADDQ       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	VPADDQ       Y10, Y9, Y9
-	VPADDQ       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPADDQ       Y6, Y6, Y15
-	VPSRLQ       $0x3f, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPADDQ       Y4, Y4, Y15
-	VPSRLQ       $0x3f, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPADDQ       (AX), Y0, Y0
-	VPADDQ       288(AX), Y2, Y2
-	VPADDQ       Y5, Y0, Y0
-	VPADDQ       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFD      $0xb1, Y13, Y13
-	VPSHUFD      $0xb1, Y11, Y11
-	MOVQ         16(SI), R8
-	VPADDQ       224(AX), Y0, Y0
-	VPADDQ       64(AX), Y2, Y2
-	VMOVDQU      Y9, 480(DI)
-	VMOVDQU      448(DI), Y9
-	VPADDQ       Y13, Y9, Y9
-	VMOVDQU      Y8, 416(DI)
-	VMOVDQU      384(DI), Y8
-	VPADDQ       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
-	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
-	VPADDQ       Y5, Y0, Y0
-	VPADDQ       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	VPADDQ       Y13, Y9, Y9
-	VPADDQ       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPADDQ       Y5, Y5, Y15
-	VPSRLQ       $0x3f, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPADDQ       Y7, Y7, Y15
-	VPSRLQ       $0x3f, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDQ       416(AX), Y0, Y0
-	VPADDQ       384(AX), Y2, Y2
-	VPADDQ       Y4, Y0, Y0
-	VPADDQ       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFD      $0xb1, Y10, Y10
-	VPSHUFD      $0xb1, Y12, Y12
-	VPADDQ       352(AX), Y0, Y0
-	VPADDQ       32(AX), Y2, Y2
-	VPADDQ       Y10, Y8, Y8
-	VPADDQ       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
-	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
-	VPADDQ       Y4, Y0, Y0
-	VPADDQ       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	VPADDQ       Y10, Y8, Y8
-	VPADDQ       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPADDQ       Y4, Y4, Y15
-	VPSRLQ       $0x3f, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPADDQ       Y6, Y6, Y15
-	VPSRLQ       $0x3f, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPADDQ       224(AX), Y1, Y1
-	VPADDQ       96(AX), Y3, Y3
-	VPADDQ       Y5, Y1, Y1
-	VPADDQ       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFD      $0xb1, Y11, Y11
-	VPSHUFD      $0xb1, Y13, Y13
-	VPADDQ       448(AX), Y1, Y1
-	VPADDQ       288(AX), Y3, Y3
-	VMOVDQU      Y8, 384(DI)
-	VMOVDQU      416(DI), Y8
-	VPADDQ       Y11, Y8, Y8
-	VMOVDQU      Y9, 448(DI)
-	VMOVDQU      480(DI), Y9
-	VPADDQ       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
-	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
-	VPADDQ       Y5, Y1, Y1
-	VPADDQ       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	VPADDQ       Y11, Y8, Y8
-	VPADDQ       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPADDQ       Y5, Y5, Y15
-	VPSRLQ       $0x3f, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPADDQ       Y7, Y7, Y15
-	VPSRLQ       $0x3f, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDQ       480(AX), Y1, Y1
-	VPADDQ       64(AX), Y3, Y3
-	VPADDQ       Y6, Y1, Y1
-	VPADDQ       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFD      $0xb1, Y10, Y10
-	VPSHUFD      $0xb1, Y12, Y12
-	VPADDQ       128(AX), Y1, Y1
-	VPADDQ       320(AX), Y3, Y3
-	VPADDQ       Y10, Y9, Y9
-	VPADDQ       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
-	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
-	VPADDQ       Y6, Y1, Y1
-	VPADDQ       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	VPADDQ       Y10, Y9, Y9
-	VPADDQ       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPADDQ       Y6, Y6, Y15
-	VPSRLQ       $0x3f, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPADDQ       Y4, Y4, Y15
-	VPSRLQ       $0x3f, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPADDQ       160(AX), Y0, Y0
-	VPADDQ       256(AX), Y2, Y2
-	VPADDQ       Y5, Y0, Y0
-	VPADDQ       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFD      $0xb1, Y13, Y13
-	VPSHUFD      $0xb1, Y11, Y11
-	PREFETCHT1   512(R8)(DX*1)
-	VPADDQ       (AX), Y0, Y0
-	VPADDQ       192(AX), Y2, Y2
-	VMOVDQU      Y9, 480(DI)
-	VMOVDQU      448(DI), Y9
-	VPADDQ       Y13, Y9, Y9
-	VMOVDQU      Y8, 416(DI)
-	VMOVDQU      384(DI), Y8
-	VPADDQ       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
-	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
-	VPADDQ       Y5, Y0, Y0
-	VPADDQ       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	VPADDQ       Y13, Y9, Y9
-	VPADDQ       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPADDQ       Y5, Y5, Y15
-	VPSRLQ       $0x3f, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPADDQ       Y7, Y7, Y15
-	VPSRLQ       $0x3f, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDQ       192(AX), Y0, Y0
-	VPADDQ       352(AX), Y2, Y2
-	VPADDQ       Y4, Y0, Y0
-	VPADDQ       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFD      $0xb1, Y10, Y10
-	VPSHUFD      $0xb1, Y12, Y12
-	VPADDQ       480(AX), Y0, Y0
-	VPADDQ       96(AX), Y2, Y2
-	VPADDQ       Y10, Y8, Y8
-	VPADDQ       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
-	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
-	VPADDQ       Y4, Y0, Y0
-	VPADDQ       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	VPADDQ       Y10, Y8, Y8
-	VPADDQ       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPADDQ       Y4, Y4, Y15
-	VPSRLQ       $0x3f, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPADDQ       Y6, Y6, Y15
-	VPSRLQ       $0x3f, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPADDQ       448(AX), Y1, Y1
-	VPADDQ       (AX), Y3, Y3
-	VPADDQ       Y5, Y1, Y1
-	VPADDQ       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFD      $0xb1, Y11, Y11
-	VPSHUFD      $0xb1, Y13, Y13
-	VPADDQ       288(AX), Y1, Y1
-	VPADDQ       256(AX), Y3, Y3
-	VMOVDQU      Y8, 384(DI)
-	VMOVDQU      416(DI), Y8
-	VPADDQ       Y11, Y8, Y8
-	VMOVDQU      Y9, 448(DI)
-	VMOVDQU      480(DI), Y9
-	VPADDQ       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
-	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
-	VPADDQ       Y5, Y1, Y1
-	VPADDQ       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	VPADDQ       Y11, Y8, Y8
-	VPADDQ       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPADDQ       Y5, Y5, Y15
-	VPSRLQ       $0x3f, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPADDQ       Y7, Y7, Y15
-	VPSRLQ       $0x3f, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDQ       416(AX), Y1, Y1
-	VPADDQ       320(AX), Y3, Y3
-	VPADDQ       Y6, Y1, Y1
-	VPADDQ       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFD      $0xb1, Y10, Y10
-	VPSHUFD      $0xb1, Y12, Y12
-	VPADDQ       224(AX), Y1, Y1
-	VPADDQ       160(AX), Y3, Y3
-	VPADDQ       Y10, Y9, Y9
-	VPADDQ       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
-	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
-	VPADDQ       Y6, Y1, Y1
-	VPADDQ       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	VPADDQ       Y10, Y9, Y9
-	VPADDQ       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPADDQ       Y6, Y6, Y15
-	VPSRLQ       $0x3f, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPADDQ       Y4, Y4, Y15
-	VPSRLQ       $0x3f, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPADDQ       384(AX), Y0, Y0
-	VPADDQ       32(AX), Y2, Y2
-	VPADDQ       Y5, Y0, Y0
-	VPADDQ       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFD      $0xb1, Y13, Y13
-	VPSHUFD      $0xb1, Y11, Y11
-	PREFETCHT1   576(R8)(DX*1)
-	VPADDQ       64(AX), Y0, Y0
-	VPADDQ       128(AX), Y2, Y2
-	VMOVDQU      Y9, 480(DI)
-	VMOVDQU      448(DI), Y9
-	VPADDQ       Y13, Y9, Y9
-	VMOVDQU      Y8, 416(DI)
-	VMOVDQU      384(DI), Y8
-	VPADDQ       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
-	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
-	VPADDQ       Y5, Y0, Y0
-	VPADDQ       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	VPADDQ       Y13, Y9, Y9
-	VPADDQ       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPADDQ       Y5, Y5, Y15
-	VPSRLQ       $0x3f, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPADDQ       Y7, Y7, Y15
-	VPSRLQ       $0x3f, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDQ       320(AX), Y0, Y0
-	VPADDQ       224(AX), Y2, Y2
-	VPADDQ       Y4, Y0, Y0
-	VPADDQ       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFD      $0xb1, Y10, Y10
-	VPSHUFD      $0xb1, Y12, Y12
-	VPADDQ       64(AX), Y0, Y0
-	VPADDQ       192(AX), Y2, Y2
-	VPADDQ       Y10, Y8, Y8
-	VPADDQ       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
-	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
-	VPADDQ       Y4, Y0, Y0
-	VPADDQ       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	VPADDQ       Y10, Y8, Y8
-	VPADDQ       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPADDQ       Y4, Y4, Y15
-	VPSRLQ       $0x3f, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPADDQ       Y6, Y6, Y15
-	VPSRLQ       $0x3f, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPADDQ       256(AX), Y1, Y1
-	VPADDQ       32(AX), Y3, Y3
-	VPADDQ       Y5, Y1, Y1
-	VPADDQ       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFD      $0xb1, Y11, Y11
-	VPSHUFD      $0xb1, Y13, Y13
-	VPADDQ       128(AX), Y1, Y1
-	VPADDQ       160(AX), Y3, Y3
-	VMOVDQU      Y8, 384(DI)
-	VMOVDQU      416(DI), Y8
-	VPADDQ       Y11, Y8, Y8
-	VMOVDQU      Y9, 448(DI)
-	VMOVDQU      480(DI), Y9
-	VPADDQ       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
-	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
-	VPADDQ       Y5, Y1, Y1
-	VPADDQ       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	VPADDQ       Y11, Y8, Y8
-	VPADDQ       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPADDQ       Y5, Y5, Y15
-	VPSRLQ       $0x3f, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPADDQ       Y7, Y7, Y15
-	VPSRLQ       $0x3f, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDQ       288(AX), Y1, Y1
-	VPADDQ       416(AX), Y3, Y3
-	VPADDQ       Y6, Y1, Y1
-	VPADDQ       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFD      $0xb1, Y10, Y10
-	VPSHUFD      $0xb1, Y12, Y12
-	VPADDQ       448(AX), Y1, Y1
-	VPADDQ       (AX), Y3, Y3
-	VPADDQ       Y10, Y9, Y9
-	VPADDQ       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
-	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
-	VPADDQ       Y6, Y1, Y1
-	VPADDQ       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	VPADDQ       Y10, Y9, Y9
-	VPADDQ       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPADDQ       Y6, Y6, Y15
-	VPSRLQ       $0x3f, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPADDQ       Y4, Y4, Y15
-	VPSRLQ       $0x3f, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPADDQ       480(AX), Y0, Y0
-	VPADDQ       96(AX), Y2, Y2
-	VPADDQ       Y5, Y0, Y0
-	VPADDQ       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFD      $0xb1, Y13, Y13
-	VPSHUFD      $0xb1, Y11, Y11
-	MOVQ         24(SI), R8
-	VPADDQ       352(AX), Y0, Y0
-	VPADDQ       384(AX), Y2, Y2
-	VMOVDQU      Y9, 480(DI)
-	VMOVDQU      448(DI), Y9
-	VPADDQ       Y13, Y9, Y9
-	VMOVDQU      Y8, 416(DI)
-	VMOVDQU      384(DI), Y8
-	VPADDQ       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
-	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
-	VPADDQ       Y5, Y0, Y0
-	VPADDQ       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	VPADDQ       Y13, Y9, Y9
-	VPADDQ       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPADDQ       Y5, Y5, Y15
-	VPSRLQ       $0x3f, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPADDQ       Y7, Y7, Y15
-	VPSRLQ       $0x3f, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDQ       (AX), Y0, Y0
-	VPADDQ       128(AX), Y2, Y2
-	VPADDQ       Y4, Y0, Y0
-	VPADDQ       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFD      $0xb1, Y10, Y10
-	VPSHUFD      $0xb1, Y12, Y12
-	VPADDQ       32(AX), Y0, Y0
-	VPADDQ       160(AX), Y2, Y2
-	VPADDQ       Y10, Y8, Y8
-	VPADDQ       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
-	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
-	VPADDQ       Y4, Y0, Y0
-	VPADDQ       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	VPADDQ       Y10, Y8, Y8
-	VPADDQ       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPADDQ       Y4, Y4, Y15
-	VPSRLQ       $0x3f, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPADDQ       Y6, Y6, Y15
-	VPSRLQ       $0x3f, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPADDQ       64(AX), Y1, Y1
-	VPADDQ       192(AX), Y3, Y3
-	VPADDQ       Y5, Y1, Y1
-	VPADDQ       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFD      $0xb1, Y11, Y11
-	VPSHUFD      $0xb1, Y13, Y13
-	VPADDQ       96(AX), Y1, Y1
-	VPADDQ       224(AX), Y3, Y3
-	VMOVDQU      Y8, 384(DI)
-	VMOVDQU      416(DI), Y8
-	VPADDQ       Y11, Y8, Y8
-	VMOVDQU      Y9, 448(DI)
-	VMOVDQU      480(DI), Y9
-	VPADDQ       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
-	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
-	VPADDQ       Y5, Y1, Y1
-	VPADDQ       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	VPADDQ       Y11, Y8, Y8
-	VPADDQ       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPADDQ       Y5, Y5, Y15
-	VPSRLQ       $0x3f, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPADDQ       Y7, Y7, Y15
-	VPSRLQ       $0x3f, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDQ       320(AX), Y1, Y1
-	VPADDQ       448(AX), Y3, Y3
-	VPADDQ       Y6, Y1, Y1
-	VPADDQ       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFD      $0xb1, Y10, Y10
-	VPSHUFD      $0xb1, Y12, Y12
-	VPADDQ       352(AX), Y1, Y1
-	VPADDQ       480(AX), Y3, Y3
-	VPADDQ       Y10, Y9, Y9
-	VPADDQ       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
-	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
-	VPADDQ       Y6, Y1, Y1
-	VPADDQ       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	VPADDQ       Y10, Y9, Y9
-	VPADDQ       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPADDQ       Y6, Y6, Y15
-	VPSRLQ       $0x3f, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPADDQ       Y4, Y4, Y15
-	VPSRLQ       $0x3f, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPADDQ       256(AX), Y0, Y0
-	VPADDQ       384(AX), Y2, Y2
-	VPADDQ       Y5, Y0, Y0
-	VPADDQ       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFD      $0xb1, Y13, Y13
-	VPSHUFD      $0xb1, Y11, Y11
-	PREFETCHT1   512(R8)(DX*1)
-	VPADDQ       288(AX), Y0, Y0
-	VPADDQ       416(AX), Y2, Y2
-	VMOVDQU      Y9, 480(DI)
-	VMOVDQU      448(DI), Y9
-	VPADDQ       Y13, Y9, Y9
-	VMOVDQU      Y8, 416(DI)
-	VMOVDQU      384(DI), Y8
-	VPADDQ       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
-	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
-	VPADDQ       Y5, Y0, Y0
-	VPADDQ       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	VPADDQ       Y13, Y9, Y9
-	VPADDQ       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPADDQ       Y5, Y5, Y15
-	VPSRLQ       $0x3f, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPADDQ       Y7, Y7, Y15
-	VPSRLQ       $0x3f, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDQ       448(AX), Y0, Y0
-	VPADDQ       288(AX), Y2, Y2
-	VPADDQ       Y4, Y0, Y0
-	VPADDQ       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFD      $0xb1, Y10, Y10
-	VPSHUFD      $0xb1, Y12, Y12
-	VPADDQ       320(AX), Y0, Y0
-	VPADDQ       480(AX), Y2, Y2
-	VPADDQ       Y10, Y8, Y8
-	VPADDQ       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
-	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
-	VPADDQ       Y4, Y0, Y0
-	VPADDQ       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	VPADDQ       Y10, Y8, Y8
-	VPADDQ       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPADDQ       Y4, Y4, Y15
-	VPSRLQ       $0x3f, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPADDQ       Y6, Y6, Y15
-	VPSRLQ       $0x3f, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPADDQ       128(AX), Y1, Y1
-	VPADDQ       416(AX), Y3, Y3
-	VPADDQ       Y5, Y1, Y1
-	VPADDQ       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFD      $0xb1, Y11, Y11
-	VPSHUFD      $0xb1, Y13, Y13
-	VPADDQ       256(AX), Y1, Y1
-	VPADDQ       192(AX), Y3, Y3
-	VMOVDQU      Y8, 384(DI)
-	VMOVDQU      416(DI), Y8
-	VPADDQ       Y11, Y8, Y8
-	VMOVDQU      Y9, 448(DI)
-	VMOVDQU      480(DI), Y9
-	VPADDQ       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
-	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
-	VPADDQ       Y5, Y1, Y1
-	VPADDQ       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	VPADDQ       Y11, Y8, Y8
-	VPADDQ       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPADDQ       Y5, Y5, Y15
-	VPSRLQ       $0x3f, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPADDQ       Y7, Y7, Y15
-	VPSRLQ       $0x3f, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDQ       (AX), Y1, Y1
-	VPADDQ       160(AX), Y3, Y3
-	VPADDQ       Y6, Y1, Y1
-	VPADDQ       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFD      $0xb1, Y10, Y10
-	VPSHUFD      $0xb1, Y12, Y12
-	VPADDQ       64(AX), Y1, Y1
-	VPADDQ       96(AX), Y3, Y3
-	VPADDQ       Y10, Y9, Y9
-	VPADDQ       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
-	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
-	VPADDQ       Y6, Y1, Y1
-	VPADDQ       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	VPADDQ       Y10, Y9, Y9
-	VPADDQ       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPADDQ       Y6, Y6, Y15
-	VPSRLQ       $0x3f, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPADDQ       Y4, Y4, Y15
-	VPSRLQ       $0x3f, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPADDQ       32(AX), Y0, Y0
-	VPADDQ       352(AX), Y2, Y2
-	VPADDQ       Y5, Y0, Y0
-	VPADDQ       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFD      $0xb1, Y13, Y13
-	VPSHUFD      $0xb1, Y11, Y11
-	PREFETCHT1   576(R8)(DX*1)
-	VPADDQ       384(AX), Y0, Y0
-	VPADDQ       224(AX), Y2, Y2
-	VMOVDQU      Y9, 480(DI)
-	VMOVDQU      448(DI), Y9
-	VPADDQ       Y13, Y9, Y9
-	VMOVDQU      Y8, 416(DI)
-	VMOVDQU      384(DI), Y8
-	VPADDQ       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
-	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
-	VPADDQ       Y5, Y0, Y0
-	VPADDQ       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	VPADDQ       Y13, Y9, Y9
-	VPADDQ       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPADDQ       Y5, Y5, Y15
-	VPSRLQ       $0x3f, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPADDQ       Y7, Y7, Y15
-	VPSRLQ       $0x3f, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPXOR        Y8, Y0, Y0
-	VPXOR        (DI), Y0, Y0
-	VMOVDQU      Y0, (DI)
-	VPXOR        416(DI), Y1, Y1
-	VPXOR        32(DI), Y1, Y1
-	VMOVDQU      Y1, 32(DI)
-	VPXOR        Y9, Y2, Y2
-	VPXOR        64(DI), Y2, Y2
-	VMOVDQU      Y2, 64(DI)
-	VPXOR        480(DI), Y3, Y3
-	VPXOR        96(DI), Y3, Y3
-	VMOVDQU      Y3, 96(DI)
-	VPXOR        Y10, Y4, Y4
-	VPXOR        128(DI), Y4, Y4
-	VMOVDQU      Y4, 128(DI)
-	VPXOR        Y11, Y5, Y5
-	VPXOR        160(DI), Y5, Y5
-	VMOVDQU      Y5, 160(DI)
-	VPXOR        Y12, Y6, Y6
-	VPXOR        192(DI), Y6, Y6
-	VMOVDQU      Y6, 192(DI)
-	VPXOR        Y13, Y7, Y7
-	VPXOR        224(DI), Y7, Y7
-	VMOVDQU      Y7, 224(DI)
-	DECQ         CX
-	JNZ          block
-	MOVQ         states+0(FP), AX
-	VMOVDQU      (DI), Y8
-	VMOVDQU      32(DI), Y9
-	VPUNPCKLQDQ  Y9, Y8, Y10
-	VPUNPCKHQDQ  Y9, Y8, Y9
-	VMOVDQU      X10, (AX)
-	VEXTRACTI128 $0x01, Y10, 192(AX)
-	VMOVDQU      X9, 96(AX)
-	VEXTRACTI128 $0x01, Y9, 288(AX)
-	VMOVDQU      64(DI), Y8
-	VMOVDQU      96(DI), Y9
-	VPUNPCKLQDQ  Y9, Y8, Y10
-	VPUNPCKHQDQ  Y9, Y8, Y9
-	VMOVDQU      X10, 16(AX)
-	VEXTRACTI128 $0x01, Y10, 208(AX)
-	VMOVDQU      X9, 112(AX)
-	VEXTRACTI128 $0x01, Y9, 304(AX)
-	VMOVDQU      128(DI), Y8
-	VMOVDQU      160(DI), Y9
-	VPUNPCKLQDQ  Y9, Y8, Y10
-	VPUNPCKHQDQ  Y9, Y8, Y9
-	VMOVDQU      X10, 32(AX)
-	VEXTRACTI128 $0x01, Y10, 224(AX)
-	VMOVDQU      X9, 128(AX)
-	VEXTRACTI128 $0x01, Y9, 320(AX)
-	VMOVDQU      192(DI), Y8
-	VMOVDQU      224(DI), Y9
-	VPUNPCKLQDQ  Y9, Y8, Y10
-	VPUNPCKHQDQ  Y9, Y8, Y9
-	VMOVDQU      X10, 48(AX)
-	VEXTRACTI128 $0x01, Y10, 240(AX)
-	VMOVDQU      X9, 144(AX)
-	VEXTRACTI128 $0x01, Y9, 336(AX)
-	VMOVDQU      256(DI), Y8
-	VMOVDQU      288(DI), Y9
-	VPUNPCKLQDQ  Y9, Y8, Y10
-	VPUNPCKHQDQ  Y9, Y8, Y9
-	VMOVDQU      X10, 64(AX)
-	VEXTRACTI128 $0x01, Y10, 256(AX)
-	VMOVDQU      X9, 160(AX)
-	VEXTRACTI128 $0x01, Y9, 352(AX)
-	VZEROUPPER
-	RET
-
 // Requires: AVX, AVX2, AVX512F, AVX512VL, CMOV, MMX+
-TEXT ·compressAVX512Half(SB), $1600-32
+TEXT ·compress4AVX512(SB), $1600-32
 	LEAQ         63(SP), DI
 	ANDQ         $-64, DI
-	MOVQ         states+0(FP), AX
+	MOVQ         h+0(FP), AX
 	VMOVDQU64    (AX), X16
 	VINSERTI32X4 $0x01, 192(AX), Y16, Y16
 	VMOVDQU64    96(AX), X17
@@ -6283,7 +4409,7 @@ block:
 	XCHGQ         AX, R15
 	DECQ          CX
 	JNZ           block
-	MOVQ          states+0(FP), AX
+	MOVQ          h+0(FP), AX
 	VMOVDQU64     (DI), Y16
 	VMOVDQU64     32(DI), Y17
 	VPUNPCKLQDQ   Y17, Y16, Y18
@@ -6328,10 +4454,10 @@ block:
 	RET
 
 // Requires: AVX, AVX512F, AVX512VL, CMOV, MMX+
-TEXT ·compressAVX512(SB), $3136-32
+TEXT ·compress8AVX512(SB), $3136-32
 	LEAQ         63(SP), DI
 	ANDQ         $-64, DI
-	MOVQ         states+0(FP), AX
+	MOVQ         h+0(FP), AX
 	VMOVDQU64    (AX), Y20
 	VINSERTI64X4 $0x01, 192(AX), Z20, Z20
 	VMOVDQU64    384(AX), Y18
@@ -7993,7 +6119,7 @@ block:
 	XCHGQ         AX, R15
 	DECQ          CX
 	JNZ           block
-	MOVQ          states+0(FP), AX
+	MOVQ          h+0(FP), AX
 	VMOVDQU64     (DI), Z16
 	VMOVDQU64     64(DI), Z17
 	VPUNPCKLQDQ   Z17, Z16, Z18
@@ -8058,10 +6184,10 @@ block:
 	RET
 
 // Requires: AVX, AVX512F, AVX512VL, CMOV, MMX+
-TEXT ·compressAVX512Double(SB), $4160-32
+TEXT ·compress16AVX512(SB), $4160-32
 	LEAQ         63(SP), DI
 	ANDQ         $-64, DI
-	MOVQ         states+0(FP), AX
+	MOVQ         h+0(FP), AX
 	VMOVDQU64    (AX), Y12
 	VINSERTI64X4 $0x01, 192(AX), Z12, Z12
 	VMOVDQU64    384(AX), Y10
@@ -11192,7 +9318,7 @@ block:
 	VMOVDQU64     Z23, 1472(DI)
 	DECQ          CX
 	JNZ           block
-	MOVQ          states+0(FP), AX
+	MOVQ          h+0(FP), AX
 	VMOVDQU64     (DI), Z8
 	VMOVDQU64     64(DI), Z9
 	VPUNPCKLQDQ   Z9, Z8, Z10
@@ -11313,5 +9439,1879 @@ block:
 	VEXTRACTI32X4 $0x01, Z9, 1120(AX)
 	VEXTRACTI32X4 $0x02, Z9, 1312(AX)
 	VEXTRACTI32X4 $0x03, Z9, 1504(AX)
+	VZEROUPPER
+	RET
+
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·compress4AVX2(SB), $1088-32
+	LEAQ        63(SP), DI
+	ANDQ        $-64, DI
+	MOVQ        h+0(FP), AX
+	VMOVDQU     (AX), X8
+	VINSERTI128 $0x01, 192(AX), Y8, Y8
+	VMOVDQU     96(AX), X9
+	VINSERTI128 $0x01, 288(AX), Y9, Y9
+	VPUNPCKLQDQ Y9, Y8, Y10
+	VPUNPCKHQDQ Y9, Y8, Y9
+	VMOVDQU     Y10, (DI)
+	VMOVDQU     Y10, Y0
+	VMOVDQU     Y9, 32(DI)
+	VMOVDQU     Y9, Y1
+	VMOVDQU     16(AX), X8
+	VINSERTI128 $0x01, 208(AX), Y8, Y8
+	VMOVDQU     112(AX), X9
+	VINSERTI128 $0x01, 304(AX), Y9, Y9
+	VPUNPCKLQDQ Y9, Y8, Y10
+	VPUNPCKHQDQ Y9, Y8, Y9
+	VMOVDQU     Y10, 64(DI)
+	VMOVDQU     Y10, Y2
+	VMOVDQU     Y9, 96(DI)
+	VMOVDQU     Y9, Y3
+	VMOVDQU     32(AX), X8
+	VINSERTI128 $0x01, 224(AX), Y8, Y8
+	VMOVDQU     128(AX), X9
+	VINSERTI128 $0x01, 320(AX), Y9, Y9
+	VPUNPCKLQDQ Y9, Y8, Y10
+	VPUNPCKHQDQ Y9, Y8, Y9
+	VMOVDQU     Y10, 128(DI)
+	VMOVDQU     Y10, Y4
+	VMOVDQU     Y9, 160(DI)
+	VMOVDQU     Y9, Y5
+	VMOVDQU     48(AX), X8
+	VINSERTI128 $0x01, 240(AX), Y8, Y8
+	VMOVDQU     144(AX), X9
+	VINSERTI128 $0x01, 336(AX), Y9, Y9
+	VPUNPCKLQDQ Y9, Y8, Y10
+	VPUNPCKHQDQ Y9, Y8, Y9
+	VMOVDQU     Y10, 192(DI)
+	VMOVDQU     Y10, Y6
+	VMOVDQU     Y9, 224(DI)
+	VMOVDQU     Y9, Y7
+	VMOVDQU     64(AX), X8
+	VINSERTI128 $0x01, 256(AX), Y8, Y8
+	VMOVDQU     160(AX), X9
+	VINSERTI128 $0x01, 352(AX), Y9, Y9
+	VPUNPCKLQDQ Y9, Y8, Y10
+	VPUNPCKHQDQ Y9, Y8, Y9
+	VMOVDQU     Y10, 256(DI)
+	VMOVDQU     Y9, 288(DI)
+	VMOVDQU     80(AX), X8
+	VINSERTI128 $0x01, 272(AX), Y8, Y8
+	VMOVDQU     176(AX), X9
+	VINSERTI128 $0x01, 368(AX), Y9, Y9
+	VPUNPCKLQDQ Y9, Y8, Y10
+	VPUNPCKHQDQ Y9, Y8, Y9
+	VMOVDQU     Y10, 320(DI)
+	VMOVDQU     Y9, 352(DI)
+	MOVQ        src+8(FP), SI
+	MOVQ        blocks+16(FP), CX
+	XORQ        DX, DX
+	LEAQ        512(DI), AX
+
+block:
+	MOVQ         (SI), R8
+	VMOVDQU      (R8)(DX*1), X8
+	MOVQ         16(SI), R10
+	VINSERTI128  $0x01, (R10)(DX*1), Y8, Y8
+	MOVQ         8(SI), R9
+	VMOVDQU      (R9)(DX*1), X9
+	MOVQ         24(SI), R11
+	VINSERTI128  $0x01, (R11)(DX*1), Y9, Y9
+	VPUNPCKLQDQ  Y9, Y8, Y10
+	VPUNPCKHQDQ  Y9, Y8, Y9
+	VMOVDQU      Y10, (AX)
+	VMOVDQU      Y9, 32(AX)
+	VMOVDQU      16(R8)(DX*1), X8
+	VINSERTI128  $0x01, 16(R10)(DX*1), Y8, Y8
+	VMOVDQU      16(R9)(DX*1), X9
+	VINSERTI128  $0x01, 16(R11)(DX*1), Y9, Y9
+	VPUNPCKLQDQ  Y9, Y8, Y10
+	VPUNPCKHQDQ  Y9, Y8, Y9
+	VMOVDQU      Y10, 64(AX)
+	VMOVDQU      Y9, 96(AX)
+	VMOVDQU      32(R8)(DX*1), X8
+	VINSERTI128  $0x01, 32(R10)(DX*1), Y8, Y8
+	VMOVDQU      32(R9)(DX*1), X9
+	VINSERTI128  $0x01, 32(R11)(DX*1), Y9, Y9
+	VPUNPCKLQDQ  Y9, Y8, Y10
+	VPUNPCKHQDQ  Y9, Y8, Y9
+	VMOVDQU      Y10, 128(AX)
+	VMOVDQU      Y9, 160(AX)
+	VMOVDQU      48(R8)(DX*1), X8
+	VINSERTI128  $0x01, 48(R10)(DX*1), Y8, Y8
+	VMOVDQU      48(R9)(DX*1), X9
+	VINSERTI128  $0x01, 48(R11)(DX*1), Y9, Y9
+	VPUNPCKLQDQ  Y9, Y8, Y10
+	VPUNPCKHQDQ  Y9, Y8, Y9
+	VMOVDQU      Y10, 192(AX)
+	VMOVDQU      Y9, 224(AX)
+	VMOVDQU      64(R8)(DX*1), X8
+	VINSERTI128  $0x01, 64(R10)(DX*1), Y8, Y8
+	VMOVDQU      64(R9)(DX*1), X9
+	VINSERTI128  $0x01, 64(R11)(DX*1), Y9, Y9
+	VPUNPCKLQDQ  Y9, Y8, Y10
+	VPUNPCKHQDQ  Y9, Y8, Y9
+	VMOVDQU      Y10, 256(AX)
+	VMOVDQU      Y9, 288(AX)
+	VMOVDQU      80(R8)(DX*1), X8
+	VINSERTI128  $0x01, 80(R10)(DX*1), Y8, Y8
+	VMOVDQU      80(R9)(DX*1), X9
+	VINSERTI128  $0x01, 80(R11)(DX*1), Y9, Y9
+	VPUNPCKLQDQ  Y9, Y8, Y10
+	VPUNPCKHQDQ  Y9, Y8, Y9
+	VMOVDQU      Y10, 320(AX)
+	VMOVDQU      Y9, 352(AX)
+	VMOVDQU      96(R8)(DX*1), X8
+	VINSERTI128  $0x01, 96(R10)(DX*1), Y8, Y8
+	VMOVDQU      96(R9)(DX*1), X9
+	VINSERTI128  $0x01, 96(R11)(DX*1), Y9, Y9
+	VPUNPCKLQDQ  Y9, Y8, Y10
+	VPUNPCKHQDQ  Y9, Y8, Y9
+	VMOVDQU      Y10, 384(AX)
+	VMOVDQU      Y9, 416(AX)
+	VMOVDQU      112(R8)(DX*1), X8
+	VINSERTI128  $0x01, 112(R10)(DX*1), Y8, Y8
+	VMOVDQU      112(R9)(DX*1), X9
+	VINSERTI128  $0x01, 112(R11)(DX*1), Y9, Y9
+	VPUNPCKLQDQ  Y9, Y8, Y10
+	VPUNPCKHQDQ  Y9, Y8, Y9
+	VMOVDQU      Y10, 448(AX)
+	VMOVDQU      Y9, 480(AX)
+	MOVQ         stride+24(FP), R8
+	ADDQ         DX, R8
+	CMPQ         CX, $0x01
+	CMOVQNE      R8, DX
+	VPBROADCASTQ constants<>+64(SB), Y8
+	VPADDQ       256(DI), Y8, Y8
+	VPANDN       256(DI), Y8, Y9
+	VPSRLQ       $0x3f, Y9, Y9
+	VPADDQ       288(DI), Y9, Y9
+	VMOVDQU      Y8, 256(DI)
+	VMOVDQU      Y9, 288(DI)
+	VPBROADCASTQ constants<>+32(SB), Y10
+	VPXOR        256(DI), Y10, Y10
+	VPBROADCASTQ constants<>+40(SB), Y11
+	VPXOR        288(DI), Y11, Y11
+	VPBROADCASTQ constants<>+48(SB), Y12
+	VPXOR        320(DI), Y12, Y12
+	VPBROADCASTQ constants<>+56(SB), Y13
+	VPXOR        352(DI), Y13, Y13
+	VPBROADCASTQ constants<>+8(SB), Y8
+	VMOVDQU      Y8, 416(DI)
+	VPBROADCASTQ constants<>+24(SB), Y9
+	VMOVDQU      Y9, 480(DI)
+	VPBROADCASTQ constants<>+0(SB), Y8
+	VPBROADCASTQ constants<>+16(SB), Y9
+	VPADDQ       (AX), Y0, Y0
+	VPADDQ       128(AX), Y2, Y2
+	VPADDQ       Y4, Y0, Y0
+	VPADDQ       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFD      $0xb1, Y10, Y10
+	VPSHUFD      $0xb1, Y12, Y12
+	VPADDQ       32(AX), Y0, Y0
+	VPADDQ       160(AX), Y2, Y2
+	VPADDQ       Y10, Y8, Y8
+	VPADDQ       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
+	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
+	VPADDQ       Y4, Y0, Y0
+	VPADDQ       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	VPADDQ       Y10, Y8, Y8
+	VPADDQ       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPADDQ       Y4, Y4, Y15
+	VPSRLQ       $0x3f, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPADDQ       Y6, Y6, Y15
+	VPSRLQ       $0x3f, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPADDQ       64(AX), Y1, Y1
+	VPADDQ       192(AX), Y3, Y3
+	VPADDQ       Y5, Y1, Y1
+	VPADDQ       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFD      $0xb1, Y11, Y11
+	VPSHUFD      $0xb1, Y13, Y13
+	VPADDQ       96(AX), Y1, Y1
+	VPADDQ       224(AX), Y3, Y3
+	VMOVDQU      Y8, 384(DI)
+	VMOVDQU      416(DI), Y8
+	VPADDQ       Y11, Y8, Y8
+	VMOVDQU      Y9, 448(DI)
+	VMOVDQU      480(DI), Y9
+	VPADDQ       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
+	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
+	VPADDQ       Y5, Y1, Y1
+	VPADDQ       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	VPADDQ       Y11, Y8, Y8
+	VPADDQ       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPADDQ       Y5, Y5, Y15
+	VPSRLQ       $0x3f, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPADDQ       Y7, Y7, Y15
+	VPSRLQ       $0x3f, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDQ       320(AX), Y1, Y1
+	VPADDQ       448(AX), Y3, Y3
+	VPADDQ       Y6, Y1, Y1
+	VPADDQ       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFD      $0xb1, Y10, Y10
+	VPSHUFD      $0xb1, Y12, Y12
+	VPADDQ       352(AX), Y1, Y1
+	VPADDQ       480(AX), Y3, Y3
+	VPADDQ       Y10, Y9, Y9
+	VPADDQ       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
+	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
+	VPADDQ       Y6, Y1, Y1
+	VPADDQ       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	VPADDQ       Y10, Y9, Y9
+	VPADDQ       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPADDQ       Y6, Y6, Y15
+	VPSRLQ       $0x3f, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPADDQ       Y4, Y4, Y15
+	VPSRLQ       $0x3f, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPADDQ       256(AX), Y0, Y0
+	VPADDQ       384(AX), Y2, Y2
+	VPADDQ       Y5, Y0, Y0
+	VPADDQ       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFD      $0xb1, Y13, Y13
+	VPSHUFD      $0xb1, Y11, Y11
+	MOVQ         (SI), R8
+	VPADDQ       288(AX), Y0, Y0
+	VPADDQ       416(AX), Y2, Y2
+	VMOVDQU      Y9, 480(DI)
+	VMOVDQU      448(DI), Y9
+	VPADDQ       Y13, Y9, Y9
+	VMOVDQU      Y8, 416(DI)
+	VMOVDQU      384(DI), Y8
+	VPADDQ       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
+	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
+	VPADDQ       Y5, Y0, Y0
+	VPADDQ       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	VPADDQ       Y13, Y9, Y9
+	VPADDQ       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPADDQ       Y5, Y5, Y15
+	VPSRLQ       $0x3f, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPADDQ       Y7, Y7, Y15
+	VPSRLQ       $0x3f, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDQ       448(AX), Y0, Y0
+	VPADDQ       288(AX), Y2, Y2
+	VPADDQ       Y4, Y0, Y0
+	VPADDQ       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFD      $0xb1, Y10, Y10
+	VPSHUFD      $0xb1, Y12, Y12
+	VPADDQ       320(AX), Y0, Y0
+	VPADDQ       480(AX), Y2, Y2
+	VPADDQ       Y10, Y8, Y8
+	VPADDQ       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
+	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
+	VPADDQ       Y4, Y0, Y0
+	VPADDQ       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	VPADDQ       Y10, Y8, Y8
+	VPADDQ       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPADDQ       Y4, Y4, Y15
+	VPSRLQ       $0x3f, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPADDQ       Y6, Y6, Y15
+	VPSRLQ       $0x3f, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPADDQ       128(AX), Y1, Y1
+	VPADDQ       416(AX), Y3, Y3
+	VPADDQ       Y5, Y1, Y1
+	VPADDQ       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFD      $0xb1, Y11, Y11
+	VPSHUFD      $0xb1, Y13, Y13
+	VPADDQ       256(AX), Y1, Y1
+	VPADDQ       192(AX), Y3, Y3
+	VMOVDQU      Y8, 384(DI)
+	VMOVDQU      416(DI), Y8
+	VPADDQ       Y11, Y8, Y8
+	VMOVDQU      Y9, 448(DI)
+	VMOVDQU      480(DI), Y9
+	VPADDQ       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
+	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
+	VPADDQ       Y5, Y1, Y1
+	VPADDQ       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	VPADDQ       Y11, Y8, Y8
+	VPADDQ       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPADDQ       Y5, Y5, Y15
+	VPSRLQ       $0x3f, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPADDQ       Y7, Y7, Y15
+	VPSRLQ       $0x3f, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDQ       (AX), Y1, Y1
+	VPADDQ       160(AX), Y3, Y3
+	VPADDQ       Y6, Y1, Y1
+	VPADDQ       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFD      $0xb1, Y10, Y10
+	VPSHUFD      $0xb1, Y12, Y12
+	VPADDQ       64(AX), Y1, Y1
+	VPADDQ       96(AX), Y3, Y3
+	VPADDQ       Y10, Y9, Y9
+	VPADDQ       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
+	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
+	VPADDQ       Y6, Y1, Y1
+	VPADDQ       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	VPADDQ       Y10, Y9, Y9
+	VPADDQ       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPADDQ       Y6, Y6, Y15
+	VPSRLQ       $0x3f, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPADDQ       Y4, Y4, Y15
+	VPSRLQ       $0x3f, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPADDQ       32(AX), Y0, Y0
+	VPADDQ       352(AX), Y2, Y2
+	VPADDQ       Y5, Y0, Y0
+	VPADDQ       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFD      $0xb1, Y13, Y13
+	VPSHUFD      $0xb1, Y11, Y11
+	PREFETCHT1   512(R8)(DX*1)
+	VPADDQ       384(AX), Y0, Y0
+	VPADDQ       224(AX), Y2, Y2
+	VMOVDQU      Y9, 480(DI)
+	VMOVDQU      448(DI), Y9
+	VPADDQ       Y13, Y9, Y9
+	VMOVDQU      Y8, 416(DI)
+	VMOVDQU      384(DI), Y8
+	VPADDQ       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
+	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
+	VPADDQ       Y5, Y0, Y0
+	VPADDQ       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	VPADDQ       Y13, Y9, Y9
+	VPADDQ       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPADDQ       Y5, Y5, Y15
+	VPSRLQ       $0x3f, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPADDQ       Y7, Y7, Y15
+	VPSRLQ       $0x3f, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDQ       352(AX), Y0, Y0
+	VPADDQ       160(AX), Y2, Y2
+	VPADDQ       Y4, Y0, Y0
+	VPADDQ       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFD      $0xb1, Y10, Y10
+	VPSHUFD      $0xb1, Y12, Y12
+	VPADDQ       256(AX), Y0, Y0
+	VPADDQ       64(AX), Y2, Y2
+	VPADDQ       Y10, Y8, Y8
+	VPADDQ       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
+	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
+	VPADDQ       Y4, Y0, Y0
+	VPADDQ       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	VPADDQ       Y10, Y8, Y8
+	VPADDQ       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPADDQ       Y4, Y4, Y15
+	VPSRLQ       $0x3f, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPADDQ       Y6, Y6, Y15
+	VPSRLQ       $0x3f, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPADDQ       384(AX), Y1, Y1
+	VPADDQ       480(AX), Y3, Y3
+	VPADDQ       Y5, Y1, Y1
+	VPADDQ       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFD      $0xb1, Y11, Y11
+	VPSHUFD      $0xb1, Y13, Y13
+	VPADDQ       (AX), Y1, Y1
+	VPADDQ       416(AX), Y3, Y3
+	VMOVDQU      Y8, 384(DI)
+	VMOVDQU      416(DI), Y8
+	VPADDQ       Y11, Y8, Y8
+	VMOVDQU      Y9, 448(DI)
+	VMOVDQU      480(DI), Y9
+	VPADDQ       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
+	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
+	VPADDQ       Y5, Y1, Y1
+	VPADDQ       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	VPADDQ       Y11, Y8, Y8
+	VPADDQ       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPADDQ       Y5, Y5, Y15
+	VPSRLQ       $0x3f, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPADDQ       Y7, Y7, Y15
+	VPSRLQ       $0x3f, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDQ       96(AX), Y1, Y1
+	VPADDQ       288(AX), Y3, Y3
+	VPADDQ       Y6, Y1, Y1
+	VPADDQ       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFD      $0xb1, Y10, Y10
+	VPSHUFD      $0xb1, Y12, Y12
+	VPADDQ       192(AX), Y1, Y1
+	VPADDQ       128(AX), Y3, Y3
+	VPADDQ       Y10, Y9, Y9
+	VPADDQ       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
+	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
+	VPADDQ       Y6, Y1, Y1
+	VPADDQ       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	VPADDQ       Y10, Y9, Y9
+	VPADDQ       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPADDQ       Y6, Y6, Y15
+	VPSRLQ       $0x3f, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPADDQ       Y4, Y4, Y15
+	VPSRLQ       $0x3f, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPADDQ       320(AX), Y0, Y0
+	VPADDQ       224(AX), Y2, Y2
+	VPADDQ       Y5, Y0, Y0
+	VPADDQ       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFD      $0xb1, Y13, Y13
+	VPSHUFD      $0xb1, Y11, Y11
+	PREFETCHT1   576(R8)(DX*1)
+	VPADDQ       448(AX), Y0, Y0
+	VPADDQ       32(AX), Y2, Y2
+	VMOVDQU      Y9, 480(DI)
+	VMOVDQU      448(DI), Y9
+	VPADDQ       Y13, Y9, Y9
+	VMOVDQU      Y8, 416(DI)
+	VMOVDQU      384(DI), Y8
+	VPADDQ       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
+	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
+	VPADDQ       Y5, Y0, Y0
+	VPADDQ       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	VPADDQ       Y13, Y9, Y9
+	VPADDQ       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPADDQ       Y5, Y5, Y15
+	VPSRLQ       $0x3f, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPADDQ       Y7, Y7, Y15
+	VPSRLQ       $0x3f, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDQ       224(AX), Y0, Y0
+	VPADDQ       416(AX), Y2, Y2
+	VPADDQ       Y4, Y0, Y0
+	VPADDQ       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFD      $0xb1, Y10, Y10
+	VPSHUFD      $0xb1, Y12, Y12
+	VPADDQ       288(AX), Y0, Y0
+	VPADDQ       384(AX), Y2, Y2
+	VPADDQ       Y10, Y8, Y8
+	VPADDQ       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
+	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
+	VPADDQ       Y4, Y0, Y0
+	VPADDQ       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	VPADDQ       Y10, Y8, Y8
+	VPADDQ       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPADDQ       Y4, Y4, Y15
+	VPSRLQ       $0x3f, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPADDQ       Y6, Y6, Y15
+	VPSRLQ       $0x3f, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPADDQ       96(AX), Y1, Y1
+	VPADDQ       352(AX), Y3, Y3
+	VPADDQ       Y5, Y1, Y1
+	VPADDQ       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFD      $0xb1, Y11, Y11
+	VPSHUFD      $0xb1, Y13, Y13
+	VPADDQ       32(AX), Y1, Y1
+	VPADDQ       448(AX), Y3, Y3
+	VMOVDQU      Y8, 384(DI)
+	VMOVDQU      416(DI), Y8
+	VPADDQ       Y11, Y8, Y8
+	VMOVDQU      Y9, 448(DI)
+	VMOVDQU      480(DI), Y9
+	VPADDQ       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
+	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
+	VPADDQ       Y5, Y1, Y1
+	VPADDQ       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	VPADDQ       Y11, Y8, Y8
+	VPADDQ       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPADDQ       Y5, Y5, Y15
+	VPSRLQ       $0x3f, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPADDQ       Y7, Y7, Y15
+	VPSRLQ       $0x3f, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDQ       160(AX), Y1, Y1
+	VPADDQ       480(AX), Y3, Y3
+	VPADDQ       Y6, Y1, Y1
+	VPADDQ       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFD      $0xb1, Y10, Y10
+	VPSHUFD      $0xb1, Y12, Y12
+	VPADDQ       320(AX), Y1, Y1
+	VPADDQ       256(AX), Y3, Y3
+	VPADDQ       Y10, Y9, Y9
+	VPADDQ       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
+	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
+	VPADDQ       Y6, Y1, Y1
+	VPADDQ       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	VPADDQ       Y10, Y9, Y9
+	VPADDQ       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPADDQ       Y6, Y6, Y15
+	VPSRLQ       $0x3f, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPADDQ       Y4, Y4, Y15
+	VPSRLQ       $0x3f, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPADDQ       64(AX), Y0, Y0
+	VPADDQ       128(AX), Y2, Y2
+	VPADDQ       Y5, Y0, Y0
+	VPADDQ       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFD      $0xb1, Y13, Y13
+	VPSHUFD      $0xb1, Y11, Y11
+	MOVQ         8(SI), R8
+	VPADDQ       192(AX), Y0, Y0
+	VPADDQ       (AX), Y2, Y2
+	VMOVDQU      Y9, 480(DI)
+	VMOVDQU      448(DI), Y9
+	VPADDQ       Y13, Y9, Y9
+	VMOVDQU      Y8, 416(DI)
+	VMOVDQU      384(DI), Y8
+	VPADDQ       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
+	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
+	VPADDQ       Y5, Y0, Y0
+	VPADDQ       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	VPADDQ       Y13, Y9, Y9
+	VPADDQ       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPADDQ       Y5, Y5, Y15
+	VPSRLQ       $0x3f, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPADDQ       Y7, Y7, Y15
+	VPSRLQ       $0x3f, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDQ       288(AX), Y0, Y0
+	VPADDQ       64(AX), Y2, Y2
+	VPADDQ       Y4, Y0, Y0
+	VPADDQ       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFD      $0xb1, Y10, Y10
+	VPSHUFD      $0xb1, Y12, Y12
+	VPADDQ       (AX), Y0, Y0
+	VPADDQ       128(AX), Y2, Y2
+	VPADDQ       Y10, Y8, Y8
+	VPADDQ       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
+	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
+	VPADDQ       Y4, Y0, Y0
+	VPADDQ       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	VPADDQ       Y10, Y8, Y8
+	VPADDQ       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPADDQ       Y4, Y4, Y15
+	VPSRLQ       $0x3f, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPADDQ       Y6, Y6, Y15
+	VPSRLQ       $0x3f, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPADDQ       160(AX), Y1, Y1
+	VPADDQ       320(AX), Y3, Y3
+	VPADDQ       Y5, Y1, Y1
+	VPADDQ       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFD      $0xb1, Y11, Y11
+	VPSHUFD      $0xb1, Y13, Y13
+	VPADDQ       224(AX), Y1, Y1
+	VPADDQ       480(AX), Y3, Y3
+	VMOVDQU      Y8, 384(DI)
+	VMOVDQU      416(DI), Y8
+	VPADDQ       Y11, Y8, Y8
+	VMOVDQU      Y9, 448(DI)
+	VMOVDQU      480(DI), Y9
+	VPADDQ       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
+	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
+	VPADDQ       Y5, Y1, Y1
+	VPADDQ       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	VPADDQ       Y11, Y8, Y8
+	VPADDQ       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPADDQ       Y5, Y5, Y15
+	VPSRLQ       $0x3f, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPADDQ       Y7, Y7, Y15
+	VPSRLQ       $0x3f, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDQ       352(AX), Y1, Y1
+	VPADDQ       96(AX), Y3, Y3
+	VPADDQ       Y6, Y1, Y1
+	VPADDQ       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFD      $0xb1, Y10, Y10
+	VPSHUFD      $0xb1, Y12, Y12
+	VPADDQ       384(AX), Y1, Y1
+	VPADDQ       416(AX), Y3, Y3
+	VPADDQ       Y10, Y9, Y9
+	VPADDQ       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
+	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
+	VPADDQ       Y6, Y1, Y1
+	VPADDQ       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	VPADDQ       Y10, Y9, Y9
+	VPADDQ       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPADDQ       Y6, Y6, Y15
+	VPSRLQ       $0x3f, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPADDQ       Y4, Y4, Y15
+	VPSRLQ       $0x3f, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPADDQ       448(AX), Y0, Y0
+	VPADDQ       192(AX), Y2, Y2
+	VPADDQ       Y5, Y0, Y0
+	VPADDQ       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFD      $0xb1, Y13, Y13
+	VPSHUFD      $0xb1, Y11, Y11
+	PREFETCHT1   512(R8)(DX*1)
+	VPADDQ       32(AX), Y0, Y0
+	VPADDQ       256(AX), Y2, Y2
+	VMOVDQU      Y9, 480(DI)
+	VMOVDQU      448(DI), Y9
+	VPADDQ       Y13, Y9, Y9
+	VMOVDQU      Y8, 416(DI)
+	VMOVDQU      384(DI), Y8
+	VPADDQ       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
+	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
+	VPADDQ       Y5, Y0, Y0
+	VPADDQ       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	VPADDQ       Y13, Y9, Y9
+	VPADDQ       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPADDQ       Y5, Y5, Y15
+	VPSRLQ       $0x3f, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPADDQ       Y7, Y7, Y15
+	VPSRLQ       $0x3f, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDQ       64(AX), Y0, Y0
+	VPADDQ       (AX), Y2, Y2
+	VPADDQ       Y4, Y0, Y0
+	VPADDQ       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFD      $0xb1, Y10, Y10
+	VPSHUFD      $0xb1, Y12, Y12
+	VPADDQ       384(AX), Y0, Y0
+	VPADDQ       352(AX), Y2, Y2
+	VPADDQ       Y10, Y8, Y8
+	VPADDQ       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
+	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
+	VPADDQ       Y4, Y0, Y0
+	VPADDQ       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	VPADDQ       Y10, Y8, Y8
+	VPADDQ       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPADDQ       Y4, Y4, Y15
+	VPSRLQ       $0x3f, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPADDQ       Y6, Y6, Y15
+	VPSRLQ       $0x3f, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPADDQ       192(AX), Y1, Y1
+	VPADDQ       256(AX), Y3, Y3
+	VPADDQ       Y5, Y1, Y1
+	VPADDQ       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFD      $0xb1, Y11, Y11
+	VPSHUFD      $0xb1, Y13, Y13
+	VPADDQ       320(AX), Y1, Y1
+	VPADDQ       96(AX), Y3, Y3
+	VMOVDQU      Y8, 384(DI)
+	VMOVDQU      416(DI), Y8
+	VPADDQ       Y11, Y8, Y8
+	VMOVDQU      Y9, 448(DI)
+	VMOVDQU      480(DI), Y9
+	VPADDQ       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
+	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
+	VPADDQ       Y5, Y1, Y1
+	VPADDQ       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	VPADDQ       Y11, Y8, Y8
+	VPADDQ       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPADDQ       Y5, Y5, Y15
+	VPSRLQ       $0x3f, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPADDQ       Y7, Y7, Y15
+	VPSRLQ       $0x3f, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDQ       224(AX), Y1, Y1
+	VPADDQ       32(AX), Y3, Y3
+	VPADDQ       Y6, Y1, Y1
+	VPADDQ       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFD      $0xb1, Y10, Y10
+	VPSHUFD      $0xb1, Y12, Y12
+	VPADDQ       160(AX), Y1, Y1
+	VPADDQ       288(AX), Y3, Y3
+	VPADDQ       Y10, Y9, Y9
+	VPADDQ       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
+	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
+	VPADDQ       Y6, Y1, Y1
+	VPADDQ       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	VPADDQ       Y10, Y9, Y9
+	VPADDQ       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPADDQ       Y6, Y6, Y15
+	VPSRLQ       $0x3f, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPADDQ       Y4, Y4, Y15
+	VPSRLQ       $0x3f, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPADDQ       128(AX), Y0, Y0
+	VPADDQ       480(AX), Y2, Y2
+	VPADDQ       Y5, Y0, Y0
+	VPADDQ       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFD      $0xb1, Y13, Y13
+	VPSHUFD      $0xb1, Y11, Y11
+	PREFETCHT1   576(R8)(DX*1)
+	VPADDQ       416(AX), Y0, Y0
+	VPADDQ       448(AX), Y2, Y2
+	VMOVDQU      Y9, 480(DI)
+	VMOVDQU      448(DI), Y9
+	VPADDQ       Y13, Y9, Y9
+	VMOVDQU      Y8, 416(DI)
+	VMOVDQU      384(DI), Y8
+	VPADDQ       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
+	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
+	VPADDQ       Y5, Y0, Y0
+	VPADDQ       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	VPADDQ       Y13, Y9, Y9
+	VPADDQ       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPADDQ       Y5, Y5, Y15
+	VPSRLQ       $0x3f, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPADDQ       Y7, Y7, Y15
+	VPSRLQ       $0x3f, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDQ       384(AX), Y0, Y0
+	VPADDQ       448(AX), Y2, Y2
+	VPADDQ       Y4, Y0, Y0
+	VPADDQ       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFD      $0xb1, Y10, Y10
+	VPSHUFD      $0xb1, Y12, Y12
+	VPADDQ       160(AX), Y0, Y0
+	VPADDQ       416(AX), Y2, Y2
+	VPADDQ       Y10, Y8, Y8
+	VPADDQ       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
+	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
+	VPADDQ       Y4, Y0, Y0
+	VPADDQ       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	VPADDQ       Y10, Y8, Y8
+	VPADDQ       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPADDQ       Y4, Y4, Y15
+	VPSRLQ       $0x3f, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPADDQ       Y6, Y6, Y15
+	VPSRLQ       $0x3f, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPADDQ       32(AX), Y1, Y1
+	VPADDQ       128(AX), Y3, Y3
+	VPADDQ       Y5, Y1, Y1
+	VPADDQ       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFD      $0xb1, Y11, Y11
+	VPSHUFD      $0xb1, Y13, Y13
+	VPADDQ       480(AX), Y1, Y1
+	VPADDQ       320(AX), Y3, Y3
+	VMOVDQU      Y8, 384(DI)
+	VMOVDQU      416(DI), Y8
+	VPADDQ       Y11, Y8, Y8
+	VMOVDQU      Y9, 448(DI)
+	VMOVDQU      480(DI), Y9
+	VPADDQ       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
+	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
+	VPADDQ       Y5, Y1, Y1
+	VPADDQ       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	VPADDQ       Y11, Y8, Y8
+	VPADDQ       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPADDQ       Y5, Y5, Y15
+	VPSRLQ       $0x3f, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPADDQ       Y7, Y7, Y15
+	VPSRLQ       $0x3f, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDQ       192(AX), Y1, Y1
+	VPADDQ       256(AX), Y3, Y3
+	VPADDQ       Y6, Y1, Y1
+	VPADDQ       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFD      $0xb1, Y10, Y10
+	VPSHUFD      $0xb1, Y12, Y12
+	VPADDQ       96(AX), Y1, Y1
+	VPADDQ       352(AX), Y3, Y3
+	VPADDQ       Y10, Y9, Y9
+	VPADDQ       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
+	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
+	VPADDQ       Y6, Y1, Y1
+	VPADDQ       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	VPADDQ       Y10, Y9, Y9
+	VPADDQ       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPADDQ       Y6, Y6, Y15
+	VPSRLQ       $0x3f, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPADDQ       Y4, Y4, Y15
+	VPSRLQ       $0x3f, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPADDQ       (AX), Y0, Y0
+	VPADDQ       288(AX), Y2, Y2
+	VPADDQ       Y5, Y0, Y0
+	VPADDQ       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFD      $0xb1, Y13, Y13
+	VPSHUFD      $0xb1, Y11, Y11
+	MOVQ         16(SI), R8
+	VPADDQ       224(AX), Y0, Y0
+	VPADDQ       64(AX), Y2, Y2
+	VMOVDQU      Y9, 480(DI)
+	VMOVDQU      448(DI), Y9
+	VPADDQ       Y13, Y9, Y9
+	VMOVDQU      Y8, 416(DI)
+	VMOVDQU      384(DI), Y8
+	VPADDQ       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
+	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
+	VPADDQ       Y5, Y0, Y0
+	VPADDQ       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	VPADDQ       Y13, Y9, Y9
+	VPADDQ       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPADDQ       Y5, Y5, Y15
+	VPSRLQ       $0x3f, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPADDQ       Y7, Y7, Y15
+	VPSRLQ       $0x3f, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDQ       416(AX), Y0, Y0
+	VPADDQ       384(AX), Y2, Y2
+	VPADDQ       Y4, Y0, Y0
+	VPADDQ       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFD      $0xb1, Y10, Y10
+	VPSHUFD      $0xb1, Y12, Y12
+	VPADDQ       352(AX), Y0, Y0
+	VPADDQ       32(AX), Y2, Y2
+	VPADDQ       Y10, Y8, Y8
+	VPADDQ       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
+	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
+	VPADDQ       Y4, Y0, Y0
+	VPADDQ       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	VPADDQ       Y10, Y8, Y8
+	VPADDQ       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPADDQ       Y4, Y4, Y15
+	VPSRLQ       $0x3f, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPADDQ       Y6, Y6, Y15
+	VPSRLQ       $0x3f, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPADDQ       224(AX), Y1, Y1
+	VPADDQ       96(AX), Y3, Y3
+	VPADDQ       Y5, Y1, Y1
+	VPADDQ       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFD      $0xb1, Y11, Y11
+	VPSHUFD      $0xb1, Y13, Y13
+	VPADDQ       448(AX), Y1, Y1
+	VPADDQ       288(AX), Y3, Y3
+	VMOVDQU      Y8, 384(DI)
+	VMOVDQU      416(DI), Y8
+	VPADDQ       Y11, Y8, Y8
+	VMOVDQU      Y9, 448(DI)
+	VMOVDQU      480(DI), Y9
+	VPADDQ       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
+	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
+	VPADDQ       Y5, Y1, Y1
+	VPADDQ       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	VPADDQ       Y11, Y8, Y8
+	VPADDQ       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPADDQ       Y5, Y5, Y15
+	VPSRLQ       $0x3f, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPADDQ       Y7, Y7, Y15
+	VPSRLQ       $0x3f, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDQ       480(AX), Y1, Y1
+	VPADDQ       64(AX), Y3, Y3
+	VPADDQ       Y6, Y1, Y1
+	VPADDQ       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFD      $0xb1, Y10, Y10
+	VPSHUFD      $0xb1, Y12, Y12
+	VPADDQ       128(AX), Y1, Y1
+	VPADDQ       320(AX), Y3, Y3
+	VPADDQ       Y10, Y9, Y9
+	VPADDQ       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
+	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
+	VPADDQ       Y6, Y1, Y1
+	VPADDQ       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	VPADDQ       Y10, Y9, Y9
+	VPADDQ       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPADDQ       Y6, Y6, Y15
+	VPSRLQ       $0x3f, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPADDQ       Y4, Y4, Y15
+	VPSRLQ       $0x3f, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPADDQ       160(AX), Y0, Y0
+	VPADDQ       256(AX), Y2, Y2
+	VPADDQ       Y5, Y0, Y0
+	VPADDQ       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFD      $0xb1, Y13, Y13
+	VPSHUFD      $0xb1, Y11, Y11
+	PREFETCHT1   512(R8)(DX*1)
+	VPADDQ       (AX), Y0, Y0
+	VPADDQ       192(AX), Y2, Y2
+	VMOVDQU      Y9, 480(DI)
+	VMOVDQU      448(DI), Y9
+	VPADDQ       Y13, Y9, Y9
+	VMOVDQU      Y8, 416(DI)
+	VMOVDQU      384(DI), Y8
+	VPADDQ       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
+	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
+	VPADDQ       Y5, Y0, Y0
+	VPADDQ       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	VPADDQ       Y13, Y9, Y9
+	VPADDQ       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPADDQ       Y5, Y5, Y15
+	VPSRLQ       $0x3f, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPADDQ       Y7, Y7, Y15
+	VPSRLQ       $0x3f, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDQ       192(AX), Y0, Y0
+	VPADDQ       352(AX), Y2, Y2
+	VPADDQ       Y4, Y0, Y0
+	VPADDQ       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFD      $0xb1, Y10, Y10
+	VPSHUFD      $0xb1, Y12, Y12
+	VPADDQ       480(AX), Y0, Y0
+	VPADDQ       96(AX), Y2, Y2
+	VPADDQ       Y10, Y8, Y8
+	VPADDQ       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
+	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
+	VPADDQ       Y4, Y0, Y0
+	VPADDQ       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	VPADDQ       Y10, Y8, Y8
+	VPADDQ       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPADDQ       Y4, Y4, Y15
+	VPSRLQ       $0x3f, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPADDQ       Y6, Y6, Y15
+	VPSRLQ       $0x3f, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPADDQ       448(AX), Y1, Y1
+	VPADDQ       (AX), Y3, Y3
+	VPADDQ       Y5, Y1, Y1
+	VPADDQ       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFD      $0xb1, Y11, Y11
+	VPSHUFD      $0xb1, Y13, Y13
+	VPADDQ       288(AX), Y1, Y1
+	VPADDQ       256(AX), Y3, Y3
+	VMOVDQU      Y8, 384(DI)
+	VMOVDQU      416(DI), Y8
+	VPADDQ       Y11, Y8, Y8
+	VMOVDQU      Y9, 448(DI)
+	VMOVDQU      480(DI), Y9
+	VPADDQ       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
+	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
+	VPADDQ       Y5, Y1, Y1
+	VPADDQ       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	VPADDQ       Y11, Y8, Y8
+	VPADDQ       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPADDQ       Y5, Y5, Y15
+	VPSRLQ       $0x3f, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPADDQ       Y7, Y7, Y15
+	VPSRLQ       $0x3f, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDQ       416(AX), Y1, Y1
+	VPADDQ       320(AX), Y3, Y3
+	VPADDQ       Y6, Y1, Y1
+	VPADDQ       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFD      $0xb1, Y10, Y10
+	VPSHUFD      $0xb1, Y12, Y12
+	VPADDQ       224(AX), Y1, Y1
+	VPADDQ       160(AX), Y3, Y3
+	VPADDQ       Y10, Y9, Y9
+	VPADDQ       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
+	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
+	VPADDQ       Y6, Y1, Y1
+	VPADDQ       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	VPADDQ       Y10, Y9, Y9
+	VPADDQ       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPADDQ       Y6, Y6, Y15
+	VPSRLQ       $0x3f, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPADDQ       Y4, Y4, Y15
+	VPSRLQ       $0x3f, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPADDQ       384(AX), Y0, Y0
+	VPADDQ       32(AX), Y2, Y2
+	VPADDQ       Y5, Y0, Y0
+	VPADDQ       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFD      $0xb1, Y13, Y13
+	VPSHUFD      $0xb1, Y11, Y11
+	PREFETCHT1   576(R8)(DX*1)
+	VPADDQ       64(AX), Y0, Y0
+	VPADDQ       128(AX), Y2, Y2
+	VMOVDQU      Y9, 480(DI)
+	VMOVDQU      448(DI), Y9
+	VPADDQ       Y13, Y9, Y9
+	VMOVDQU      Y8, 416(DI)
+	VMOVDQU      384(DI), Y8
+	VPADDQ       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
+	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
+	VPADDQ       Y5, Y0, Y0
+	VPADDQ       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	VPADDQ       Y13, Y9, Y9
+	VPADDQ       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPADDQ       Y5, Y5, Y15
+	VPSRLQ       $0x3f, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPADDQ       Y7, Y7, Y15
+	VPSRLQ       $0x3f, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDQ       320(AX), Y0, Y0
+	VPADDQ       224(AX), Y2, Y2
+	VPADDQ       Y4, Y0, Y0
+	VPADDQ       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFD      $0xb1, Y10, Y10
+	VPSHUFD      $0xb1, Y12, Y12
+	VPADDQ       64(AX), Y0, Y0
+	VPADDQ       192(AX), Y2, Y2
+	VPADDQ       Y10, Y8, Y8
+	VPADDQ       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
+	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
+	VPADDQ       Y4, Y0, Y0
+	VPADDQ       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	VPADDQ       Y10, Y8, Y8
+	VPADDQ       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPADDQ       Y4, Y4, Y15
+	VPSRLQ       $0x3f, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPADDQ       Y6, Y6, Y15
+	VPSRLQ       $0x3f, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPADDQ       256(AX), Y1, Y1
+	VPADDQ       32(AX), Y3, Y3
+	VPADDQ       Y5, Y1, Y1
+	VPADDQ       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFD      $0xb1, Y11, Y11
+	VPSHUFD      $0xb1, Y13, Y13
+	VPADDQ       128(AX), Y1, Y1
+	VPADDQ       160(AX), Y3, Y3
+	VMOVDQU      Y8, 384(DI)
+	VMOVDQU      416(DI), Y8
+	VPADDQ       Y11, Y8, Y8
+	VMOVDQU      Y9, 448(DI)
+	VMOVDQU      480(DI), Y9
+	VPADDQ       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
+	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
+	VPADDQ       Y5, Y1, Y1
+	VPADDQ       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	VPADDQ       Y11, Y8, Y8
+	VPADDQ       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPADDQ       Y5, Y5, Y15
+	VPSRLQ       $0x3f, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPADDQ       Y7, Y7, Y15
+	VPSRLQ       $0x3f, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDQ       288(AX), Y1, Y1
+	VPADDQ       416(AX), Y3, Y3
+	VPADDQ       Y6, Y1, Y1
+	VPADDQ       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFD      $0xb1, Y10, Y10
+	VPSHUFD      $0xb1, Y12, Y12
+	VPADDQ       448(AX), Y1, Y1
+	VPADDQ       (AX), Y3, Y3
+	VPADDQ       Y10, Y9, Y9
+	VPADDQ       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
+	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
+	VPADDQ       Y6, Y1, Y1
+	VPADDQ       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	VPADDQ       Y10, Y9, Y9
+	VPADDQ       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPADDQ       Y6, Y6, Y15
+	VPSRLQ       $0x3f, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPADDQ       Y4, Y4, Y15
+	VPSRLQ       $0x3f, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPADDQ       480(AX), Y0, Y0
+	VPADDQ       96(AX), Y2, Y2
+	VPADDQ       Y5, Y0, Y0
+	VPADDQ       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFD      $0xb1, Y13, Y13
+	VPSHUFD      $0xb1, Y11, Y11
+	MOVQ         24(SI), R8
+	VPADDQ       352(AX), Y0, Y0
+	VPADDQ       384(AX), Y2, Y2
+	VMOVDQU      Y9, 480(DI)
+	VMOVDQU      448(DI), Y9
+	VPADDQ       Y13, Y9, Y9
+	VMOVDQU      Y8, 416(DI)
+	VMOVDQU      384(DI), Y8
+	VPADDQ       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
+	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
+	VPADDQ       Y5, Y0, Y0
+	VPADDQ       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	VPADDQ       Y13, Y9, Y9
+	VPADDQ       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPADDQ       Y5, Y5, Y15
+	VPSRLQ       $0x3f, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPADDQ       Y7, Y7, Y15
+	VPSRLQ       $0x3f, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDQ       (AX), Y0, Y0
+	VPADDQ       128(AX), Y2, Y2
+	VPADDQ       Y4, Y0, Y0
+	VPADDQ       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFD      $0xb1, Y10, Y10
+	VPSHUFD      $0xb1, Y12, Y12
+	VPADDQ       32(AX), Y0, Y0
+	VPADDQ       160(AX), Y2, Y2
+	VPADDQ       Y10, Y8, Y8
+	VPADDQ       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
+	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
+	VPADDQ       Y4, Y0, Y0
+	VPADDQ       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	VPADDQ       Y10, Y8, Y8
+	VPADDQ       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPADDQ       Y4, Y4, Y15
+	VPSRLQ       $0x3f, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPADDQ       Y6, Y6, Y15
+	VPSRLQ       $0x3f, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPADDQ       64(AX), Y1, Y1
+	VPADDQ       192(AX), Y3, Y3
+	VPADDQ       Y5, Y1, Y1
+	VPADDQ       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFD      $0xb1, Y11, Y11
+	VPSHUFD      $0xb1, Y13, Y13
+	VPADDQ       96(AX), Y1, Y1
+	VPADDQ       224(AX), Y3, Y3
+	VMOVDQU      Y8, 384(DI)
+	VMOVDQU      416(DI), Y8
+	VPADDQ       Y11, Y8, Y8
+	VMOVDQU      Y9, 448(DI)
+	VMOVDQU      480(DI), Y9
+	VPADDQ       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
+	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
+	VPADDQ       Y5, Y1, Y1
+	VPADDQ       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	VPADDQ       Y11, Y8, Y8
+	VPADDQ       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPADDQ       Y5, Y5, Y15
+	VPSRLQ       $0x3f, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPADDQ       Y7, Y7, Y15
+	VPSRLQ       $0x3f, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDQ       320(AX), Y1, Y1
+	VPADDQ       448(AX), Y3, Y3
+	VPADDQ       Y6, Y1, Y1
+	VPADDQ       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFD      $0xb1, Y10, Y10
+	VPSHUFD      $0xb1, Y12, Y12
+	VPADDQ       352(AX), Y1, Y1
+	VPADDQ       480(AX), Y3, Y3
+	VPADDQ       Y10, Y9, Y9
+	VPADDQ       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
+	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
+	VPADDQ       Y6, Y1, Y1
+	VPADDQ       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	VPADDQ       Y10, Y9, Y9
+	VPADDQ       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPADDQ       Y6, Y6, Y15
+	VPSRLQ       $0x3f, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPADDQ       Y4, Y4, Y15
+	VPSRLQ       $0x3f, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPADDQ       256(AX), Y0, Y0
+	VPADDQ       384(AX), Y2, Y2
+	VPADDQ       Y5, Y0, Y0
+	VPADDQ       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFD      $0xb1, Y13, Y13
+	VPSHUFD      $0xb1, Y11, Y11
+	PREFETCHT1   512(R8)(DX*1)
+	VPADDQ       288(AX), Y0, Y0
+	VPADDQ       416(AX), Y2, Y2
+	VMOVDQU      Y9, 480(DI)
+	VMOVDQU      448(DI), Y9
+	VPADDQ       Y13, Y9, Y9
+	VMOVDQU      Y8, 416(DI)
+	VMOVDQU      384(DI), Y8
+	VPADDQ       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
+	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
+	VPADDQ       Y5, Y0, Y0
+	VPADDQ       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	VPADDQ       Y13, Y9, Y9
+	VPADDQ       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPADDQ       Y5, Y5, Y15
+	VPSRLQ       $0x3f, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPADDQ       Y7, Y7, Y15
+	VPSRLQ       $0x3f, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDQ       448(AX), Y0, Y0
+	VPADDQ       288(AX), Y2, Y2
+	VPADDQ       Y4, Y0, Y0
+	VPADDQ       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFD      $0xb1, Y10, Y10
+	VPSHUFD      $0xb1, Y12, Y12
+	VPADDQ       320(AX), Y0, Y0
+	VPADDQ       480(AX), Y2, Y2
+	VPADDQ       Y10, Y8, Y8
+	VPADDQ       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
+	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
+	VPADDQ       Y4, Y0, Y0
+	VPADDQ       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	VPADDQ       Y10, Y8, Y8
+	VPADDQ       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPADDQ       Y4, Y4, Y15
+	VPSRLQ       $0x3f, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPADDQ       Y6, Y6, Y15
+	VPSRLQ       $0x3f, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPADDQ       128(AX), Y1, Y1
+	VPADDQ       416(AX), Y3, Y3
+	VPADDQ       Y5, Y1, Y1
+	VPADDQ       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFD      $0xb1, Y11, Y11
+	VPSHUFD      $0xb1, Y13, Y13
+	VPADDQ       256(AX), Y1, Y1
+	VPADDQ       192(AX), Y3, Y3
+	VMOVDQU      Y8, 384(DI)
+	VMOVDQU      416(DI), Y8
+	VPADDQ       Y11, Y8, Y8
+	VMOVDQU      Y9, 448(DI)
+	VMOVDQU      480(DI), Y9
+	VPADDQ       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
+	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
+	VPADDQ       Y5, Y1, Y1
+	VPADDQ       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	VPADDQ       Y11, Y8, Y8
+	VPADDQ       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPADDQ       Y5, Y5, Y15
+	VPSRLQ       $0x3f, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPADDQ       Y7, Y7, Y15
+	VPSRLQ       $0x3f, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDQ       (AX), Y1, Y1
+	VPADDQ       160(AX), Y3, Y3
+	VPADDQ       Y6, Y1, Y1
+	VPADDQ       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFD      $0xb1, Y10, Y10
+	VPSHUFD      $0xb1, Y12, Y12
+	VPADDQ       64(AX), Y1, Y1
+	VPADDQ       96(AX), Y3, Y3
+	VPADDQ       Y10, Y9, Y9
+	VPADDQ       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPSHUFB      rotateRight24<>+0(SB), Y6, Y6
+	VPSHUFB      rotateRight24<>+0(SB), Y4, Y4
+	VPADDQ       Y6, Y1, Y1
+	VPADDQ       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	VPADDQ       Y10, Y9, Y9
+	VPADDQ       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPADDQ       Y6, Y6, Y15
+	VPSRLQ       $0x3f, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPADDQ       Y4, Y4, Y15
+	VPSRLQ       $0x3f, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPADDQ       32(AX), Y0, Y0
+	VPADDQ       352(AX), Y2, Y2
+	VPADDQ       Y5, Y0, Y0
+	VPADDQ       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFD      $0xb1, Y13, Y13
+	VPSHUFD      $0xb1, Y11, Y11
+	PREFETCHT1   576(R8)(DX*1)
+	VPADDQ       384(AX), Y0, Y0
+	VPADDQ       224(AX), Y2, Y2
+	VMOVDQU      Y9, 480(DI)
+	VMOVDQU      448(DI), Y9
+	VPADDQ       Y13, Y9, Y9
+	VMOVDQU      Y8, 416(DI)
+	VMOVDQU      384(DI), Y8
+	VPADDQ       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPSHUFB      rotateRight24<>+0(SB), Y5, Y5
+	VPSHUFB      rotateRight24<>+0(SB), Y7, Y7
+	VPADDQ       Y5, Y0, Y0
+	VPADDQ       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	VPADDQ       Y13, Y9, Y9
+	VPADDQ       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPADDQ       Y5, Y5, Y15
+	VPSRLQ       $0x3f, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPADDQ       Y7, Y7, Y15
+	VPSRLQ       $0x3f, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPXOR        Y8, Y0, Y0
+	VPXOR        (DI), Y0, Y0
+	VMOVDQU      Y0, (DI)
+	VPXOR        416(DI), Y1, Y1
+	VPXOR        32(DI), Y1, Y1
+	VMOVDQU      Y1, 32(DI)
+	VPXOR        Y9, Y2, Y2
+	VPXOR        64(DI), Y2, Y2
+	VMOVDQU      Y2, 64(DI)
+	VPXOR        480(DI), Y3, Y3
+	VPXOR        96(DI), Y3, Y3
+	VMOVDQU      Y3, 96(DI)
+	VPXOR        Y10, Y4, Y4
+	VPXOR        128(DI), Y4, Y4
+	VMOVDQU      Y4, 128(DI)
+	VPXOR        Y11, Y5, Y5
+	VPXOR        160(DI), Y5, Y5
+	VMOVDQU      Y5, 160(DI)
+	VPXOR        Y12, Y6, Y6
+	VPXOR        192(DI), Y6, Y6
+	VMOVDQU      Y6, 192(DI)
+	VPXOR        Y13, Y7, Y7
+	VPXOR        224(DI), Y7, Y7
+	VMOVDQU      Y7, 224(DI)
+	DECQ         CX
+	JNZ          block
+	MOVQ         h+0(FP), AX
+	VMOVDQU      (DI), Y8
+	VMOVDQU      32(DI), Y9
+	VPUNPCKLQDQ  Y9, Y8, Y10
+	VPUNPCKHQDQ  Y9, Y8, Y9
+	VMOVDQU      X10, (AX)
+	VEXTRACTI128 $0x01, Y10, 192(AX)
+	VMOVDQU      X9, 96(AX)
+	VEXTRACTI128 $0x01, Y9, 288(AX)
+	VMOVDQU      64(DI), Y8
+	VMOVDQU      96(DI), Y9
+	VPUNPCKLQDQ  Y9, Y8, Y10
+	VPUNPCKHQDQ  Y9, Y8, Y9
+	VMOVDQU      X10, 16(AX)
+	VEXTRACTI128 $0x01, Y10, 208(AX)
+	VMOVDQU      X9, 112(AX)
+	VEXTRACTI128 $0x01, Y9, 304(AX)
+	VMOVDQU      128(DI), Y8
+	VMOVDQU      160(DI), Y9
+	VPUNPCKLQDQ  Y9, Y8, Y10
+	VPUNPCKHQDQ  Y9, Y8, Y9
+	VMOVDQU      X10, 32(AX)
+	VEXTRACTI128 $0x01, Y10, 224(AX)
+	VMOVDQU      X9, 128(AX)
+	VEXTRACTI128 $0x01, Y9, 320(AX)
+	VMOVDQU      192(DI), Y8
+	VMOVDQU      224(DI), Y9
+	VPUNPCKLQDQ  Y9, Y8, Y10
+	VPUNPCKHQDQ  Y9, Y8, Y9
+	VMOVDQU      X10, 48(AX)
+	VEXTRACTI128 $0x01, Y10, 240(AX)
+	VMOVDQU      X9, 144(AX)
+	VEXTRACTI128 $0x01, Y9, 336(AX)
+	VMOVDQU      256(DI), Y8
+	VMOVDQU      288(DI), Y9
+	VPUNPCKLQDQ  Y9, Y8, Y10
+	VPUNPCKHQDQ  Y9, Y8, Y9
+	VMOVDQU      X10, 64(AX)
+	VEXTRACTI128 $0x01, Y10, 256(AX)
+	VMOVDQU      X9, 160(AX)
+	VEXTRACTI128 $0x01, Y9, 352(AX)
 	VZEROUPPER
 	RET

@@ -163,13 +163,12 @@ func compressStripes(leaves *[leafCount]state, p []byte) {
 		}
 		return
 	}
-	race.Read(p)
 	race.WriteValue(leaves)
 	var src [leafCount]*byte
 	for i := range src {
 		src[i] = &p[i*BlockSize]
 	}
-	compressLanes(leaves[:], src[:], len(p)/stripeSize, stripeSize)
+	compressStrided(leaves[:], src[:], leafCount, len(p)/stripeSize, stripeSize)
 }
 
 // Format implements [fmt.Formatter], so that printing d shows no secret.

@@ -56,20 +56,15 @@ func (s *state) outputAll(digest *[Size]byte) {
 	putWord(digest[7*wordSize:], s.h[7])
 }
 
-// laneOutput is outputAll without the copy, for where there are lane kernels:
-// all of those processors are little-endian.
-func (s *state) laneOutput() *[Size]byte { return (*[Size]byte)(unsafe.Pointer(&s.h)) }
-
-// outputLanes fills digests with an equal share from each state.
-func outputLanes(digests []byte, states []state) {
-	size := len(digests) / len(states)
-	for i := range states {
-		if size == Size {
-			digest := *states[i].laneOutput() // cannot overlap, so both copies are inline
-			*(*[Size]byte)(digests[i*Size:]) = digest
-		} else {
-			copy(digests[i*size:][:size], states[i].laneOutput()[:])
-		}
+// laneOutput is output for where there are lane kernels: all of those
+// processors are little-endian.
+func (s *state) laneOutput(digest []byte) {
+	all := (*[Size]byte)(unsafe.Pointer(&s.h))
+	if len(digest) == Size {
+		apart := *all // cannot overlap, so both copies are inline
+		*(*[Size]byte)(digest) = apart
+	} else {
+		copy(digest, all[:])
 	}
 }
 

@@ -3,8 +3,8 @@
 // trees in [Digest], BLAKE2bp in [Parallel] and BLAKE2Xb in [Extendable].
 //
 // It replaces golang.org/x/crypto/blake2b by a change of import. The batch calls
-// [Digest.SumMany] and [WriteMany] run many messages in vector lanes. The
-// concrete types never allocate, except to return a copy or an error.
+// [Digest.SumMany], [WriteMany] and [FinishMany] run many messages in vector
+// lanes. The concrete types never allocate, except to return a copy or an error.
 //
 // Digests and keys have up to 64 bytes, and salt and personalisation up to 16.
 // This code is not audited, and BLAKE2 is not a FIPS algorithm.

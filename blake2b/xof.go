@@ -161,10 +161,11 @@ func (x *Extendable) readInLanes(shape lanes.Shape, p []byte) (n int) {
 			active[lane].h[nodeOffsetWord] = first.h[nodeOffsetWord] ^ node
 			node++
 		}
-		width := kernelWidth(len(active))
-		compressLanes(states[:width], src[:width], 1, 0)
-		outputLanes(p[n:][:len(active)*Size], active)
-		n += len(active) * Size
+		compressLanes(states[:], src[:], len(active), 1)
+		for lane := range active {
+			active[lane].laneOutput(p[n:][:Size])
+			n += Size
+		}
 	}
 	return n
 }

@@ -7,38 +7,38 @@ package blake2s
 // compressScalar compresses p, which is one or more whole blocks.
 //
 //go:noescape
-func compressScalar(s *state, p []byte)
-
-// compressRowsAVX2 compresses p, which is one or more whole blocks.
-//
-//go:noescape
-func compressRowsAVX2(s *state, p []byte)
+func compressScalar(h *state, p []byte)
 
 // compressRowsAVX512 compresses p, which is one or more whole blocks.
 //
 //go:noescape
-func compressRowsAVX512(s *state, p []byte)
+func compressRowsAVX512(h *state, p []byte)
 
-// compressAVX2 compresses one or more blocks in each of 8 lanes.
-// States and src point to arrays; a lane's blocks lie stride bytes apart.
+// compressRowsAVX2 compresses p, which is one or more whole blocks.
 //
 //go:noescape
-func compressAVX2(states *state, src **byte, blocks, stride int)
+func compressRowsAVX2(h *state, p []byte)
 
-// compressAVX512Half compresses one or more blocks in each of 8 lanes.
-// States and src point to arrays; a lane's blocks lie stride bytes apart.
+// compress8AVX512 compresses one or more blocks in each of 8 lanes.
+// Both h and src point to arrays.
 //
 //go:noescape
-func compressAVX512Half(states *state, src **byte, blocks, stride int)
+func compress8AVX512(h *state, src **byte, blocks, stride int)
 
-// compressAVX512 compresses one or more blocks in each of 16 lanes.
-// States and src point to arrays; a lane's blocks lie stride bytes apart.
+// compress16AVX512 compresses one or more blocks in each of 16 lanes.
+// Both h and src point to arrays.
 //
 //go:noescape
-func compressAVX512(states *state, src **byte, blocks, stride int)
+func compress16AVX512(h *state, src **byte, blocks, stride int)
 
-// compressAVX512Double compresses one or more blocks in each of 32 lanes.
-// States and src point to arrays; a lane's blocks lie stride bytes apart.
+// compress32AVX512 compresses one or more blocks in each of 32 lanes.
+// Both h and src point to arrays.
 //
 //go:noescape
-func compressAVX512Double(states *state, src **byte, blocks, stride int)
+func compress32AVX512(h *state, src **byte, blocks, stride int)
+
+// compress8AVX2 compresses one or more blocks in each of 8 lanes.
+// Both h and src point to arrays.
+//
+//go:noescape
+func compress8AVX2(h *state, src **byte, blocks, stride int)

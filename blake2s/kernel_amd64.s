@@ -9,7 +9,7 @@ TEXT ·compressScalar(SB), $96-32
 	MOVQ p_len+16(FP), R10
 	ADDQ R11, R10
 	MOVQ R10, 88(SP)
-	MOVQ s+0(FP), R10
+	MOVQ h+0(FP), R10
 	MOVL (R10), AX
 	MOVL 4(R10), BX
 	MOVL 8(R10), CX
@@ -1262,7 +1262,7 @@ block:
 	XORL R13, DI
 	XORL R14, R8
 	XORL R15, R9
-	MOVQ s+0(FP), R10
+	MOVQ h+0(FP), R10
 	XORL (R10), AX
 	MOVL AX, (R10)
 	XORL 4(R10), BX
@@ -1284,11 +1284,478 @@ block:
 	JB   block
 	RET
 
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VL
+TEXT ·compressRowsAVX512(SB), $0-32
+	MOVL      $0x0000000a, DX
+	KMOVB     DX, K1
+	MOVQ      h+0(FP), AX
+	MOVQ      p_base+8(FP), SI
+	MOVQ      p_len+16(FP), CX
+	ADDQ      SI, CX
+	VMOVDQU64 (AX), X0
+	VMOVDQU64 16(AX), X1
+
+block:
+	VMOVDQU      (SI), X8
+	VMOVDQU      16(SI), X9
+	VMOVDQU      32(SI), X10
+	VMOVDQU      48(SI), X11
+	ADDL         $0x00000040, 32(AX)
+	ADCL         $0x00, 36(AX)
+	VPBROADCASTD 32(AX), X3
+	VPBROADCASTD 36(AX), X5
+	VPBLENDD     $0x02, X5, X3, X3
+	VPBROADCASTD 40(AX), X5
+	VPBLENDD     $0x04, X5, X3, X3
+	VPBROADCASTD 44(AX), X5
+	VPBLENDD     $0x08, X5, X3, X3
+	VMOVDQU64    constants<>+0(SB), X2
+	VPXORQ       constants<>+16(SB), X3, X3
+	VSHUFPS      $0x88, X9, X8, X4
+	VSHUFPS      $0x88, X9, X8, K1, X4
+	VPADDD       X4, X0, X0
+	VPADDD       X1, X0, X0
+	VPXORQ       X0, X3, X3
+	VPRORD       $0x10, X3, X3
+	VPADDD       X3, X2, X2
+	VPXORQ       X2, X1, X1
+	VPRORD       $0x0c, X1, X1
+	VSHUFPS      $0xdd, X9, X8, X4
+	VSHUFPS      $0xdd, X9, X8, K1, X4
+	VPADDD       X4, X0, X0
+	VPADDD       X1, X0, X0
+	VPXORQ       X0, X3, X3
+	VPRORD       $0x08, X3, X3
+	VPADDD       X3, X2, X2
+	VPXORQ       X2, X1, X1
+	VPRORD       $0x07, X1, X1
+	VPSHUFD      $0x93, X0, X0
+	VPSHUFD      $0x4e, X3, X3
+	VPSHUFD      $0x39, X2, X2
+	VSHUFPS      $0x22, X10, X11, X4
+	VSHUFPS      $0x22, X11, X10, K1, X4
+	VPADDD       X4, X0, X0
+	VPADDD       X1, X0, X0
+	VPXORQ       X0, X3, X3
+	VPRORD       $0x10, X3, X3
+	VPADDD       X3, X2, X2
+	VPXORQ       X2, X1, X1
+	VPRORD       $0x0c, X1, X1
+	VSHUFPS      $0x77, X10, X11, X4
+	VSHUFPS      $0x77, X11, X10, K1, X4
+	VPADDD       X4, X0, X0
+	VPADDD       X1, X0, X0
+	VPXORQ       X0, X3, X3
+	VPRORD       $0x08, X3, X3
+	VPADDD       X3, X2, X2
+	VPXORQ       X2, X1, X1
+	VPRORD       $0x07, X1, X1
+	VPSHUFD      $0x39, X0, X0
+	VPSHUFD      $0x4e, X3, X3
+	VPSHUFD      $0x93, X2, X2
+	VSHUFPS      $0x52, X10, X11, X4
+	VSHUFPS      $0x52, X11, X9, K1, X4
+	VPADDD       X4, X0, X0
+	VPADDD       X1, X0, X0
+	VPXORQ       X0, X3, X3
+	VPRORD       $0x10, X3, X3
+	VPADDD       X3, X2, X2
+	VPXORQ       X2, X1, X1
+	VPRORD       $0x0c, X1, X1
+	VSHUFPS      $0xb2, X11, X10, X4
+	VSHUFPS      $0xb2, X9, X10, K1, X4
+	VPADDD       X4, X0, X0
+	VPADDD       X1, X0, X0
+	VPXORQ       X0, X3, X3
+	VPRORD       $0x08, X3, X3
+	VPADDD       X3, X2, X2
+	VPXORQ       X2, X1, X1
+	VPRORD       $0x07, X1, X1
+	VPSHUFD      $0x93, X0, X0
+	VPSHUFD      $0x4e, X3, X3
+	VPSHUFD      $0x39, X2, X2
+	VSHUFPS      $0xc5, X8, X9, X4
+	VSHUFPS      $0xc5, X10, X8, K1, X4
+	VPADDD       X4, X0, X0
+	VPADDD       X1, X0, X0
+	VPXORQ       X0, X3, X3
+	VPRORD       $0x10, X3, X3
+	VPADDD       X3, X2, X2
+	VPXORQ       X2, X1, X1
+	VPRORD       $0x0c, X1, X1
+	VSHUFPS      $0xe3, X8, X8, X4
+	VSHUFPS      $0xe3, X9, X11, K1, X4
+	VPADDD       X4, X0, X0
+	VPADDD       X1, X0, X0
+	VPXORQ       X0, X3, X3
+	VPRORD       $0x08, X3, X3
+	VPADDD       X3, X2, X2
+	VPXORQ       X2, X1, X1
+	VPRORD       $0x07, X1, X1
+	VPSHUFD      $0x39, X0, X0
+	VPSHUFD      $0x4e, X3, X3
+	VPSHUFD      $0x93, X2, X2
+	VSHUFPS      $0xd3, X9, X10, X4
+	VSHUFPS      $0xd3, X11, X11, K1, X4
+	VPADDD       X4, X0, X0
+	VPADDD       X1, X0, X0
+	VPXORQ       X0, X3, X3
+	VPRORD       $0x10, X3, X3
+	VPADDD       X3, X2, X2
+	VPXORQ       X2, X1, X1
+	VPRORD       $0x0c, X1, X1
+	VSHUFPS      $0x60, X8, X10, X4
+	VSHUFPS      $0x60, X11, X8, K1, X4
+	VPADDD       X4, X0, X0
+	VPADDD       X1, X0, X0
+	VPXORQ       X0, X3, X3
+	VPRORD       $0x08, X3, X3
+	VPADDD       X3, X2, X2
+	VPXORQ       X2, X1, X1
+	VPRORD       $0x07, X1, X1
+	VPSHUFD      $0x93, X0, X0
+	VPSHUFD      $0x4e, X3, X3
+	VPSHUFD      $0x39, X2, X2
+	VSHUFPS      $0xf9, X8, X10, X4
+	VSHUFPS      $0xf9, X9, X10, K1, X4
+	VPADDD       X4, X0, X0
+	VPADDD       X1, X0, X0
+	VPXORQ       X0, X3, X3
+	VPRORD       $0x10, X3, X3
+	VPADDD       X3, X2, X2
+	VPXORQ       X2, X1, X1
+	VPRORD       $0x0c, X1, X1
+	VSHUFPS      $0x68, X9, X9, X4
+	VSHUFPS      $0x68, X8, X11, K1, X4
+	VPADDD       X4, X0, X0
+	VPADDD       X1, X0, X0
+	VPXORQ       X0, X3, X3
+	VPRORD       $0x08, X3, X3
+	VPADDD       X3, X2, X2
+	VPXORQ       X2, X1, X1
+	VPRORD       $0x07, X1, X1
+	VPSHUFD      $0x39, X0, X0
+	VPSHUFD      $0x4e, X3, X3
+	VPSHUFD      $0x93, X2, X2
+	VSHUFPS      $0xdf, X11, X9, X4
+	VSHUFPS      $0xdf, X10, X8, K1, X4
+	VPADDD       X4, X0, X0
+	VPADDD       X1, X0, X0
+	VPXORQ       X0, X3, X3
+	VPRORD       $0x10, X3, X3
+	VPADDD       X3, X2, X2
+	VPXORQ       X2, X1, X1
+	VPRORD       $0x0c, X1, X1
+	VSHUFPS      $0x85, X11, X10, X4
+	VSHUFPS      $0x85, X11, X8, K1, X4
+	VPADDD       X4, X0, X0
+	VPADDD       X1, X0, X0
+	VPXORQ       X0, X3, X3
+	VPRORD       $0x08, X3, X3
+	VPADDD       X3, X2, X2
+	VPXORQ       X2, X1, X1
+	VPRORD       $0x07, X1, X1
+	VPSHUFD      $0x93, X0, X0
+	VPSHUFD      $0x4e, X3, X3
+	VPSHUFD      $0x39, X2, X2
+	VSHUFPS      $0x1b, X9, X11, X4
+	VSHUFPS      $0x1b, X9, X8, K1, X4
+	VPADDD       X4, X0, X0
+	VPADDD       X1, X0, X0
+	VPXORQ       X0, X3, X3
+	VPRORD       $0x10, X3, X3
+	VPADDD       X3, X2, X2
+	VPXORQ       X2, X1, X1
+	VPRORD       $0x0c, X1, X1
+	VSHUFPS      $0x28, X10, X10, X4
+	VSHUFPS      $0x28, X8, X9, K1, X4
+	VPADDD       X4, X0, X0
+	VPADDD       X1, X0, X0
+	VPXORQ       X0, X3, X3
+	VPRORD       $0x08, X3, X3
+	VPADDD       X3, X2, X2
+	VPXORQ       X2, X1, X1
+	VPRORD       $0x07, X1, X1
+	VPSHUFD      $0x39, X0, X0
+	VPSHUFD      $0x4e, X3, X3
+	VPSHUFD      $0x93, X2, X2
+	VSHUFPS      $0xa5, X8, X10, X4
+	VSHUFPS      $0xa5, X10, X9, K1, X4
+	VPADDD       X4, X0, X0
+	VPADDD       X1, X0, X0
+	VPXORQ       X0, X3, X3
+	VPRORD       $0x10, X3, X3
+	VPADDD       X3, X2, X2
+	VPXORQ       X2, X1, X1
+	VPRORD       $0x0c, X1, X1
+	VSHUFPS      $0xcc, X9, X8, X4
+	VSHUFPS      $0xcc, X11, X9, K1, X4
+	VPADDD       X4, X0, X0
+	VPADDD       X1, X0, X0
+	VPXORQ       X0, X3, X3
+	VPRORD       $0x08, X3, X3
+	VPADDD       X3, X2, X2
+	VPXORQ       X2, X1, X1
+	VPRORD       $0x07, X1, X1
+	VPSHUFD      $0x93, X0, X0
+	VPSHUFD      $0x4e, X3, X3
+	VPSHUFD      $0x39, X2, X2
+	VSHUFPS      $0xbb, X10, X8, X4
+	VSHUFPS      $0xbb, X9, X11, K1, X4
+	VPADDD       X4, X0, X0
+	VPADDD       X1, X0, X0
+	VPXORQ       X0, X3, X3
+	VPRORD       $0x10, X3, X3
+	VPADDD       X3, X2, X2
+	VPXORQ       X2, X1, X1
+	VPRORD       $0x0c, X1, X1
+	VSHUFPS      $0x05, X11, X11, X4
+	VSHUFPS      $0x05, X10, X8, K1, X4
+	VPADDD       X4, X0, X0
+	VPADDD       X1, X0, X0
+	VPXORQ       X0, X3, X3
+	VPRORD       $0x08, X3, X3
+	VPADDD       X3, X2, X2
+	VPXORQ       X2, X1, X1
+	VPRORD       $0x07, X1, X1
+	VPSHUFD      $0x39, X0, X0
+	VPSHUFD      $0x4e, X3, X3
+	VPSHUFD      $0x93, X2, X2
+	VSHUFPS      $0x0a, X8, X8, X4
+	VSHUFPS      $0x0a, X10, X9, K1, X4
+	VPADDD       X4, X0, X0
+	VPADDD       X1, X0, X0
+	VPXORQ       X0, X3, X3
+	VPRORD       $0x10, X3, X3
+	VPADDD       X3, X2, X2
+	VPXORQ       X2, X1, X1
+	VPRORD       $0x0c, X1, X1
+	VSHUFPS      $0xf8, X10, X11, X4
+	VSHUFPS      $0xf8, X8, X10, K1, X4
+	VPADDD       X4, X0, X0
+	VPADDD       X1, X0, X0
+	VPXORQ       X0, X3, X3
+	VPRORD       $0x08, X3, X3
+	VPADDD       X3, X2, X2
+	VPXORQ       X2, X1, X1
+	VPRORD       $0x07, X1, X1
+	VPSHUFD      $0x93, X0, X0
+	VPSHUFD      $0x4e, X3, X3
+	VPSHUFD      $0x39, X2, X2
+	VSHUFPS      $0xf1, X9, X8, X4
+	VSHUFPS      $0xf1, X11, X9, K1, X4
+	VPADDD       X4, X0, X0
+	VPADDD       X1, X0, X0
+	VPXORQ       X0, X3, X3
+	VPRORD       $0x10, X3, X3
+	VPADDD       X3, X2, X2
+	VPXORQ       X2, X1, X1
+	VPRORD       $0x0c, X1, X1
+	VSHUFPS      $0x95, X9, X10, X4
+	VSHUFPS      $0x95, X11, X11, K1, X4
+	VPADDD       X4, X0, X0
+	VPADDD       X1, X0, X0
+	VPXORQ       X0, X3, X3
+	VPRORD       $0x08, X3, X3
+	VPADDD       X3, X2, X2
+	VPXORQ       X2, X1, X1
+	VPRORD       $0x07, X1, X1
+	VPSHUFD      $0x39, X0, X0
+	VPSHUFD      $0x4e, X3, X3
+	VPSHUFD      $0x93, X2, X2
+	VSHUFPS      $0x24, X11, X11, X4
+	VSHUFPS      $0x24, X9, X8, K1, X4
+	VPADDD       X4, X0, X0
+	VPADDD       X1, X0, X0
+	VPXORQ       X0, X3, X3
+	VPRORD       $0x10, X3, X3
+	VPADDD       X3, X2, X2
+	VPXORQ       X2, X1, X1
+	VPRORD       $0x0c, X1, X1
+	VSHUFPS      $0x9d, X11, X9, X4
+	VSHUFPS      $0x9d, X10, X11, K1, X4
+	VPADDD       X4, X0, X0
+	VPADDD       X1, X0, X0
+	VPXORQ       X0, X3, X3
+	VPRORD       $0x08, X3, X3
+	VPADDD       X3, X2, X2
+	VPXORQ       X2, X1, X1
+	VPRORD       $0x07, X1, X1
+	VPSHUFD      $0x93, X0, X0
+	VPSHUFD      $0x4e, X3, X3
+	VPSHUFD      $0x39, X2, X2
+	VSHUFPS      $0x60, X9, X10, X4
+	VSHUFPS      $0x60, X10, X8, K1, X4
+	VPADDD       X4, X0, X0
+	VPADDD       X1, X0, X0
+	VPXORQ       X0, X3, X3
+	VPRORD       $0x10, X3, X3
+	VPADDD       X3, X2, X2
+	VPXORQ       X2, X1, X1
+	VPRORD       $0x0c, X1, X1
+	VSHUFPS      $0xbf, X8, X10, X4
+	VSHUFPS      $0xbf, X8, X9, K1, X4
+	VPADDD       X4, X0, X0
+	VPADDD       X1, X0, X0
+	VPXORQ       X0, X3, X3
+	VPRORD       $0x08, X3, X3
+	VPADDD       X3, X2, X2
+	VPXORQ       X2, X1, X1
+	VPRORD       $0x07, X1, X1
+	VPSHUFD      $0x39, X0, X0
+	VPSHUFD      $0x4e, X3, X3
+	VPSHUFD      $0x93, X2, X2
+	VSHUFPS      $0xcd, X11, X11, X4
+	VSHUFPS      $0xcd, X8, X9, K1, X4
+	VPADDD       X4, X0, X0
+	VPADDD       X1, X0, X0
+	VPXORQ       X0, X3, X3
+	VPRORD       $0x10, X3, X3
+	VPADDD       X3, X2, X2
+	VPXORQ       X2, X1, X1
+	VPRORD       $0x0c, X1, X1
+	VSHUFPS      $0x5b, X8, X10, X4
+	VSHUFPS      $0x5b, X10, X11, K1, X4
+	VPADDD       X4, X0, X0
+	VPADDD       X1, X0, X0
+	VPXORQ       X0, X3, X3
+	VPRORD       $0x08, X3, X3
+	VPADDD       X3, X2, X2
+	VPXORQ       X2, X1, X1
+	VPRORD       $0x07, X1, X1
+	VPSHUFD      $0x93, X0, X0
+	VPSHUFD      $0x4e, X3, X3
+	VPSHUFD      $0x39, X2, X2
+	VSHUFPS      $0x36, X11, X8, X4
+	VSHUFPS      $0x36, X10, X9, K1, X4
+	VPADDD       X4, X0, X0
+	VPADDD       X1, X0, X0
+	VPXORQ       X0, X3, X3
+	VPRORD       $0x10, X3, X3
+	VPADDD       X3, X2, X2
+	VPXORQ       X2, X1, X1
+	VPRORD       $0x0c, X1, X1
+	VSHUFPS      $0x82, X9, X10, X4
+	VSHUFPS      $0x82, X9, X8, K1, X4
+	VPADDD       X4, X0, X0
+	VPADDD       X1, X0, X0
+	VPXORQ       X0, X3, X3
+	VPRORD       $0x08, X3, X3
+	VPADDD       X3, X2, X2
+	VPXORQ       X2, X1, X1
+	VPRORD       $0x07, X1, X1
+	VPSHUFD      $0x39, X0, X0
+	VPSHUFD      $0x4e, X3, X3
+	VPSHUFD      $0x93, X2, X2
+	VSHUFPS      $0x3a, X10, X9, X4
+	VSHUFPS      $0x3a, X8, X11, K1, X4
+	VPADDD       X4, X0, X0
+	VPADDD       X1, X0, X0
+	VPXORQ       X0, X3, X3
+	VPRORD       $0x10, X3, X3
+	VPADDD       X3, X2, X2
+	VPXORQ       X2, X1, X1
+	VPRORD       $0x0c, X1, X1
+	VSHUFPS      $0x37, X8, X11, X4
+	VSHUFPS      $0x37, X10, X10, K1, X4
+	VPADDD       X4, X0, X0
+	VPADDD       X1, X0, X0
+	VPXORQ       X0, X3, X3
+	VPRORD       $0x08, X3, X3
+	VPADDD       X3, X2, X2
+	VPXORQ       X2, X1, X1
+	VPRORD       $0x07, X1, X1
+	VPSHUFD      $0x93, X0, X0
+	VPSHUFD      $0x4e, X3, X3
+	VPSHUFD      $0x39, X2, X2
+	VSHUFPS      $0x52, X11, X10, X4
+	VSHUFPS      $0x52, X8, X11, K1, X4
+	VPADDD       X4, X0, X0
+	VPADDD       X1, X0, X0
+	VPXORQ       X0, X3, X3
+	VPRORD       $0x10, X3, X3
+	VPADDD       X3, X2, X2
+	VPXORQ       X2, X1, X1
+	VPRORD       $0x0c, X1, X1
+	VSHUFPS      $0x39, X9, X9, X4
+	VSHUFPS      $0x39, X9, X8, K1, X4
+	VPADDD       X4, X0, X0
+	VPADDD       X1, X0, X0
+	VPXORQ       X0, X3, X3
+	VPRORD       $0x08, X3, X3
+	VPADDD       X3, X2, X2
+	VPXORQ       X2, X1, X1
+	VPRORD       $0x07, X1, X1
+	VPSHUFD      $0x39, X0, X0
+	VPSHUFD      $0x4e, X3, X3
+	VPSHUFD      $0x93, X2, X2
+	VSHUFPS      $0x72, X9, X10, X4
+	VSHUFPS      $0x72, X8, X10, K1, X4
+	VPADDD       X4, X0, X0
+	VPADDD       X1, X0, X0
+	VPXORQ       X0, X3, X3
+	VPRORD       $0x10, X3, X3
+	VPADDD       X3, X2, X2
+	VPXORQ       X2, X1, X1
+	VPRORD       $0x0c, X1, X1
+	VSHUFPS      $0x62, X9, X8, X4
+	VSHUFPS      $0x62, X9, X9, K1, X4
+	VPADDD       X4, X0, X0
+	VPADDD       X1, X0, X0
+	VPXORQ       X0, X3, X3
+	VPRORD       $0x08, X3, X3
+	VPADDD       X3, X2, X2
+	VPXORQ       X2, X1, X1
+	VPRORD       $0x07, X1, X1
+	VPSHUFD      $0x93, X0, X0
+	VPSHUFD      $0x4e, X3, X3
+	VPSHUFD      $0x39, X2, X2
+	VSHUFPS      $0xdd, X10, X11, X4
+	VSHUFPS      $0xdd, X8, X11, K1, X4
+	VPADDD       X4, X0, X0
+	VPADDD       X1, X0, X0
+	VPXORQ       X0, X3, X3
+	VPRORD       $0x10, X3, X3
+	VPADDD       X3, X2, X2
+	VPXORQ       X2, X1, X1
+	VPRORD       $0x0c, X1, X1
+	VSHUFPS      $0x2c, X11, X8, X4
+	VSHUFPS      $0x2c, X11, X10, K1, X4
+	VPADDD       X4, X0, X0
+	VPADDD       X1, X0, X0
+	VPXORQ       X0, X3, X3
+	VPRORD       $0x08, X3, X3
+	VPADDD       X3, X2, X2
+	VPXORQ       X2, X1, X1
+	VPRORD       $0x07, X1, X1
+	VPSHUFD      $0x39, X0, X0
+	VPSHUFD      $0x4e, X3, X3
+	VPSHUFD      $0x93, X2, X2
+	VPTERNLOGQ   $0x96, (AX), X2, X0
+	VPTERNLOGQ   $0x96, 16(AX), X3, X1
+	VMOVDQU64    X0, (AX)
+	VMOVDQU64    X1, 16(AX)
+	ADDQ         $0x00000040, SI
+	CMPQ         SI, CX
+	JB           block
+	RET
+
+DATA constants<>+0(SB)/4, $0x6a09e667
+DATA constants<>+4(SB)/4, $0xbb67ae85
+DATA constants<>+8(SB)/4, $0x3c6ef372
+DATA constants<>+12(SB)/4, $0xa54ff53a
+DATA constants<>+16(SB)/4, $0x510e527f
+DATA constants<>+20(SB)/4, $0x9b05688c
+DATA constants<>+24(SB)/4, $0x1f83d9ab
+DATA constants<>+28(SB)/4, $0x5be0cd19
+DATA constants<>+32(SB)/4, $0x00000040
+GLOBL constants<>(SB), RODATA|NOPTR, $36
+
 // Requires: AVX, AVX2
 TEXT ·compressRowsAVX2(SB), $0-32
 	VMOVDQU rotateRight16<>+0(SB), X6
 	VMOVDQU rotateRight8<>+0(SB), X7
-	MOVQ    s+0(FP), AX
+	MOVQ    h+0(FP), AX
 	MOVQ    p_base+8(FP), SI
 	MOVQ    p_len+16(FP), CX
 	ADDQ    SI, CX
@@ -1930,2296 +2397,11 @@ DATA rotateRight8<>+30(SB)/1, $0x0f
 DATA rotateRight8<>+31(SB)/1, $0x0c
 GLOBL rotateRight8<>(SB), RODATA|NOPTR, $32
 
-DATA constants<>+0(SB)/4, $0x6a09e667
-DATA constants<>+4(SB)/4, $0xbb67ae85
-DATA constants<>+8(SB)/4, $0x3c6ef372
-DATA constants<>+12(SB)/4, $0xa54ff53a
-DATA constants<>+16(SB)/4, $0x510e527f
-DATA constants<>+20(SB)/4, $0x9b05688c
-DATA constants<>+24(SB)/4, $0x1f83d9ab
-DATA constants<>+28(SB)/4, $0x5be0cd19
-DATA constants<>+32(SB)/4, $0x00000040
-GLOBL constants<>(SB), RODATA|NOPTR, $36
-
-// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VL
-TEXT ·compressRowsAVX512(SB), $0-32
-	MOVL      $0x0000000a, DX
-	KMOVB     DX, K1
-	MOVQ      s+0(FP), AX
-	MOVQ      p_base+8(FP), SI
-	MOVQ      p_len+16(FP), CX
-	ADDQ      SI, CX
-	VMOVDQU64 (AX), X0
-	VMOVDQU64 16(AX), X1
-
-block:
-	VMOVDQU      (SI), X8
-	VMOVDQU      16(SI), X9
-	VMOVDQU      32(SI), X10
-	VMOVDQU      48(SI), X11
-	ADDL         $0x00000040, 32(AX)
-	ADCL         $0x00, 36(AX)
-	VPBROADCASTD 32(AX), X3
-	VPBROADCASTD 36(AX), X5
-	VPBLENDD     $0x02, X5, X3, X3
-	VPBROADCASTD 40(AX), X5
-	VPBLENDD     $0x04, X5, X3, X3
-	VPBROADCASTD 44(AX), X5
-	VPBLENDD     $0x08, X5, X3, X3
-	VMOVDQU64    constants<>+0(SB), X2
-	VPXORQ       constants<>+16(SB), X3, X3
-	VSHUFPS      $0x88, X9, X8, X4
-	VSHUFPS      $0x88, X9, X8, K1, X4
-	VPADDD       X4, X0, X0
-	VPADDD       X1, X0, X0
-	VPXORQ       X0, X3, X3
-	VPRORD       $0x10, X3, X3
-	VPADDD       X3, X2, X2
-	VPXORQ       X2, X1, X1
-	VPRORD       $0x0c, X1, X1
-	VSHUFPS      $0xdd, X9, X8, X4
-	VSHUFPS      $0xdd, X9, X8, K1, X4
-	VPADDD       X4, X0, X0
-	VPADDD       X1, X0, X0
-	VPXORQ       X0, X3, X3
-	VPRORD       $0x08, X3, X3
-	VPADDD       X3, X2, X2
-	VPXORQ       X2, X1, X1
-	VPRORD       $0x07, X1, X1
-	VPSHUFD      $0x93, X0, X0
-	VPSHUFD      $0x4e, X3, X3
-	VPSHUFD      $0x39, X2, X2
-	VSHUFPS      $0x22, X10, X11, X4
-	VSHUFPS      $0x22, X11, X10, K1, X4
-	VPADDD       X4, X0, X0
-	VPADDD       X1, X0, X0
-	VPXORQ       X0, X3, X3
-	VPRORD       $0x10, X3, X3
-	VPADDD       X3, X2, X2
-	VPXORQ       X2, X1, X1
-	VPRORD       $0x0c, X1, X1
-	VSHUFPS      $0x77, X10, X11, X4
-	VSHUFPS      $0x77, X11, X10, K1, X4
-	VPADDD       X4, X0, X0
-	VPADDD       X1, X0, X0
-	VPXORQ       X0, X3, X3
-	VPRORD       $0x08, X3, X3
-	VPADDD       X3, X2, X2
-	VPXORQ       X2, X1, X1
-	VPRORD       $0x07, X1, X1
-	VPSHUFD      $0x39, X0, X0
-	VPSHUFD      $0x4e, X3, X3
-	VPSHUFD      $0x93, X2, X2
-	VSHUFPS      $0x52, X10, X11, X4
-	VSHUFPS      $0x52, X11, X9, K1, X4
-	VPADDD       X4, X0, X0
-	VPADDD       X1, X0, X0
-	VPXORQ       X0, X3, X3
-	VPRORD       $0x10, X3, X3
-	VPADDD       X3, X2, X2
-	VPXORQ       X2, X1, X1
-	VPRORD       $0x0c, X1, X1
-	VSHUFPS      $0xb2, X11, X10, X4
-	VSHUFPS      $0xb2, X9, X10, K1, X4
-	VPADDD       X4, X0, X0
-	VPADDD       X1, X0, X0
-	VPXORQ       X0, X3, X3
-	VPRORD       $0x08, X3, X3
-	VPADDD       X3, X2, X2
-	VPXORQ       X2, X1, X1
-	VPRORD       $0x07, X1, X1
-	VPSHUFD      $0x93, X0, X0
-	VPSHUFD      $0x4e, X3, X3
-	VPSHUFD      $0x39, X2, X2
-	VSHUFPS      $0xc5, X8, X9, X4
-	VSHUFPS      $0xc5, X10, X8, K1, X4
-	VPADDD       X4, X0, X0
-	VPADDD       X1, X0, X0
-	VPXORQ       X0, X3, X3
-	VPRORD       $0x10, X3, X3
-	VPADDD       X3, X2, X2
-	VPXORQ       X2, X1, X1
-	VPRORD       $0x0c, X1, X1
-	VSHUFPS      $0xe3, X8, X8, X4
-	VSHUFPS      $0xe3, X9, X11, K1, X4
-	VPADDD       X4, X0, X0
-	VPADDD       X1, X0, X0
-	VPXORQ       X0, X3, X3
-	VPRORD       $0x08, X3, X3
-	VPADDD       X3, X2, X2
-	VPXORQ       X2, X1, X1
-	VPRORD       $0x07, X1, X1
-	VPSHUFD      $0x39, X0, X0
-	VPSHUFD      $0x4e, X3, X3
-	VPSHUFD      $0x93, X2, X2
-	VSHUFPS      $0xd3, X9, X10, X4
-	VSHUFPS      $0xd3, X11, X11, K1, X4
-	VPADDD       X4, X0, X0
-	VPADDD       X1, X0, X0
-	VPXORQ       X0, X3, X3
-	VPRORD       $0x10, X3, X3
-	VPADDD       X3, X2, X2
-	VPXORQ       X2, X1, X1
-	VPRORD       $0x0c, X1, X1
-	VSHUFPS      $0x60, X8, X10, X4
-	VSHUFPS      $0x60, X11, X8, K1, X4
-	VPADDD       X4, X0, X0
-	VPADDD       X1, X0, X0
-	VPXORQ       X0, X3, X3
-	VPRORD       $0x08, X3, X3
-	VPADDD       X3, X2, X2
-	VPXORQ       X2, X1, X1
-	VPRORD       $0x07, X1, X1
-	VPSHUFD      $0x93, X0, X0
-	VPSHUFD      $0x4e, X3, X3
-	VPSHUFD      $0x39, X2, X2
-	VSHUFPS      $0xf9, X8, X10, X4
-	VSHUFPS      $0xf9, X9, X10, K1, X4
-	VPADDD       X4, X0, X0
-	VPADDD       X1, X0, X0
-	VPXORQ       X0, X3, X3
-	VPRORD       $0x10, X3, X3
-	VPADDD       X3, X2, X2
-	VPXORQ       X2, X1, X1
-	VPRORD       $0x0c, X1, X1
-	VSHUFPS      $0x68, X9, X9, X4
-	VSHUFPS      $0x68, X8, X11, K1, X4
-	VPADDD       X4, X0, X0
-	VPADDD       X1, X0, X0
-	VPXORQ       X0, X3, X3
-	VPRORD       $0x08, X3, X3
-	VPADDD       X3, X2, X2
-	VPXORQ       X2, X1, X1
-	VPRORD       $0x07, X1, X1
-	VPSHUFD      $0x39, X0, X0
-	VPSHUFD      $0x4e, X3, X3
-	VPSHUFD      $0x93, X2, X2
-	VSHUFPS      $0xdf, X11, X9, X4
-	VSHUFPS      $0xdf, X10, X8, K1, X4
-	VPADDD       X4, X0, X0
-	VPADDD       X1, X0, X0
-	VPXORQ       X0, X3, X3
-	VPRORD       $0x10, X3, X3
-	VPADDD       X3, X2, X2
-	VPXORQ       X2, X1, X1
-	VPRORD       $0x0c, X1, X1
-	VSHUFPS      $0x85, X11, X10, X4
-	VSHUFPS      $0x85, X11, X8, K1, X4
-	VPADDD       X4, X0, X0
-	VPADDD       X1, X0, X0
-	VPXORQ       X0, X3, X3
-	VPRORD       $0x08, X3, X3
-	VPADDD       X3, X2, X2
-	VPXORQ       X2, X1, X1
-	VPRORD       $0x07, X1, X1
-	VPSHUFD      $0x93, X0, X0
-	VPSHUFD      $0x4e, X3, X3
-	VPSHUFD      $0x39, X2, X2
-	VSHUFPS      $0x1b, X9, X11, X4
-	VSHUFPS      $0x1b, X9, X8, K1, X4
-	VPADDD       X4, X0, X0
-	VPADDD       X1, X0, X0
-	VPXORQ       X0, X3, X3
-	VPRORD       $0x10, X3, X3
-	VPADDD       X3, X2, X2
-	VPXORQ       X2, X1, X1
-	VPRORD       $0x0c, X1, X1
-	VSHUFPS      $0x28, X10, X10, X4
-	VSHUFPS      $0x28, X8, X9, K1, X4
-	VPADDD       X4, X0, X0
-	VPADDD       X1, X0, X0
-	VPXORQ       X0, X3, X3
-	VPRORD       $0x08, X3, X3
-	VPADDD       X3, X2, X2
-	VPXORQ       X2, X1, X1
-	VPRORD       $0x07, X1, X1
-	VPSHUFD      $0x39, X0, X0
-	VPSHUFD      $0x4e, X3, X3
-	VPSHUFD      $0x93, X2, X2
-	VSHUFPS      $0xa5, X8, X10, X4
-	VSHUFPS      $0xa5, X10, X9, K1, X4
-	VPADDD       X4, X0, X0
-	VPADDD       X1, X0, X0
-	VPXORQ       X0, X3, X3
-	VPRORD       $0x10, X3, X3
-	VPADDD       X3, X2, X2
-	VPXORQ       X2, X1, X1
-	VPRORD       $0x0c, X1, X1
-	VSHUFPS      $0xcc, X9, X8, X4
-	VSHUFPS      $0xcc, X11, X9, K1, X4
-	VPADDD       X4, X0, X0
-	VPADDD       X1, X0, X0
-	VPXORQ       X0, X3, X3
-	VPRORD       $0x08, X3, X3
-	VPADDD       X3, X2, X2
-	VPXORQ       X2, X1, X1
-	VPRORD       $0x07, X1, X1
-	VPSHUFD      $0x93, X0, X0
-	VPSHUFD      $0x4e, X3, X3
-	VPSHUFD      $0x39, X2, X2
-	VSHUFPS      $0xbb, X10, X8, X4
-	VSHUFPS      $0xbb, X9, X11, K1, X4
-	VPADDD       X4, X0, X0
-	VPADDD       X1, X0, X0
-	VPXORQ       X0, X3, X3
-	VPRORD       $0x10, X3, X3
-	VPADDD       X3, X2, X2
-	VPXORQ       X2, X1, X1
-	VPRORD       $0x0c, X1, X1
-	VSHUFPS      $0x05, X11, X11, X4
-	VSHUFPS      $0x05, X10, X8, K1, X4
-	VPADDD       X4, X0, X0
-	VPADDD       X1, X0, X0
-	VPXORQ       X0, X3, X3
-	VPRORD       $0x08, X3, X3
-	VPADDD       X3, X2, X2
-	VPXORQ       X2, X1, X1
-	VPRORD       $0x07, X1, X1
-	VPSHUFD      $0x39, X0, X0
-	VPSHUFD      $0x4e, X3, X3
-	VPSHUFD      $0x93, X2, X2
-	VSHUFPS      $0x0a, X8, X8, X4
-	VSHUFPS      $0x0a, X10, X9, K1, X4
-	VPADDD       X4, X0, X0
-	VPADDD       X1, X0, X0
-	VPXORQ       X0, X3, X3
-	VPRORD       $0x10, X3, X3
-	VPADDD       X3, X2, X2
-	VPXORQ       X2, X1, X1
-	VPRORD       $0x0c, X1, X1
-	VSHUFPS      $0xf8, X10, X11, X4
-	VSHUFPS      $0xf8, X8, X10, K1, X4
-	VPADDD       X4, X0, X0
-	VPADDD       X1, X0, X0
-	VPXORQ       X0, X3, X3
-	VPRORD       $0x08, X3, X3
-	VPADDD       X3, X2, X2
-	VPXORQ       X2, X1, X1
-	VPRORD       $0x07, X1, X1
-	VPSHUFD      $0x93, X0, X0
-	VPSHUFD      $0x4e, X3, X3
-	VPSHUFD      $0x39, X2, X2
-	VSHUFPS      $0xf1, X9, X8, X4
-	VSHUFPS      $0xf1, X11, X9, K1, X4
-	VPADDD       X4, X0, X0
-	VPADDD       X1, X0, X0
-	VPXORQ       X0, X3, X3
-	VPRORD       $0x10, X3, X3
-	VPADDD       X3, X2, X2
-	VPXORQ       X2, X1, X1
-	VPRORD       $0x0c, X1, X1
-	VSHUFPS      $0x95, X9, X10, X4
-	VSHUFPS      $0x95, X11, X11, K1, X4
-	VPADDD       X4, X0, X0
-	VPADDD       X1, X0, X0
-	VPXORQ       X0, X3, X3
-	VPRORD       $0x08, X3, X3
-	VPADDD       X3, X2, X2
-	VPXORQ       X2, X1, X1
-	VPRORD       $0x07, X1, X1
-	VPSHUFD      $0x39, X0, X0
-	VPSHUFD      $0x4e, X3, X3
-	VPSHUFD      $0x93, X2, X2
-	VSHUFPS      $0x24, X11, X11, X4
-	VSHUFPS      $0x24, X9, X8, K1, X4
-	VPADDD       X4, X0, X0
-	VPADDD       X1, X0, X0
-	VPXORQ       X0, X3, X3
-	VPRORD       $0x10, X3, X3
-	VPADDD       X3, X2, X2
-	VPXORQ       X2, X1, X1
-	VPRORD       $0x0c, X1, X1
-	VSHUFPS      $0x9d, X11, X9, X4
-	VSHUFPS      $0x9d, X10, X11, K1, X4
-	VPADDD       X4, X0, X0
-	VPADDD       X1, X0, X0
-	VPXORQ       X0, X3, X3
-	VPRORD       $0x08, X3, X3
-	VPADDD       X3, X2, X2
-	VPXORQ       X2, X1, X1
-	VPRORD       $0x07, X1, X1
-	VPSHUFD      $0x93, X0, X0
-	VPSHUFD      $0x4e, X3, X3
-	VPSHUFD      $0x39, X2, X2
-	VSHUFPS      $0x60, X9, X10, X4
-	VSHUFPS      $0x60, X10, X8, K1, X4
-	VPADDD       X4, X0, X0
-	VPADDD       X1, X0, X0
-	VPXORQ       X0, X3, X3
-	VPRORD       $0x10, X3, X3
-	VPADDD       X3, X2, X2
-	VPXORQ       X2, X1, X1
-	VPRORD       $0x0c, X1, X1
-	VSHUFPS      $0xbf, X8, X10, X4
-	VSHUFPS      $0xbf, X8, X9, K1, X4
-	VPADDD       X4, X0, X0
-	VPADDD       X1, X0, X0
-	VPXORQ       X0, X3, X3
-	VPRORD       $0x08, X3, X3
-	VPADDD       X3, X2, X2
-	VPXORQ       X2, X1, X1
-	VPRORD       $0x07, X1, X1
-	VPSHUFD      $0x39, X0, X0
-	VPSHUFD      $0x4e, X3, X3
-	VPSHUFD      $0x93, X2, X2
-	VSHUFPS      $0xcd, X11, X11, X4
-	VSHUFPS      $0xcd, X8, X9, K1, X4
-	VPADDD       X4, X0, X0
-	VPADDD       X1, X0, X0
-	VPXORQ       X0, X3, X3
-	VPRORD       $0x10, X3, X3
-	VPADDD       X3, X2, X2
-	VPXORQ       X2, X1, X1
-	VPRORD       $0x0c, X1, X1
-	VSHUFPS      $0x5b, X8, X10, X4
-	VSHUFPS      $0x5b, X10, X11, K1, X4
-	VPADDD       X4, X0, X0
-	VPADDD       X1, X0, X0
-	VPXORQ       X0, X3, X3
-	VPRORD       $0x08, X3, X3
-	VPADDD       X3, X2, X2
-	VPXORQ       X2, X1, X1
-	VPRORD       $0x07, X1, X1
-	VPSHUFD      $0x93, X0, X0
-	VPSHUFD      $0x4e, X3, X3
-	VPSHUFD      $0x39, X2, X2
-	VSHUFPS      $0x36, X11, X8, X4
-	VSHUFPS      $0x36, X10, X9, K1, X4
-	VPADDD       X4, X0, X0
-	VPADDD       X1, X0, X0
-	VPXORQ       X0, X3, X3
-	VPRORD       $0x10, X3, X3
-	VPADDD       X3, X2, X2
-	VPXORQ       X2, X1, X1
-	VPRORD       $0x0c, X1, X1
-	VSHUFPS      $0x82, X9, X10, X4
-	VSHUFPS      $0x82, X9, X8, K1, X4
-	VPADDD       X4, X0, X0
-	VPADDD       X1, X0, X0
-	VPXORQ       X0, X3, X3
-	VPRORD       $0x08, X3, X3
-	VPADDD       X3, X2, X2
-	VPXORQ       X2, X1, X1
-	VPRORD       $0x07, X1, X1
-	VPSHUFD      $0x39, X0, X0
-	VPSHUFD      $0x4e, X3, X3
-	VPSHUFD      $0x93, X2, X2
-	VSHUFPS      $0x3a, X10, X9, X4
-	VSHUFPS      $0x3a, X8, X11, K1, X4
-	VPADDD       X4, X0, X0
-	VPADDD       X1, X0, X0
-	VPXORQ       X0, X3, X3
-	VPRORD       $0x10, X3, X3
-	VPADDD       X3, X2, X2
-	VPXORQ       X2, X1, X1
-	VPRORD       $0x0c, X1, X1
-	VSHUFPS      $0x37, X8, X11, X4
-	VSHUFPS      $0x37, X10, X10, K1, X4
-	VPADDD       X4, X0, X0
-	VPADDD       X1, X0, X0
-	VPXORQ       X0, X3, X3
-	VPRORD       $0x08, X3, X3
-	VPADDD       X3, X2, X2
-	VPXORQ       X2, X1, X1
-	VPRORD       $0x07, X1, X1
-	VPSHUFD      $0x93, X0, X0
-	VPSHUFD      $0x4e, X3, X3
-	VPSHUFD      $0x39, X2, X2
-	VSHUFPS      $0x52, X11, X10, X4
-	VSHUFPS      $0x52, X8, X11, K1, X4
-	VPADDD       X4, X0, X0
-	VPADDD       X1, X0, X0
-	VPXORQ       X0, X3, X3
-	VPRORD       $0x10, X3, X3
-	VPADDD       X3, X2, X2
-	VPXORQ       X2, X1, X1
-	VPRORD       $0x0c, X1, X1
-	VSHUFPS      $0x39, X9, X9, X4
-	VSHUFPS      $0x39, X9, X8, K1, X4
-	VPADDD       X4, X0, X0
-	VPADDD       X1, X0, X0
-	VPXORQ       X0, X3, X3
-	VPRORD       $0x08, X3, X3
-	VPADDD       X3, X2, X2
-	VPXORQ       X2, X1, X1
-	VPRORD       $0x07, X1, X1
-	VPSHUFD      $0x39, X0, X0
-	VPSHUFD      $0x4e, X3, X3
-	VPSHUFD      $0x93, X2, X2
-	VSHUFPS      $0x72, X9, X10, X4
-	VSHUFPS      $0x72, X8, X10, K1, X4
-	VPADDD       X4, X0, X0
-	VPADDD       X1, X0, X0
-	VPXORQ       X0, X3, X3
-	VPRORD       $0x10, X3, X3
-	VPADDD       X3, X2, X2
-	VPXORQ       X2, X1, X1
-	VPRORD       $0x0c, X1, X1
-	VSHUFPS      $0x62, X9, X8, X4
-	VSHUFPS      $0x62, X9, X9, K1, X4
-	VPADDD       X4, X0, X0
-	VPADDD       X1, X0, X0
-	VPXORQ       X0, X3, X3
-	VPRORD       $0x08, X3, X3
-	VPADDD       X3, X2, X2
-	VPXORQ       X2, X1, X1
-	VPRORD       $0x07, X1, X1
-	VPSHUFD      $0x93, X0, X0
-	VPSHUFD      $0x4e, X3, X3
-	VPSHUFD      $0x39, X2, X2
-	VSHUFPS      $0xdd, X10, X11, X4
-	VSHUFPS      $0xdd, X8, X11, K1, X4
-	VPADDD       X4, X0, X0
-	VPADDD       X1, X0, X0
-	VPXORQ       X0, X3, X3
-	VPRORD       $0x10, X3, X3
-	VPADDD       X3, X2, X2
-	VPXORQ       X2, X1, X1
-	VPRORD       $0x0c, X1, X1
-	VSHUFPS      $0x2c, X11, X8, X4
-	VSHUFPS      $0x2c, X11, X10, K1, X4
-	VPADDD       X4, X0, X0
-	VPADDD       X1, X0, X0
-	VPXORQ       X0, X3, X3
-	VPRORD       $0x08, X3, X3
-	VPADDD       X3, X2, X2
-	VPXORQ       X2, X1, X1
-	VPRORD       $0x07, X1, X1
-	VPSHUFD      $0x39, X0, X0
-	VPSHUFD      $0x4e, X3, X3
-	VPSHUFD      $0x93, X2, X2
-	VPTERNLOGQ   $0x96, (AX), X2, X0
-	VPTERNLOGQ   $0x96, 16(AX), X3, X1
-	VMOVDQU64    X0, (AX)
-	VMOVDQU64    X1, 16(AX)
-	ADDQ         $0x00000040, SI
-	CMPQ         SI, CX
-	JB           block
-	RET
-
-// Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·compressAVX2(SB), $1088-32
-	LEAQ        63(SP), DI
-	ANDQ        $-64, DI
-	MOVQ        states+0(FP), AX
-	VMOVDQU     (AX), X8
-	VINSERTI128 $0x01, 192(AX), Y8, Y8
-	VMOVDQU     48(AX), X9
-	VINSERTI128 $0x01, 240(AX), Y9, Y9
-	VMOVDQU     96(AX), X10
-	VINSERTI128 $0x01, 288(AX), Y10, Y10
-	VMOVDQU     144(AX), X11
-	VINSERTI128 $0x01, 336(AX), Y11, Y11
-	VPUNPCKLDQ  Y9, Y8, Y12
-	VPUNPCKHDQ  Y9, Y8, Y9
-	VPUNPCKLDQ  Y11, Y10, Y8
-	VPUNPCKHDQ  Y11, Y10, Y11
-	VPUNPCKLQDQ Y8, Y12, Y10
-	VPUNPCKHQDQ Y8, Y12, Y8
-	VPUNPCKLQDQ Y11, Y9, Y12
-	VPUNPCKHQDQ Y11, Y9, Y11
-	VMOVDQU     Y10, (DI)
-	VMOVDQU     Y10, Y0
-	VMOVDQU     Y8, 32(DI)
-	VMOVDQU     Y8, Y1
-	VMOVDQU     Y12, 64(DI)
-	VMOVDQU     Y12, Y2
-	VMOVDQU     Y11, 96(DI)
-	VMOVDQU     Y11, Y3
-	VMOVDQU     16(AX), X8
-	VINSERTI128 $0x01, 208(AX), Y8, Y8
-	VMOVDQU     64(AX), X9
-	VINSERTI128 $0x01, 256(AX), Y9, Y9
-	VMOVDQU     112(AX), X10
-	VINSERTI128 $0x01, 304(AX), Y10, Y10
-	VMOVDQU     160(AX), X11
-	VINSERTI128 $0x01, 352(AX), Y11, Y11
-	VPUNPCKLDQ  Y9, Y8, Y12
-	VPUNPCKHDQ  Y9, Y8, Y9
-	VPUNPCKLDQ  Y11, Y10, Y8
-	VPUNPCKHDQ  Y11, Y10, Y11
-	VPUNPCKLQDQ Y8, Y12, Y10
-	VPUNPCKHQDQ Y8, Y12, Y8
-	VPUNPCKLQDQ Y11, Y9, Y12
-	VPUNPCKHQDQ Y11, Y9, Y11
-	VMOVDQU     Y10, 128(DI)
-	VMOVDQU     Y10, Y4
-	VMOVDQU     Y8, 160(DI)
-	VMOVDQU     Y8, Y5
-	VMOVDQU     Y12, 192(DI)
-	VMOVDQU     Y12, Y6
-	VMOVDQU     Y11, 224(DI)
-	VMOVDQU     Y11, Y7
-	VMOVDQU     32(AX), X8
-	VINSERTI128 $0x01, 224(AX), Y8, Y8
-	VMOVDQU     80(AX), X9
-	VINSERTI128 $0x01, 272(AX), Y9, Y9
-	VMOVDQU     128(AX), X10
-	VINSERTI128 $0x01, 320(AX), Y10, Y10
-	VMOVDQU     176(AX), X11
-	VINSERTI128 $0x01, 368(AX), Y11, Y11
-	VPUNPCKLDQ  Y9, Y8, Y12
-	VPUNPCKHDQ  Y9, Y8, Y9
-	VPUNPCKLDQ  Y11, Y10, Y8
-	VPUNPCKHDQ  Y11, Y10, Y11
-	VPUNPCKLQDQ Y8, Y12, Y10
-	VPUNPCKHQDQ Y8, Y12, Y8
-	VPUNPCKLQDQ Y11, Y9, Y12
-	VPUNPCKHQDQ Y11, Y9, Y11
-	VMOVDQU     Y10, 256(DI)
-	VMOVDQU     Y8, 288(DI)
-	VMOVDQU     Y12, 320(DI)
-	VMOVDQU     Y11, 352(DI)
-	MOVQ        src+8(FP), SI
-	MOVQ        blocks+16(FP), CX
-	XORQ        DX, DX
-	LEAQ        512(DI), AX
-
-block:
-	MOVQ         (SI), R8
-	VMOVDQU      (R8)(DX*1), X8
-	MOVQ         32(SI), R12
-	VINSERTI128  $0x01, (R12)(DX*1), Y8, Y8
-	MOVQ         8(SI), R9
-	VMOVDQU      (R9)(DX*1), X9
-	MOVQ         40(SI), R13
-	VINSERTI128  $0x01, (R13)(DX*1), Y9, Y9
-	MOVQ         16(SI), R10
-	VMOVDQU      (R10)(DX*1), X10
-	MOVQ         48(SI), R14
-	VINSERTI128  $0x01, (R14)(DX*1), Y10, Y10
-	MOVQ         24(SI), R11
-	VMOVDQU      (R11)(DX*1), X11
-	MOVQ         56(SI), BX
-	VINSERTI128  $0x01, (BX)(DX*1), Y11, Y11
-	VPUNPCKLDQ   Y9, Y8, Y12
-	VPUNPCKHDQ   Y9, Y8, Y9
-	VPUNPCKLDQ   Y11, Y10, Y8
-	VPUNPCKHDQ   Y11, Y10, Y11
-	VPUNPCKLQDQ  Y8, Y12, Y10
-	VPUNPCKHQDQ  Y8, Y12, Y8
-	VPUNPCKLQDQ  Y11, Y9, Y12
-	VPUNPCKHQDQ  Y11, Y9, Y11
-	VMOVDQU      Y10, (AX)
-	VMOVDQU      Y8, 32(AX)
-	VMOVDQU      Y12, 64(AX)
-	VMOVDQU      Y11, 96(AX)
-	VMOVDQU      16(R8)(DX*1), X8
-	VINSERTI128  $0x01, 16(R12)(DX*1), Y8, Y8
-	VMOVDQU      16(R9)(DX*1), X9
-	VINSERTI128  $0x01, 16(R13)(DX*1), Y9, Y9
-	VMOVDQU      16(R10)(DX*1), X10
-	VINSERTI128  $0x01, 16(R14)(DX*1), Y10, Y10
-	VMOVDQU      16(R11)(DX*1), X11
-	VINSERTI128  $0x01, 16(BX)(DX*1), Y11, Y11
-	VPUNPCKLDQ   Y9, Y8, Y12
-	VPUNPCKHDQ   Y9, Y8, Y9
-	VPUNPCKLDQ   Y11, Y10, Y8
-	VPUNPCKHDQ   Y11, Y10, Y11
-	VPUNPCKLQDQ  Y8, Y12, Y10
-	VPUNPCKHQDQ  Y8, Y12, Y8
-	VPUNPCKLQDQ  Y11, Y9, Y12
-	VPUNPCKHQDQ  Y11, Y9, Y11
-	VMOVDQU      Y10, 128(AX)
-	VMOVDQU      Y8, 160(AX)
-	VMOVDQU      Y12, 192(AX)
-	VMOVDQU      Y11, 224(AX)
-	VMOVDQU      32(R8)(DX*1), X8
-	VINSERTI128  $0x01, 32(R12)(DX*1), Y8, Y8
-	VMOVDQU      32(R9)(DX*1), X9
-	VINSERTI128  $0x01, 32(R13)(DX*1), Y9, Y9
-	VMOVDQU      32(R10)(DX*1), X10
-	VINSERTI128  $0x01, 32(R14)(DX*1), Y10, Y10
-	VMOVDQU      32(R11)(DX*1), X11
-	VINSERTI128  $0x01, 32(BX)(DX*1), Y11, Y11
-	VPUNPCKLDQ   Y9, Y8, Y12
-	VPUNPCKHDQ   Y9, Y8, Y9
-	VPUNPCKLDQ   Y11, Y10, Y8
-	VPUNPCKHDQ   Y11, Y10, Y11
-	VPUNPCKLQDQ  Y8, Y12, Y10
-	VPUNPCKHQDQ  Y8, Y12, Y8
-	VPUNPCKLQDQ  Y11, Y9, Y12
-	VPUNPCKHQDQ  Y11, Y9, Y11
-	VMOVDQU      Y10, 256(AX)
-	VMOVDQU      Y8, 288(AX)
-	VMOVDQU      Y12, 320(AX)
-	VMOVDQU      Y11, 352(AX)
-	VMOVDQU      48(R8)(DX*1), X8
-	VINSERTI128  $0x01, 48(R12)(DX*1), Y8, Y8
-	VMOVDQU      48(R9)(DX*1), X9
-	VINSERTI128  $0x01, 48(R13)(DX*1), Y9, Y9
-	VMOVDQU      48(R10)(DX*1), X10
-	VINSERTI128  $0x01, 48(R14)(DX*1), Y10, Y10
-	VMOVDQU      48(R11)(DX*1), X11
-	VINSERTI128  $0x01, 48(BX)(DX*1), Y11, Y11
-	VPUNPCKLDQ   Y9, Y8, Y12
-	VPUNPCKHDQ   Y9, Y8, Y9
-	VPUNPCKLDQ   Y11, Y10, Y8
-	VPUNPCKHDQ   Y11, Y10, Y11
-	VPUNPCKLQDQ  Y8, Y12, Y10
-	VPUNPCKHQDQ  Y8, Y12, Y8
-	VPUNPCKLQDQ  Y11, Y9, Y12
-	VPUNPCKHQDQ  Y11, Y9, Y11
-	VMOVDQU      Y10, 384(AX)
-	VMOVDQU      Y8, 416(AX)
-	VMOVDQU      Y12, 448(AX)
-	VMOVDQU      Y11, 480(AX)
-	MOVQ         stride+24(FP), R8
-	ADDQ         DX, R8
-	CMPQ         CX, $0x01
-	CMOVQNE      R8, DX
-	VPBROADCASTD constants<>+32(SB), Y8
-	VPADDD       256(DI), Y8, Y8
-	VPANDN       256(DI), Y8, Y9
-	VPSRLD       $0x1f, Y9, Y9
-	VPADDD       288(DI), Y9, Y9
-	VMOVDQU      Y8, 256(DI)
-	VMOVDQU      Y9, 288(DI)
-	VPBROADCASTD constants<>+16(SB), Y10
-	VPXOR        256(DI), Y10, Y10
-	VPBROADCASTD constants<>+20(SB), Y11
-	VPXOR        288(DI), Y11, Y11
-	VPBROADCASTD constants<>+24(SB), Y12
-	VPXOR        320(DI), Y12, Y12
-	VPBROADCASTD constants<>+28(SB), Y13
-	VPXOR        352(DI), Y13, Y13
-	VPBROADCASTD constants<>+4(SB), Y8
-	VMOVDQU      Y8, 416(DI)
-	VPBROADCASTD constants<>+12(SB), Y9
-	VMOVDQU      Y9, 480(DI)
-	VPBROADCASTD constants<>+0(SB), Y8
-	VPBROADCASTD constants<>+8(SB), Y9
-	VPADDD       (AX), Y0, Y0
-	VPADDD       128(AX), Y2, Y2
-	VPADDD       Y4, Y0, Y0
-	VPADDD       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	VPADDD       32(AX), Y0, Y0
-	VPADDD       160(AX), Y2, Y2
-	VPADDD       Y10, Y8, Y8
-	VPADDD       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPSLLD       $0x14, Y4, Y15
-	VPSRLD       $0x0c, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPSLLD       $0x14, Y6, Y15
-	VPSRLD       $0x0c, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPADDD       Y4, Y0, Y0
-	VPADDD       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFB      rotateRight8<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight8<>+0(SB), Y12, Y12
-	VPADDD       Y10, Y8, Y8
-	VPADDD       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPSLLD       $0x19, Y4, Y15
-	VPSRLD       $0x07, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPSLLD       $0x19, Y6, Y15
-	VPSRLD       $0x07, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPADDD       64(AX), Y1, Y1
-	VPADDD       192(AX), Y3, Y3
-	VPADDD       Y5, Y1, Y1
-	VPADDD       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	VPADDD       96(AX), Y1, Y1
-	VPADDD       224(AX), Y3, Y3
-	VMOVDQU      Y8, 384(DI)
-	VMOVDQU      416(DI), Y8
-	VPADDD       Y11, Y8, Y8
-	VMOVDQU      Y9, 448(DI)
-	VMOVDQU      480(DI), Y9
-	VPADDD       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPSLLD       $0x14, Y5, Y15
-	VPSRLD       $0x0c, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPSLLD       $0x14, Y7, Y15
-	VPSRLD       $0x0c, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDD       Y5, Y1, Y1
-	VPADDD       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFB      rotateRight8<>+0(SB), Y11, Y11
-	VPSHUFB      rotateRight8<>+0(SB), Y13, Y13
-	VPADDD       Y11, Y8, Y8
-	VPADDD       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPSLLD       $0x19, Y5, Y15
-	VPSRLD       $0x07, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPSLLD       $0x19, Y7, Y15
-	VPSRLD       $0x07, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	MOVQ         (SI), R8
-	VPADDD       320(AX), Y1, Y1
-	VPADDD       448(AX), Y3, Y3
-	VPADDD       Y6, Y1, Y1
-	VPADDD       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	VPADDD       352(AX), Y1, Y1
-	VPADDD       480(AX), Y3, Y3
-	VPADDD       Y10, Y9, Y9
-	VPADDD       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPSLLD       $0x14, Y6, Y15
-	VPSRLD       $0x0c, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPSLLD       $0x14, Y4, Y15
-	VPSRLD       $0x0c, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPADDD       Y6, Y1, Y1
-	VPADDD       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFB      rotateRight8<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight8<>+0(SB), Y12, Y12
-	VPADDD       Y10, Y9, Y9
-	VPADDD       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPSLLD       $0x19, Y6, Y15
-	VPSRLD       $0x07, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPSLLD       $0x19, Y4, Y15
-	VPSRLD       $0x07, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPADDD       256(AX), Y0, Y0
-	VPADDD       384(AX), Y2, Y2
-	VPADDD       Y5, Y0, Y0
-	VPADDD       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	VPADDD       288(AX), Y0, Y0
-	VPADDD       416(AX), Y2, Y2
-	VMOVDQU      Y9, 480(DI)
-	VMOVDQU      448(DI), Y9
-	VPADDD       Y13, Y9, Y9
-	VMOVDQU      Y8, 416(DI)
-	VMOVDQU      384(DI), Y8
-	VPADDD       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPSLLD       $0x14, Y5, Y15
-	VPSRLD       $0x0c, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPSLLD       $0x14, Y7, Y15
-	VPSRLD       $0x0c, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDD       Y5, Y0, Y0
-	VPADDD       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFB      rotateRight8<>+0(SB), Y13, Y13
-	VPSHUFB      rotateRight8<>+0(SB), Y11, Y11
-	VPADDD       Y13, Y9, Y9
-	VPADDD       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPSLLD       $0x19, Y5, Y15
-	VPSRLD       $0x07, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPSLLD       $0x19, Y7, Y15
-	VPSRLD       $0x07, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDD       448(AX), Y0, Y0
-	VPADDD       288(AX), Y2, Y2
-	VPADDD       Y4, Y0, Y0
-	VPADDD       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	PREFETCHT1   256(R8)(DX*1)
-	VPADDD       320(AX), Y0, Y0
-	VPADDD       480(AX), Y2, Y2
-	VPADDD       Y10, Y8, Y8
-	VPADDD       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPSLLD       $0x14, Y4, Y15
-	VPSRLD       $0x0c, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPSLLD       $0x14, Y6, Y15
-	VPSRLD       $0x0c, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPADDD       Y4, Y0, Y0
-	VPADDD       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFB      rotateRight8<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight8<>+0(SB), Y12, Y12
-	VPADDD       Y10, Y8, Y8
-	VPADDD       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPSLLD       $0x19, Y4, Y15
-	VPSRLD       $0x07, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPSLLD       $0x19, Y6, Y15
-	VPSRLD       $0x07, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPADDD       128(AX), Y1, Y1
-	VPADDD       416(AX), Y3, Y3
-	VPADDD       Y5, Y1, Y1
-	VPADDD       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	VPADDD       256(AX), Y1, Y1
-	VPADDD       192(AX), Y3, Y3
-	VMOVDQU      Y8, 384(DI)
-	VMOVDQU      416(DI), Y8
-	VPADDD       Y11, Y8, Y8
-	VMOVDQU      Y9, 448(DI)
-	VMOVDQU      480(DI), Y9
-	VPADDD       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPSLLD       $0x14, Y5, Y15
-	VPSRLD       $0x0c, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPSLLD       $0x14, Y7, Y15
-	VPSRLD       $0x0c, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDD       Y5, Y1, Y1
-	VPADDD       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFB      rotateRight8<>+0(SB), Y11, Y11
-	VPSHUFB      rotateRight8<>+0(SB), Y13, Y13
-	VPADDD       Y11, Y8, Y8
-	VPADDD       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPSLLD       $0x19, Y5, Y15
-	VPSRLD       $0x07, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPSLLD       $0x19, Y7, Y15
-	VPSRLD       $0x07, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDD       (AX), Y1, Y1
-	VPADDD       160(AX), Y3, Y3
-	VPADDD       Y6, Y1, Y1
-	VPADDD       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	VPADDD       64(AX), Y1, Y1
-	VPADDD       96(AX), Y3, Y3
-	VPADDD       Y10, Y9, Y9
-	VPADDD       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPSLLD       $0x14, Y6, Y15
-	VPSRLD       $0x0c, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPSLLD       $0x14, Y4, Y15
-	VPSRLD       $0x0c, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPADDD       Y6, Y1, Y1
-	VPADDD       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFB      rotateRight8<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight8<>+0(SB), Y12, Y12
-	VPADDD       Y10, Y9, Y9
-	VPADDD       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPSLLD       $0x19, Y6, Y15
-	VPSRLD       $0x07, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPSLLD       $0x19, Y4, Y15
-	VPSRLD       $0x07, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	MOVQ         8(SI), R8
-	VPADDD       32(AX), Y0, Y0
-	VPADDD       352(AX), Y2, Y2
-	VPADDD       Y5, Y0, Y0
-	VPADDD       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	VPADDD       384(AX), Y0, Y0
-	VPADDD       224(AX), Y2, Y2
-	VMOVDQU      Y9, 480(DI)
-	VMOVDQU      448(DI), Y9
-	VPADDD       Y13, Y9, Y9
-	VMOVDQU      Y8, 416(DI)
-	VMOVDQU      384(DI), Y8
-	VPADDD       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPSLLD       $0x14, Y5, Y15
-	VPSRLD       $0x0c, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPSLLD       $0x14, Y7, Y15
-	VPSRLD       $0x0c, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDD       Y5, Y0, Y0
-	VPADDD       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFB      rotateRight8<>+0(SB), Y13, Y13
-	VPSHUFB      rotateRight8<>+0(SB), Y11, Y11
-	VPADDD       Y13, Y9, Y9
-	VPADDD       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPSLLD       $0x19, Y5, Y15
-	VPSRLD       $0x07, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPSLLD       $0x19, Y7, Y15
-	VPSRLD       $0x07, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDD       352(AX), Y0, Y0
-	VPADDD       160(AX), Y2, Y2
-	VPADDD       Y4, Y0, Y0
-	VPADDD       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	VPADDD       256(AX), Y0, Y0
-	VPADDD       64(AX), Y2, Y2
-	VPADDD       Y10, Y8, Y8
-	VPADDD       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPSLLD       $0x14, Y4, Y15
-	VPSRLD       $0x0c, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPSLLD       $0x14, Y6, Y15
-	VPSRLD       $0x0c, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPADDD       Y4, Y0, Y0
-	VPADDD       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFB      rotateRight8<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight8<>+0(SB), Y12, Y12
-	VPADDD       Y10, Y8, Y8
-	VPADDD       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPSLLD       $0x19, Y4, Y15
-	VPSRLD       $0x07, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPSLLD       $0x19, Y6, Y15
-	VPSRLD       $0x07, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPADDD       384(AX), Y1, Y1
-	VPADDD       480(AX), Y3, Y3
-	VPADDD       Y5, Y1, Y1
-	VPADDD       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	PREFETCHT1   256(R8)(DX*1)
-	VPADDD       (AX), Y1, Y1
-	VPADDD       416(AX), Y3, Y3
-	VMOVDQU      Y8, 384(DI)
-	VMOVDQU      416(DI), Y8
-	VPADDD       Y11, Y8, Y8
-	VMOVDQU      Y9, 448(DI)
-	VMOVDQU      480(DI), Y9
-	VPADDD       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPSLLD       $0x14, Y5, Y15
-	VPSRLD       $0x0c, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPSLLD       $0x14, Y7, Y15
-	VPSRLD       $0x0c, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDD       Y5, Y1, Y1
-	VPADDD       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFB      rotateRight8<>+0(SB), Y11, Y11
-	VPSHUFB      rotateRight8<>+0(SB), Y13, Y13
-	VPADDD       Y11, Y8, Y8
-	VPADDD       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPSLLD       $0x19, Y5, Y15
-	VPSRLD       $0x07, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPSLLD       $0x19, Y7, Y15
-	VPSRLD       $0x07, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDD       96(AX), Y1, Y1
-	VPADDD       288(AX), Y3, Y3
-	VPADDD       Y6, Y1, Y1
-	VPADDD       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	VPADDD       192(AX), Y1, Y1
-	VPADDD       128(AX), Y3, Y3
-	VPADDD       Y10, Y9, Y9
-	VPADDD       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPSLLD       $0x14, Y6, Y15
-	VPSRLD       $0x0c, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPSLLD       $0x14, Y4, Y15
-	VPSRLD       $0x0c, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPADDD       Y6, Y1, Y1
-	VPADDD       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFB      rotateRight8<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight8<>+0(SB), Y12, Y12
-	VPADDD       Y10, Y9, Y9
-	VPADDD       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPSLLD       $0x19, Y6, Y15
-	VPSRLD       $0x07, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPSLLD       $0x19, Y4, Y15
-	VPSRLD       $0x07, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPADDD       320(AX), Y0, Y0
-	VPADDD       224(AX), Y2, Y2
-	VPADDD       Y5, Y0, Y0
-	VPADDD       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	VPADDD       448(AX), Y0, Y0
-	VPADDD       32(AX), Y2, Y2
-	VMOVDQU      Y9, 480(DI)
-	VMOVDQU      448(DI), Y9
-	VPADDD       Y13, Y9, Y9
-	VMOVDQU      Y8, 416(DI)
-	VMOVDQU      384(DI), Y8
-	VPADDD       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPSLLD       $0x14, Y5, Y15
-	VPSRLD       $0x0c, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPSLLD       $0x14, Y7, Y15
-	VPSRLD       $0x0c, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDD       Y5, Y0, Y0
-	VPADDD       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFB      rotateRight8<>+0(SB), Y13, Y13
-	VPSHUFB      rotateRight8<>+0(SB), Y11, Y11
-	VPADDD       Y13, Y9, Y9
-	VPADDD       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPSLLD       $0x19, Y5, Y15
-	VPSRLD       $0x07, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPSLLD       $0x19, Y7, Y15
-	VPSRLD       $0x07, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	MOVQ         16(SI), R8
-	VPADDD       224(AX), Y0, Y0
-	VPADDD       416(AX), Y2, Y2
-	VPADDD       Y4, Y0, Y0
-	VPADDD       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	VPADDD       288(AX), Y0, Y0
-	VPADDD       384(AX), Y2, Y2
-	VPADDD       Y10, Y8, Y8
-	VPADDD       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPSLLD       $0x14, Y4, Y15
-	VPSRLD       $0x0c, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPSLLD       $0x14, Y6, Y15
-	VPSRLD       $0x0c, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPADDD       Y4, Y0, Y0
-	VPADDD       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFB      rotateRight8<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight8<>+0(SB), Y12, Y12
-	VPADDD       Y10, Y8, Y8
-	VPADDD       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPSLLD       $0x19, Y4, Y15
-	VPSRLD       $0x07, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPSLLD       $0x19, Y6, Y15
-	VPSRLD       $0x07, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPADDD       96(AX), Y1, Y1
-	VPADDD       352(AX), Y3, Y3
-	VPADDD       Y5, Y1, Y1
-	VPADDD       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	VPADDD       32(AX), Y1, Y1
-	VPADDD       448(AX), Y3, Y3
-	VMOVDQU      Y8, 384(DI)
-	VMOVDQU      416(DI), Y8
-	VPADDD       Y11, Y8, Y8
-	VMOVDQU      Y9, 448(DI)
-	VMOVDQU      480(DI), Y9
-	VPADDD       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPSLLD       $0x14, Y5, Y15
-	VPSRLD       $0x0c, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPSLLD       $0x14, Y7, Y15
-	VPSRLD       $0x0c, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDD       Y5, Y1, Y1
-	VPADDD       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFB      rotateRight8<>+0(SB), Y11, Y11
-	VPSHUFB      rotateRight8<>+0(SB), Y13, Y13
-	VPADDD       Y11, Y8, Y8
-	VPADDD       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPSLLD       $0x19, Y5, Y15
-	VPSRLD       $0x07, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPSLLD       $0x19, Y7, Y15
-	VPSRLD       $0x07, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDD       160(AX), Y1, Y1
-	VPADDD       480(AX), Y3, Y3
-	VPADDD       Y6, Y1, Y1
-	VPADDD       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	PREFETCHT1   256(R8)(DX*1)
-	VPADDD       320(AX), Y1, Y1
-	VPADDD       256(AX), Y3, Y3
-	VPADDD       Y10, Y9, Y9
-	VPADDD       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPSLLD       $0x14, Y6, Y15
-	VPSRLD       $0x0c, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPSLLD       $0x14, Y4, Y15
-	VPSRLD       $0x0c, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPADDD       Y6, Y1, Y1
-	VPADDD       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFB      rotateRight8<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight8<>+0(SB), Y12, Y12
-	VPADDD       Y10, Y9, Y9
-	VPADDD       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPSLLD       $0x19, Y6, Y15
-	VPSRLD       $0x07, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPSLLD       $0x19, Y4, Y15
-	VPSRLD       $0x07, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPADDD       64(AX), Y0, Y0
-	VPADDD       128(AX), Y2, Y2
-	VPADDD       Y5, Y0, Y0
-	VPADDD       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	VPADDD       192(AX), Y0, Y0
-	VPADDD       (AX), Y2, Y2
-	VMOVDQU      Y9, 480(DI)
-	VMOVDQU      448(DI), Y9
-	VPADDD       Y13, Y9, Y9
-	VMOVDQU      Y8, 416(DI)
-	VMOVDQU      384(DI), Y8
-	VPADDD       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPSLLD       $0x14, Y5, Y15
-	VPSRLD       $0x0c, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPSLLD       $0x14, Y7, Y15
-	VPSRLD       $0x0c, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDD       Y5, Y0, Y0
-	VPADDD       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFB      rotateRight8<>+0(SB), Y13, Y13
-	VPSHUFB      rotateRight8<>+0(SB), Y11, Y11
-	VPADDD       Y13, Y9, Y9
-	VPADDD       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPSLLD       $0x19, Y5, Y15
-	VPSRLD       $0x07, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPSLLD       $0x19, Y7, Y15
-	VPSRLD       $0x07, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDD       288(AX), Y0, Y0
-	VPADDD       64(AX), Y2, Y2
-	VPADDD       Y4, Y0, Y0
-	VPADDD       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	VPADDD       (AX), Y0, Y0
-	VPADDD       128(AX), Y2, Y2
-	VPADDD       Y10, Y8, Y8
-	VPADDD       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPSLLD       $0x14, Y4, Y15
-	VPSRLD       $0x0c, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPSLLD       $0x14, Y6, Y15
-	VPSRLD       $0x0c, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPADDD       Y4, Y0, Y0
-	VPADDD       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFB      rotateRight8<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight8<>+0(SB), Y12, Y12
-	VPADDD       Y10, Y8, Y8
-	VPADDD       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPSLLD       $0x19, Y4, Y15
-	VPSRLD       $0x07, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPSLLD       $0x19, Y6, Y15
-	VPSRLD       $0x07, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	MOVQ         24(SI), R8
-	VPADDD       160(AX), Y1, Y1
-	VPADDD       320(AX), Y3, Y3
-	VPADDD       Y5, Y1, Y1
-	VPADDD       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	VPADDD       224(AX), Y1, Y1
-	VPADDD       480(AX), Y3, Y3
-	VMOVDQU      Y8, 384(DI)
-	VMOVDQU      416(DI), Y8
-	VPADDD       Y11, Y8, Y8
-	VMOVDQU      Y9, 448(DI)
-	VMOVDQU      480(DI), Y9
-	VPADDD       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPSLLD       $0x14, Y5, Y15
-	VPSRLD       $0x0c, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPSLLD       $0x14, Y7, Y15
-	VPSRLD       $0x0c, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDD       Y5, Y1, Y1
-	VPADDD       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFB      rotateRight8<>+0(SB), Y11, Y11
-	VPSHUFB      rotateRight8<>+0(SB), Y13, Y13
-	VPADDD       Y11, Y8, Y8
-	VPADDD       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPSLLD       $0x19, Y5, Y15
-	VPSRLD       $0x07, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPSLLD       $0x19, Y7, Y15
-	VPSRLD       $0x07, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDD       352(AX), Y1, Y1
-	VPADDD       96(AX), Y3, Y3
-	VPADDD       Y6, Y1, Y1
-	VPADDD       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	VPADDD       384(AX), Y1, Y1
-	VPADDD       416(AX), Y3, Y3
-	VPADDD       Y10, Y9, Y9
-	VPADDD       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPSLLD       $0x14, Y6, Y15
-	VPSRLD       $0x0c, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPSLLD       $0x14, Y4, Y15
-	VPSRLD       $0x0c, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPADDD       Y6, Y1, Y1
-	VPADDD       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFB      rotateRight8<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight8<>+0(SB), Y12, Y12
-	VPADDD       Y10, Y9, Y9
-	VPADDD       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPSLLD       $0x19, Y6, Y15
-	VPSRLD       $0x07, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPSLLD       $0x19, Y4, Y15
-	VPSRLD       $0x07, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPADDD       448(AX), Y0, Y0
-	VPADDD       192(AX), Y2, Y2
-	VPADDD       Y5, Y0, Y0
-	VPADDD       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	PREFETCHT1   256(R8)(DX*1)
-	VPADDD       32(AX), Y0, Y0
-	VPADDD       256(AX), Y2, Y2
-	VMOVDQU      Y9, 480(DI)
-	VMOVDQU      448(DI), Y9
-	VPADDD       Y13, Y9, Y9
-	VMOVDQU      Y8, 416(DI)
-	VMOVDQU      384(DI), Y8
-	VPADDD       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPSLLD       $0x14, Y5, Y15
-	VPSRLD       $0x0c, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPSLLD       $0x14, Y7, Y15
-	VPSRLD       $0x0c, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDD       Y5, Y0, Y0
-	VPADDD       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFB      rotateRight8<>+0(SB), Y13, Y13
-	VPSHUFB      rotateRight8<>+0(SB), Y11, Y11
-	VPADDD       Y13, Y9, Y9
-	VPADDD       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPSLLD       $0x19, Y5, Y15
-	VPSRLD       $0x07, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPSLLD       $0x19, Y7, Y15
-	VPSRLD       $0x07, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDD       64(AX), Y0, Y0
-	VPADDD       (AX), Y2, Y2
-	VPADDD       Y4, Y0, Y0
-	VPADDD       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	VPADDD       384(AX), Y0, Y0
-	VPADDD       352(AX), Y2, Y2
-	VPADDD       Y10, Y8, Y8
-	VPADDD       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPSLLD       $0x14, Y4, Y15
-	VPSRLD       $0x0c, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPSLLD       $0x14, Y6, Y15
-	VPSRLD       $0x0c, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPADDD       Y4, Y0, Y0
-	VPADDD       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFB      rotateRight8<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight8<>+0(SB), Y12, Y12
-	VPADDD       Y10, Y8, Y8
-	VPADDD       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPSLLD       $0x19, Y4, Y15
-	VPSRLD       $0x07, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPSLLD       $0x19, Y6, Y15
-	VPSRLD       $0x07, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPADDD       192(AX), Y1, Y1
-	VPADDD       256(AX), Y3, Y3
-	VPADDD       Y5, Y1, Y1
-	VPADDD       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	VPADDD       320(AX), Y1, Y1
-	VPADDD       96(AX), Y3, Y3
-	VMOVDQU      Y8, 384(DI)
-	VMOVDQU      416(DI), Y8
-	VPADDD       Y11, Y8, Y8
-	VMOVDQU      Y9, 448(DI)
-	VMOVDQU      480(DI), Y9
-	VPADDD       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPSLLD       $0x14, Y5, Y15
-	VPSRLD       $0x0c, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPSLLD       $0x14, Y7, Y15
-	VPSRLD       $0x0c, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDD       Y5, Y1, Y1
-	VPADDD       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFB      rotateRight8<>+0(SB), Y11, Y11
-	VPSHUFB      rotateRight8<>+0(SB), Y13, Y13
-	VPADDD       Y11, Y8, Y8
-	VPADDD       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPSLLD       $0x19, Y5, Y15
-	VPSRLD       $0x07, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPSLLD       $0x19, Y7, Y15
-	VPSRLD       $0x07, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	MOVQ         32(SI), R8
-	VPADDD       224(AX), Y1, Y1
-	VPADDD       32(AX), Y3, Y3
-	VPADDD       Y6, Y1, Y1
-	VPADDD       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	VPADDD       160(AX), Y1, Y1
-	VPADDD       288(AX), Y3, Y3
-	VPADDD       Y10, Y9, Y9
-	VPADDD       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPSLLD       $0x14, Y6, Y15
-	VPSRLD       $0x0c, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPSLLD       $0x14, Y4, Y15
-	VPSRLD       $0x0c, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPADDD       Y6, Y1, Y1
-	VPADDD       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFB      rotateRight8<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight8<>+0(SB), Y12, Y12
-	VPADDD       Y10, Y9, Y9
-	VPADDD       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPSLLD       $0x19, Y6, Y15
-	VPSRLD       $0x07, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPSLLD       $0x19, Y4, Y15
-	VPSRLD       $0x07, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPADDD       128(AX), Y0, Y0
-	VPADDD       480(AX), Y2, Y2
-	VPADDD       Y5, Y0, Y0
-	VPADDD       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	VPADDD       416(AX), Y0, Y0
-	VPADDD       448(AX), Y2, Y2
-	VMOVDQU      Y9, 480(DI)
-	VMOVDQU      448(DI), Y9
-	VPADDD       Y13, Y9, Y9
-	VMOVDQU      Y8, 416(DI)
-	VMOVDQU      384(DI), Y8
-	VPADDD       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPSLLD       $0x14, Y5, Y15
-	VPSRLD       $0x0c, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPSLLD       $0x14, Y7, Y15
-	VPSRLD       $0x0c, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDD       Y5, Y0, Y0
-	VPADDD       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFB      rotateRight8<>+0(SB), Y13, Y13
-	VPSHUFB      rotateRight8<>+0(SB), Y11, Y11
-	VPADDD       Y13, Y9, Y9
-	VPADDD       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPSLLD       $0x19, Y5, Y15
-	VPSRLD       $0x07, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPSLLD       $0x19, Y7, Y15
-	VPSRLD       $0x07, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDD       384(AX), Y0, Y0
-	VPADDD       448(AX), Y2, Y2
-	VPADDD       Y4, Y0, Y0
-	VPADDD       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	PREFETCHT1   256(R8)(DX*1)
-	VPADDD       160(AX), Y0, Y0
-	VPADDD       416(AX), Y2, Y2
-	VPADDD       Y10, Y8, Y8
-	VPADDD       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPSLLD       $0x14, Y4, Y15
-	VPSRLD       $0x0c, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPSLLD       $0x14, Y6, Y15
-	VPSRLD       $0x0c, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPADDD       Y4, Y0, Y0
-	VPADDD       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFB      rotateRight8<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight8<>+0(SB), Y12, Y12
-	VPADDD       Y10, Y8, Y8
-	VPADDD       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPSLLD       $0x19, Y4, Y15
-	VPSRLD       $0x07, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPSLLD       $0x19, Y6, Y15
-	VPSRLD       $0x07, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPADDD       32(AX), Y1, Y1
-	VPADDD       128(AX), Y3, Y3
-	VPADDD       Y5, Y1, Y1
-	VPADDD       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	VPADDD       480(AX), Y1, Y1
-	VPADDD       320(AX), Y3, Y3
-	VMOVDQU      Y8, 384(DI)
-	VMOVDQU      416(DI), Y8
-	VPADDD       Y11, Y8, Y8
-	VMOVDQU      Y9, 448(DI)
-	VMOVDQU      480(DI), Y9
-	VPADDD       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPSLLD       $0x14, Y5, Y15
-	VPSRLD       $0x0c, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPSLLD       $0x14, Y7, Y15
-	VPSRLD       $0x0c, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDD       Y5, Y1, Y1
-	VPADDD       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFB      rotateRight8<>+0(SB), Y11, Y11
-	VPSHUFB      rotateRight8<>+0(SB), Y13, Y13
-	VPADDD       Y11, Y8, Y8
-	VPADDD       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPSLLD       $0x19, Y5, Y15
-	VPSRLD       $0x07, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPSLLD       $0x19, Y7, Y15
-	VPSRLD       $0x07, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDD       192(AX), Y1, Y1
-	VPADDD       256(AX), Y3, Y3
-	VPADDD       Y6, Y1, Y1
-	VPADDD       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	VPADDD       96(AX), Y1, Y1
-	VPADDD       352(AX), Y3, Y3
-	VPADDD       Y10, Y9, Y9
-	VPADDD       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPSLLD       $0x14, Y6, Y15
-	VPSRLD       $0x0c, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPSLLD       $0x14, Y4, Y15
-	VPSRLD       $0x0c, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPADDD       Y6, Y1, Y1
-	VPADDD       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFB      rotateRight8<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight8<>+0(SB), Y12, Y12
-	VPADDD       Y10, Y9, Y9
-	VPADDD       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPSLLD       $0x19, Y6, Y15
-	VPSRLD       $0x07, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPSLLD       $0x19, Y4, Y15
-	VPSRLD       $0x07, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	MOVQ         40(SI), R8
-	VPADDD       (AX), Y0, Y0
-	VPADDD       288(AX), Y2, Y2
-	VPADDD       Y5, Y0, Y0
-	VPADDD       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	VPADDD       224(AX), Y0, Y0
-	VPADDD       64(AX), Y2, Y2
-	VMOVDQU      Y9, 480(DI)
-	VMOVDQU      448(DI), Y9
-	VPADDD       Y13, Y9, Y9
-	VMOVDQU      Y8, 416(DI)
-	VMOVDQU      384(DI), Y8
-	VPADDD       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPSLLD       $0x14, Y5, Y15
-	VPSRLD       $0x0c, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPSLLD       $0x14, Y7, Y15
-	VPSRLD       $0x0c, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDD       Y5, Y0, Y0
-	VPADDD       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFB      rotateRight8<>+0(SB), Y13, Y13
-	VPSHUFB      rotateRight8<>+0(SB), Y11, Y11
-	VPADDD       Y13, Y9, Y9
-	VPADDD       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPSLLD       $0x19, Y5, Y15
-	VPSRLD       $0x07, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPSLLD       $0x19, Y7, Y15
-	VPSRLD       $0x07, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDD       416(AX), Y0, Y0
-	VPADDD       384(AX), Y2, Y2
-	VPADDD       Y4, Y0, Y0
-	VPADDD       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	VPADDD       352(AX), Y0, Y0
-	VPADDD       32(AX), Y2, Y2
-	VPADDD       Y10, Y8, Y8
-	VPADDD       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPSLLD       $0x14, Y4, Y15
-	VPSRLD       $0x0c, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPSLLD       $0x14, Y6, Y15
-	VPSRLD       $0x0c, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPADDD       Y4, Y0, Y0
-	VPADDD       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFB      rotateRight8<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight8<>+0(SB), Y12, Y12
-	VPADDD       Y10, Y8, Y8
-	VPADDD       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPSLLD       $0x19, Y4, Y15
-	VPSRLD       $0x07, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPSLLD       $0x19, Y6, Y15
-	VPSRLD       $0x07, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPADDD       224(AX), Y1, Y1
-	VPADDD       96(AX), Y3, Y3
-	VPADDD       Y5, Y1, Y1
-	VPADDD       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	PREFETCHT1   256(R8)(DX*1)
-	VPADDD       448(AX), Y1, Y1
-	VPADDD       288(AX), Y3, Y3
-	VMOVDQU      Y8, 384(DI)
-	VMOVDQU      416(DI), Y8
-	VPADDD       Y11, Y8, Y8
-	VMOVDQU      Y9, 448(DI)
-	VMOVDQU      480(DI), Y9
-	VPADDD       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPSLLD       $0x14, Y5, Y15
-	VPSRLD       $0x0c, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPSLLD       $0x14, Y7, Y15
-	VPSRLD       $0x0c, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDD       Y5, Y1, Y1
-	VPADDD       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFB      rotateRight8<>+0(SB), Y11, Y11
-	VPSHUFB      rotateRight8<>+0(SB), Y13, Y13
-	VPADDD       Y11, Y8, Y8
-	VPADDD       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPSLLD       $0x19, Y5, Y15
-	VPSRLD       $0x07, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPSLLD       $0x19, Y7, Y15
-	VPSRLD       $0x07, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDD       480(AX), Y1, Y1
-	VPADDD       64(AX), Y3, Y3
-	VPADDD       Y6, Y1, Y1
-	VPADDD       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	VPADDD       128(AX), Y1, Y1
-	VPADDD       320(AX), Y3, Y3
-	VPADDD       Y10, Y9, Y9
-	VPADDD       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPSLLD       $0x14, Y6, Y15
-	VPSRLD       $0x0c, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPSLLD       $0x14, Y4, Y15
-	VPSRLD       $0x0c, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPADDD       Y6, Y1, Y1
-	VPADDD       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFB      rotateRight8<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight8<>+0(SB), Y12, Y12
-	VPADDD       Y10, Y9, Y9
-	VPADDD       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPSLLD       $0x19, Y6, Y15
-	VPSRLD       $0x07, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPSLLD       $0x19, Y4, Y15
-	VPSRLD       $0x07, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPADDD       160(AX), Y0, Y0
-	VPADDD       256(AX), Y2, Y2
-	VPADDD       Y5, Y0, Y0
-	VPADDD       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	VPADDD       (AX), Y0, Y0
-	VPADDD       192(AX), Y2, Y2
-	VMOVDQU      Y9, 480(DI)
-	VMOVDQU      448(DI), Y9
-	VPADDD       Y13, Y9, Y9
-	VMOVDQU      Y8, 416(DI)
-	VMOVDQU      384(DI), Y8
-	VPADDD       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPSLLD       $0x14, Y5, Y15
-	VPSRLD       $0x0c, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPSLLD       $0x14, Y7, Y15
-	VPSRLD       $0x0c, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDD       Y5, Y0, Y0
-	VPADDD       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFB      rotateRight8<>+0(SB), Y13, Y13
-	VPSHUFB      rotateRight8<>+0(SB), Y11, Y11
-	VPADDD       Y13, Y9, Y9
-	VPADDD       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPSLLD       $0x19, Y5, Y15
-	VPSRLD       $0x07, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPSLLD       $0x19, Y7, Y15
-	VPSRLD       $0x07, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	MOVQ         48(SI), R8
-	VPADDD       192(AX), Y0, Y0
-	VPADDD       352(AX), Y2, Y2
-	VPADDD       Y4, Y0, Y0
-	VPADDD       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	VPADDD       480(AX), Y0, Y0
-	VPADDD       96(AX), Y2, Y2
-	VPADDD       Y10, Y8, Y8
-	VPADDD       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPSLLD       $0x14, Y4, Y15
-	VPSRLD       $0x0c, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPSLLD       $0x14, Y6, Y15
-	VPSRLD       $0x0c, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPADDD       Y4, Y0, Y0
-	VPADDD       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFB      rotateRight8<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight8<>+0(SB), Y12, Y12
-	VPADDD       Y10, Y8, Y8
-	VPADDD       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPSLLD       $0x19, Y4, Y15
-	VPSRLD       $0x07, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPSLLD       $0x19, Y6, Y15
-	VPSRLD       $0x07, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPADDD       448(AX), Y1, Y1
-	VPADDD       (AX), Y3, Y3
-	VPADDD       Y5, Y1, Y1
-	VPADDD       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	VPADDD       288(AX), Y1, Y1
-	VPADDD       256(AX), Y3, Y3
-	VMOVDQU      Y8, 384(DI)
-	VMOVDQU      416(DI), Y8
-	VPADDD       Y11, Y8, Y8
-	VMOVDQU      Y9, 448(DI)
-	VMOVDQU      480(DI), Y9
-	VPADDD       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPSLLD       $0x14, Y5, Y15
-	VPSRLD       $0x0c, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPSLLD       $0x14, Y7, Y15
-	VPSRLD       $0x0c, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDD       Y5, Y1, Y1
-	VPADDD       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFB      rotateRight8<>+0(SB), Y11, Y11
-	VPSHUFB      rotateRight8<>+0(SB), Y13, Y13
-	VPADDD       Y11, Y8, Y8
-	VPADDD       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPSLLD       $0x19, Y5, Y15
-	VPSRLD       $0x07, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPSLLD       $0x19, Y7, Y15
-	VPSRLD       $0x07, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDD       416(AX), Y1, Y1
-	VPADDD       320(AX), Y3, Y3
-	VPADDD       Y6, Y1, Y1
-	VPADDD       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	PREFETCHT1   256(R8)(DX*1)
-	VPADDD       224(AX), Y1, Y1
-	VPADDD       160(AX), Y3, Y3
-	VPADDD       Y10, Y9, Y9
-	VPADDD       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPSLLD       $0x14, Y6, Y15
-	VPSRLD       $0x0c, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPSLLD       $0x14, Y4, Y15
-	VPSRLD       $0x0c, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPADDD       Y6, Y1, Y1
-	VPADDD       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFB      rotateRight8<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight8<>+0(SB), Y12, Y12
-	VPADDD       Y10, Y9, Y9
-	VPADDD       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPSLLD       $0x19, Y6, Y15
-	VPSRLD       $0x07, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPSLLD       $0x19, Y4, Y15
-	VPSRLD       $0x07, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPADDD       384(AX), Y0, Y0
-	VPADDD       32(AX), Y2, Y2
-	VPADDD       Y5, Y0, Y0
-	VPADDD       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	VPADDD       64(AX), Y0, Y0
-	VPADDD       128(AX), Y2, Y2
-	VMOVDQU      Y9, 480(DI)
-	VMOVDQU      448(DI), Y9
-	VPADDD       Y13, Y9, Y9
-	VMOVDQU      Y8, 416(DI)
-	VMOVDQU      384(DI), Y8
-	VPADDD       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPSLLD       $0x14, Y5, Y15
-	VPSRLD       $0x0c, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPSLLD       $0x14, Y7, Y15
-	VPSRLD       $0x0c, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDD       Y5, Y0, Y0
-	VPADDD       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFB      rotateRight8<>+0(SB), Y13, Y13
-	VPSHUFB      rotateRight8<>+0(SB), Y11, Y11
-	VPADDD       Y13, Y9, Y9
-	VPADDD       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPSLLD       $0x19, Y5, Y15
-	VPSRLD       $0x07, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPSLLD       $0x19, Y7, Y15
-	VPSRLD       $0x07, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDD       320(AX), Y0, Y0
-	VPADDD       224(AX), Y2, Y2
-	VPADDD       Y4, Y0, Y0
-	VPADDD       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	VPADDD       64(AX), Y0, Y0
-	VPADDD       192(AX), Y2, Y2
-	VPADDD       Y10, Y8, Y8
-	VPADDD       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPSLLD       $0x14, Y4, Y15
-	VPSRLD       $0x0c, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPSLLD       $0x14, Y6, Y15
-	VPSRLD       $0x0c, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPADDD       Y4, Y0, Y0
-	VPADDD       Y6, Y2, Y2
-	VPXOR        Y0, Y10, Y10
-	VPXOR        Y2, Y12, Y12
-	VPSHUFB      rotateRight8<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight8<>+0(SB), Y12, Y12
-	VPADDD       Y10, Y8, Y8
-	VPADDD       Y12, Y9, Y9
-	VPXOR        Y8, Y4, Y4
-	VPXOR        Y9, Y6, Y6
-	VPSLLD       $0x19, Y4, Y15
-	VPSRLD       $0x07, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPSLLD       $0x19, Y6, Y15
-	VPSRLD       $0x07, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	MOVQ         56(SI), R8
-	VPADDD       256(AX), Y1, Y1
-	VPADDD       32(AX), Y3, Y3
-	VPADDD       Y5, Y1, Y1
-	VPADDD       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	VPADDD       128(AX), Y1, Y1
-	VPADDD       160(AX), Y3, Y3
-	VMOVDQU      Y8, 384(DI)
-	VMOVDQU      416(DI), Y8
-	VPADDD       Y11, Y8, Y8
-	VMOVDQU      Y9, 448(DI)
-	VMOVDQU      480(DI), Y9
-	VPADDD       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPSLLD       $0x14, Y5, Y15
-	VPSRLD       $0x0c, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPSLLD       $0x14, Y7, Y15
-	VPSRLD       $0x0c, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDD       Y5, Y1, Y1
-	VPADDD       Y7, Y3, Y3
-	VPXOR        Y1, Y11, Y11
-	VPXOR        Y3, Y13, Y13
-	VPSHUFB      rotateRight8<>+0(SB), Y11, Y11
-	VPSHUFB      rotateRight8<>+0(SB), Y13, Y13
-	VPADDD       Y11, Y8, Y8
-	VPADDD       Y13, Y9, Y9
-	VPXOR        Y8, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPSLLD       $0x19, Y5, Y15
-	VPSRLD       $0x07, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPSLLD       $0x19, Y7, Y15
-	VPSRLD       $0x07, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDD       288(AX), Y1, Y1
-	VPADDD       416(AX), Y3, Y3
-	VPADDD       Y6, Y1, Y1
-	VPADDD       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
-	VPADDD       448(AX), Y1, Y1
-	VPADDD       (AX), Y3, Y3
-	VPADDD       Y10, Y9, Y9
-	VPADDD       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPSLLD       $0x14, Y6, Y15
-	VPSRLD       $0x0c, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPSLLD       $0x14, Y4, Y15
-	VPSRLD       $0x0c, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPADDD       Y6, Y1, Y1
-	VPADDD       Y4, Y3, Y3
-	VPXOR        Y1, Y10, Y10
-	VPXOR        Y3, Y12, Y12
-	VPSHUFB      rotateRight8<>+0(SB), Y10, Y10
-	VPSHUFB      rotateRight8<>+0(SB), Y12, Y12
-	VPADDD       Y10, Y9, Y9
-	VPADDD       Y12, Y8, Y8
-	VPXOR        Y9, Y6, Y6
-	VPXOR        Y8, Y4, Y4
-	VPSLLD       $0x19, Y6, Y15
-	VPSRLD       $0x07, Y6, Y6
-	VPOR         Y15, Y6, Y6
-	VPSLLD       $0x19, Y4, Y15
-	VPSRLD       $0x07, Y4, Y4
-	VPOR         Y15, Y4, Y4
-	VPADDD       480(AX), Y0, Y0
-	VPADDD       96(AX), Y2, Y2
-	VPADDD       Y5, Y0, Y0
-	VPADDD       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
-	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
-	PREFETCHT1   256(R8)(DX*1)
-	VPADDD       352(AX), Y0, Y0
-	VPADDD       384(AX), Y2, Y2
-	VMOVDQU      Y9, 480(DI)
-	VMOVDQU      448(DI), Y9
-	VPADDD       Y13, Y9, Y9
-	VMOVDQU      Y8, 416(DI)
-	VMOVDQU      384(DI), Y8
-	VPADDD       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPSLLD       $0x14, Y5, Y15
-	VPSRLD       $0x0c, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPSLLD       $0x14, Y7, Y15
-	VPSRLD       $0x0c, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPADDD       Y5, Y0, Y0
-	VPADDD       Y7, Y2, Y2
-	VPXOR        Y0, Y13, Y13
-	VPXOR        Y2, Y11, Y11
-	VPSHUFB      rotateRight8<>+0(SB), Y13, Y13
-	VPSHUFB      rotateRight8<>+0(SB), Y11, Y11
-	VPADDD       Y13, Y9, Y9
-	VPADDD       Y11, Y8, Y8
-	VPXOR        Y9, Y5, Y5
-	VPXOR        Y8, Y7, Y7
-	VPSLLD       $0x19, Y5, Y15
-	VPSRLD       $0x07, Y5, Y5
-	VPOR         Y15, Y5, Y5
-	VPSLLD       $0x19, Y7, Y15
-	VPSRLD       $0x07, Y7, Y7
-	VPOR         Y15, Y7, Y7
-	VPXOR        Y8, Y0, Y0
-	VPXOR        (DI), Y0, Y0
-	VMOVDQU      Y0, (DI)
-	VPXOR        416(DI), Y1, Y1
-	VPXOR        32(DI), Y1, Y1
-	VMOVDQU      Y1, 32(DI)
-	VPXOR        Y9, Y2, Y2
-	VPXOR        64(DI), Y2, Y2
-	VMOVDQU      Y2, 64(DI)
-	VPXOR        480(DI), Y3, Y3
-	VPXOR        96(DI), Y3, Y3
-	VMOVDQU      Y3, 96(DI)
-	VPXOR        Y10, Y4, Y4
-	VPXOR        128(DI), Y4, Y4
-	VMOVDQU      Y4, 128(DI)
-	VPXOR        Y11, Y5, Y5
-	VPXOR        160(DI), Y5, Y5
-	VMOVDQU      Y5, 160(DI)
-	VPXOR        Y12, Y6, Y6
-	VPXOR        192(DI), Y6, Y6
-	VMOVDQU      Y6, 192(DI)
-	VPXOR        Y13, Y7, Y7
-	VPXOR        224(DI), Y7, Y7
-	VMOVDQU      Y7, 224(DI)
-	DECQ         CX
-	JNZ          block
-	MOVQ         states+0(FP), AX
-	VMOVDQU      (DI), Y8
-	VMOVDQU      32(DI), Y9
-	VMOVDQU      64(DI), Y10
-	VMOVDQU      96(DI), Y11
-	VPUNPCKLDQ   Y9, Y8, Y12
-	VPUNPCKHDQ   Y9, Y8, Y9
-	VPUNPCKLDQ   Y11, Y10, Y8
-	VPUNPCKHDQ   Y11, Y10, Y11
-	VPUNPCKLQDQ  Y8, Y12, Y10
-	VPUNPCKHQDQ  Y8, Y12, Y8
-	VPUNPCKLQDQ  Y11, Y9, Y12
-	VPUNPCKHQDQ  Y11, Y9, Y11
-	VMOVDQU      X10, (AX)
-	VEXTRACTI128 $0x01, Y10, 192(AX)
-	VMOVDQU      X8, 48(AX)
-	VEXTRACTI128 $0x01, Y8, 240(AX)
-	VMOVDQU      X12, 96(AX)
-	VEXTRACTI128 $0x01, Y12, 288(AX)
-	VMOVDQU      X11, 144(AX)
-	VEXTRACTI128 $0x01, Y11, 336(AX)
-	VMOVDQU      128(DI), Y8
-	VMOVDQU      160(DI), Y9
-	VMOVDQU      192(DI), Y10
-	VMOVDQU      224(DI), Y11
-	VPUNPCKLDQ   Y9, Y8, Y12
-	VPUNPCKHDQ   Y9, Y8, Y9
-	VPUNPCKLDQ   Y11, Y10, Y8
-	VPUNPCKHDQ   Y11, Y10, Y11
-	VPUNPCKLQDQ  Y8, Y12, Y10
-	VPUNPCKHQDQ  Y8, Y12, Y8
-	VPUNPCKLQDQ  Y11, Y9, Y12
-	VPUNPCKHQDQ  Y11, Y9, Y11
-	VMOVDQU      X10, 16(AX)
-	VEXTRACTI128 $0x01, Y10, 208(AX)
-	VMOVDQU      X8, 64(AX)
-	VEXTRACTI128 $0x01, Y8, 256(AX)
-	VMOVDQU      X12, 112(AX)
-	VEXTRACTI128 $0x01, Y12, 304(AX)
-	VMOVDQU      X11, 160(AX)
-	VEXTRACTI128 $0x01, Y11, 352(AX)
-	VMOVDQU      256(DI), Y8
-	VMOVDQU      288(DI), Y9
-	VMOVDQU      320(DI), Y10
-	VMOVDQU      352(DI), Y11
-	VPUNPCKLDQ   Y9, Y8, Y12
-	VPUNPCKHDQ   Y9, Y8, Y9
-	VPUNPCKLDQ   Y11, Y10, Y8
-	VPUNPCKHDQ   Y11, Y10, Y11
-	VPUNPCKLQDQ  Y8, Y12, Y10
-	VPUNPCKHQDQ  Y8, Y12, Y8
-	VPUNPCKLQDQ  Y11, Y9, Y12
-	VPUNPCKHQDQ  Y11, Y9, Y11
-	VMOVDQU      X10, 32(AX)
-	VEXTRACTI128 $0x01, Y10, 224(AX)
-	VMOVDQU      X8, 80(AX)
-	VEXTRACTI128 $0x01, Y8, 272(AX)
-	VMOVDQU      X12, 128(AX)
-	VEXTRACTI128 $0x01, Y12, 320(AX)
-	VMOVDQU      X11, 176(AX)
-	VEXTRACTI128 $0x01, Y11, 368(AX)
-	VZEROUPPER
-	RET
-
 // Requires: AVX, AVX2, AVX512F, AVX512VL, CMOV, MMX+
-TEXT ·compressAVX512Half(SB), $1600-32
+TEXT ·compress8AVX512(SB), $1600-32
 	LEAQ         63(SP), DI
 	ANDQ         $-64, DI
-	MOVQ         states+0(FP), AX
+	MOVQ         h+0(FP), AX
 	VMOVDQU64    (AX), X16
 	VINSERTI32X4 $0x01, 192(AX), Y16, Y16
 	VMOVDQU64    48(AX), X17
@@ -5649,7 +3831,7 @@ block:
 	XCHGQ         AX, R15
 	DECQ          CX
 	JNZ           block
-	MOVQ          states+0(FP), AX
+	MOVQ          h+0(FP), AX
 	VMOVDQU64     (DI), Y16
 	VMOVDQU64     32(DI), Y17
 	VMOVDQU64     64(DI), Y18
@@ -5714,10 +3896,10 @@ block:
 	RET
 
 // Requires: AVX, AVX512F, AVX512VL, CMOV, MMX+
-TEXT ·compressAVX512(SB), $3136-32
+TEXT ·compress16AVX512(SB), $3136-32
 	LEAQ         63(SP), DI
 	ANDQ         $-64, DI
-	MOVQ         states+0(FP), AX
+	MOVQ         h+0(FP), AX
 	VMOVDQU64    (AX), Y24
 	VINSERTI64X4 $0x01, 192(AX), Z24, Z24
 	VMOVDQU64    384(AX), Y20
@@ -7259,7 +5441,7 @@ block:
 	XCHGQ         AX, R15
 	DECQ          CX
 	JNZ           block
-	MOVQ          states+0(FP), AX
+	MOVQ          h+0(FP), AX
 	VMOVDQU64     (DI), Z16
 	VMOVDQU64     64(DI), Z17
 	VMOVDQU64     128(DI), Z18
@@ -7348,10 +5530,10 @@ block:
 	RET
 
 // Requires: AVX, AVX512F, AVX512VL, CMOV, MMX+
-TEXT ·compressAVX512Double(SB), $4160-32
+TEXT ·compress32AVX512(SB), $4160-32
 	LEAQ         63(SP), DI
 	ANDQ         $-64, DI
-	MOVQ         states+0(FP), AX
+	MOVQ         h+0(FP), AX
 	VMOVDQU64    (AX), Y24
 	VINSERTI64X4 $0x01, 192(AX), Z24, Z24
 	VMOVDQU64    384(AX), Y12
@@ -10162,7 +8344,7 @@ block:
 	VMOVDQU64     Z23, 1472(DI)
 	DECQ          CX
 	JNZ           block
-	MOVQ          states+0(FP), AX
+	MOVQ          h+0(FP), AX
 	VMOVDQU64     (DI), Z8
 	VMOVDQU64     64(DI), Z9
 	VMOVDQU64     128(DI), Z10
@@ -10331,5 +8513,1823 @@ block:
 	VEXTRACTI32X4 $0x01, Z11, 1136(AX)
 	VEXTRACTI32X4 $0x02, Z11, 1328(AX)
 	VEXTRACTI32X4 $0x03, Z11, 1520(AX)
+	VZEROUPPER
+	RET
+
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·compress8AVX2(SB), $1088-32
+	LEAQ        63(SP), DI
+	ANDQ        $-64, DI
+	MOVQ        h+0(FP), AX
+	VMOVDQU     (AX), X8
+	VINSERTI128 $0x01, 192(AX), Y8, Y8
+	VMOVDQU     48(AX), X9
+	VINSERTI128 $0x01, 240(AX), Y9, Y9
+	VMOVDQU     96(AX), X10
+	VINSERTI128 $0x01, 288(AX), Y10, Y10
+	VMOVDQU     144(AX), X11
+	VINSERTI128 $0x01, 336(AX), Y11, Y11
+	VPUNPCKLDQ  Y9, Y8, Y12
+	VPUNPCKHDQ  Y9, Y8, Y9
+	VPUNPCKLDQ  Y11, Y10, Y8
+	VPUNPCKHDQ  Y11, Y10, Y11
+	VPUNPCKLQDQ Y8, Y12, Y10
+	VPUNPCKHQDQ Y8, Y12, Y8
+	VPUNPCKLQDQ Y11, Y9, Y12
+	VPUNPCKHQDQ Y11, Y9, Y11
+	VMOVDQU     Y10, (DI)
+	VMOVDQU     Y10, Y0
+	VMOVDQU     Y8, 32(DI)
+	VMOVDQU     Y8, Y1
+	VMOVDQU     Y12, 64(DI)
+	VMOVDQU     Y12, Y2
+	VMOVDQU     Y11, 96(DI)
+	VMOVDQU     Y11, Y3
+	VMOVDQU     16(AX), X8
+	VINSERTI128 $0x01, 208(AX), Y8, Y8
+	VMOVDQU     64(AX), X9
+	VINSERTI128 $0x01, 256(AX), Y9, Y9
+	VMOVDQU     112(AX), X10
+	VINSERTI128 $0x01, 304(AX), Y10, Y10
+	VMOVDQU     160(AX), X11
+	VINSERTI128 $0x01, 352(AX), Y11, Y11
+	VPUNPCKLDQ  Y9, Y8, Y12
+	VPUNPCKHDQ  Y9, Y8, Y9
+	VPUNPCKLDQ  Y11, Y10, Y8
+	VPUNPCKHDQ  Y11, Y10, Y11
+	VPUNPCKLQDQ Y8, Y12, Y10
+	VPUNPCKHQDQ Y8, Y12, Y8
+	VPUNPCKLQDQ Y11, Y9, Y12
+	VPUNPCKHQDQ Y11, Y9, Y11
+	VMOVDQU     Y10, 128(DI)
+	VMOVDQU     Y10, Y4
+	VMOVDQU     Y8, 160(DI)
+	VMOVDQU     Y8, Y5
+	VMOVDQU     Y12, 192(DI)
+	VMOVDQU     Y12, Y6
+	VMOVDQU     Y11, 224(DI)
+	VMOVDQU     Y11, Y7
+	VMOVDQU     32(AX), X8
+	VINSERTI128 $0x01, 224(AX), Y8, Y8
+	VMOVDQU     80(AX), X9
+	VINSERTI128 $0x01, 272(AX), Y9, Y9
+	VMOVDQU     128(AX), X10
+	VINSERTI128 $0x01, 320(AX), Y10, Y10
+	VMOVDQU     176(AX), X11
+	VINSERTI128 $0x01, 368(AX), Y11, Y11
+	VPUNPCKLDQ  Y9, Y8, Y12
+	VPUNPCKHDQ  Y9, Y8, Y9
+	VPUNPCKLDQ  Y11, Y10, Y8
+	VPUNPCKHDQ  Y11, Y10, Y11
+	VPUNPCKLQDQ Y8, Y12, Y10
+	VPUNPCKHQDQ Y8, Y12, Y8
+	VPUNPCKLQDQ Y11, Y9, Y12
+	VPUNPCKHQDQ Y11, Y9, Y11
+	VMOVDQU     Y10, 256(DI)
+	VMOVDQU     Y8, 288(DI)
+	VMOVDQU     Y12, 320(DI)
+	VMOVDQU     Y11, 352(DI)
+	MOVQ        src+8(FP), SI
+	MOVQ        blocks+16(FP), CX
+	XORQ        DX, DX
+	LEAQ        512(DI), AX
+
+block:
+	MOVQ         (SI), R8
+	VMOVDQU      (R8)(DX*1), X8
+	MOVQ         32(SI), R12
+	VINSERTI128  $0x01, (R12)(DX*1), Y8, Y8
+	MOVQ         8(SI), R9
+	VMOVDQU      (R9)(DX*1), X9
+	MOVQ         40(SI), R13
+	VINSERTI128  $0x01, (R13)(DX*1), Y9, Y9
+	MOVQ         16(SI), R10
+	VMOVDQU      (R10)(DX*1), X10
+	MOVQ         48(SI), R14
+	VINSERTI128  $0x01, (R14)(DX*1), Y10, Y10
+	MOVQ         24(SI), R11
+	VMOVDQU      (R11)(DX*1), X11
+	MOVQ         56(SI), BX
+	VINSERTI128  $0x01, (BX)(DX*1), Y11, Y11
+	VPUNPCKLDQ   Y9, Y8, Y12
+	VPUNPCKHDQ   Y9, Y8, Y9
+	VPUNPCKLDQ   Y11, Y10, Y8
+	VPUNPCKHDQ   Y11, Y10, Y11
+	VPUNPCKLQDQ  Y8, Y12, Y10
+	VPUNPCKHQDQ  Y8, Y12, Y8
+	VPUNPCKLQDQ  Y11, Y9, Y12
+	VPUNPCKHQDQ  Y11, Y9, Y11
+	VMOVDQU      Y10, (AX)
+	VMOVDQU      Y8, 32(AX)
+	VMOVDQU      Y12, 64(AX)
+	VMOVDQU      Y11, 96(AX)
+	VMOVDQU      16(R8)(DX*1), X8
+	VINSERTI128  $0x01, 16(R12)(DX*1), Y8, Y8
+	VMOVDQU      16(R9)(DX*1), X9
+	VINSERTI128  $0x01, 16(R13)(DX*1), Y9, Y9
+	VMOVDQU      16(R10)(DX*1), X10
+	VINSERTI128  $0x01, 16(R14)(DX*1), Y10, Y10
+	VMOVDQU      16(R11)(DX*1), X11
+	VINSERTI128  $0x01, 16(BX)(DX*1), Y11, Y11
+	VPUNPCKLDQ   Y9, Y8, Y12
+	VPUNPCKHDQ   Y9, Y8, Y9
+	VPUNPCKLDQ   Y11, Y10, Y8
+	VPUNPCKHDQ   Y11, Y10, Y11
+	VPUNPCKLQDQ  Y8, Y12, Y10
+	VPUNPCKHQDQ  Y8, Y12, Y8
+	VPUNPCKLQDQ  Y11, Y9, Y12
+	VPUNPCKHQDQ  Y11, Y9, Y11
+	VMOVDQU      Y10, 128(AX)
+	VMOVDQU      Y8, 160(AX)
+	VMOVDQU      Y12, 192(AX)
+	VMOVDQU      Y11, 224(AX)
+	VMOVDQU      32(R8)(DX*1), X8
+	VINSERTI128  $0x01, 32(R12)(DX*1), Y8, Y8
+	VMOVDQU      32(R9)(DX*1), X9
+	VINSERTI128  $0x01, 32(R13)(DX*1), Y9, Y9
+	VMOVDQU      32(R10)(DX*1), X10
+	VINSERTI128  $0x01, 32(R14)(DX*1), Y10, Y10
+	VMOVDQU      32(R11)(DX*1), X11
+	VINSERTI128  $0x01, 32(BX)(DX*1), Y11, Y11
+	VPUNPCKLDQ   Y9, Y8, Y12
+	VPUNPCKHDQ   Y9, Y8, Y9
+	VPUNPCKLDQ   Y11, Y10, Y8
+	VPUNPCKHDQ   Y11, Y10, Y11
+	VPUNPCKLQDQ  Y8, Y12, Y10
+	VPUNPCKHQDQ  Y8, Y12, Y8
+	VPUNPCKLQDQ  Y11, Y9, Y12
+	VPUNPCKHQDQ  Y11, Y9, Y11
+	VMOVDQU      Y10, 256(AX)
+	VMOVDQU      Y8, 288(AX)
+	VMOVDQU      Y12, 320(AX)
+	VMOVDQU      Y11, 352(AX)
+	VMOVDQU      48(R8)(DX*1), X8
+	VINSERTI128  $0x01, 48(R12)(DX*1), Y8, Y8
+	VMOVDQU      48(R9)(DX*1), X9
+	VINSERTI128  $0x01, 48(R13)(DX*1), Y9, Y9
+	VMOVDQU      48(R10)(DX*1), X10
+	VINSERTI128  $0x01, 48(R14)(DX*1), Y10, Y10
+	VMOVDQU      48(R11)(DX*1), X11
+	VINSERTI128  $0x01, 48(BX)(DX*1), Y11, Y11
+	VPUNPCKLDQ   Y9, Y8, Y12
+	VPUNPCKHDQ   Y9, Y8, Y9
+	VPUNPCKLDQ   Y11, Y10, Y8
+	VPUNPCKHDQ   Y11, Y10, Y11
+	VPUNPCKLQDQ  Y8, Y12, Y10
+	VPUNPCKHQDQ  Y8, Y12, Y8
+	VPUNPCKLQDQ  Y11, Y9, Y12
+	VPUNPCKHQDQ  Y11, Y9, Y11
+	VMOVDQU      Y10, 384(AX)
+	VMOVDQU      Y8, 416(AX)
+	VMOVDQU      Y12, 448(AX)
+	VMOVDQU      Y11, 480(AX)
+	MOVQ         stride+24(FP), R8
+	ADDQ         DX, R8
+	CMPQ         CX, $0x01
+	CMOVQNE      R8, DX
+	VPBROADCASTD constants<>+32(SB), Y8
+	VPADDD       256(DI), Y8, Y8
+	VPANDN       256(DI), Y8, Y9
+	VPSRLD       $0x1f, Y9, Y9
+	VPADDD       288(DI), Y9, Y9
+	VMOVDQU      Y8, 256(DI)
+	VMOVDQU      Y9, 288(DI)
+	VPBROADCASTD constants<>+16(SB), Y10
+	VPXOR        256(DI), Y10, Y10
+	VPBROADCASTD constants<>+20(SB), Y11
+	VPXOR        288(DI), Y11, Y11
+	VPBROADCASTD constants<>+24(SB), Y12
+	VPXOR        320(DI), Y12, Y12
+	VPBROADCASTD constants<>+28(SB), Y13
+	VPXOR        352(DI), Y13, Y13
+	VPBROADCASTD constants<>+4(SB), Y8
+	VMOVDQU      Y8, 416(DI)
+	VPBROADCASTD constants<>+12(SB), Y9
+	VMOVDQU      Y9, 480(DI)
+	VPBROADCASTD constants<>+0(SB), Y8
+	VPBROADCASTD constants<>+8(SB), Y9
+	VPADDD       (AX), Y0, Y0
+	VPADDD       128(AX), Y2, Y2
+	VPADDD       Y4, Y0, Y0
+	VPADDD       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	VPADDD       32(AX), Y0, Y0
+	VPADDD       160(AX), Y2, Y2
+	VPADDD       Y10, Y8, Y8
+	VPADDD       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPSLLD       $0x14, Y4, Y15
+	VPSRLD       $0x0c, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPSLLD       $0x14, Y6, Y15
+	VPSRLD       $0x0c, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPADDD       Y4, Y0, Y0
+	VPADDD       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFB      rotateRight8<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight8<>+0(SB), Y12, Y12
+	VPADDD       Y10, Y8, Y8
+	VPADDD       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPSLLD       $0x19, Y4, Y15
+	VPSRLD       $0x07, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPSLLD       $0x19, Y6, Y15
+	VPSRLD       $0x07, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPADDD       64(AX), Y1, Y1
+	VPADDD       192(AX), Y3, Y3
+	VPADDD       Y5, Y1, Y1
+	VPADDD       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	VPADDD       96(AX), Y1, Y1
+	VPADDD       224(AX), Y3, Y3
+	VMOVDQU      Y8, 384(DI)
+	VMOVDQU      416(DI), Y8
+	VPADDD       Y11, Y8, Y8
+	VMOVDQU      Y9, 448(DI)
+	VMOVDQU      480(DI), Y9
+	VPADDD       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPSLLD       $0x14, Y5, Y15
+	VPSRLD       $0x0c, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPSLLD       $0x14, Y7, Y15
+	VPSRLD       $0x0c, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDD       Y5, Y1, Y1
+	VPADDD       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFB      rotateRight8<>+0(SB), Y11, Y11
+	VPSHUFB      rotateRight8<>+0(SB), Y13, Y13
+	VPADDD       Y11, Y8, Y8
+	VPADDD       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPSLLD       $0x19, Y5, Y15
+	VPSRLD       $0x07, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPSLLD       $0x19, Y7, Y15
+	VPSRLD       $0x07, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	MOVQ         (SI), R8
+	VPADDD       320(AX), Y1, Y1
+	VPADDD       448(AX), Y3, Y3
+	VPADDD       Y6, Y1, Y1
+	VPADDD       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	VPADDD       352(AX), Y1, Y1
+	VPADDD       480(AX), Y3, Y3
+	VPADDD       Y10, Y9, Y9
+	VPADDD       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPSLLD       $0x14, Y6, Y15
+	VPSRLD       $0x0c, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPSLLD       $0x14, Y4, Y15
+	VPSRLD       $0x0c, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPADDD       Y6, Y1, Y1
+	VPADDD       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFB      rotateRight8<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight8<>+0(SB), Y12, Y12
+	VPADDD       Y10, Y9, Y9
+	VPADDD       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPSLLD       $0x19, Y6, Y15
+	VPSRLD       $0x07, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPSLLD       $0x19, Y4, Y15
+	VPSRLD       $0x07, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPADDD       256(AX), Y0, Y0
+	VPADDD       384(AX), Y2, Y2
+	VPADDD       Y5, Y0, Y0
+	VPADDD       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	VPADDD       288(AX), Y0, Y0
+	VPADDD       416(AX), Y2, Y2
+	VMOVDQU      Y9, 480(DI)
+	VMOVDQU      448(DI), Y9
+	VPADDD       Y13, Y9, Y9
+	VMOVDQU      Y8, 416(DI)
+	VMOVDQU      384(DI), Y8
+	VPADDD       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPSLLD       $0x14, Y5, Y15
+	VPSRLD       $0x0c, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPSLLD       $0x14, Y7, Y15
+	VPSRLD       $0x0c, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDD       Y5, Y0, Y0
+	VPADDD       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFB      rotateRight8<>+0(SB), Y13, Y13
+	VPSHUFB      rotateRight8<>+0(SB), Y11, Y11
+	VPADDD       Y13, Y9, Y9
+	VPADDD       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPSLLD       $0x19, Y5, Y15
+	VPSRLD       $0x07, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPSLLD       $0x19, Y7, Y15
+	VPSRLD       $0x07, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDD       448(AX), Y0, Y0
+	VPADDD       288(AX), Y2, Y2
+	VPADDD       Y4, Y0, Y0
+	VPADDD       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	PREFETCHT1   256(R8)(DX*1)
+	VPADDD       320(AX), Y0, Y0
+	VPADDD       480(AX), Y2, Y2
+	VPADDD       Y10, Y8, Y8
+	VPADDD       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPSLLD       $0x14, Y4, Y15
+	VPSRLD       $0x0c, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPSLLD       $0x14, Y6, Y15
+	VPSRLD       $0x0c, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPADDD       Y4, Y0, Y0
+	VPADDD       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFB      rotateRight8<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight8<>+0(SB), Y12, Y12
+	VPADDD       Y10, Y8, Y8
+	VPADDD       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPSLLD       $0x19, Y4, Y15
+	VPSRLD       $0x07, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPSLLD       $0x19, Y6, Y15
+	VPSRLD       $0x07, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPADDD       128(AX), Y1, Y1
+	VPADDD       416(AX), Y3, Y3
+	VPADDD       Y5, Y1, Y1
+	VPADDD       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	VPADDD       256(AX), Y1, Y1
+	VPADDD       192(AX), Y3, Y3
+	VMOVDQU      Y8, 384(DI)
+	VMOVDQU      416(DI), Y8
+	VPADDD       Y11, Y8, Y8
+	VMOVDQU      Y9, 448(DI)
+	VMOVDQU      480(DI), Y9
+	VPADDD       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPSLLD       $0x14, Y5, Y15
+	VPSRLD       $0x0c, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPSLLD       $0x14, Y7, Y15
+	VPSRLD       $0x0c, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDD       Y5, Y1, Y1
+	VPADDD       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFB      rotateRight8<>+0(SB), Y11, Y11
+	VPSHUFB      rotateRight8<>+0(SB), Y13, Y13
+	VPADDD       Y11, Y8, Y8
+	VPADDD       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPSLLD       $0x19, Y5, Y15
+	VPSRLD       $0x07, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPSLLD       $0x19, Y7, Y15
+	VPSRLD       $0x07, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDD       (AX), Y1, Y1
+	VPADDD       160(AX), Y3, Y3
+	VPADDD       Y6, Y1, Y1
+	VPADDD       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	VPADDD       64(AX), Y1, Y1
+	VPADDD       96(AX), Y3, Y3
+	VPADDD       Y10, Y9, Y9
+	VPADDD       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPSLLD       $0x14, Y6, Y15
+	VPSRLD       $0x0c, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPSLLD       $0x14, Y4, Y15
+	VPSRLD       $0x0c, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPADDD       Y6, Y1, Y1
+	VPADDD       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFB      rotateRight8<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight8<>+0(SB), Y12, Y12
+	VPADDD       Y10, Y9, Y9
+	VPADDD       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPSLLD       $0x19, Y6, Y15
+	VPSRLD       $0x07, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPSLLD       $0x19, Y4, Y15
+	VPSRLD       $0x07, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	MOVQ         8(SI), R8
+	VPADDD       32(AX), Y0, Y0
+	VPADDD       352(AX), Y2, Y2
+	VPADDD       Y5, Y0, Y0
+	VPADDD       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	VPADDD       384(AX), Y0, Y0
+	VPADDD       224(AX), Y2, Y2
+	VMOVDQU      Y9, 480(DI)
+	VMOVDQU      448(DI), Y9
+	VPADDD       Y13, Y9, Y9
+	VMOVDQU      Y8, 416(DI)
+	VMOVDQU      384(DI), Y8
+	VPADDD       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPSLLD       $0x14, Y5, Y15
+	VPSRLD       $0x0c, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPSLLD       $0x14, Y7, Y15
+	VPSRLD       $0x0c, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDD       Y5, Y0, Y0
+	VPADDD       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFB      rotateRight8<>+0(SB), Y13, Y13
+	VPSHUFB      rotateRight8<>+0(SB), Y11, Y11
+	VPADDD       Y13, Y9, Y9
+	VPADDD       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPSLLD       $0x19, Y5, Y15
+	VPSRLD       $0x07, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPSLLD       $0x19, Y7, Y15
+	VPSRLD       $0x07, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDD       352(AX), Y0, Y0
+	VPADDD       160(AX), Y2, Y2
+	VPADDD       Y4, Y0, Y0
+	VPADDD       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	VPADDD       256(AX), Y0, Y0
+	VPADDD       64(AX), Y2, Y2
+	VPADDD       Y10, Y8, Y8
+	VPADDD       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPSLLD       $0x14, Y4, Y15
+	VPSRLD       $0x0c, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPSLLD       $0x14, Y6, Y15
+	VPSRLD       $0x0c, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPADDD       Y4, Y0, Y0
+	VPADDD       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFB      rotateRight8<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight8<>+0(SB), Y12, Y12
+	VPADDD       Y10, Y8, Y8
+	VPADDD       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPSLLD       $0x19, Y4, Y15
+	VPSRLD       $0x07, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPSLLD       $0x19, Y6, Y15
+	VPSRLD       $0x07, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPADDD       384(AX), Y1, Y1
+	VPADDD       480(AX), Y3, Y3
+	VPADDD       Y5, Y1, Y1
+	VPADDD       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	PREFETCHT1   256(R8)(DX*1)
+	VPADDD       (AX), Y1, Y1
+	VPADDD       416(AX), Y3, Y3
+	VMOVDQU      Y8, 384(DI)
+	VMOVDQU      416(DI), Y8
+	VPADDD       Y11, Y8, Y8
+	VMOVDQU      Y9, 448(DI)
+	VMOVDQU      480(DI), Y9
+	VPADDD       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPSLLD       $0x14, Y5, Y15
+	VPSRLD       $0x0c, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPSLLD       $0x14, Y7, Y15
+	VPSRLD       $0x0c, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDD       Y5, Y1, Y1
+	VPADDD       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFB      rotateRight8<>+0(SB), Y11, Y11
+	VPSHUFB      rotateRight8<>+0(SB), Y13, Y13
+	VPADDD       Y11, Y8, Y8
+	VPADDD       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPSLLD       $0x19, Y5, Y15
+	VPSRLD       $0x07, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPSLLD       $0x19, Y7, Y15
+	VPSRLD       $0x07, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDD       96(AX), Y1, Y1
+	VPADDD       288(AX), Y3, Y3
+	VPADDD       Y6, Y1, Y1
+	VPADDD       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	VPADDD       192(AX), Y1, Y1
+	VPADDD       128(AX), Y3, Y3
+	VPADDD       Y10, Y9, Y9
+	VPADDD       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPSLLD       $0x14, Y6, Y15
+	VPSRLD       $0x0c, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPSLLD       $0x14, Y4, Y15
+	VPSRLD       $0x0c, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPADDD       Y6, Y1, Y1
+	VPADDD       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFB      rotateRight8<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight8<>+0(SB), Y12, Y12
+	VPADDD       Y10, Y9, Y9
+	VPADDD       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPSLLD       $0x19, Y6, Y15
+	VPSRLD       $0x07, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPSLLD       $0x19, Y4, Y15
+	VPSRLD       $0x07, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPADDD       320(AX), Y0, Y0
+	VPADDD       224(AX), Y2, Y2
+	VPADDD       Y5, Y0, Y0
+	VPADDD       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	VPADDD       448(AX), Y0, Y0
+	VPADDD       32(AX), Y2, Y2
+	VMOVDQU      Y9, 480(DI)
+	VMOVDQU      448(DI), Y9
+	VPADDD       Y13, Y9, Y9
+	VMOVDQU      Y8, 416(DI)
+	VMOVDQU      384(DI), Y8
+	VPADDD       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPSLLD       $0x14, Y5, Y15
+	VPSRLD       $0x0c, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPSLLD       $0x14, Y7, Y15
+	VPSRLD       $0x0c, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDD       Y5, Y0, Y0
+	VPADDD       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFB      rotateRight8<>+0(SB), Y13, Y13
+	VPSHUFB      rotateRight8<>+0(SB), Y11, Y11
+	VPADDD       Y13, Y9, Y9
+	VPADDD       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPSLLD       $0x19, Y5, Y15
+	VPSRLD       $0x07, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPSLLD       $0x19, Y7, Y15
+	VPSRLD       $0x07, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	MOVQ         16(SI), R8
+	VPADDD       224(AX), Y0, Y0
+	VPADDD       416(AX), Y2, Y2
+	VPADDD       Y4, Y0, Y0
+	VPADDD       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	VPADDD       288(AX), Y0, Y0
+	VPADDD       384(AX), Y2, Y2
+	VPADDD       Y10, Y8, Y8
+	VPADDD       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPSLLD       $0x14, Y4, Y15
+	VPSRLD       $0x0c, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPSLLD       $0x14, Y6, Y15
+	VPSRLD       $0x0c, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPADDD       Y4, Y0, Y0
+	VPADDD       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFB      rotateRight8<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight8<>+0(SB), Y12, Y12
+	VPADDD       Y10, Y8, Y8
+	VPADDD       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPSLLD       $0x19, Y4, Y15
+	VPSRLD       $0x07, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPSLLD       $0x19, Y6, Y15
+	VPSRLD       $0x07, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPADDD       96(AX), Y1, Y1
+	VPADDD       352(AX), Y3, Y3
+	VPADDD       Y5, Y1, Y1
+	VPADDD       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	VPADDD       32(AX), Y1, Y1
+	VPADDD       448(AX), Y3, Y3
+	VMOVDQU      Y8, 384(DI)
+	VMOVDQU      416(DI), Y8
+	VPADDD       Y11, Y8, Y8
+	VMOVDQU      Y9, 448(DI)
+	VMOVDQU      480(DI), Y9
+	VPADDD       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPSLLD       $0x14, Y5, Y15
+	VPSRLD       $0x0c, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPSLLD       $0x14, Y7, Y15
+	VPSRLD       $0x0c, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDD       Y5, Y1, Y1
+	VPADDD       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFB      rotateRight8<>+0(SB), Y11, Y11
+	VPSHUFB      rotateRight8<>+0(SB), Y13, Y13
+	VPADDD       Y11, Y8, Y8
+	VPADDD       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPSLLD       $0x19, Y5, Y15
+	VPSRLD       $0x07, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPSLLD       $0x19, Y7, Y15
+	VPSRLD       $0x07, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDD       160(AX), Y1, Y1
+	VPADDD       480(AX), Y3, Y3
+	VPADDD       Y6, Y1, Y1
+	VPADDD       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	PREFETCHT1   256(R8)(DX*1)
+	VPADDD       320(AX), Y1, Y1
+	VPADDD       256(AX), Y3, Y3
+	VPADDD       Y10, Y9, Y9
+	VPADDD       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPSLLD       $0x14, Y6, Y15
+	VPSRLD       $0x0c, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPSLLD       $0x14, Y4, Y15
+	VPSRLD       $0x0c, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPADDD       Y6, Y1, Y1
+	VPADDD       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFB      rotateRight8<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight8<>+0(SB), Y12, Y12
+	VPADDD       Y10, Y9, Y9
+	VPADDD       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPSLLD       $0x19, Y6, Y15
+	VPSRLD       $0x07, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPSLLD       $0x19, Y4, Y15
+	VPSRLD       $0x07, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPADDD       64(AX), Y0, Y0
+	VPADDD       128(AX), Y2, Y2
+	VPADDD       Y5, Y0, Y0
+	VPADDD       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	VPADDD       192(AX), Y0, Y0
+	VPADDD       (AX), Y2, Y2
+	VMOVDQU      Y9, 480(DI)
+	VMOVDQU      448(DI), Y9
+	VPADDD       Y13, Y9, Y9
+	VMOVDQU      Y8, 416(DI)
+	VMOVDQU      384(DI), Y8
+	VPADDD       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPSLLD       $0x14, Y5, Y15
+	VPSRLD       $0x0c, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPSLLD       $0x14, Y7, Y15
+	VPSRLD       $0x0c, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDD       Y5, Y0, Y0
+	VPADDD       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFB      rotateRight8<>+0(SB), Y13, Y13
+	VPSHUFB      rotateRight8<>+0(SB), Y11, Y11
+	VPADDD       Y13, Y9, Y9
+	VPADDD       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPSLLD       $0x19, Y5, Y15
+	VPSRLD       $0x07, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPSLLD       $0x19, Y7, Y15
+	VPSRLD       $0x07, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDD       288(AX), Y0, Y0
+	VPADDD       64(AX), Y2, Y2
+	VPADDD       Y4, Y0, Y0
+	VPADDD       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	VPADDD       (AX), Y0, Y0
+	VPADDD       128(AX), Y2, Y2
+	VPADDD       Y10, Y8, Y8
+	VPADDD       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPSLLD       $0x14, Y4, Y15
+	VPSRLD       $0x0c, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPSLLD       $0x14, Y6, Y15
+	VPSRLD       $0x0c, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPADDD       Y4, Y0, Y0
+	VPADDD       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFB      rotateRight8<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight8<>+0(SB), Y12, Y12
+	VPADDD       Y10, Y8, Y8
+	VPADDD       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPSLLD       $0x19, Y4, Y15
+	VPSRLD       $0x07, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPSLLD       $0x19, Y6, Y15
+	VPSRLD       $0x07, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	MOVQ         24(SI), R8
+	VPADDD       160(AX), Y1, Y1
+	VPADDD       320(AX), Y3, Y3
+	VPADDD       Y5, Y1, Y1
+	VPADDD       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	VPADDD       224(AX), Y1, Y1
+	VPADDD       480(AX), Y3, Y3
+	VMOVDQU      Y8, 384(DI)
+	VMOVDQU      416(DI), Y8
+	VPADDD       Y11, Y8, Y8
+	VMOVDQU      Y9, 448(DI)
+	VMOVDQU      480(DI), Y9
+	VPADDD       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPSLLD       $0x14, Y5, Y15
+	VPSRLD       $0x0c, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPSLLD       $0x14, Y7, Y15
+	VPSRLD       $0x0c, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDD       Y5, Y1, Y1
+	VPADDD       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFB      rotateRight8<>+0(SB), Y11, Y11
+	VPSHUFB      rotateRight8<>+0(SB), Y13, Y13
+	VPADDD       Y11, Y8, Y8
+	VPADDD       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPSLLD       $0x19, Y5, Y15
+	VPSRLD       $0x07, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPSLLD       $0x19, Y7, Y15
+	VPSRLD       $0x07, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDD       352(AX), Y1, Y1
+	VPADDD       96(AX), Y3, Y3
+	VPADDD       Y6, Y1, Y1
+	VPADDD       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	VPADDD       384(AX), Y1, Y1
+	VPADDD       416(AX), Y3, Y3
+	VPADDD       Y10, Y9, Y9
+	VPADDD       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPSLLD       $0x14, Y6, Y15
+	VPSRLD       $0x0c, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPSLLD       $0x14, Y4, Y15
+	VPSRLD       $0x0c, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPADDD       Y6, Y1, Y1
+	VPADDD       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFB      rotateRight8<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight8<>+0(SB), Y12, Y12
+	VPADDD       Y10, Y9, Y9
+	VPADDD       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPSLLD       $0x19, Y6, Y15
+	VPSRLD       $0x07, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPSLLD       $0x19, Y4, Y15
+	VPSRLD       $0x07, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPADDD       448(AX), Y0, Y0
+	VPADDD       192(AX), Y2, Y2
+	VPADDD       Y5, Y0, Y0
+	VPADDD       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	PREFETCHT1   256(R8)(DX*1)
+	VPADDD       32(AX), Y0, Y0
+	VPADDD       256(AX), Y2, Y2
+	VMOVDQU      Y9, 480(DI)
+	VMOVDQU      448(DI), Y9
+	VPADDD       Y13, Y9, Y9
+	VMOVDQU      Y8, 416(DI)
+	VMOVDQU      384(DI), Y8
+	VPADDD       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPSLLD       $0x14, Y5, Y15
+	VPSRLD       $0x0c, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPSLLD       $0x14, Y7, Y15
+	VPSRLD       $0x0c, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDD       Y5, Y0, Y0
+	VPADDD       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFB      rotateRight8<>+0(SB), Y13, Y13
+	VPSHUFB      rotateRight8<>+0(SB), Y11, Y11
+	VPADDD       Y13, Y9, Y9
+	VPADDD       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPSLLD       $0x19, Y5, Y15
+	VPSRLD       $0x07, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPSLLD       $0x19, Y7, Y15
+	VPSRLD       $0x07, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDD       64(AX), Y0, Y0
+	VPADDD       (AX), Y2, Y2
+	VPADDD       Y4, Y0, Y0
+	VPADDD       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	VPADDD       384(AX), Y0, Y0
+	VPADDD       352(AX), Y2, Y2
+	VPADDD       Y10, Y8, Y8
+	VPADDD       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPSLLD       $0x14, Y4, Y15
+	VPSRLD       $0x0c, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPSLLD       $0x14, Y6, Y15
+	VPSRLD       $0x0c, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPADDD       Y4, Y0, Y0
+	VPADDD       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFB      rotateRight8<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight8<>+0(SB), Y12, Y12
+	VPADDD       Y10, Y8, Y8
+	VPADDD       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPSLLD       $0x19, Y4, Y15
+	VPSRLD       $0x07, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPSLLD       $0x19, Y6, Y15
+	VPSRLD       $0x07, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPADDD       192(AX), Y1, Y1
+	VPADDD       256(AX), Y3, Y3
+	VPADDD       Y5, Y1, Y1
+	VPADDD       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	VPADDD       320(AX), Y1, Y1
+	VPADDD       96(AX), Y3, Y3
+	VMOVDQU      Y8, 384(DI)
+	VMOVDQU      416(DI), Y8
+	VPADDD       Y11, Y8, Y8
+	VMOVDQU      Y9, 448(DI)
+	VMOVDQU      480(DI), Y9
+	VPADDD       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPSLLD       $0x14, Y5, Y15
+	VPSRLD       $0x0c, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPSLLD       $0x14, Y7, Y15
+	VPSRLD       $0x0c, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDD       Y5, Y1, Y1
+	VPADDD       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFB      rotateRight8<>+0(SB), Y11, Y11
+	VPSHUFB      rotateRight8<>+0(SB), Y13, Y13
+	VPADDD       Y11, Y8, Y8
+	VPADDD       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPSLLD       $0x19, Y5, Y15
+	VPSRLD       $0x07, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPSLLD       $0x19, Y7, Y15
+	VPSRLD       $0x07, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	MOVQ         32(SI), R8
+	VPADDD       224(AX), Y1, Y1
+	VPADDD       32(AX), Y3, Y3
+	VPADDD       Y6, Y1, Y1
+	VPADDD       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	VPADDD       160(AX), Y1, Y1
+	VPADDD       288(AX), Y3, Y3
+	VPADDD       Y10, Y9, Y9
+	VPADDD       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPSLLD       $0x14, Y6, Y15
+	VPSRLD       $0x0c, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPSLLD       $0x14, Y4, Y15
+	VPSRLD       $0x0c, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPADDD       Y6, Y1, Y1
+	VPADDD       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFB      rotateRight8<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight8<>+0(SB), Y12, Y12
+	VPADDD       Y10, Y9, Y9
+	VPADDD       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPSLLD       $0x19, Y6, Y15
+	VPSRLD       $0x07, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPSLLD       $0x19, Y4, Y15
+	VPSRLD       $0x07, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPADDD       128(AX), Y0, Y0
+	VPADDD       480(AX), Y2, Y2
+	VPADDD       Y5, Y0, Y0
+	VPADDD       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	VPADDD       416(AX), Y0, Y0
+	VPADDD       448(AX), Y2, Y2
+	VMOVDQU      Y9, 480(DI)
+	VMOVDQU      448(DI), Y9
+	VPADDD       Y13, Y9, Y9
+	VMOVDQU      Y8, 416(DI)
+	VMOVDQU      384(DI), Y8
+	VPADDD       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPSLLD       $0x14, Y5, Y15
+	VPSRLD       $0x0c, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPSLLD       $0x14, Y7, Y15
+	VPSRLD       $0x0c, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDD       Y5, Y0, Y0
+	VPADDD       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFB      rotateRight8<>+0(SB), Y13, Y13
+	VPSHUFB      rotateRight8<>+0(SB), Y11, Y11
+	VPADDD       Y13, Y9, Y9
+	VPADDD       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPSLLD       $0x19, Y5, Y15
+	VPSRLD       $0x07, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPSLLD       $0x19, Y7, Y15
+	VPSRLD       $0x07, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDD       384(AX), Y0, Y0
+	VPADDD       448(AX), Y2, Y2
+	VPADDD       Y4, Y0, Y0
+	VPADDD       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	PREFETCHT1   256(R8)(DX*1)
+	VPADDD       160(AX), Y0, Y0
+	VPADDD       416(AX), Y2, Y2
+	VPADDD       Y10, Y8, Y8
+	VPADDD       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPSLLD       $0x14, Y4, Y15
+	VPSRLD       $0x0c, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPSLLD       $0x14, Y6, Y15
+	VPSRLD       $0x0c, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPADDD       Y4, Y0, Y0
+	VPADDD       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFB      rotateRight8<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight8<>+0(SB), Y12, Y12
+	VPADDD       Y10, Y8, Y8
+	VPADDD       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPSLLD       $0x19, Y4, Y15
+	VPSRLD       $0x07, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPSLLD       $0x19, Y6, Y15
+	VPSRLD       $0x07, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPADDD       32(AX), Y1, Y1
+	VPADDD       128(AX), Y3, Y3
+	VPADDD       Y5, Y1, Y1
+	VPADDD       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	VPADDD       480(AX), Y1, Y1
+	VPADDD       320(AX), Y3, Y3
+	VMOVDQU      Y8, 384(DI)
+	VMOVDQU      416(DI), Y8
+	VPADDD       Y11, Y8, Y8
+	VMOVDQU      Y9, 448(DI)
+	VMOVDQU      480(DI), Y9
+	VPADDD       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPSLLD       $0x14, Y5, Y15
+	VPSRLD       $0x0c, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPSLLD       $0x14, Y7, Y15
+	VPSRLD       $0x0c, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDD       Y5, Y1, Y1
+	VPADDD       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFB      rotateRight8<>+0(SB), Y11, Y11
+	VPSHUFB      rotateRight8<>+0(SB), Y13, Y13
+	VPADDD       Y11, Y8, Y8
+	VPADDD       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPSLLD       $0x19, Y5, Y15
+	VPSRLD       $0x07, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPSLLD       $0x19, Y7, Y15
+	VPSRLD       $0x07, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDD       192(AX), Y1, Y1
+	VPADDD       256(AX), Y3, Y3
+	VPADDD       Y6, Y1, Y1
+	VPADDD       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	VPADDD       96(AX), Y1, Y1
+	VPADDD       352(AX), Y3, Y3
+	VPADDD       Y10, Y9, Y9
+	VPADDD       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPSLLD       $0x14, Y6, Y15
+	VPSRLD       $0x0c, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPSLLD       $0x14, Y4, Y15
+	VPSRLD       $0x0c, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPADDD       Y6, Y1, Y1
+	VPADDD       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFB      rotateRight8<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight8<>+0(SB), Y12, Y12
+	VPADDD       Y10, Y9, Y9
+	VPADDD       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPSLLD       $0x19, Y6, Y15
+	VPSRLD       $0x07, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPSLLD       $0x19, Y4, Y15
+	VPSRLD       $0x07, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	MOVQ         40(SI), R8
+	VPADDD       (AX), Y0, Y0
+	VPADDD       288(AX), Y2, Y2
+	VPADDD       Y5, Y0, Y0
+	VPADDD       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	VPADDD       224(AX), Y0, Y0
+	VPADDD       64(AX), Y2, Y2
+	VMOVDQU      Y9, 480(DI)
+	VMOVDQU      448(DI), Y9
+	VPADDD       Y13, Y9, Y9
+	VMOVDQU      Y8, 416(DI)
+	VMOVDQU      384(DI), Y8
+	VPADDD       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPSLLD       $0x14, Y5, Y15
+	VPSRLD       $0x0c, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPSLLD       $0x14, Y7, Y15
+	VPSRLD       $0x0c, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDD       Y5, Y0, Y0
+	VPADDD       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFB      rotateRight8<>+0(SB), Y13, Y13
+	VPSHUFB      rotateRight8<>+0(SB), Y11, Y11
+	VPADDD       Y13, Y9, Y9
+	VPADDD       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPSLLD       $0x19, Y5, Y15
+	VPSRLD       $0x07, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPSLLD       $0x19, Y7, Y15
+	VPSRLD       $0x07, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDD       416(AX), Y0, Y0
+	VPADDD       384(AX), Y2, Y2
+	VPADDD       Y4, Y0, Y0
+	VPADDD       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	VPADDD       352(AX), Y0, Y0
+	VPADDD       32(AX), Y2, Y2
+	VPADDD       Y10, Y8, Y8
+	VPADDD       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPSLLD       $0x14, Y4, Y15
+	VPSRLD       $0x0c, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPSLLD       $0x14, Y6, Y15
+	VPSRLD       $0x0c, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPADDD       Y4, Y0, Y0
+	VPADDD       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFB      rotateRight8<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight8<>+0(SB), Y12, Y12
+	VPADDD       Y10, Y8, Y8
+	VPADDD       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPSLLD       $0x19, Y4, Y15
+	VPSRLD       $0x07, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPSLLD       $0x19, Y6, Y15
+	VPSRLD       $0x07, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPADDD       224(AX), Y1, Y1
+	VPADDD       96(AX), Y3, Y3
+	VPADDD       Y5, Y1, Y1
+	VPADDD       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	PREFETCHT1   256(R8)(DX*1)
+	VPADDD       448(AX), Y1, Y1
+	VPADDD       288(AX), Y3, Y3
+	VMOVDQU      Y8, 384(DI)
+	VMOVDQU      416(DI), Y8
+	VPADDD       Y11, Y8, Y8
+	VMOVDQU      Y9, 448(DI)
+	VMOVDQU      480(DI), Y9
+	VPADDD       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPSLLD       $0x14, Y5, Y15
+	VPSRLD       $0x0c, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPSLLD       $0x14, Y7, Y15
+	VPSRLD       $0x0c, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDD       Y5, Y1, Y1
+	VPADDD       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFB      rotateRight8<>+0(SB), Y11, Y11
+	VPSHUFB      rotateRight8<>+0(SB), Y13, Y13
+	VPADDD       Y11, Y8, Y8
+	VPADDD       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPSLLD       $0x19, Y5, Y15
+	VPSRLD       $0x07, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPSLLD       $0x19, Y7, Y15
+	VPSRLD       $0x07, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDD       480(AX), Y1, Y1
+	VPADDD       64(AX), Y3, Y3
+	VPADDD       Y6, Y1, Y1
+	VPADDD       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	VPADDD       128(AX), Y1, Y1
+	VPADDD       320(AX), Y3, Y3
+	VPADDD       Y10, Y9, Y9
+	VPADDD       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPSLLD       $0x14, Y6, Y15
+	VPSRLD       $0x0c, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPSLLD       $0x14, Y4, Y15
+	VPSRLD       $0x0c, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPADDD       Y6, Y1, Y1
+	VPADDD       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFB      rotateRight8<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight8<>+0(SB), Y12, Y12
+	VPADDD       Y10, Y9, Y9
+	VPADDD       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPSLLD       $0x19, Y6, Y15
+	VPSRLD       $0x07, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPSLLD       $0x19, Y4, Y15
+	VPSRLD       $0x07, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPADDD       160(AX), Y0, Y0
+	VPADDD       256(AX), Y2, Y2
+	VPADDD       Y5, Y0, Y0
+	VPADDD       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	VPADDD       (AX), Y0, Y0
+	VPADDD       192(AX), Y2, Y2
+	VMOVDQU      Y9, 480(DI)
+	VMOVDQU      448(DI), Y9
+	VPADDD       Y13, Y9, Y9
+	VMOVDQU      Y8, 416(DI)
+	VMOVDQU      384(DI), Y8
+	VPADDD       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPSLLD       $0x14, Y5, Y15
+	VPSRLD       $0x0c, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPSLLD       $0x14, Y7, Y15
+	VPSRLD       $0x0c, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDD       Y5, Y0, Y0
+	VPADDD       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFB      rotateRight8<>+0(SB), Y13, Y13
+	VPSHUFB      rotateRight8<>+0(SB), Y11, Y11
+	VPADDD       Y13, Y9, Y9
+	VPADDD       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPSLLD       $0x19, Y5, Y15
+	VPSRLD       $0x07, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPSLLD       $0x19, Y7, Y15
+	VPSRLD       $0x07, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	MOVQ         48(SI), R8
+	VPADDD       192(AX), Y0, Y0
+	VPADDD       352(AX), Y2, Y2
+	VPADDD       Y4, Y0, Y0
+	VPADDD       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	VPADDD       480(AX), Y0, Y0
+	VPADDD       96(AX), Y2, Y2
+	VPADDD       Y10, Y8, Y8
+	VPADDD       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPSLLD       $0x14, Y4, Y15
+	VPSRLD       $0x0c, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPSLLD       $0x14, Y6, Y15
+	VPSRLD       $0x0c, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPADDD       Y4, Y0, Y0
+	VPADDD       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFB      rotateRight8<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight8<>+0(SB), Y12, Y12
+	VPADDD       Y10, Y8, Y8
+	VPADDD       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPSLLD       $0x19, Y4, Y15
+	VPSRLD       $0x07, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPSLLD       $0x19, Y6, Y15
+	VPSRLD       $0x07, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPADDD       448(AX), Y1, Y1
+	VPADDD       (AX), Y3, Y3
+	VPADDD       Y5, Y1, Y1
+	VPADDD       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	VPADDD       288(AX), Y1, Y1
+	VPADDD       256(AX), Y3, Y3
+	VMOVDQU      Y8, 384(DI)
+	VMOVDQU      416(DI), Y8
+	VPADDD       Y11, Y8, Y8
+	VMOVDQU      Y9, 448(DI)
+	VMOVDQU      480(DI), Y9
+	VPADDD       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPSLLD       $0x14, Y5, Y15
+	VPSRLD       $0x0c, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPSLLD       $0x14, Y7, Y15
+	VPSRLD       $0x0c, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDD       Y5, Y1, Y1
+	VPADDD       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFB      rotateRight8<>+0(SB), Y11, Y11
+	VPSHUFB      rotateRight8<>+0(SB), Y13, Y13
+	VPADDD       Y11, Y8, Y8
+	VPADDD       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPSLLD       $0x19, Y5, Y15
+	VPSRLD       $0x07, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPSLLD       $0x19, Y7, Y15
+	VPSRLD       $0x07, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDD       416(AX), Y1, Y1
+	VPADDD       320(AX), Y3, Y3
+	VPADDD       Y6, Y1, Y1
+	VPADDD       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	PREFETCHT1   256(R8)(DX*1)
+	VPADDD       224(AX), Y1, Y1
+	VPADDD       160(AX), Y3, Y3
+	VPADDD       Y10, Y9, Y9
+	VPADDD       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPSLLD       $0x14, Y6, Y15
+	VPSRLD       $0x0c, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPSLLD       $0x14, Y4, Y15
+	VPSRLD       $0x0c, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPADDD       Y6, Y1, Y1
+	VPADDD       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFB      rotateRight8<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight8<>+0(SB), Y12, Y12
+	VPADDD       Y10, Y9, Y9
+	VPADDD       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPSLLD       $0x19, Y6, Y15
+	VPSRLD       $0x07, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPSLLD       $0x19, Y4, Y15
+	VPSRLD       $0x07, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPADDD       384(AX), Y0, Y0
+	VPADDD       32(AX), Y2, Y2
+	VPADDD       Y5, Y0, Y0
+	VPADDD       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	VPADDD       64(AX), Y0, Y0
+	VPADDD       128(AX), Y2, Y2
+	VMOVDQU      Y9, 480(DI)
+	VMOVDQU      448(DI), Y9
+	VPADDD       Y13, Y9, Y9
+	VMOVDQU      Y8, 416(DI)
+	VMOVDQU      384(DI), Y8
+	VPADDD       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPSLLD       $0x14, Y5, Y15
+	VPSRLD       $0x0c, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPSLLD       $0x14, Y7, Y15
+	VPSRLD       $0x0c, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDD       Y5, Y0, Y0
+	VPADDD       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFB      rotateRight8<>+0(SB), Y13, Y13
+	VPSHUFB      rotateRight8<>+0(SB), Y11, Y11
+	VPADDD       Y13, Y9, Y9
+	VPADDD       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPSLLD       $0x19, Y5, Y15
+	VPSRLD       $0x07, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPSLLD       $0x19, Y7, Y15
+	VPSRLD       $0x07, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDD       320(AX), Y0, Y0
+	VPADDD       224(AX), Y2, Y2
+	VPADDD       Y4, Y0, Y0
+	VPADDD       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	VPADDD       64(AX), Y0, Y0
+	VPADDD       192(AX), Y2, Y2
+	VPADDD       Y10, Y8, Y8
+	VPADDD       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPSLLD       $0x14, Y4, Y15
+	VPSRLD       $0x0c, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPSLLD       $0x14, Y6, Y15
+	VPSRLD       $0x0c, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPADDD       Y4, Y0, Y0
+	VPADDD       Y6, Y2, Y2
+	VPXOR        Y0, Y10, Y10
+	VPXOR        Y2, Y12, Y12
+	VPSHUFB      rotateRight8<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight8<>+0(SB), Y12, Y12
+	VPADDD       Y10, Y8, Y8
+	VPADDD       Y12, Y9, Y9
+	VPXOR        Y8, Y4, Y4
+	VPXOR        Y9, Y6, Y6
+	VPSLLD       $0x19, Y4, Y15
+	VPSRLD       $0x07, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPSLLD       $0x19, Y6, Y15
+	VPSRLD       $0x07, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	MOVQ         56(SI), R8
+	VPADDD       256(AX), Y1, Y1
+	VPADDD       32(AX), Y3, Y3
+	VPADDD       Y5, Y1, Y1
+	VPADDD       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	VPADDD       128(AX), Y1, Y1
+	VPADDD       160(AX), Y3, Y3
+	VMOVDQU      Y8, 384(DI)
+	VMOVDQU      416(DI), Y8
+	VPADDD       Y11, Y8, Y8
+	VMOVDQU      Y9, 448(DI)
+	VMOVDQU      480(DI), Y9
+	VPADDD       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPSLLD       $0x14, Y5, Y15
+	VPSRLD       $0x0c, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPSLLD       $0x14, Y7, Y15
+	VPSRLD       $0x0c, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDD       Y5, Y1, Y1
+	VPADDD       Y7, Y3, Y3
+	VPXOR        Y1, Y11, Y11
+	VPXOR        Y3, Y13, Y13
+	VPSHUFB      rotateRight8<>+0(SB), Y11, Y11
+	VPSHUFB      rotateRight8<>+0(SB), Y13, Y13
+	VPADDD       Y11, Y8, Y8
+	VPADDD       Y13, Y9, Y9
+	VPXOR        Y8, Y5, Y5
+	VPXOR        Y9, Y7, Y7
+	VPSLLD       $0x19, Y5, Y15
+	VPSRLD       $0x07, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPSLLD       $0x19, Y7, Y15
+	VPSRLD       $0x07, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDD       288(AX), Y1, Y1
+	VPADDD       416(AX), Y3, Y3
+	VPADDD       Y6, Y1, Y1
+	VPADDD       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFB      rotateRight16<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight16<>+0(SB), Y12, Y12
+	VPADDD       448(AX), Y1, Y1
+	VPADDD       (AX), Y3, Y3
+	VPADDD       Y10, Y9, Y9
+	VPADDD       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPSLLD       $0x14, Y6, Y15
+	VPSRLD       $0x0c, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPSLLD       $0x14, Y4, Y15
+	VPSRLD       $0x0c, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPADDD       Y6, Y1, Y1
+	VPADDD       Y4, Y3, Y3
+	VPXOR        Y1, Y10, Y10
+	VPXOR        Y3, Y12, Y12
+	VPSHUFB      rotateRight8<>+0(SB), Y10, Y10
+	VPSHUFB      rotateRight8<>+0(SB), Y12, Y12
+	VPADDD       Y10, Y9, Y9
+	VPADDD       Y12, Y8, Y8
+	VPXOR        Y9, Y6, Y6
+	VPXOR        Y8, Y4, Y4
+	VPSLLD       $0x19, Y6, Y15
+	VPSRLD       $0x07, Y6, Y6
+	VPOR         Y15, Y6, Y6
+	VPSLLD       $0x19, Y4, Y15
+	VPSRLD       $0x07, Y4, Y4
+	VPOR         Y15, Y4, Y4
+	VPADDD       480(AX), Y0, Y0
+	VPADDD       96(AX), Y2, Y2
+	VPADDD       Y5, Y0, Y0
+	VPADDD       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFB      rotateRight16<>+0(SB), Y13, Y13
+	VPSHUFB      rotateRight16<>+0(SB), Y11, Y11
+	PREFETCHT1   256(R8)(DX*1)
+	VPADDD       352(AX), Y0, Y0
+	VPADDD       384(AX), Y2, Y2
+	VMOVDQU      Y9, 480(DI)
+	VMOVDQU      448(DI), Y9
+	VPADDD       Y13, Y9, Y9
+	VMOVDQU      Y8, 416(DI)
+	VMOVDQU      384(DI), Y8
+	VPADDD       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPSLLD       $0x14, Y5, Y15
+	VPSRLD       $0x0c, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPSLLD       $0x14, Y7, Y15
+	VPSRLD       $0x0c, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPADDD       Y5, Y0, Y0
+	VPADDD       Y7, Y2, Y2
+	VPXOR        Y0, Y13, Y13
+	VPXOR        Y2, Y11, Y11
+	VPSHUFB      rotateRight8<>+0(SB), Y13, Y13
+	VPSHUFB      rotateRight8<>+0(SB), Y11, Y11
+	VPADDD       Y13, Y9, Y9
+	VPADDD       Y11, Y8, Y8
+	VPXOR        Y9, Y5, Y5
+	VPXOR        Y8, Y7, Y7
+	VPSLLD       $0x19, Y5, Y15
+	VPSRLD       $0x07, Y5, Y5
+	VPOR         Y15, Y5, Y5
+	VPSLLD       $0x19, Y7, Y15
+	VPSRLD       $0x07, Y7, Y7
+	VPOR         Y15, Y7, Y7
+	VPXOR        Y8, Y0, Y0
+	VPXOR        (DI), Y0, Y0
+	VMOVDQU      Y0, (DI)
+	VPXOR        416(DI), Y1, Y1
+	VPXOR        32(DI), Y1, Y1
+	VMOVDQU      Y1, 32(DI)
+	VPXOR        Y9, Y2, Y2
+	VPXOR        64(DI), Y2, Y2
+	VMOVDQU      Y2, 64(DI)
+	VPXOR        480(DI), Y3, Y3
+	VPXOR        96(DI), Y3, Y3
+	VMOVDQU      Y3, 96(DI)
+	VPXOR        Y10, Y4, Y4
+	VPXOR        128(DI), Y4, Y4
+	VMOVDQU      Y4, 128(DI)
+	VPXOR        Y11, Y5, Y5
+	VPXOR        160(DI), Y5, Y5
+	VMOVDQU      Y5, 160(DI)
+	VPXOR        Y12, Y6, Y6
+	VPXOR        192(DI), Y6, Y6
+	VMOVDQU      Y6, 192(DI)
+	VPXOR        Y13, Y7, Y7
+	VPXOR        224(DI), Y7, Y7
+	VMOVDQU      Y7, 224(DI)
+	DECQ         CX
+	JNZ          block
+	MOVQ         h+0(FP), AX
+	VMOVDQU      (DI), Y8
+	VMOVDQU      32(DI), Y9
+	VMOVDQU      64(DI), Y10
+	VMOVDQU      96(DI), Y11
+	VPUNPCKLDQ   Y9, Y8, Y12
+	VPUNPCKHDQ   Y9, Y8, Y9
+	VPUNPCKLDQ   Y11, Y10, Y8
+	VPUNPCKHDQ   Y11, Y10, Y11
+	VPUNPCKLQDQ  Y8, Y12, Y10
+	VPUNPCKHQDQ  Y8, Y12, Y8
+	VPUNPCKLQDQ  Y11, Y9, Y12
+	VPUNPCKHQDQ  Y11, Y9, Y11
+	VMOVDQU      X10, (AX)
+	VEXTRACTI128 $0x01, Y10, 192(AX)
+	VMOVDQU      X8, 48(AX)
+	VEXTRACTI128 $0x01, Y8, 240(AX)
+	VMOVDQU      X12, 96(AX)
+	VEXTRACTI128 $0x01, Y12, 288(AX)
+	VMOVDQU      X11, 144(AX)
+	VEXTRACTI128 $0x01, Y11, 336(AX)
+	VMOVDQU      128(DI), Y8
+	VMOVDQU      160(DI), Y9
+	VMOVDQU      192(DI), Y10
+	VMOVDQU      224(DI), Y11
+	VPUNPCKLDQ   Y9, Y8, Y12
+	VPUNPCKHDQ   Y9, Y8, Y9
+	VPUNPCKLDQ   Y11, Y10, Y8
+	VPUNPCKHDQ   Y11, Y10, Y11
+	VPUNPCKLQDQ  Y8, Y12, Y10
+	VPUNPCKHQDQ  Y8, Y12, Y8
+	VPUNPCKLQDQ  Y11, Y9, Y12
+	VPUNPCKHQDQ  Y11, Y9, Y11
+	VMOVDQU      X10, 16(AX)
+	VEXTRACTI128 $0x01, Y10, 208(AX)
+	VMOVDQU      X8, 64(AX)
+	VEXTRACTI128 $0x01, Y8, 256(AX)
+	VMOVDQU      X12, 112(AX)
+	VEXTRACTI128 $0x01, Y12, 304(AX)
+	VMOVDQU      X11, 160(AX)
+	VEXTRACTI128 $0x01, Y11, 352(AX)
+	VMOVDQU      256(DI), Y8
+	VMOVDQU      288(DI), Y9
+	VMOVDQU      320(DI), Y10
+	VMOVDQU      352(DI), Y11
+	VPUNPCKLDQ   Y9, Y8, Y12
+	VPUNPCKHDQ   Y9, Y8, Y9
+	VPUNPCKLDQ   Y11, Y10, Y8
+	VPUNPCKHDQ   Y11, Y10, Y11
+	VPUNPCKLQDQ  Y8, Y12, Y10
+	VPUNPCKHQDQ  Y8, Y12, Y8
+	VPUNPCKLQDQ  Y11, Y9, Y12
+	VPUNPCKHQDQ  Y11, Y9, Y11
+	VMOVDQU      X10, 32(AX)
+	VEXTRACTI128 $0x01, Y10, 224(AX)
+	VMOVDQU      X8, 80(AX)
+	VEXTRACTI128 $0x01, Y8, 272(AX)
+	VMOVDQU      X12, 128(AX)
+	VEXTRACTI128 $0x01, Y12, 320(AX)
+	VMOVDQU      X11, 176(AX)
+	VEXTRACTI128 $0x01, Y11, 368(AX)
 	VZEROUPPER
 	RET

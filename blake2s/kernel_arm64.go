@@ -7,16 +7,16 @@ package blake2s
 // compressScalar compresses p, which is one or more whole blocks.
 //
 //go:noescape
-func compressScalar(s *state, p []byte)
+func compressScalar(h *state, p []byte)
 
-// compressNEON compresses one or more blocks in each of 4 lanes.
-// States and src point to arrays; a lane's blocks lie stride bytes apart.
+// compress4NEON compresses one or more blocks in each of 4 lanes.
+// Both h and src point to arrays.
 //
 //go:noescape
-func compressNEON(states *state, src **byte, blocks, stride int)
+func compress4NEON(h *state, src **byte, blocks, stride int)
 
-// compressNEONDouble compresses one or more blocks in each of 8 lanes.
-// States and src point to arrays; a lane's blocks lie stride bytes apart.
+// compress8NEON compresses one or more blocks in each of 8 lanes.
+// Both h and src point to arrays.
 //
 //go:noescape
-func compressNEONDouble(states *state, src **byte, blocks, stride int)
+func compress8NEON(h *state, src **byte, blocks, stride int)

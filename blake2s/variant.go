@@ -3,8 +3,8 @@
 // [Digest], BLAKE2sp in [Parallel] and BLAKE2Xs in [Extendable].
 //
 // It replaces golang.org/x/crypto/blake2s by a change of import. The batch calls
-// [Digest.SumMany] and [WriteMany] run many messages in vector lanes. The
-// concrete types never allocate, except to return a copy or an error.
+// [Digest.SumMany], [WriteMany] and [FinishMany] run many messages in vector
+// lanes. The concrete types never allocate, except to return a copy or an error.
 //
 // Digests and keys have up to 32 bytes, salt and personalisation up to 8, and
 // node offsets 48 bits. This code is not audited, and BLAKE2 is not a FIPS

@@ -32,7 +32,7 @@ var sines = [64]uint32{
 //
 //hotpath:nobounds
 //hotpath:noalloc
-func compressGo(h *[4]uint32, p []byte) {
+func compressGo(h *state, p []byte) {
 	a, b, c, d := h[0], h[1], h[2], h[3]
 	for ; len(p) >= 64; p = p[64:] {
 		m := (*[64]byte)(p)

@@ -4,42 +4,60 @@
 
 package md5
 
+// compressOneLane compresses p, which is one or more whole blocks.
+//
+//go:noescape
+func compressOneLane(h *state, p []byte)
+
 // compressScalar compresses p, which is one or more whole blocks.
 //
 //go:noescape
-func compressScalar(h *[4]uint32, p []byte)
+func compressScalar(h *state, p []byte)
 
-// compress8AVX2 compresses one or more blocks in each of the first 8 lanes.
+// compress8AVX512 compresses one or more blocks in each of 8 lanes.
+// Both h and src point to arrays.
 //
 //go:noescape
-func compress8AVX2(h *laneStates, src *laneSources, blocks int)
+func compress8AVX512(h *state, src **byte, blocks int)
 
-// compress16AVX2 compresses one or more blocks in each of the first 16 lanes.
+// compress16AVX512 compresses one or more blocks in each of 16 lanes.
+// Both h and src point to arrays.
 //
 //go:noescape
-func compress16AVX2(h *laneStates, src *laneSources, blocks int)
+func compress16AVX512(h *state, src **byte, blocks int)
 
-// compress24AVX2 compresses one or more blocks in each of the first 24 lanes.
+// compress32AVX512 compresses one or more blocks in each of 32 lanes.
+// Both h and src point to arrays.
 //
 //go:noescape
-func compress24AVX2(h *laneStates, src *laneSources, blocks int)
+func compress32AVX512(h *state, src **byte, blocks int)
 
-// compress16AVX512 compresses one or more blocks in each of the first 16 lanes.
+// compress48AVX512 compresses one or more blocks in each of 48 lanes.
+// Both h and src point to arrays.
 //
 //go:noescape
-func compress16AVX512(h *laneStates, src *laneSources, blocks int)
+func compress48AVX512(h *state, src **byte, blocks int)
 
-// compress32AVX512 compresses one or more blocks in each of the first 32 lanes.
+// compress64AVX512 compresses one or more blocks in each of 64 lanes.
+// Both h and src point to arrays.
 //
 //go:noescape
-func compress32AVX512(h *laneStates, src *laneSources, blocks int)
+func compress64AVX512(h *state, src **byte, blocks int)
 
-// compress48AVX512 compresses one or more blocks in each of the first 48 lanes.
+// compress8AVX2 compresses one or more blocks in each of 8 lanes.
+// Both h and src point to arrays.
 //
 //go:noescape
-func compress48AVX512(h *laneStates, src *laneSources, blocks int)
+func compress8AVX2(h *state, src **byte, blocks int)
 
-// compress64AVX512 compresses one or more blocks in each of the first 64 lanes.
+// compress16AVX2 compresses one or more blocks in each of 16 lanes.
+// Both h and src point to arrays.
 //
 //go:noescape
-func compress64AVX512(h *laneStates, src *laneSources, blocks int)
+func compress16AVX2(h *state, src **byte, blocks int)
+
+// compress24AVX2 compresses one or more blocks in each of 24 lanes.
+// Both h and src point to arrays.
+//
+//go:noescape
+func compress24AVX2(h *state, src **byte, blocks int)

@@ -7,24 +7,28 @@ package md5
 // compressScalar compresses p, which is one or more whole blocks.
 //
 //go:noescape
-func compressScalar(h *[4]uint32, p []byte)
+func compressScalar(h *state, p []byte)
 
-// compress4NEON compresses one or more blocks in each of the first 4 lanes.
+// compress4NEON compresses one or more blocks in each of 4 lanes.
+// Both h and src point to arrays.
 //
 //go:noescape
-func compress4NEON(h *laneStates, src *laneSources, blocks int)
+func compress4NEON(h *state, src **byte, blocks int)
 
-// compress8NEON compresses one or more blocks in each of the first 8 lanes.
+// compress8NEON compresses one or more blocks in each of 8 lanes.
+// Both h and src point to arrays.
 //
 //go:noescape
-func compress8NEON(h *laneStates, src *laneSources, blocks int)
+func compress8NEON(h *state, src **byte, blocks int)
 
-// compress12NEON compresses one or more blocks in each of the first 12 lanes.
+// compress12NEON compresses one or more blocks in each of 12 lanes.
+// Both h and src point to arrays.
 //
 //go:noescape
-func compress12NEON(h *laneStates, src *laneSources, blocks int)
+func compress12NEON(h *state, src **byte, blocks int)
 
-// compress16NEON compresses one or more blocks in each of the first 16 lanes.
+// compress16NEON compresses one or more blocks in each of 16 lanes.
+// Both h and src point to arrays.
 //
 //go:noescape
-func compress16NEON(h *laneStates, src *laneSources, blocks int)
+func compress16NEON(h *state, src **byte, blocks int)

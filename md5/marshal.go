@@ -9,42 +9,42 @@ import (
 // The format is crypto/md5's: the magic, the state, the buffered bytes padded
 // with zeros to a block, and the length. Numbers are big-endian.
 const (
-	magic          = "md5\x01"
-	marshalledSize = len(magic) + Size + BlockSize + 8
+	magicSize      = 4
+	marshalledSize = magicSize + Size + BlockSize + 8
 )
 
-// MarshalBinary returns d's state, which includes up to 63 bytes of the message.
-// The error is always nil.
+// MarshalBinary returns d's state, which includes the message's last partial
+// block. The error is always nil.
 func (d *Digest) MarshalBinary() ([]byte, error) {
 	return d.AppendBinary(make([]byte, 0, marshalledSize))
 }
 
 // AppendBinary appends to b what [Digest.MarshalBinary] returns.
 func (d *Digest) AppendBinary(b []byte) ([]byte, error) {
-	b = append(b, magic...)
-	for _, word := range d.state() {
-		b = binary.BigEndian.AppendUint32(b, word)
+	b = append(b, d.variant.magic()...)
+	for _, w := range d.state() {
+		b = appendMarshalledWord(b, w)
 	}
 	var block [BlockSize]byte
-	copy(block[:], d.buf[:d.buffered()])
+	copy(block[:], d.pending())
 	b = append(b, block[:]...)
 	return binary.BigEndian.AppendUint64(b, d.length), nil
 }
 
-// UnmarshalBinary restores a state marshalled by this package or by
-// crypto/md5. On error d is unchanged. The format has no checksum, so only a
-// wrong identifier or size can be detected.
+// UnmarshalBinary restores a state of the same hash as d's, marshalled by this
+// package or by crypto/md5. On error d is unchanged. The format has no
+// checksum, so only a wrong identifier or size can be detected.
 func (d *Digest) UnmarshalBinary(b []byte) error {
-	if len(b) < len(magic) || string(b[:len(magic)]) != magic {
+	if len(b) < magicSize || string(b[:magicSize]) != d.variant.magic() {
 		return errors.New("md5: invalid hash state identifier")
 	}
 	if len(b) != marshalledSize {
 		return errors.New("md5: invalid hash state size " + strconv.Itoa(len(b)) + ", want " + strconv.Itoa(marshalledSize))
 	}
-	b = b[len(magic):]
-	*d = Digest{started: true, buf: [BlockSize]byte(b[Size:]), length: binary.BigEndian.Uint64(b[Size+BlockSize:])}
+	b = b[magicSize:]
+	*d = Digest{variant: d.variant, started: true, buf: [BlockSize]byte(b[Size:]), length: binary.BigEndian.Uint64(b[Size+BlockSize:])}
 	for i := range d.h {
-		d.h[i] = binary.BigEndian.Uint32(b[4*i:])
+		d.h[i] = getMarshalledWord(b[i*Size/len(d.h):])
 	}
 	return nil
 }

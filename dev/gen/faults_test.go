@@ -18,23 +18,24 @@ var faultsPerKernel = flag.Int("faults", 0, "plant this many faults in each kern
 
 var (
 	kernelStart = regexp.MustCompile(`(?m)^(?:TEXT ·|func )(\w+)`)
-	// A fault changes a rotation's count or swaps an AES instruction for another.
+	// A fault changes a rotation's count or swaps an AES or SHA instruction for another.
 	// Neither touches an address, so only a wrong result can reveal it.
-	rotation = regexp.MustCompile(`(?:\t(?:RO[LR][LQW]?|VPROR[DQ]|VPSRL[DQ]|VSRI) +\$(?:0x)?|RotateLeft.*, -?)([0-9a-f]+)[,)]`)
-	aesStep  = regexp.MustCompile(`\tV?AES(ENC|DEC|E |D |IMC X|IMC V)`)
-	wrongAES = map[string]string{"ENC": "DEC", "DEC": "ENC", "E ": "D ", "D ": "E ", "IMC X": "DEC X", "IMC V": "MC V"}
+	rotation  = regexp.MustCompile(`(?:\t(?:RO[LR]X?[LQW]?|VPROR[DQ]|VPSRL[DQ]|VPALIGNR|VSRI|VSLI|VEXT) +\$(?:0x)?|RotateLeft.*, -?)([0-9a-f]+)[,)]`)
+	aesStep   = regexp.MustCompile(`\tV?AES(ENC|DEC|E |D |IMC X|IMC V)`)
+	shaStep   = regexp.MustCompile(`\tSHA256(H2?) `)
+	wrongStep = map[string]string{"ENC": "DEC", "DEC": "ENC", "E ": "D ", "D ": "E ", "IMC X": "DEC X", "IMC V": "MC V", "H": "H2", "H2": "H"}
 )
 
 // TestPlantedFaultsAreCaught shows that the library's tests can fail: it damages
 // what the generator emits for one kernel at a time, and runs them on that.
-// It needs a processor with AVX-512 and VAES, and qemu-aarch64.
+// It needs a processor with AVX-512, SHA-NI and VAES, and qemu-aarch64.
 func TestPlantedFaultsAreCaught(t *testing.T) {
 	if *faultsPerKernel == 0 {
 		t.Skip("needs -faults")
 	}
 	random := rand.New(rand.NewPCG(1, 1))
 	for _, f := range generated(t) {
-		if !regexp.MustCompile(`^\w+/(kernel\.go|.*\.s)$`).MatchString(f.Path) {
+		if !regexp.MustCompile(`^(internal/)?\w+/(kernel\.go|.*\.s)$`).MatchString(f.Path) {
 			continue
 		}
 		source := string(f.Data)
@@ -67,11 +68,14 @@ func faultSites(kernel string) [][]int {
 	if sites := aesStep.FindAllStringSubmatchIndex(kernel, -1); sites != nil {
 		return sites
 	}
+	if sites := shaStep.FindAllStringSubmatchIndex(kernel, -1); sites != nil {
+		return sites
+	}
 	return rotation.FindAllStringSubmatchIndex(kernel, -1)
 }
 
 func damage(text string) string {
-	if swapped, ok := wrongAES[text]; ok {
+	if swapped, ok := wrongStep[text]; ok {
 		return swapped
 	}
 	count := 5
@@ -96,7 +100,8 @@ func testWith(t *testing.T, file, source string) (output string, passed bool) {
 		}
 	}
 	cmd := exec.Command("go", "test", "-short", "-failfast", "-vet=off", "-overlay", overlay)
-	cmd.Dir = filepath.Dir(original)
+	// The kernels in internal/sha256block are tested through package sha256.
+	cmd.Dir = filepath.Join(root, strings.TrimSuffix(path.Base(path.Dir(file)), "block"))
 	if strings.HasSuffix(file, "_arm64.s") {
 		cmd.Args = append(cmd.Args, "-exec", "qemu-aarch64")
 		cmd.Env = append(cmd.Environ(), "GOARCH=arm64")

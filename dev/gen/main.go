@@ -13,15 +13,25 @@ import (
 
 	"github.com/hotpath/hotpath/dev/gen/aesgen"
 	"github.com/hotpath/hotpath/dev/gen/blake2gen"
+	"github.com/hotpath/hotpath/dev/gen/dispatch"
 	"github.com/hotpath/hotpath/dev/gen/emit"
 	"github.com/hotpath/hotpath/dev/gen/md5gen"
+	"github.com/hotpath/hotpath/dev/gen/sha2gen"
 )
 
 // generate returns all generated files. Root is where it finds the
 // hand-written sources that some of them derive from.
 func generate(root string) ([]emit.File, error) {
-	blake2, err := blake2gen.Files(root)
-	return slices.Concat(md5gen.Files(), blake2, aesgen.Files()), err
+	md5, md5Files := md5gen.Generate()
+	sha2, sha2Files := sha2gen.Generate()
+	blake2, blake2Files := blake2gen.Generate()
+	derived, err := derive(root)
+	files := slices.Concat(md5Files, sha2Files, blake2Files, aesgen.Files(), derived)
+	hashes := slices.Concat([]*dispatch.Hash{md5}, sha2, blake2)
+	for _, h := range hashes {
+		files = append(files, h.Files()...)
+	}
+	return append(files, dispatch.Shapes(hashes)), err
 }
 
 func main() {

@@ -53,6 +53,8 @@ func transitionFaults(function string) []string {
 			continue
 		case strings.HasPrefix(line, "V"):
 			usesVEX = true
+		case strings.HasPrefix(line, "SHA") && !wide && strings.Contains(function, "VZEROUPPER"):
+			// It has no other encoding, and is safe while the upper halves are clean.
 		case xmmOperand.MatchString(line):
 			legacy = append(legacy, line)
 		case line == "RET" && wide && previous != "VZEROUPPER" && previous != "VZEROALL":

@@ -1,96 +1,78 @@
-// Package cpu says which kernels this processor and this build can run.
+// Package cpu says which kernels this processor and this build can run, and
+// which of them suit its cores.
 //
 // The switches are set before any importer is initialised. Only tests and
 // benchmarks change them afterwards, through [Backend.Select].
 package cpu
 
+import "crypto/fips140"
+
 // Each switch is false on other architectures and under the purego build tag.
+// One implies another only where its comment says so.
 var (
-	Scalar bool // single-stream hash kernels in general-purpose registers
-	AVX2   bool
+	Scalar bool // hash kernels may be in assembly; the other hash switches imply it
+	AVX2   bool // with BMI1 and BMI2
 	AVX512 bool // F, VL, BW and DQ; implies AVX2
+	SHANI  bool // with AVX
 	NEON   bool
+	SHA2   bool // Armv8's SHA-256 instructions
+	SHA512 bool // Armv8.2's
 
 	AES     bool // AES-NI with SSE4.1, or the Armv8 cryptography extension
-	VAES    bool // on 256-bit registers; implies AES and AVX2
-	VAES512 bool // on 512-bit registers; implies VAES and AVX512
+	VAES    bool // on 256-bit registers; implies AES
+	VAES512 bool // on 512-bit registers; implies VAES
 )
 
-// InOrder reports a small arm64 core, such as the Raspberry Pi 3's, on which
-// lanes pay less. It steers only the choice between correct kernels.
-var InOrder bool
+// FIPS reports FIPS 140 mode, in which approved algorithms are left to the
+// standard library.
+var FIPS = fips140.Enabled()
 
-// Intel reports a core of that make. Its vector operations have shorter latency
-// and fewer units than AMD's, so one BLAKE2 stream is faster in vectors, and
-// fewer lanes fill it. Like InOrder, it steers only speed.
-var Intel bool
+// A Kind is a kind of core for which some choice of kernel differs.
+type Kind uint8
 
-// A Backend is a set of kernels. Backends form ladders: each also uses the
-// kernels of the rungs below it.
-type Backend struct {
-	Name      string
-	ladder    []rung
-	index     int
-	otherMake bool // inverts Intel
+const (
+	// Common is any core not named below, AMD's Zen 1 to 4 among them. It gets
+	// the choices that cannot lose to Go's own code.
+	Common Kind = iota
+	// Skylake stands for Intel's large cores since then, which rotate and add
+	// vectors in one cycle, but on only two 512-bit ports.
+	Skylake
+	// Zen5 takes two cycles for any vector operation, so one stream is faster
+	// in general-purpose registers.
+	Zen5
+	// InOrder is a small arm64 core, such as the Raspberry Pi 3's.
+	InOrder
+)
+
+func (k Kind) String() string { return [...]string{"common", "skylake", "zen5", "inorder"}[k] }
+
+// Core steers only the choice between correct kernels.
+var Core Kind
+
+// x86Kind tells a core by the vendor string and the signature that CPUID gives.
+func x86Kind(vendor string, signature uint32) Kind {
+	family := signature >> 8 & 0xf
+	if family == 0xf {
+		family += signature >> 20 & 0xff
+	}
+	switch {
+	case vendor == "GenuineIntel" && family == 6:
+		// The family's small and old cores lack AVX-512, and this kind differs
+		// from Common only where that is present.
+		return Skylake
+	case vendor == "AuthenticAMD" && family == 0x1a:
+		return Zen5
+	}
+	return Common
 }
 
-// A rung names the switch that a backend adds. The lowest has none.
-type rung struct {
-	name    string
-	enabled *bool
-}
-
-// HashBackends returns the enabled backends of the hash packages, from
-// portable Go up to the one in use.
-func HashBackends() []Backend { return enabledRungs(hashLadder) }
-
-// HashTunings returns [HashBackends], and after them those that Intel steers,
-// tuned for the other make. Together they reach every kernel that can run here.
-func HashTunings() []Backend {
-	suffix := "-as-intel"
-	if Intel {
-		suffix = "-as-amd"
+// armKind tells a core by its MIDR_EL1 register.
+func armKind(mainID uint64) Kind {
+	const implementerAndPart = 0xff00fff0
+	const cortexA35, cortexA53, cortexA55 = 0x4100d040, 0x4100d030, 0x4100d050
+	switch mainID & implementerAndPart {
+	case cortexA35, cortexA53, cortexA55:
+		return InOrder
 	}
-	tunings := HashBackends()
-	for _, b := range HashBackends() {
-		if enabled := b.ladder[b.index].enabled; enabled == &AVX2 || enabled == &AVX512 {
-			b.Name, b.otherMake = b.Name+suffix, true
-			tunings = append(tunings, b)
-		}
-	}
-	return tunings
-}
-
-// AESBackends returns the enabled backends of package aescbc, from the
-// standard library up to the one in use.
-func AESBackends() []Backend { return enabledRungs(aesLadder) }
-
-func enabledRungs(ladder []rung) []Backend {
-	var backends []Backend
-	for i, r := range ladder {
-		if r.enabled != nil && !*r.enabled {
-			break
-		}
-		backends = append(backends, Backend{Name: r.name, ladder: ladder, index: i})
-	}
-	return backends
-}
-
-// Select turns off every backend above b until restore is called.
-// No kernel may be running during either call.
-func (b Backend) Select() (restore func()) {
-	var turnedOff []*bool
-	for _, r := range b.ladder[b.index+1:] {
-		if *r.enabled {
-			*r.enabled = false
-			turnedOff = append(turnedOff, r.enabled)
-		}
-	}
-	Intel = Intel != b.otherMake
-	return func() {
-		Intel = Intel != b.otherMake
-		for _, enabled := range turnedOff {
-			*enabled = true
-		}
-	}
+	return Common
 }

@@ -9,24 +9,22 @@ import (
 )
 
 var (
-	hashLadder = []rung{{"go", nil}, {"arm64", &Scalar}, {"neon", &NEON}}
-	aesLadder  = []rung{{"stdlib", nil}, {"armv8", &AES}}
+	hashFeatures = []feature{{"arm64", &Scalar, ""}, {"neon", &NEON, "arm64"}, {"sha2", &SHA2, "arm64"}, {"sha512", &SHA512, "arm64"}}
+	aesFeatures  = []feature{{"armv8", &AES, ""}}
+	kinds        = []Kind{Common, InOrder}
 )
 
 // mainID returns MIDR_EL1. Linux emulates the read where it reports CPUID.
 func mainID() uint64
 
 func init() {
-	if runtime.GOOS == "linux" && cpu.ARM64.HasCPUID {
-		const implementerAndPart = 0xff00fff0
-		const cortexA35, cortexA53, cortexA55 = 0x4100d040, 0x4100d030, 0x4100d050
-		core := mainID() & implementerAndPart
-		InOrder = core == cortexA35 || core == cortexA53 || core == cortexA55
+	arm := &cpu.ARM64
+	if runtime.GOOS == "linux" && arm.HasCPUID {
+		Core = armKind(mainID())
 	}
 	Scalar = true
-	NEON = cpu.ARM64.HasASIMD
-	// Every Apple processor has AES, but x/sys/cpu does not ask on Darwin
-	// until long after the version that this module requires.
-	apple := runtime.GOOS == "darwin" || runtime.GOOS == "ios"
-	AES = NEON && (cpu.ARM64.HasAES || apple)
+	NEON = arm.HasASIMD
+	AES = NEON && arm.HasAES
+	SHA2 = NEON && arm.HasSHA2
+	SHA512 = NEON && arm.HasSHA512
 }

@@ -3,6 +3,6 @@
 package cpu
 
 var (
-	hashLadder = []rung{{"go", nil}}
-	aesLadder  = []rung{{"stdlib", nil}}
+	hashFeatures, aesFeatures []feature
+	kinds                     []Kind
 )

@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"os"
+	"slices"
 	"testing"
 )
 
@@ -22,37 +23,58 @@ func TestExpectedBackends(t *testing.T) {
 	}
 }
 
-func TestSelect(t *testing.T) {
-	before := inUse()
-	for _, list := range []func() []Backend{HashBackends, AESBackends} {
-		for i, b := range list() {
-			restore := b.Select()
-			if got := len(list()); got != i+1 {
-				t.Errorf("%s selected: %d backends enabled, want %d", b.Name, got, i+1)
-			}
-			restore()
-			if got := inUse(); got != before {
-				t.Fatalf("after restoring from %s: %s, want %s", b.Name, got, before)
-			}
-		}
+func TestCombinations(t *testing.T) {
+	base, wide, wider, apart, absent := true, true, true, true, false
+	var names []string
+	for _, b := range combinations("none", []feature{
+		{"base", &base, ""}, {"wide", &wide, "base"}, {"wider", &wider, "wide"}, {"absent", &absent, "base"}, {"apart", &apart, "base"},
+	}) {
+		names = append(names, b.Name)
+	}
+	if want := []string{"none", "base", "wide", "wider", "apart", "wide+apart", "wider+apart"}; !slices.Equal(names, want) {
+		t.Errorf("got %q, want %q", names, want)
 	}
 }
 
-func TestTuningsReachBothMakes(t *testing.T) {
-	type switches struct{ avx2, avx512, intel bool }
-	now := func() switches { return switches{AVX2, AVX512, Intel} }
-	before, reached := now(), map[switches]bool{}
-	for _, b := range HashTunings() {
-		restore := b.Select()
-		reached[now()] = true
-		restore()
-		if now() != before {
-			t.Fatalf("after restoring from %s: %+v, want %+v", b.Name, now(), before)
+func TestSelect(t *testing.T) {
+	before, core := inUse(), Core
+	for _, list := range []func() []Backend{HashBackends, AESBackends} {
+		for _, b := range list() {
+			restore := b.Select()
+			if now := list(); now[len(now)-1].Name != b.Name {
+				t.Errorf("%s selected, but %s is in use", b.Name, now[len(now)-1].Name)
+			}
+			restore()
 		}
 	}
-	for s := range reached {
-		if other := (switches{s.avx2, s.avx512, !s.intel}); s.avx2 && !reached[other] {
-			t.Errorf("no tuning has %+v", other)
+	reached := map[Kind]bool{}
+	for _, b := range HashTunings() {
+		restore := b.Select()
+		reached[Core] = true
+		restore()
+	}
+	if (AVX2 || NEON) && len(reached) != len(kinds) {
+		t.Errorf("the tunings reach %v, want %v", reached, kinds)
+	}
+	if inUse() != before || Core != core {
+		t.Errorf("restored %s on %v, want %s on %v", inUse(), Core, before, core)
+	}
+}
+
+func TestKinds(t *testing.T) {
+	for name, c := range map[string]struct{ got, want Kind }{
+		"Cascade Lake":    {x86Kind("GenuineIntel", 0x50657), Skylake},
+		"Sapphire Rapids": {x86Kind("GenuineIntel", 0x806f8), Skylake},
+		"a new Intel":     {x86Kind("GenuineIntel", 0x400f10), Common},
+		"Zen 2":           {x86Kind("AuthenticAMD", 0x830f10), Common},
+		"Zen 4":           {x86Kind("AuthenticAMD", 0xa10f11), Common},
+		"Zen 5":           {x86Kind("AuthenticAMD", 0xb00f21), Zen5},
+		"another vendor":  {x86Kind("CentaurHauls", 0x6fe), Common},
+		"Cortex-A53":      {armKind(0x410fd034), InOrder},
+		"Cortex-A72":      {armKind(0x410fd083), Common},
+	} {
+		if c.got != c.want {
+			t.Errorf("%s: %v, want %v", name, c.got, c.want)
 		}
 	}
 }

@@ -9,3 +9,6 @@ func Guarded(t testing.TB, n int) []byte {
 	t.Skip("no guard pages on this system")
 	return nil
 }
+
+// Damaged skips t, as Guarded does.
+func Damaged(t testing.TB, n, offset int) []byte { return Guarded(t, n) }

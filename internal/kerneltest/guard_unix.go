@@ -30,3 +30,14 @@ func Guarded(t testing.TB, n int) []byte {
 	}
 	return inner
 }
+
+// Damaged returns at least n zero bytes, of which the page at offset is
+// inaccessible, as in a mapped file that has shrunk.
+func Damaged(t testing.TB, n, offset int) []byte {
+	t.Helper()
+	mem, page := Guarded(t, n), os.Getpagesize()
+	if err := syscall.Mprotect(mem[offset/page*page:][:page], syscall.PROT_NONE); err != nil {
+		t.Fatal(err)
+	}
+	return mem
+}

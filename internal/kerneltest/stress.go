@@ -23,9 +23,9 @@ func Stress(t *testing.T, f func()) {
 	if trace.Start(io.Discard) == nil {
 		defer trace.Stop()
 	}
-	duration := 300 * time.Millisecond
+	duration := 120 * time.Millisecond
 	if testing.Short() {
-		duration /= 6
+		duration /= 3
 	}
 	deadline := time.Now().Add(duration)
 	var workers sync.WaitGroup

@@ -25,6 +25,7 @@ type Run struct {
 	Offset int  // of the next block, in bytes
 	Blocks int  // left; at least 1 while a kernel runs
 	Staged bool // Offset is in the lane's scratch space, not the job's input
+	Last   bool // the run ends the job's message
 }
 
 // Advance moves past n blocks, and reports whether that ended the run.

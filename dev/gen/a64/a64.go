@@ -25,6 +25,8 @@ func offset(n int, base any) string { return fmt.Sprintf("%d(%v)", n, base) }
 // V is a vector register.
 type V int
 
+func (v V) String() string { return fmt.Sprintf("V%d", int(v)) }
+
 // As returns v in an arrangement such as "B16", "S4" or "D2".
 func (v V) As(arrangement string) string { return fmt.Sprintf("V%d.%s", int(v), arrangement) }
 

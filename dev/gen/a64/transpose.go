@@ -35,11 +35,14 @@ func (v Vector) Store(src V, dst string) { v.Op("FMOVQ", src.F(), dst) }
 // BroadcastNext loads the word at p into every lane, and advances p past it.
 func (v Vector) BroadcastNext(p R, dst V) { v.Op("VLD1R.P", p.At(v.Word), List(v.Words(), dst)) }
 
-// FrameSize returns the size of a frame with count slots.
-func FrameSize(count int) int { return 8 + 16*count }
-
-// Slot returns the address of a register-sized slot in the frame.
-func Slot(i int) string { return offset(16+16*i, "RSP") }
+// SwapBytes reverses the bytes of each word.
+func (v Vector) SwapBytes(r V) {
+	if v.Word == 4 {
+		v.Vec("VREV32", "B16", r, r)
+	} else {
+		v.Vec("VREV64", "B16", r, r)
+	}
+}
 
 // A Row gives the address of a byte in a lane's row.
 type Row func(lane, offset int) string

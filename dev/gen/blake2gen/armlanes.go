@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/hotpath/hotpath/dev/gen/a64"
+	"github.com/hotpath/hotpath/dev/gen/dispatch"
 	"github.com/hotpath/hotpath/dev/gen/emit"
 )
 
@@ -24,13 +25,13 @@ func (v variant) armFiles() []emit.File {
 	}
 	shuffles := a.Table("shuffles", 1, orders)
 
-	v.armScalar(a)
+	v.hash.ARM64 = append(v.hash.ARM64, v.armScalar(a))
 	vec := a64.Vector{Asm: a, Word: v.wordSize}
 	if vec.Lanes() > 2 { // two lanes lose to the scalar kernel on wide cores
-		v.armLanes("compressNEON", vec, 1, constants, shuffles)
+		v.hash.ARM64 = append(v.hash.ARM64, v.armLanes(vec, 1, constants, shuffles))
 	}
-	v.armLanes("compressNEONDouble", vec, 2, constants, shuffles)
-	return a.Files(v.pkg + "/kernel")
+	v.hash.ARM64 = append(v.hash.ARM64, v.armLanes(vec, 2, constants, shuffles))
+	return a.Files(v.hash.Dir + "/kernel")
 }
 
 // shuffledRotations returns the rotations that a table lookup does: those by
@@ -47,10 +48,10 @@ type armLanes struct {
 	*allocation
 	groups int
 	temps  []a64.V
+	frame  a64.Frame
 }
 
-func (k *armLanes) slot(group, i int) string    { return a64.Slot(group*groupSlots + i) }
-func (k *armLanes) message(group, i int) string { return k.slot(k.groups, 16*group+i) }
+func (k *armLanes) slot(group, i int) string    { return k.frame.State(group, i) }
 func (k *armLanes) register(group, i int) a64.V { return a64.V(group*k.registers + i) }
 func (k *armLanes) word(group, x int) a64.V     { return k.register(group, k.fetch(x)) }
 
@@ -71,7 +72,7 @@ func (k *armLanes) withTemps(pairs []pair, steps ...func(group int, p pair, temp
 
 func (k *armLanes) addMessage(pairs []pair) {
 	k.withTemps(pairs,
-		func(g int, p pair, t a64.V) { k.vec.Load(k.message(g, p.y), t) },
+		func(g int, p pair, t a64.V) { k.vec.Load(k.frame.Message(g, p.y), t) },
 		func(g int, p pair, t a64.V) { k.vec.Add(t, k.word(g, p.x), k.word(g, p.x)) })
 }
 
@@ -112,10 +113,8 @@ func (k *armLanes) xorRotate(pairs []pair, bits int) {
 	}
 }
 
-func (v variant) armLanes(name string, vec a64.Vector, groups int, constantTable, shuffleTable string) {
-	lanes := groups * vec.Lanes()
-	vec.Begin(lanesFunc(name, lanes), a64.FrameSize(groups*(groupSlots+16)), 32)
-	const states, src, blocks, stride, constants a64.R = 19, 20, 21, 22, 23 // R0 to R7 point to the lanes' blocks
+func (v variant) armLanes(vec a64.Vector, groups int, constantTable, shuffleTable string) dispatch.Kernel {
+	const constants a64.R = 23
 	k := &armLanes{vec: vec, variant: v, groups: groups, temps: a64.Range(26, 4)}
 	registers := 16
 	if groups == 2 {
@@ -127,63 +126,32 @@ func (v variant) armLanes(name string, vec a64.Vector, groups int, constantTable
 			vec.Load(k.slot(g, spillSlot+in-8), k.register(g, register))
 		}
 	})
-	// Between blocks only the chaining values are live.
-	scratch := append(a64.Range(8, 6), k.temps...)
-	stateSize := stateWords * v.wordSize
-	stateRows := func(group int) a64.Row {
-		return func(lane, offset int) string { return states.At((group*vec.Lanes()+lane)*stateSize + offset) }
+	k.frame = a64.Frame{
+		Vector: vec, Groups: groups, StateWords: stateWords, ChangedWords: v.changedWords(), Spills: spills,
+		Scratch: append(a64.Range(8, 6), k.temps...), // between blocks only the chaining values are live
 	}
-
-	vec.Op("MOVD", "states+0(FP)", states)
-	vec.Op("MOVD", "src+8(FP)", src)
-	vec.Op("MOVD", "blocks+16(FP)", blocks)
-	vec.Op("MOVD", "stride+24(FP)", stride)
-	for lane := 0; lane < lanes; lane += 2 {
-		vec.Op("LDP", src.At(8*lane), a64.Pair(a64.R(lane), a64.R(lane+1)))
-	}
-	vec.Op("MOVD", shuffleTable, constants)
-	vec.Op("VLD1", constants.At(0), a64.List("B16", a64.Range(firstShuffle, len(v.shuffledRotations()))...))
 	for g := range groups {
-		vec.Gather(stateRows(g), stateSize, scratch, func(word int, r a64.V) {
-			vec.Store(r, k.slot(g, stateSlot+word))
-			if word < 8 {
-				vec.Vec("VMOV", "B16", r, k.word(g, word))
-			}
-		})
+		k.frame.Resident = append(k.frame.Resident, a64.Range(k.register(g, 0), 8))
 	}
-
-	vec.Label("block")
-	for g := range groups {
-		rows := func(lane, offset int) string { return a64.R(g*vec.Lanes() + lane).At(offset) }
-		vec.Gather(rows, v.blockSize(), scratch, func(word int, r a64.V) { vec.Store(r, k.message(g, word)) })
-	}
-	for lane := range a64.R(lanes) {
-		vec.Op("ADD", stride, lane)
-		for line := 0; line < v.blockSize(); line += 64 {
-			vec.Op("PRFM", lane.At(line), "PLDL1KEEP")
+	return k.frame.Emit(v.hash, func() {
+		vec.Op("MOVD", shuffleTable, constants)
+		vec.Op("VLD1", constants.At(0), a64.List("B16", a64.Range(firstShuffle, len(v.shuffledRotations()))...))
+	}, func() {
+		for g := range groups {
+			vec.Op("MOVD", constantTable, constants)
+			k.startBlock(g, constants)
 		}
-	}
-	for g := range groups {
-		vec.Op("MOVD", constantTable, constants)
-		k.startBlock(g, constants)
-	}
-	v.emitRounds(k, k.interleave())
-	for g := range groups {
-		k.endBlock(g)
-	}
-	vec.Op("SUB", a64.Imm(1), blocks)
-	vec.Op("CBNZ", blocks, "block")
-
-	for g := range groups {
-		vec.Scatter(stateRows(g), v.changedState(), scratch, func(word int) string { return k.slot(g, stateSlot+word) })
-	}
-	vec.Op("RET")
+		v.emitRounds(k, k.interleave())
+		for g := range groups {
+			k.endBlock(g)
+		}
+	})
 }
 
 // startBlock advances a group's counters and sets its lower rows.
 func (k *armLanes) startBlock(g int, constants a64.R) {
 	vec := k.vec
-	low, high := k.slot(g, stateSlot+counterWord), k.slot(g, stateSlot+counterWord+1)
+	low, high := k.slot(g, counterWord), k.slot(g, counterWord+1)
 	sum, carry, t := k.register(g, 8), k.register(g, 9), k.temps[0]
 	vec.BroadcastNext(constants, sum)
 	vec.Load(low, t)
@@ -200,7 +168,7 @@ func (k *armLanes) startBlock(g int, constants a64.R) {
 		r := k.register(g, register)
 		vec.BroadcastNext(constants, r)
 		if x >= 12 {
-			vec.Load(k.slot(g, stateSlot+counterWord+x-12), t)
+			vec.Load(k.slot(g, counterWord+x-12), t)
 			vec.Xor(t, r, r)
 		} else if !present {
 			vec.Store(r, k.slot(g, spillSlot+x-8))
@@ -212,7 +180,7 @@ func (k *armLanes) startBlock(g int, constants a64.R) {
 func (k *armLanes) endBlock(g int) {
 	for x := range 8 {
 		register, present := k.find(x + 8)
-		h, r, lower, old := k.slot(g, stateSlot+x), k.word(g, x), k.register(g, register), k.temps[0]
+		h, r, lower, old := k.slot(g, x), k.word(g, x), k.register(g, register), k.temps[0]
 		k.vec.Load(h, old)
 		if !present {
 			lower = k.temps[1]

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/hotpath/hotpath/dev/gen/a64"
+	"github.com/hotpath/hotpath/dev/gen/dispatch"
 )
 
 // In the scalar arm64 kernel, word x of the working vector is in Rx.
@@ -58,11 +59,12 @@ func (k armScalar) xorRotate(pairs []pair, bits int) {
 	}
 }
 
-func (v variant) armScalar(a *a64.Asm) {
+func (v variant) armScalar(a *a64.Asm) dispatch.Kernel {
 	iv := a.Table("iv", v.wordSize, v.iv())
-	a.Begin(scalarFunc, 0, 32)
+	decl, kernel := v.hash.Single("compressScalar", "Scalar")
+	a.Begin(decl, 0, 32)
 	k := armScalar{a, v}
-	a.Op("MOVD", "s+0(FP)", armState)
+	a.Op("MOVD", "h+0(FP)", armState)
 	a.Op("MOVD", "p_base+8(FP)", armBlock)
 	a.Op("MOVD", "p_len+16(FP)", armEnd)
 	a.Op("ADD", armBlock, armEnd)
@@ -101,4 +103,5 @@ func (v variant) armScalar(a *a64.Asm) {
 	a.Op("CMP", armEnd, armBlock)
 	a.Op("BLO", "block")
 	a.Op("RET")
+	return kernel
 }

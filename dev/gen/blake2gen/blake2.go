@@ -1,23 +1,38 @@
-// Package blake2gen describes BLAKE2 (RFC 7693) once, emits the kernels of
-// packages blake2b and blake2s, and derives the rest of blake2s from blake2b.
+// Package blake2gen describes BLAKE2 (RFC 7693) once, and emits the kernels of
+// packages blake2b and blake2s.
 package blake2gen
 
 import (
 	"slices"
 
+	"github.com/hotpath/hotpath/dev/gen/dispatch"
 	"github.com/hotpath/hotpath/dev/gen/emit"
 )
 
 type variant struct {
-	pkg       string
+	hash      *dispatch.Hash
 	wordSize  int
 	rounds    int
 	rotations [4]int
 }
 
-var variants = []variant{
-	{"blake2b", 8, 12, [4]int{32, 24, 16, 63}},
-	{"blake2s", 4, 10, [4]int{16, 12, 8, 7}},
+func variants() []variant {
+	return []variant{
+		{&dispatch.Hash{Name: "BLAKE2b", Dir: "blake2b", Tunings: []dispatch.Tuning{
+			{Needs: "AVX512", Core: "Skylake", Width: 16, Least: 3},
+			{Needs: "AVX512", Width: 16, Least: 2},
+			{Needs: "AVX2", Width: 4, Least: 3},
+			{Needs: "NEON", Core: "InOrder"},
+			{Needs: "NEON", Width: 4, Least: 4},
+		}}, 8, 12, [4]int{32, 24, 16, 63}},
+		{&dispatch.Hash{Name: "BLAKE2s", Dir: "blake2s", Tunings: []dispatch.Tuning{
+			{Needs: "AVX512", Core: "Skylake", Width: 16, Least: 3},
+			{Needs: "AVX512", Width: 32, Least: 2},
+			{Needs: "AVX2", Width: 8, Least: 3},
+			{Needs: "NEON", Core: "InOrder", Width: 4, Least: 3},
+			{Needs: "NEON", Width: 8, Least: 3},
+		}}, 4, 10, [4]int{16, 12, 8, 7}},
+	}
 }
 
 func (v variant) bits() int      { return 8 * v.wordSize }
@@ -99,18 +114,12 @@ func (v variant) emitRounds(m machine, interleave int) {
 	}
 }
 
-var scalarFunc = emit.Func{
-	Name:      "compressScalar",
-	Signature: "func(s *state, p []byte)",
-	Doc:       "compresses p, which is one or more whole blocks.",
-}
-
-// Files returns the generated files of both packages. It reads package blake2b
-// under root.
-func Files(root string) ([]emit.File, error) {
-	files, err := deriveBLAKE2s(root)
-	for _, v := range variants {
+// Generate returns the kernels of both packages.
+func Generate() (hashes []*dispatch.Hash, files []emit.File) {
+	for _, v := range variants() {
+		v.hash.Strided, v.hash.Portable, v.hash.BlockSize = true, "compressGo", v.blockSize()
+		hashes = append(hashes, v.hash)
 		files = slices.Concat(files, []emit.File{v.portableFile()}, v.x86Files(), v.armFiles())
 	}
-	return files, err
+	return hashes, files
 }

@@ -40,7 +40,7 @@ func (g *portable) xorRotate(pairs []pair, bits int) {
 
 func (v variant) portableFile() emit.File {
 	g := &portable{variant: v}
-	g.Line("package %s\n\nimport \"math/bits\"\n\nconst (", v.pkg)
+	g.Line("package %s\n\nimport \"math/bits\"\n\nconst (", v.hash.Dir)
 	for i, word := range v.iv() {
 		g.Line("iv%d word = %#x", i, word)
 	}
@@ -85,5 +85,5 @@ func compressBlock(s *state, w *workspace) {
 		g.Line("s.h[%[1]d] ^= v%[1]d ^ w.c[%[1]d]\ns.h[%[2]d] ^= v%[2]d ^ v%[3]d", i, i+4, i+12)
 	}
 	g.Line("}")
-	return g.File(v.pkg + "/kernel.go")
+	return g.File(v.hash.Dir + "/kernel.go")
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
+	"github.com/hotpath/hotpath/dev/gen/dispatch"
 	"github.com/hotpath/hotpath/dev/gen/x86"
 )
 
@@ -13,18 +14,17 @@ type x86Lanes struct {
 	*allocation
 	groups int
 	regs   []reg.VecPhysical
-	feed   x86.Feed
-	frame  func(slot int) operand.Mem
+	frame  x86.Frame
 }
 
-func (k *x86Lanes) slot(group, i int) operand.Mem         { return k.frame(group*groupSlots + i) }
+func (k *x86Lanes) slot(group, i int) operand.Mem         { return k.frame.State(group, i) }
 func (k *x86Lanes) register(group, i int) reg.VecPhysical { return k.regs[16*group+i] }
 func (k *x86Lanes) word(group, x int) reg.VecPhysical     { return k.register(group, k.fetch(x)) }
 
 func (k *x86Lanes) addMessage(pairs []pair) {
-	k.feed.Deal()
+	k.frame.Deal()
 	for g, p := range inGroups(pairs, k.groups) {
-		k.vec.Add(k.feed.Message(g, p.y), k.word(g, p.x), k.word(g, p.x))
+		k.vec.Add(k.frame.Message(g, p.y), k.word(g, p.x), k.word(g, p.x))
 	}
 }
 
@@ -43,8 +43,7 @@ func (k *x86Lanes) xorRotate(pairs []pair, bits int) {
 	}
 }
 
-func (v variant) x86Lanes(name string, vec x86.Vector, groups int) {
-	vec.Begin(lanesFunc(name, groups*vec.Lanes()))
+func (v variant) x86Lanes(vec x86.Vector, groups int) dispatch.Kernel {
 	k := &x86Lanes{vec: vec, variant: v, groups: groups, regs: vec.Registers()}
 	registers := 16
 	if !vec.AVX512 {
@@ -63,50 +62,28 @@ func (v variant) x86Lanes(name string, vec x86.Vector, groups int) {
 			scratch = append(scratch, k.regs[16*g+8:16*g+16]...)
 		}
 	}
-	stride, err := vec.Param("stride").Resolve()
-	if err != nil {
-		panic(err)
+	k.frame = x86.Frame{
+		Feed:       x86.Feed{Vector: vec, Groups: groups, Scratch: scratch, Pipelined: pipelined},
+		StateWords: stateWords, ChangedWords: v.changedWords(), Spills: spills,
 	}
-	k.feed = x86.Feed{Vector: vec, Groups: groups, BlockSize: v.blockSize(), Stride: stride.Addr, Scratch: scratch, Pipelined: pipelined}
-	k.frame = vec.AlignedFrame(reg.RDI, groups*groupSlots+k.feed.Slots())
-	stateSize := stateWords * v.wordSize
-	stateRows := func(group int) x86.Row {
-		return func(lane int) operand.Mem {
-			return operand.Mem{Base: reg.RAX, Disp: (group*vec.Lanes() + lane) * stateSize}
+	for g := range groups {
+		k.frame.Resident = append(k.frame.Resident, k.regs[16*g:][:8])
+	}
+	return k.frame.Emit(v.hash, v.rounds*16/k.interleave(), func() {
+		for g := range groups {
+			k.startBlock(g)
 		}
-	}
-
-	vec.Load(vec.Param("states"), reg.RAX)
-	for g := range groups {
-		vec.Gather(stateRows(g), stateSize, scratch, func(word int, r reg.VecPhysical) {
-			vec.Move(r, k.slot(g, stateSlot+word))
-			if word < 8 {
-				vec.Move(r, k.word(g, word))
-			}
-		})
-	}
-	k.feed.BeginLoop(k.frame(groups*groupSlots), v.rounds*16/k.interleave())
-	for g := range groups {
-		k.startBlock(g)
-	}
-	v.emitRounds(k, k.interleave())
-	for g := range groups {
-		k.endBlock(g)
-	}
-	k.feed.EndLoop()
-
-	vec.Load(vec.Param("states"), reg.RAX)
-	for g := range groups {
-		vec.Scatter(stateRows(g), v.changedState(), scratch, func(word int) operand.Op { return k.slot(g, stateSlot+word) })
-	}
-	vec.VZEROUPPER()
-	vec.RET()
+		v.emitRounds(k, k.interleave())
+		for g := range groups {
+			k.endBlock(g)
+		}
+	})
 }
 
 // startBlock advances a group's counters and sets its lower rows.
 func (k *x86Lanes) startBlock(g int) {
 	vec := k.vec
-	low, high := k.slot(g, stateSlot+counterWord), k.slot(g, stateSlot+counterWord+1)
+	low, high := k.slot(g, counterWord), k.slot(g, counterWord+1)
 	sum, carry := k.register(g, 8), k.register(g, 9)
 	vec.Broadcast(k.x86Constant(vec.Asm, 8), sum)
 	vec.Add(low, sum, sum)
@@ -121,7 +98,7 @@ func (k *x86Lanes) startBlock(g int) {
 		r := k.register(g, register)
 		vec.Broadcast(k.x86Constant(vec.Asm, x-8), r)
 		if x >= 12 {
-			vec.Xor(k.slot(g, stateSlot+counterWord+x-12), r, r)
+			vec.Xor(k.slot(g, counterWord+x-12), r, r)
 		} else if !present {
 			vec.Move(r, k.slot(g, spillSlot+x-8))
 		}
@@ -135,7 +112,7 @@ func (k *x86Lanes) endBlock(g int) {
 		if register, present := k.find(x + 8); present {
 			lower = k.register(g, register)
 		}
-		h, r := k.slot(g, stateSlot+x), k.word(g, x)
+		h, r := k.slot(g, x), k.word(g, x)
 		k.vec.Xor3(h, lower, r)
 		k.vec.Move(r, h)
 	}

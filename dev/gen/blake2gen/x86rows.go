@@ -4,7 +4,7 @@ import (
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
-	"github.com/hotpath/hotpath/dev/gen/emit"
+	"github.com/hotpath/hotpath/dev/gen/dispatch"
 	"github.com/hotpath/hotpath/dev/gen/x86"
 )
 
@@ -29,16 +29,17 @@ var (
 	secondPlaces = reg.K1
 )
 
-func (v variant) x86Rows(a *x86.Asm, avx512 bool) {
+func (v variant) x86Rows(a *x86.Asm, avx512 bool) dispatch.Kernel {
 	vec := x86.Vector{Asm: a, Bytes: 4 * v.wordSize, Word: v.wordSize, AVX512: avx512}
-	vec.Begin(emit.Func{Name: "compressRows" + vec.ISA(), Signature: scalarFunc.Signature, Doc: scalarFunc.Doc})
+	decl, kernel := v.hash.Single("compressRows"+vec.ISA(), vec.ISA())
+	vec.Begin(decl)
 	r := vec.Registers()
 	k := &x86Rows{vec: vec, variant: v, a: r[0], b: r[1], c: r[2], d: r[3], message: r[4], temp: r[5]}
 	k.chunks = r[8:][:v.blockSize()/chunkSize]
 	k.loadShuffleOperands(r[6:8])
 	savedA, savedB := rowsState, rowsState.Offset(vec.Bytes)
 
-	vec.Load(vec.Param("s"), rowsState.Base)
+	vec.Load(vec.Param("h"), rowsState.Base)
 	vec.Load(vec.Param("p").Base(), rowsBlock.Base)
 	vec.Load(vec.Param("p").Len(), rowsEnd)
 	vec.ADDQ(rowsBlock.Base, rowsEnd)
@@ -62,6 +63,7 @@ func (v variant) x86Rows(a *x86.Asm, avx512 bool) {
 		vec.VZEROUPPER()
 	}
 	vec.RET()
+	return kernel
 }
 
 func (k *x86Rows) loadShuffleOperands(spare []reg.VecPhysical) {

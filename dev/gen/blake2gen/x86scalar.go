@@ -4,6 +4,7 @@ import (
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
+	"github.com/hotpath/hotpath/dev/gen/dispatch"
 	"github.com/hotpath/hotpath/dev/gen/x86"
 )
 
@@ -63,8 +64,9 @@ func (k *x86Scalar) xorRotate(pairs []pair, bits int) {
 	}
 }
 
-func (v variant) x86Scalar(a *x86.Asm) {
-	a.Begin(scalarFunc)
+func (v variant) x86Scalar(a *x86.Asm) dispatch.Kernel {
+	decl, kernel := v.hash.Single("compressScalar", "Scalar")
+	a.Begin(decl)
 	k := &x86Scalar{Asm: a, variant: v, message: a.AllocLocal(v.blockSize()), spilled: a.AllocLocal(4 * v.wordSize)}
 	k.allocation = newAllocation(len(scalarRegisters), func(register, out, in int) {
 		k.move(k.register(register), k.at(k.spilled, out-8))
@@ -79,7 +81,7 @@ func (v variant) x86Scalar(a *x86.Asm) {
 	a.Load(a.Param("p").Len(), s)
 	a.ADDQ(p, s)
 	a.MOVQ(s, end)
-	a.Load(a.Param("s"), s)
+	a.Load(a.Param("h"), s)
 	for x := range 8 {
 		k.move(k.at(state, x), k.word(x))
 	}
@@ -116,7 +118,7 @@ func (v variant) x86Scalar(a *x86.Asm) {
 			k.op(a.XORL, a.XORQ, k.at(k.spilled, x), k.word(x))
 		}
 	}
-	a.Load(a.Param("s"), s)
+	a.Load(a.Param("h"), s)
 	for x := range 8 {
 		k.op(a.XORL, a.XORQ, k.at(state, x), k.word(x))
 		k.move(k.word(x), k.at(state, x))
@@ -125,4 +127,5 @@ func (v variant) x86Scalar(a *x86.Asm) {
 	a.CMPQ(p, end)
 	a.JB(operand.LabelRef("block"))
 	a.RET()
+	return kernel
 }

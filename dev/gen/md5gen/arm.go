@@ -4,28 +4,27 @@ import (
 	"slices"
 
 	"github.com/hotpath/hotpath/dev/gen/a64"
+	"github.com/hotpath/hotpath/dev/gen/dispatch"
 	"github.com/hotpath/hotpath/dev/gen/emit"
 )
 
-// prefetchDistance is how far ahead of each lane's block to prefetch, in bytes.
-const prefetchDistance = 4 * blockSize
-
-func armFiles() []emit.File {
+func armFiles(h *dispatch.Hash) []emit.File {
 	a := new(a64.Asm)
 	words := make([]uint64, len(steps))
 	for i, s := range steps {
 		words[i] = uint64(s.sine)
 	}
 	sines := a.Table("sines", 4, words)
-	armScalar(a, sines)
+	h.ARM64 = append(h.ARM64, armScalar(h, a, sines))
 	for groups := 1; groups <= 4; groups++ {
-		armLanes(a64.Vector{Asm: a, Word: 4}, groups, sines)
+		h.ARM64 = append(h.ARM64, armLanes(h, a64.Vector{Asm: a, Word: 4}, groups, sines))
 	}
 	return a.Files("md5/kernel")
 }
 
-func armScalar(x *a64.Asm, sineTable string) {
-	x.Begin(scalarFunc, 0, 32)
+func armScalar(hash *dispatch.Hash, x *a64.Asm, sineTable string) dispatch.Kernel {
+	decl, kernel := hash.Single("compressScalar", "Scalar")
+	x.Begin(decl, 0, 32)
 	const h, p, end, sines, t, u, word, sine a64.R = 0, 1, 2, 3, 4, 5, 6, 7
 	state, saved := [4]a64.R{8, 9, 10, 11}, [4]a64.R{12, 13, 14, 15}
 	load := func(s step) {
@@ -86,70 +85,30 @@ func armScalar(x *a64.Asm, sineTable string) {
 	x.Op("STPW", a64.Pair(state[0], state[1]), h.At(0))
 	x.Op("STPW", a64.Pair(state[2], state[3]), h.At(8))
 	x.Op("RET")
+	return kernel
 }
 
-func armLanes(v a64.Vector, groups int, sineTable string) {
-	lanes := groups * v.Lanes()
-	v.Begin(lanesFunc(lanes, "NEON"), a64.FrameSize(20*groups), 24)
-	const h, src, blocks, sines a64.R = 19, 20, 21, 22 // R0 to R15 point to the lanes' blocks
+func armLanes(h *dispatch.Hash, v a64.Vector, groups int, sineTable string) dispatch.Kernel {
+	const sines a64.R = 23
 	const sine, ones a64.V = 24, 25
 	state := slices.Collect(slices.Chunk(a64.Range(0, 4*groups), 4))
-	scratch := a64.Range(16, 8)
-	temps, words := scratch[:4], scratch[4:]
-	message := func(group, word int) string { return a64.Slot(20*group + word) }
-	saved := func(group, word int) string { return a64.Slot(20*group + 16 + word) }
-	stateRows := func(group int) a64.Row {
-		return func(lane, offset int) string { return h.At((group*v.Lanes()+lane)*stateSize + offset) }
+	f := a64.Frame{
+		Vector: v, Groups: groups, StateWords: 4, ChangedWords: 4, Resident: state,
+		Scratch: a64.Range(16, 8), Prefetch: 3 * blockSize,
 	}
-
-	v.Op("MOVD", "h+0(FP)", h)
-	v.Op("MOVD", "src+8(FP)", src)
-	v.Op("MOVD", "blocks+16(FP)", blocks)
-	for lane := 0; lane < lanes; lane += 2 {
-		v.Op("LDP", src.At(8*lane), a64.Pair(a64.R(lane), a64.R(lane+1)))
-	}
-	v.Vec("VMOVI", "B16", a64.Imm(0xff), ones)
-	for g := range groups {
-		v.Gather(stateRows(g), stateSize, scratch, func(word int, r a64.V) {
-			v.Store(r, saved(g, word))
-			v.Vec("VMOV", "B16", r, state[g][word])
-		})
-	}
-
-	v.Label("block")
-	for g := range groups {
-		rows := func(lane, offset int) string { return a64.R(g*v.Lanes() + lane).At(offset) }
-		v.Gather(rows, blockSize, scratch, func(word int, r a64.V) { v.Store(r, message(g, word)) })
-	}
-	for lane := range a64.R(lanes) {
-		v.Op("PRFM", lane.At(prefetchDistance), "PLDL1KEEP")
-		v.Op("ADD", a64.Imm(blockSize), lane)
-	}
-	v.Op("MOVD", sineTable, sines)
-	for _, s := range steps {
-		v.BroadcastNext(sines, sine)
-		for _, op := range armLaneStep(v, s, sine, ones, message) {
-			for g := range groups {
-				op(armGroup{g, state[g][s.a], state[g][s.b], state[g][s.c], state[g][s.d], temps[g], words[g]})
+	temps, words := f.Scratch[:4], f.Scratch[4:]
+	return f.Emit(h, func() { v.Vec("VMOVI", "B16", a64.Imm(0xff), ones) }, func() {
+		v.Op("MOVD", sineTable, sines)
+		for _, s := range steps {
+			v.BroadcastNext(sines, sine)
+			for _, op := range armLaneStep(v, s, sine, ones, f.Message) {
+				for g := range groups {
+					op(armGroup{g, state[g][s.a], state[g][s.b], state[g][s.c], state[g][s.d], temps[g], words[g]})
+				}
 			}
 		}
-	}
-	for word := range 4 {
-		for g := range groups {
-			v.Load(saved(g, word), temps[g])
-		}
-		for g := range groups {
-			v.Add(temps[g], state[g][word], state[g][word])
-			v.Store(state[g][word], saved(g, word))
-		}
-	}
-	v.Op("SUB", a64.Imm(1), blocks)
-	v.Op("CBNZ", blocks, "block")
-
-	for g := range groups {
-		v.Scatter(stateRows(g), stateSize, scratch, func(word int) string { return saved(g, word) })
-	}
-	v.Op("RET")
+		f.AddStates()
+	})
 }
 
 // armGroup is one group's registers during a step; t and word are temporaries.

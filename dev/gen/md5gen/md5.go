@@ -2,17 +2,14 @@
 package md5gen
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
+	"github.com/hotpath/hotpath/dev/gen/dispatch"
 	"github.com/hotpath/hotpath/dev/gen/emit"
 )
 
-const (
-	blockSize = 64
-	stateSize = 16
-)
+const blockSize = 64
 
 // A round is named for the function of b, c and d that its steps use.
 type round int
@@ -56,22 +53,15 @@ var steps = func() (all [64]step) {
 	return all
 }()
 
-var scalarFunc = emit.Func{
-	Name:      "compressScalar",
-	Signature: "func(h *[4]uint32, p []byte)",
-	Doc:       "compresses p, which is one or more whole blocks.",
-}
-
-func lanesFunc(lanes int, isa string) emit.Func {
-	return emit.Func{
-		Name:      fmt.Sprintf("compress%d%s", lanes, isa),
-		Signature: "func(h *laneStates, src *laneSources, blocks int)",
-		Doc:       fmt.Sprintf("compresses one or more blocks in each of the first %d lanes.", lanes),
-	}
-}
-
-// Files returns the kernels of package md5, and the portable forms that
+// Generate returns the kernels of package md5, and the portable forms that
 // dev/bench compares.
-func Files() []emit.File {
-	return slices.Concat(portableFiles(), x86Files(), armFiles())
+func Generate() (*dispatch.Hash, []emit.File) {
+	h := &dispatch.Hash{Name: "MD5", Dir: "md5", Portable: "compressGo", BlockSize: blockSize, Tunings: []dispatch.Tuning{
+		{Needs: "AVX512", Core: "Skylake", Width: 32, Least: 3},
+		{Needs: "AVX512", Width: 64, Least: 3},
+		{Needs: "AVX2", Width: 24, Least: 3},
+		{Needs: "NEON", Core: "InOrder", Width: 16, Least: 5},
+		{Needs: "NEON", Width: 16, Least: 4},
+	}}
+	return h, slices.Concat(portableFiles(), x86Files(h), armFiles(h))
 }

@@ -37,10 +37,12 @@ func portableHeader(pkg string) *emit.Go {
 
 func portableFunc(g *emit.Go, name, doc string, body func(*emit.Go)) {
 	g.Line("// %s %s", name, doc)
+	state := "[4]uint32"
 	if name == "compressGo" {
+		state = "state"
 		g.Line("//\n//hotpath:nobounds\n//hotpath:noalloc")
 	}
-	g.Line("func %s(h *[4]uint32, p []byte) {", name)
+	g.Line("func %s(h *%s, p []byte) {", name, state)
 	g.Line("a, b, c, d := h[0], h[1], h[2], h[3]")
 	g.Line("for ; len(p) >= %d; p = p[%[1]d:] {", blockSize)
 	g.Line("m := (*[%d]byte)(p)", blockSize)

@@ -6,26 +6,29 @@ import (
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
+	"github.com/hotpath/hotpath/dev/gen/dispatch"
 	"github.com/hotpath/hotpath/dev/gen/emit"
 	"github.com/hotpath/hotpath/dev/gen/x86"
 )
 
-func x86Files() []emit.File {
+func x86Files(h *dispatch.Hash) []emit.File {
 	a := x86.New()
-	x86Scalar(a)
+	h.AMD64 = append(h.AMD64, x86OneLane(h, a).On("Skylake"), x86Scalar(h, a))
 	// A group is the four registers of one vector of states. Its steps form one
 	// chain, so it takes several groups to keep the vector units busy.
-	for groups := 1; groups <= 3; groups++ {
-		x86Lanes(x86.Vector{Asm: a, Bytes: 32, Word: 4}, groups)
-	}
+	h.AMD64 = append(h.AMD64, x86Lanes(h, x86.Vector{Asm: a, Bytes: 32, Word: 4, AVX512: true}, 1))
 	for groups := 1; groups <= 4; groups++ {
-		x86Lanes(x86.Vector{Asm: a, Bytes: 64, Word: 4, AVX512: true}, groups)
+		h.AMD64 = append(h.AMD64, x86Lanes(h, x86.Vector{Asm: a, Bytes: 64, Word: 4, AVX512: true}, groups))
+	}
+	for groups := 1; groups <= 3; groups++ {
+		h.AMD64 = append(h.AMD64, x86Lanes(h, x86.Vector{Asm: a, Bytes: 32, Word: 4}, groups))
 	}
 	return a.Files("md5/kernel")
 }
 
-func x86Scalar(x *x86.Asm) {
-	x.Begin(scalarFunc)
+func x86Scalar(hash *dispatch.Hash, x *x86.Asm) dispatch.Kernel {
+	decl, kernel := hash.Single("compressScalar", "Scalar")
+	x.Begin(decl)
 	h, p, end := reg.RDI, reg.RSI, reg.R8
 	state := [4]reg.Register{reg.EAX, reg.EBX, reg.ECX, reg.EDX}
 	saved := [4]reg.Register{reg.R9L, reg.R10L, reg.R11L, reg.R12L}
@@ -91,10 +94,57 @@ func x86Scalar(x *x86.Asm) {
 		x.MOVL(r, operand.Mem{Base: h, Disp: 4 * i})
 	}
 	x.RET()
+	return kernel
 }
 
-func x86Lanes(v x86.Vector, groups int) {
-	v.Begin(lanesFunc(groups*v.Lanes(), v.ISA()))
+// x86OneLane runs one stream in vector registers, where a single instruction
+// computes any round's function: four cycles a step, against four and a half.
+func x86OneLane(hash *dispatch.Hash, a *x86.Asm) dispatch.Kernel {
+	v := x86.Vector{Asm: a, Bytes: 16, Word: 4, AVX512: true}
+	decl, kernel := hash.Single("compressOneLane", v.ISA())
+	v.Begin(decl)
+	h, p, end, sines := operand.Mem{Base: reg.RDI}, operand.Mem{Base: reg.RSI}, reg.R8, operand.Mem{Base: reg.RAX}
+	regs := v.Registers()
+	state, saved, t := regs[:4], regs[4:8], regs[8]
+	v.Load(v.Param("h"), h.Base)
+	v.Load(v.Param("p").Base(), p.Base)
+	v.Load(v.Param("p").Len(), end)
+	v.ADDQ(p.Base, end)
+	v.LEAQ(x86Sines(v), sines.Base)
+	for i, r := range state {
+		v.VMOVD(h.Offset(4*i), r)
+	}
+	v.Align(32)
+	v.Label("block")
+	for i, r := range state {
+		v.VMOVDQA(r, saved[i])
+	}
+	for _, s := range steps {
+		a := state[s.a]
+		v.AddWord(sines.Offset(4*s.index), a, a, nil)
+		v.AddWord(p.Offset(4*s.word), a, a, nil)
+		x86Mix(v, s, state, t)
+		v.RotateRight(32-s.shift, a, nil)
+		if s.index < len(steps)-1 {
+			v.Add(state[s.b], a, a)
+		} else {
+			v.Add(state[s.b], saved[s.a], saved[s.a]) // as in x86Scalar
+		}
+	}
+	for i, r := range state {
+		v.Add(saved[i], r, r)
+	}
+	v.ADDQ(operand.U8(blockSize), p.Base)
+	v.CMPQ(p.Base, end)
+	v.JB(operand.LabelRef("block"))
+	for i, r := range state {
+		v.VMOVD(r, h.Offset(4*i))
+	}
+	v.RET()
+	return kernel
+}
+
+func x86Lanes(h *dispatch.Hash, v x86.Vector, groups int) dispatch.Kernel {
 	regs := v.Registers()
 	state := slices.Collect(slices.Chunk(regs[:4*groups], 4))
 	temps, sine := regs[4*groups:], regs[5*groups]
@@ -105,61 +155,31 @@ func x86Lanes(v x86.Vector, groups int) {
 	if v.AVX512 {
 		scratch = regs[5*groups+1:]
 	}
-	feed := x86.Feed{Vector: v, Groups: groups, BlockSize: blockSize, Stride: operand.U32(blockSize), Scratch: scratch, Pipelined: v.AVX512}
-
-	slot := v.AlignedFrame(reg.RDI, 4*groups+feed.Slots())
-	saved := func(group, word int) operand.Mem { return slot(4*group + word) }
-	stateRows := func(group int) x86.Row {
-		return func(lane int) operand.Mem {
-			return operand.Mem{Base: reg.RAX, Disp: (group*v.Lanes() + lane) * stateSize}
-		}
+	f := x86.Frame{
+		Feed:       x86.Feed{Vector: v, Groups: groups, Scratch: scratch, Pipelined: v.AVX512},
+		StateWords: 4, ChangedWords: 4, Resident: state,
 	}
-
-	v.Load(v.Param("h"), reg.RAX)
-	for g := range groups {
-		v.Gather(stateRows(g), stateSize, scratch, func(word int, r reg.VecPhysical) {
-			v.Move(r, saved(g, word))
-			if !slices.Contains(scratch, state[g][word]) {
-				v.Move(r, state[g][word])
+	return f.Emit(h, len(steps), func() {
+		for _, s := range steps {
+			v.Broadcast(x86Sines(v).Offset(4*s.index), sine)
+			for g := range groups {
+				a := state[g][s.a]
+				v.Add(f.Message(g, s.word), a, a)
+				v.Add(sine, a, a)
 			}
-		})
-	}
-	feed.BeginLoop(slot(4*groups), len(steps))
-	if borrowed := state[groups-1][3]; borrowed == scratch[0] {
-		v.Move(saved(groups-1, 3), borrowed)
-	}
-	for _, s := range steps {
-		v.Broadcast(x86Sines(v).Offset(4*s.index), sine)
-		for g := range groups {
-			a := state[g][s.a]
-			v.Add(feed.Message(g, s.word), a, a)
-			v.Add(sine, a, a)
+			for g := range groups {
+				x86Mix(v, s, state[g], temps[g])
+			}
+			for g := range groups {
+				v.RotateRight(32-s.shift, state[g][s.a], temps[g])
+			}
+			for g := range groups {
+				v.Add(state[g][s.b], state[g][s.a], state[g][s.a])
+			}
+			f.Deal()
 		}
-		for g := range groups {
-			x86Mix(v, s, state[g], temps[g])
-		}
-		for g := range groups {
-			v.RotateRight(32-s.shift, state[g][s.a], temps[g])
-		}
-		for g := range groups {
-			v.Add(state[g][s.b], state[g][s.a], state[g][s.a])
-		}
-		feed.Deal()
-	}
-	for g := range groups {
-		for word, r := range state[g] {
-			v.Add(saved(g, word), r, r)
-			v.Move(r, saved(g, word))
-		}
-	}
-	feed.EndLoop()
-
-	v.Load(v.Param("h"), reg.RAX)
-	for g := range groups {
-		v.Scatter(stateRows(g), stateSize, scratch, func(word int) operand.Op { return saved(g, word) })
-	}
-	v.VZEROUPPER()
-	v.RET()
+		f.AddStates()
+	})
 }
 
 // x86Sines returns the constants that go with x86Mix.

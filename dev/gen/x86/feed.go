@@ -11,15 +11,17 @@ import (
 // registers but DI.
 type Feed struct {
 	Vector
-	Groups, BlockSize int
-	// Stride is the distance between a lane's blocks.
-	Stride operand.Op
+	Groups int
+	// BigEndian says how a block's bytes make words.
+	BigEndian bool
 	// Scratch is for transposing. If Pipelined, each block is transposed during
 	// the rounds of the one before, which must then leave Scratch alone.
 	Scratch   []reg.VecPhysical
 	Pipelined bool
 
-	filler *Filler
+	blockSize int
+	stride    operand.Op // the distance between a lane's blocks
+	filler    *Filler
 }
 
 var (
@@ -33,10 +35,10 @@ var (
 // of so many streams.
 const prefetchBlocks = 4
 
-func (f *Feed) bufferSlots() int { return f.Groups * f.BlockSize / f.Word }
+func (f *Feed) bufferSlots() int { return f.Groups * f.blockSize / f.Word }
 
-// Slots returns how many register-sized slots of the frame the feed needs.
-func (f *Feed) Slots() int {
+// slots returns how many register-sized slots of the frame the feed needs.
+func (f *Feed) slots() int {
 	if f.Pipelined {
 		return 2 * f.bufferSlots()
 	}
@@ -47,11 +49,11 @@ func (f *Feed) Slots() int {
 func (f *Feed) Message(group, word int) operand.Mem { return f.word(feedCurrent, group, word) }
 
 func (f *Feed) word(buffer reg.Register, group, word int) operand.Mem {
-	return operand.Mem{Base: buffer, Disp: (group*f.BlockSize/f.Word + word) * f.Bytes}
+	return operand.Mem{Base: buffer, Disp: (group*f.blockSize/f.Word + word) * f.Bytes}
 }
 
-// BeginLoop opens the loop, given the feed's slots. Its body must call Deal shares times.
-func (f *Feed) BeginLoop(slots operand.Mem, shares int) {
+// beginLoop opens the loop, given the feed's slots. Its body must call Deal shares times.
+func (f *Feed) beginLoop(slots operand.Mem, shares int) {
 	f.Load(f.Param("src"), feedSources)
 	f.Load(f.Param("blocks"), feedBlocks)
 	f.XORQ(feedOffset, feedOffset)
@@ -68,7 +70,7 @@ func (f *Feed) BeginLoop(slots operand.Mem, shares int) {
 		f.Label("block")
 	}
 	// During the last block the offset stays, so nothing beyond it is read.
-	f.MOVQ(f.Stride, reg.R8)
+	f.MOVQ(f.stride, reg.R8)
 	f.ADDQ(feedOffset, reg.R8)
 	f.CMPQ(feedBlocks, operand.U8(1))
 	f.CMOVQNE(reg.R8, feedOffset)
@@ -85,8 +87,8 @@ func (f *Feed) BeginLoop(slots operand.Mem, shares int) {
 // Deal emits a share of the work for later blocks.
 func (f *Feed) Deal() { f.filler.Deal() }
 
-// EndLoop closes the loop.
-func (f *Feed) EndLoop() {
+// endLoop closes the loop.
+func (f *Feed) endLoop() {
 	if f.filler.dealt != f.filler.shares {
 		panic("x86: the rounds did not deal all of the feed's work")
 	}
@@ -112,14 +114,19 @@ func (f *Feed) gather(group int, buffer reg.Register) {
 		}
 		return rows[lane]
 	}
-	f.Gather(row, f.BlockSize, f.Scratch, func(word int, r reg.VecPhysical) { f.Move(r, f.word(buffer, group, word)) })
+	f.Gather(row, f.blockSize, f.Scratch, func(word int, r reg.VecPhysical) {
+		if f.BigEndian {
+			f.SwapBytes(r, r)
+		}
+		f.Move(r, f.word(buffer, group, word))
+	})
 }
 
 func (f *Feed) prefetch(group int) {
 	for lane := range f.Lanes() {
 		block := f.loadSource(group, lane, reg.R8)
-		for line := 0; line < f.BlockSize; line += 64 {
-			f.PREFETCHT1(block.Offset(prefetchBlocks*f.BlockSize + line))
+		for line := 0; line < f.blockSize; line += 64 {
+			f.PREFETCHT1(block.Offset(prefetchBlocks*f.blockSize + line))
 		}
 	}
 }

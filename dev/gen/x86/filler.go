@@ -16,8 +16,7 @@ type Filler struct {
 
 // Filler records what body emits, to be dealt in the given number of shares.
 func (a *Asm) Filler(shares int, body func()) *Filler {
-	outer := a.Context
-	defer func() { a.Context = outer }()
+	defer func() { a.Context = a.file }()
 	a.Context = build.NewContext()
 	a.Function("filler")
 	body()

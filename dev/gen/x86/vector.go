@@ -49,6 +49,18 @@ func (v Vector) AlignedFrame(base reg.Register, count int) func(slot int) operan
 	return func(slot int) operand.Mem { return operand.Mem{Base: base, Disp: slot * v.Bytes} }
 }
 
+// Words returns the address of a table of words of v's size, which it defines on first use.
+func (v Vector) Words(name string, words []uint64) operand.Mem {
+	if v.Word == 8 {
+		return Table(v.Asm, name, words)
+	}
+	narrow := make([]uint32, len(words))
+	for i, w := range words {
+		narrow[i] = uint32(w)
+	}
+	return Table(v.Asm, name, narrow)
+}
+
 type instruction = func(...operand.Op)
 
 func (v Vector) byWord(dword, qword instruction) instruction {
@@ -72,6 +84,20 @@ func (v Vector) Broadcast(src, dst operand.Op) { v.byWord(v.VPBROADCASTD, v.VPBR
 
 // Add sets dst to x + y.
 func (v Vector) Add(x, y, dst operand.Op) { v.byWord(v.VPADDD, v.VPADDQ)(x, y, dst) }
+
+// AddWord sets dst to x plus one word in every lane. Without AVX-512 it overwrites temp.
+func (v Vector) AddWord(word operand.Mem, x, dst, temp operand.Op) {
+	if v.AVX512 {
+		add := v.VPADDD_BCST
+		if v.Word == 8 {
+			add = v.VPADDQ_BCST
+		}
+		add(word, x, dst)
+		return
+	}
+	v.Broadcast(word, temp)
+	v.Add(temp, x, dst)
+}
 
 // Xor sets dst to x ^ y.
 func (v Vector) Xor(x, y, dst operand.Op) {
@@ -107,6 +133,25 @@ func (v Vector) ShiftRight(n int, x, dst operand.Op) {
 	v.byWord(v.VPSRLD, v.VPSRLQ)(operand.U8(n), x, dst)
 }
 
+// ShiftLeft sets dst to x << n.
+func (v Vector) ShiftLeft(n int, x, dst operand.Op) {
+	v.byWord(v.VPSLLD, v.VPSLLQ)(operand.U8(n), x, dst)
+}
+
+// SwapBytes sets dst to x with the bytes of each word reversed.
+func (v Vector) SwapBytes(x, dst operand.Op) {
+	order := make([]uint8, 64)
+	for i := range order {
+		order[i] = uint8(i%16 ^ (v.Word - 1))
+	}
+	v.VPSHUFB(Table(v.Asm, "swapBytes", order), x, dst)
+}
+
+// RotateRightTo sets dst to x >>> n. It needs AVX-512.
+func (v Vector) RotateRightTo(n int, x, dst operand.Op) {
+	v.byWord(v.VPRORD, v.VPRORQ)(operand.U8(n), x, dst)
+}
+
 // ByteOrder returns the operand with which VPSHUFB rotates words right by n bits.
 func (v Vector) ByteOrder(n int) operand.Mem {
 	name, order := emit.ByteRotation(v.Word, n)
@@ -118,7 +163,7 @@ func (v Vector) RotateRight(n int, x, temp operand.Op) {
 	bits := 8 * v.Word
 	switch {
 	case v.AVX512:
-		v.byWord(v.VPRORD, v.VPRORQ)(operand.U8(n), x, x)
+		v.RotateRightTo(n, x, x)
 	case n == 32:
 		v.VPSHUFD(operand.U8(0b10_11_00_01), x, x)
 	case n%8 == 0:
@@ -127,7 +172,7 @@ func (v Vector) RotateRight(n int, x, temp operand.Op) {
 		if n == bits-1 {
 			v.Add(x, x, temp) // more ports add than shift
 		} else {
-			v.byWord(v.VPSLLD, v.VPSLLQ)(operand.U8(bits-n), x, temp)
+			v.ShiftLeft(bits-n, x, temp)
 		}
 		v.ShiftRight(n, x, x)
 		v.VPOR(temp, x, x)

@@ -23,6 +23,7 @@ import (
 // Asm accumulates one assembly file and its Go declarations.
 type Asm struct {
 	*build.Context
+	file   *build.Context // differs from Context while a Filler records
 	funcs  []emit.Func
 	tables map[string]operand.Mem
 }
@@ -30,6 +31,7 @@ type Asm struct {
 // New returns an empty file.
 func New() *Asm {
 	a := &Asm{Context: build.NewContext(), tables: map[string]operand.Mem{}}
+	a.file = a.Context
 	a.ConstraintExpr("!purego")
 	return a
 }
@@ -63,16 +65,16 @@ func Table[W uint8 | uint32 | uint64](a *Asm, name string, words []W) operand.Me
 	if mem, ok := a.tables[name]; ok {
 		return mem
 	}
-	a.tables[name] = a.StaticGlobal(name)
-	a.DataAttributes(attr.RODATA | attr.NOPTR)
+	a.tables[name] = a.file.StaticGlobal(name)
+	a.file.DataAttributes(attr.RODATA | attr.NOPTR)
 	for _, w := range words {
 		switch w := any(w).(type) {
 		case uint8:
-			a.AppendDatum(operand.U8(w))
+			a.file.AppendDatum(operand.U8(w))
 		case uint32:
-			a.AppendDatum(operand.U32(w))
+			a.file.AppendDatum(operand.U32(w))
 		case uint64:
-			a.AppendDatum(operand.U64(w))
+			a.file.AppendDatum(operand.U64(w))
 		}
 	}
 	return a.tables[name]

@@ -1,0 +1,64 @@
+package kerneltest
+
+import (
+	"regexp"
+	"runtime/debug"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+// Fault calls f, which must touch inaccessible memory, and returns the traceback from there.
+func Fault(t *testing.T, f func()) (traceback string) {
+	t.Helper()
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		t.Helper()
+		if _, faulted := recover().(interface{ Addr() uintptr }); !faulted {
+			t.Fatal("no memory fault")
+		}
+		traceback = string(debug.Stack())
+	}()
+	f()
+	return ""
+}
+
+var (
+	// assemblyFrame matches the arguments of an assembly function, and of its caller.
+	assemblyFrame = regexp.MustCompile(`hotpath/\S+\((.*)\)\n\t.*\.s:.*\n.*\((.*)\)\n`)
+	capacity      = regexp.MustCompile(`, 0x\w+\??}`)
+	number        = regexp.MustCompile(`0x[0-9a-f]+`)
+)
+
+// Bounded fails t unless f hands a long input to assembly in small parts, each
+// from a function with a stack check. It needs no clock: it stops the kernel
+// with a fault, and reads its arguments. Portable Go passes, unless inAssembly
+// says that there should be none.
+func Bounded(t *testing.T, name string, inAssembly bool, f func(input []byte)) {
+	t.Helper()
+	const size, mostPerCall = 32 << 20, 64 << 10 // in bytes or in blocks
+	input := Damaged(t, size, 192<<10)
+	traceback := Fault(t, func() { f(input) })
+	frame := assemblyFrame.FindStringSubmatch(traceback)
+	if frame == nil {
+		if inAssembly {
+			t.Errorf("%s: the fault was not in a kernel:\n%s", name, traceback)
+		}
+		return
+	}
+	counts := 0
+	for _, text := range number.FindAllString(capacity.ReplaceAllString(frame[1], "}"), -1) {
+		// Anything above the size is an address.
+		if n, _ := strconv.ParseUint(text, 0, 64); n <= mostPerCall {
+			counts++
+		} else if n <= size {
+			t.Errorf("%s: one call of assembly was given %d bytes or blocks:\n%s", name, n, frame[0])
+		}
+	}
+	if counts == 0 {
+		t.Errorf("%s: no count among the kernel's arguments:\n%s", name, frame[0])
+	}
+	if inlined := strings.TrimSpace(frame[2]) == "..."; inlined && strings.Contains(frame[0], ".compress") {
+		t.Errorf("%s: the kernel's caller was inlined, so it has no stack check:\n%s", name, frame[0])
+	}
+}
