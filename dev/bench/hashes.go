@@ -17,8 +17,8 @@ import (
 	"github.com/hotpath/hotpath/md5"
 )
 
-// hashes lists the descriptions below. Every suite of hashes takes its rows from them.
-var hashes = []hashAlgorithm{md5Hash, blake2bHash, blake2sHash}
+// hashes lists the descriptions, here and in sha2.go. Every suite of hashes takes its rows from them.
+var hashes = []hashAlgorithm{md5Hash, sha256Hash, sha512Hash, blake2bHash, blake2sHash}
 
 // asSums views dst as the arrays that a SumMany fills.
 func asSums[Sum any](dst []byte) []Sum {
@@ -41,7 +41,7 @@ var md5Hash = hashAlgorithm{
 		new:   stdmd5.New,
 	},
 	sumMany: func(dst []byte, msgs [][]byte) { md5.SumMany(asSums[[md5.Size]byte](dst), msgs) },
-	digests: batchesOf(md5.WriteMany, nil),
+	digests: batchesOf(md5.WriteMany, md5.FinishMany),
 	rivals: []peer{hashServer("minio/md5-simd", func(dst, src []byte) {
 		h := md5Server().NewHash()
 		defer h.Close()
@@ -77,7 +77,7 @@ var blake2bHash = hashAlgorithm{
 		xof:   func() (io.ReadWriter, error) { return xblake2b.NewXOF(xblake2b.OutputLengthUnknown, nil) },
 	},
 	sumMany:     func(dst []byte, msgs [][]byte) { unkeyedB.SumMany(dst[:0], msgs) },
-	digests:     batchesOf(blake2b.WriteMany, nil),
+	digests:     batchesOf(blake2b.WriteMany, blake2b.FinishMany),
 	parallel:    func(dst, src []byte) { var d blake2b.Parallel; d.Write(src); d.Sum(dst[:0]) },
 	streamLimit: blake2bStream, lanesLimit: blake2bLanes, leavesLimit: blake2bLeaves,
 	longCount: 64, shortCount: 512,
@@ -102,7 +102,7 @@ var blake2sHash = hashAlgorithm{
 		xof:   func() (io.ReadWriter, error) { return xblake2s.NewXOF(xblake2s.OutputLengthUnknown, nil) },
 	},
 	sumMany:     func(dst []byte, msgs [][]byte) { unkeyedS.SumMany(dst[:0], msgs) },
-	digests:     batchesOf(blake2s.WriteMany, nil),
+	digests:     batchesOf(blake2s.WriteMany, blake2s.FinishMany),
 	parallel:    func(dst, src []byte) { var d blake2s.Parallel; d.Write(src); d.Sum(dst[:0]) },
 	streamLimit: blake2sStream, lanesLimit: blake2sLanes, leavesLimit: blake2sLeaves,
 	longCount: 64, shortCount: 512,

@@ -55,7 +55,7 @@ func batchesOf[D any, P interface {
 	hash.Hash
 }](writeMany func([]P, [][]byte), finishMany func([]byte, []P, [][]byte) []byte) digestBatches {
 	newDigest := func(native.Stream) P { return new(D) }
-	b := digestBatches{writeMany: func(w work) func(int) {
+	return digestBatches{writeMany: func(w work) func(int) {
 		ds := statesFor(w, newDigest)
 		return func(n int) {
 			for range n {
@@ -63,14 +63,10 @@ func batchesOf[D any, P interface {
 			}
 			ds[0].Sum(w.digests[:0]) // something to check
 		}
+	}, finishMany: func(w work) func(int) {
+		ds := statesFor(w, newDigest)
+		return repeat(func() { finishMany(w.digests[:0], ds, w.msgs) })
 	}}
-	if finishMany != nil {
-		b.finishMany = func(w work) func(int) {
-			ds := statesFor(w, newDigest)
-			return repeat(func() { finishMany(w.digests[:0], ds, w.msgs) })
-		}
-	}
-	return b
 }
 
 func (h hashAlgorithm) call(name string, ours, theirs contender) call {

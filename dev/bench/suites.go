@@ -64,10 +64,8 @@ func hashMatches() (ms []match) {
 			many.on(8, long).wantsBoth(h.targets.eight),
 			many.on(h.shortCount, short).wantsBoth(h.targets.short).within(h.lanesLimit),
 			many.onMixed(500, 128<<10),
-			h.writeManyCall().on(h.longCount, long))
-		if h.digests.finishMany != nil {
-			ms = append(ms, h.finishManyCall().on(256, 160).wants(1/1.3, 0))
-		}
+			h.writeManyCall().on(h.longCount, long),
+			h.finishManyCall().on(256, 160).wants(1/1.3, 0))
 		if h.hmacMany != nil {
 			ms = append(ms, h.hmacManyCall().on(128, 120))
 		}

@@ -25,7 +25,8 @@ const module = "github.com/hotpath/hotpath/"
 
 var cores = []string{"cortex-a53", "cortex-a72", "neoverse-n1", "neoverse-v2"}
 
-// A kernel is a function whose longest loop handles bytes in each iteration.
+// A kernel is a function whose longest loop handles bytes in each iteration. That
+// may hold no other loop, which leaves out SHA-256 in NEON lanes.
 type kernel struct {
 	pkg, name string
 	bytes     int
@@ -38,6 +39,8 @@ var kernels = []kernel{
 	{"md5", "compress8NEON", 8 * 64},
 	{"md5", "compress12NEON", 12 * 64},
 	{"md5", "compress16NEON", 16 * 64},
+	{"internal/sha256block", "compressSHA2", 64},
+	{"internal/sha256block", "compress2SHA2", 2 * 64},
 	{"blake2s", "compressBlock", 64},
 	{"blake2s", "compressScalar", 64},
 	{"blake2s", "compress4NEON", 4 * 64},
@@ -105,9 +108,11 @@ var (
 // mainLoop returns the instructions that k's longest backward branch spans,
 // or all of them if it has no loop.
 func (k kernel) mainLoop(dir string) (string, error) {
-	binary := filepath.Join(dir, k.pkg)
+	// The SHA-2 kernels are tested through their public package.
+	tested := strings.TrimSuffix(filepath.Base(k.pkg), "block")
+	binary := filepath.Join(dir, tested)
 	if _, err := os.Stat(binary); err != nil {
-		build := exec.Command("go", "test", "-c", "-o", binary, module+k.pkg)
+		build := exec.Command("go", "test", "-c", "-o", binary, module+tested)
 		build.Env = append(os.Environ(), "GOOS=linux", "GOARCH=arm64")
 		if _, err := output(build); err != nil {
 			return "", err
@@ -145,7 +150,7 @@ func (k kernel) mainLoop(dir string) (string, error) {
 
 func cyclesPerIteration(loop, core string) (float64, error) {
 	const iterations = 20
-	mca := exec.Command("llvm-mca"+*llvmSuffix, "-mtriple=aarch64", "-mcpu="+core, "-mattr=+aes",
+	mca := exec.Command("llvm-mca"+*llvmSuffix, "-mtriple=aarch64", "-mcpu="+core, "-mattr=+aes,+sha2",
 		"-all-views=false", "-summary-view", "-iterations="+strconv.Itoa(iterations))
 	mca.Stdin = strings.NewReader(loop)
 	report, err := output(mca)

@@ -22,6 +22,8 @@ import (
 	"github.com/hotpath/hotpath/blake2b"
 	"github.com/hotpath/hotpath/blake2s"
 	"github.com/hotpath/hotpath/md5"
+	"github.com/hotpath/hotpath/sha256"
+	"github.com/hotpath/hotpath/sha512"
 )
 
 func main() {
@@ -44,6 +46,10 @@ func main() {
 	report("md5.Sum", ours, func() { md5.Sum(data) })
 	report("md5.Sum", "crypto/md5", func() { stdmd5.Sum(data) })
 	report("md5.SumMany", ours, func() { md5.SumMany(make([][md5.Size]byte, len(parts)), parts) })
+	report("sha256.Sum256", ours, func() { sha256.Sum256(data) })
+	report("sha256.SumMany", ours, func() { sha256.SumMany(make([][sha256.Size]byte, len(parts)), parts) })
+	report("sha512.Sum512", ours, func() { sha512.Sum512(data) })
+	report("sha512.SumMany", ours, func() { sha512.SumMany(make([][sha512.Size]byte, len(parts)), parts) })
 	report("blake2b.Sum512", ours, func() { blake2b.Sum512(data) })
 	report("blake2b.Sum512", "x/crypto", func() { xblake2b.Sum512(data) })
 	report("blake2s SumMany", ours, func() { new(blake2s.Digest).SumMany(nil, parts) })

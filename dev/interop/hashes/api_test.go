@@ -12,6 +12,8 @@ import (
 
 var replaced = map[string]string{
 	module + "/md5":     "crypto/md5",
+	module + "/sha256":  "crypto/sha256",
+	module + "/sha512":  "crypto/sha512",
 	module + "/blake2b": "golang.org/x/crypto/blake2b",
 	module + "/blake2s": "golang.org/x/crypto/blake2s",
 }

@@ -16,7 +16,7 @@ const module = "github.com/hotpath/hotpath"
 
 // onEachBackend gives f the same random numbers on every backend.
 func onEachBackend(t *testing.T, f func(*testing.T, kerneltest.Rand)) {
-	kerneltest.Each(t, cpu.HashTunings(), func(t *testing.T) { f(t, kerneltest.NewRand(1)) })
+	kerneltest.Each(t, cpu.HashBackends(), func(t *testing.T) { f(t, kerneltest.NewRand(1)) })
 }
 
 func must[T any](v T, err error) T {

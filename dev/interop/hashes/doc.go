@@ -1,4 +1,4 @@
-// Package hashes tests md5, blake2b and blake2s from outside, against what
+// Package hashes tests the hash packages from outside, against what
 // they replace and against other people's implementations. It has only tests.
 //
 // Some need python3, libb2 or libsodium. They skip without them, unless

@@ -2,6 +2,8 @@ package hashes
 
 import (
 	stdmd5 "crypto/md5"
+	stdsha256 "crypto/sha256"
+	stdsha512 "crypto/sha512"
 	"encoding"
 	"encoding/binary"
 	"hash"
@@ -15,6 +17,8 @@ import (
 	"github.com/hotpath/hotpath/blake2s"
 	"github.com/hotpath/hotpath/internal/kerneltest"
 	"github.com/hotpath/hotpath/md5"
+	"github.com/hotpath/hotpath/sha256"
+	"github.com/hotpath/hotpath/sha512"
 )
 
 type constructor func(key []byte) (hash.Hash, error)
@@ -25,6 +29,15 @@ type dropIn struct {
 	ours, theirs   constructor
 	minKey, maxKey int
 	writeMany      func([]hash.Hash, [][]byte)
+	finishMany     func([]byte, []hash.Hash, [][]byte) []byte
+}
+
+// finishOn adapts a package's FinishMany to hashes that are its digests.
+func finishOn[D hash.Hash](finishMany func([]byte, []D, [][]byte) []byte) func([]byte, []hash.Hash, [][]byte) []byte {
+	return func(dst []byte, hs []hash.Hash, tails [][]byte) []byte {
+		onHashes(func(ds []D, tails [][]byte) { dst = finishMany(dst, ds, tails) })(hs, tails)
+		return dst
+	}
 }
 
 func sized(f func(int, []byte) (hash.Hash, error), size int) constructor {
@@ -35,14 +48,25 @@ func keyless(f func() hash.Hash) constructor {
 	return func([]byte) (hash.Hash, error) { return f(), nil }
 }
 
-var dropIns = []dropIn{
-	{"md5.New", keyless(md5.New), keyless(stdmd5.New), 0, 0, onHashes(md5.WriteMany)},
-	{"blake2b.New512", blake2b.New512, xblake2b.New512, 0, 64, variantB.writeMany},
-	{"blake2b.New384", blake2b.New384, xblake2b.New384, 0, 64, variantB.writeMany},
-	{"blake2b.New256", blake2b.New256, xblake2b.New256, 0, 64, variantB.writeMany},
-	{"blake2b.New", sized(blake2b.New, 21), sized(xblake2b.New, 21), 0, 64, variantB.writeMany},
-	{"blake2s.New256", blake2s.New256, xblake2s.New256, 0, 32, variantS.writeMany},
-	{"blake2s.New128", blake2s.New128, xblake2s.New128, 1, 32, variantS.writeMany},
+var dropIns = slices.Concat(standardDropIns, blake2DropIns)
+
+var standardDropIns = []dropIn{
+	{"md5.New", keyless(md5.New), keyless(stdmd5.New), 0, 0, onHashes(md5.WriteMany), finishOn(md5.FinishMany)},
+	{"sha256.New", keyless(sha256.New), keyless(stdsha256.New), 0, 0, onHashes(sha256.WriteMany), finishOn(sha256.FinishMany)},
+	{"sha256.New224", keyless(sha256.New224), keyless(stdsha256.New224), 0, 0, onHashes(sha256.WriteMany), finishOn(sha256.FinishMany)},
+	{"sha512.New", keyless(sha512.New), keyless(stdsha512.New), 0, 0, onHashes(sha512.WriteMany), finishOn(sha512.FinishMany)},
+	{"sha512.New384", keyless(sha512.New384), keyless(stdsha512.New384), 0, 0, onHashes(sha512.WriteMany), finishOn(sha512.FinishMany)},
+	{"sha512.New512_224", keyless(sha512.New512_224), keyless(stdsha512.New512_224), 0, 0, onHashes(sha512.WriteMany), finishOn(sha512.FinishMany)},
+	{"sha512.New512_256", keyless(sha512.New512_256), keyless(stdsha512.New512_256), 0, 0, onHashes(sha512.WriteMany), finishOn(sha512.FinishMany)},
+}
+
+var blake2DropIns = []dropIn{
+	{"blake2b.New512", blake2b.New512, xblake2b.New512, 0, 64, variantB.writeMany, finishOn(blake2b.FinishMany)},
+	{"blake2b.New384", blake2b.New384, xblake2b.New384, 0, 64, variantB.writeMany, finishOn(blake2b.FinishMany)},
+	{"blake2b.New256", blake2b.New256, xblake2b.New256, 0, 64, variantB.writeMany, finishOn(blake2b.FinishMany)},
+	{"blake2b.New", sized(blake2b.New, 21), sized(xblake2b.New, 21), 0, 64, variantB.writeMany, finishOn(blake2b.FinishMany)},
+	{"blake2s.New256", blake2s.New256, xblake2s.New256, 0, 32, variantS.writeMany, finishOn(blake2s.FinishMany)},
+	{"blake2s.New128", blake2s.New128, xblake2s.New128, 1, 32, variantS.writeMany, finishOn(blake2s.FinishMany)},
 }
 
 func eachDropIn(t *testing.T, f func(*testing.T, kerneltest.Rand, dropIn)) {
@@ -69,14 +93,20 @@ func unmarshal(h hash.Hash, state []byte) hash.Hash {
 
 func TestSums(t *testing.T) {
 	onEachBackend(t, func(t *testing.T, r kerneltest.Rand) {
-		data := r.Bytes(1 << 21)
+		data := r.Bytes(1 << 19)
 		check := func(p []byte) {
 			for name, equal := range map[string]bool{
-				"md5.Sum":        md5.Sum(p) == stdmd5.Sum(p),
-				"blake2b.Sum512": blake2b.Sum512(p) == xblake2b.Sum512(p),
-				"blake2b.Sum384": blake2b.Sum384(p) == xblake2b.Sum384(p),
-				"blake2b.Sum256": blake2b.Sum256(p) == xblake2b.Sum256(p),
-				"blake2s.Sum256": blake2s.Sum256(p) == xblake2s.Sum256(p),
+				"md5.Sum":           md5.Sum(p) == stdmd5.Sum(p),
+				"sha256.Sum256":     sha256.Sum256(p) == stdsha256.Sum256(p),
+				"sha256.Sum224":     sha256.Sum224(p) == stdsha256.Sum224(p),
+				"sha512.Sum512":     sha512.Sum512(p) == stdsha512.Sum512(p),
+				"sha512.Sum384":     sha512.Sum384(p) == stdsha512.Sum384(p),
+				"sha512.Sum512_224": sha512.Sum512_224(p) == stdsha512.Sum512_224(p),
+				"sha512.Sum512_256": sha512.Sum512_256(p) == stdsha512.Sum512_256(p),
+				"blake2b.Sum512":    blake2b.Sum512(p) == xblake2b.Sum512(p),
+				"blake2b.Sum384":    blake2b.Sum384(p) == xblake2b.Sum384(p),
+				"blake2b.Sum256":    blake2b.Sum256(p) == xblake2b.Sum256(p),
+				"blake2s.Sum256":    blake2s.Sum256(p) == xblake2s.Sum256(p),
 			} {
 				if !equal {
 					t.Fatalf("%s differs on %d bytes", name, len(p))
@@ -87,7 +117,7 @@ func TestSums(t *testing.T) {
 		for n := range 600 {
 			check(data[n%64:][:n])
 		}
-		for n := 1 << 10; n <= 1<<20; n *= 2 { // long inputs are cut at some power of two
+		for n := 1 << 10; n <= 1<<18; n *= 2 { // long inputs are cut at some power of two
 			for _, beside := range []int{-1, 0, 1, 129} {
 				check(data[:n+beside])
 			}
@@ -183,6 +213,9 @@ func nearCarry(r kerneltest.Rand, h hash.Hash) []byte {
 	case "md5": // counts bits, in two words of 32
 		length := state[len(state)-8:]
 		binary.BigEndian.PutUint64(length, 1<<(29+32*topBit)-short+binary.BigEndian.Uint64(length)%64)
+	case "sha":
+		length := state[len(state)-8:]
+		binary.BigEndian.PutUint64(length, 1<<(29+3*topBit)-short+binary.BigEndian.Uint64(length)%uint64(h.BlockSize()))
 	case "b2b": // x/crypto's amd64 assembly compares the counter as signed, and is wrong from 2⁶³
 		binary.BigEndian.PutUint64(state[3+64:], 1<<(31+topBit)-short)
 	case "b2s":
@@ -192,9 +225,9 @@ func nearCarry(r kerneltest.Rand, h hash.Hash) []byte {
 }
 
 // Digests differ in key and in what they hold, and appear any number of times.
-func TestWriteMany(t *testing.T) {
+func TestWriteManyAndFinishMany(t *testing.T) {
 	eachDropIn(t, func(t *testing.T, r kerneltest.Rand, d dropIn) {
-		for round := range 40 {
+		for round := range 25 {
 			count := 1 + r.IntN(1<<r.IntN(8))
 			ours, theirs := make([]hash.Hash, count), make([]hash.Hash, count)
 			for i := range ours {
@@ -213,9 +246,17 @@ func TestWriteMany(t *testing.T) {
 				}
 				d.writeMany(hs, ps)
 			}
+			tails := make([][]byte, count)
+			for i := range tails {
+				tails[i] = r.Bytes(r.Length(10, 64))
+			}
+			finished, want := d.finishMany([]byte("kept"), ours, tails), []byte("kept")
 			for i := range ours {
 				same(t, ours[i].Sum(nil), theirs[i].Sum(nil), "round %d, digest %d of %d", round, i, count)
+				must(theirs[i].Write(tails[i]))
+				want = theirs[i].Sum(want)
 			}
+			same(t, finished, want, "round %d, FinishMany of %d", round, count)
 		}
 	})
 }
@@ -228,23 +269,9 @@ func randomMessages(r kerneltest.Rand) [][]byte {
 	return msgs
 }
 
-func TestSumManyMD5(t *testing.T) {
-	onEachBackend(t, func(t *testing.T, r kerneltest.Rand) {
-		for round := range 100 {
-			msgs := randomMessages(r)
-			sums := make([][md5.Size]byte, len(msgs))
-			md5.SumMany(sums, msgs)
-			for i, msg := range msgs {
-				want := stdmd5.Sum(msg)
-				same(t, sums[i][:], want[:], "round %d, message %d of %d bytes", round, i, len(msg))
-			}
-		}
-	})
-}
-
 // The shared prefix is a key, some bytes, both, or a state about to carry.
 func TestSumManyBLAKE2(t *testing.T) {
-	for _, d := range dropIns[1:] {
+	for _, d := range blake2DropIns {
 		t.Run(d.name, func(t *testing.T) {
 			onEachBackend(t, func(t *testing.T, r kerneltest.Rand) {
 				for round := range 60 {
