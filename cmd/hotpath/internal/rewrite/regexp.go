@@ -47,7 +47,7 @@ func compileOnce(f *function) {
 	for node := range f.node.All((*ast.CallExpr)(nil)) {
 		call := node.Syntax().(*ast.CallExpr)
 		fn := typeutil.StaticCallee(f.TypesInfo, call)
-		if fn == nil || fn.Pkg().Path() != "regexp" || fn.Signature().Recv() != nil {
+		if fn == nil || fn.Pkg().Path() != "regexp" || fn.Signature().Recv() != nil || fn.Pkg() == f.Types {
 			continue
 		}
 		form, known := regexpCalls[fn.Name()]
