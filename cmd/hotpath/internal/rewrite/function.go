@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"bytes"
 	"fmt"
 	"go/ast"
 	"go/parser"
@@ -211,7 +212,7 @@ func (f *function) afterComment(pos token.Pos) token.Pos {
 func afterComment(syntax *ast.File, file *token.File, src []byte, pos token.Pos) token.Pos {
 	for _, group := range syntax.Comments {
 		for _, comment := range group.List {
-			if comment.Pos() >= pos && strings.Trim(string(src[file.Offset(pos):file.Offset(comment.Pos())]), " \t") == "" {
+			if comment.Pos() >= pos && len(bytes.TrimLeft(src[file.Offset(pos):file.Offset(comment.Pos())], " \t")) == 0 {
 				pos = comment.End()
 			}
 		}
