@@ -31,7 +31,7 @@ func derive(root string) ([]emit.File, error) {
 	add(fromMD5("blake2b", "BLAKE2b").Files(root, "md5", "blake2b", driver...))
 	add(fromMD5("blake2s", "BLAKE2s").Files(root, "md5", "blake2s", driver...))
 	add(fromMD5("sha256", "SHA256").Files(root, "md5", "sha256", padded...))
-	add(fromMD5("sha512", "SHA512").Files(root, "md5", "sha512", padded...))
+	add(fromMD5("sha512", "SHA512").Files(root, "md5", "sha512", append(padded, "shared.go")...))
 
 	wider := emit.Derivation{
 		Rename:      []string{"sha256", "sha512", "SHA256", "SHA512", "SHA-256", "SHA-512", "mac256", "mac512", "MAC256", "MAC512"},

@@ -1,0 +1,170 @@
+package shared
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+	"weak"
+)
+
+// A queue lists streams that have a backlog, oldest first. Its pointers are
+// weak, so that a dropped stream is collected, and its chunks with it.
+type queue[D any, P Digest[D]] struct {
+	mu      sync.Mutex
+	streams []weak.Pointer[stream[D, P]]
+	length  atomic.Int32 // of streams, for a look without the lock
+	_       padding
+}
+
+func (q *queue[D, P]) add(s weak.Pointer[stream[D, P]]) (length int) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.streams = append(q.streams, s)
+	q.length.Store(int32(len(q.streams)))
+	return len(q.streams)
+}
+
+// A batch is streams that one goroutine has locked, to hash their backlogs.
+type batch[D any, P Digest[D]] struct {
+	// The first member is the goroutine's own stream, which its caller unlocks.
+	members []*stream[D, P]
+
+	// The arguments of WriteMany.
+	copies  []D
+	digests []*D
+	inputs  [][]byte
+}
+
+// runBatch hashes the start of s's backlog with those of other streams. It does
+// nothing, and returns false, if they are too few for lanes to pay, unless it
+// must free their chunks. The caller holds s.mu.
+func (s *stream[D, P]) runBatch(must bool) (ran bool) {
+	g, here, start := s.group, currentCore(), clock()
+	b, ok := g.batches.Get().(*batch[D, P])
+	if !ok {
+		b = new(batch[D, P])
+	}
+	b.members = append(b.members, s)
+	defer func() {
+		b.release(func(*stream[D, P]) bool { return true })
+		b.members[0], b.members = nil, b.members[:0]
+		g.batches.Put(b)
+	}()
+	for i := 0; i < maxCores && len(b.members) < s.width; i++ {
+		b.recruit(&g.queues[(here+i)%maxCores], s.width)
+	}
+	if len(b.members) <= s.width/2 && b.pays() && g.thinBatch.TryLock() {
+		defer g.thinBatch.Unlock()
+	}
+	// An empty lane costs as much as a full one, so what is left when the first
+	// few have emptied does better in a later batch.
+	for enough := len(b.members) * 3 / 4; len(b.members) > enough; {
+		if !b.pays() && (ran || !must) {
+			break
+		}
+		b.hashFirstChunks()
+		b.release(func(m *stream[D, P]) bool { return m.backlog.empty() })
+		ran = true
+	}
+	g.cores[here].worked(clock() - start)
+	return ran
+}
+
+// awaitThinBatch waits for a running batch that has lanes to spare, if too few
+// streams are listed for a good one. Two small sets of streams would otherwise
+// stay out of step, each in batches of its own. It reports whether it waited.
+func (g *Group[D, P]) awaitThinBatch(width int) (waited bool) {
+	here, listed := currentCore(), 0
+	for i := range maxCores {
+		if listed += int(g.queues[(here+i)%maxCores].length.Load()); listed > width/2 {
+			return false
+		}
+	}
+	if waited = !g.thinBatch.TryLock(); waited {
+		g.thinBatch.Lock()
+	}
+	g.thinBatch.Unlock()
+	return waited
+}
+
+// recruit moves streams from q to b, up to width. It passes over any that is
+// locked, whose owner may be stuck in a page fault.
+func (b *batch[D, P]) recruit(q *queue[D, P], width int) {
+	if q.length.Load() == 0 {
+		return
+	}
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.streams = slices.DeleteFunc(q.streams, func(listed weak.Pointer[stream[D, P]]) bool {
+		if len(b.members) == width {
+			return false
+		}
+		switch s := listed.Value(); {
+		case s == nil:
+		case s == b.members[0]:
+			s.listed = false
+		case !s.mu.TryLock():
+			return false
+		case s.backlog.empty():
+			s.listed = false
+			s.mu.Unlock()
+		default:
+			s.listed = false
+			b.members = append(b.members, s)
+		}
+		return true
+	})
+	q.length.Store(int32(len(q.streams)))
+}
+
+// release unlocks and removes the other goroutines' streams that are done.
+func (b *batch[D, P]) release(done func(*stream[D, P]) bool) {
+	own := b.members[0]
+	b.members = slices.DeleteFunc(b.members, func(s *stream[D, P]) bool {
+		if s == own || !done(s) {
+			return false
+		}
+		s.unlock()
+		return true
+	})
+}
+
+// busy returns the members that have a backlog: all, or all but the first.
+func (b *batch[D, P]) busy() []*stream[D, P] {
+	if b.members[0].backlog.empty() {
+		return b.members[1:]
+	}
+	return b.members
+}
+
+// pays reports whether the first chunks fill enough lanes for long enough.
+func (b *batch[D, P]) pays() bool {
+	total, longest := 0, 0
+	for _, s := range b.busy() {
+		n := len(s.backlog.first())
+		total, longest = total+n, max(longest, n)
+	}
+	return total > longest*b.members[0].leastCompany()
+}
+
+// hashFirstChunks moves each member's first chunk into its digest. It works on
+// copies, so that a panic leaves every stream as it was.
+func (b *batch[D, P]) hashFirstChunks() {
+	defer func() {
+		clear(b.copies) // they may hold keys
+		clear(b.inputs)
+		b.copies, b.digests, b.inputs = b.copies[:0], b.digests[:0], b.inputs[:0]
+	}()
+	busy := b.busy()
+	b.copies = slices.Grow(b.copies, len(busy))
+	for i, s := range busy {
+		b.copies = append(b.copies, s.digest)
+		b.digests = append(b.digests, &b.copies[i])
+		b.inputs = append(b.inputs, s.backlog.first())
+	}
+	b.members[0].group.WriteMany(b.digests, b.inputs)
+	for i, s := range busy {
+		s.digest = b.copies[i]
+		s.backlog.dropFirst(s.keyed)
+	}
+}

@@ -1,0 +1,64 @@
+// Package shared lets hashes that belong to different goroutines fill the lanes
+// of one batch call. It is the whole of every package's NewShared.
+//
+// A stream with company copies its input to a backlog, and lists itself in the
+// queue of the core that it runs on. Whichever stream fills a queue, or needs
+// its own backlog hashed, hashes the backlogs of the streams that are listed.
+//
+// Every digest rests on one invariant: whenever a stream's lock is free, its
+// message is what its digest holds followed by its backlog. Queues only say where
+// to look, and clocks and counters only steer speed.
+//
+// A stream waits only for goroutines that are computing on this package's own
+// memory. It takes another stream's lock only if that is free, never yields with
+// a lock held, and alone reads its caller's bytes. There is no goroutine, channel
+// or timer, so streams on both sides of a testing/synctest bubble can meet.
+package shared
+
+import (
+	"encoding"
+	"hash"
+	"sync"
+	"sync/atomic"
+)
+
+// A Digest is a pointer to a hash's state, which assignment copies.
+type Digest[D any] interface {
+	*D
+	hash.Hash
+	encoding.BinaryAppender
+	encoding.BinaryMarshaler
+	encoding.BinaryUnmarshaler
+}
+
+// A Group is the streams of one algorithm. It must not be copied after first use.
+type Group[D any, P Digest[D]] struct {
+	// Lanes gives the number of inputs that fill a call of WriteMany.
+	Lanes interface{ Width() int }
+	// WriteMany does ds[i].Write(ps[i]) for every i.
+	WriteMany func(ds []*D, ps [][]byte)
+
+	batches sync.Pool // of *batch[D, P]
+	queues  [maxCores]queue[D, P]
+	cores   [maxCores]core
+	// contested is when streams that share last had to wait for a core.
+	contested mark
+	_         padding
+	// thinBatch is held by one of the batches that leave half their lanes empty.
+	thinBatch sync.Mutex
+	// slowTurns counts the turns of slow streams, and a run by one stream as one.
+	slowTurns atomic.Uint32
+}
+
+// New returns a hash that continues from d. If keyed, its input is a secret.
+func (g *Group[D, P]) New(d D, keyed bool) hash.Hash {
+	width := g.Lanes.Width()
+	if width <= 1 {
+		alone := d
+		return P(&alone)
+	}
+	// The widest kernels gain little over half their width, and lose more than
+	// that when their chunks outgrow the cache, or they take every core's streams.
+	width = max(min(width, 16), width/2)
+	return &stream[D, P]{group: g, width: width, keyed: keyed, digest: d, pace: newPace()}
+}

@@ -1,0 +1,20 @@
+package md5
+
+import (
+	"hash"
+
+	"github.com/hotpath/hotpath/internal/lanes"
+	"github.com/hotpath/hotpath/internal/shared"
+)
+
+var sharedStreams = shared.Group[Digest, *Digest]{Lanes: &lanes.MD5, WriteMany: WriteMany}
+
+// NewShared returns a hash that gives the same results as [New], and whose
+// blocks share vector lanes with those of the process's other such hashes. It
+// saves processor time where many goroutines each hash a long stream, as in a
+// server, and costs about the same as New elsewhere.
+//
+// Like any hash it is for one goroutine at a time. It clones and marshals as a
+// [Digest] does, never waits for another stream's data, and needs no closing.
+// It may copy input to hash later; all such copies together take at most 48 MiB.
+func NewShared() hash.Hash { return sharedStreams.New(Digest{}, false) }
