@@ -5,6 +5,7 @@
 //	hotpath explain [-bench RE | -profile FILE] [-tags T] [-json] [-html FILE] [packages]
 //	hotpath check   [-tags T] [-min N] [-json] [packages]
 //	hotpath compare [-bench RE] [-threshold PERCENT] [-old S] [-new S] [-json] REV [packages]
+//	hotpath expand  [-tags T] [packages]
 //	hotpath fix     [-bench RE] [-w] [-tags T] [-json] [packages]
 //
 // The exit status is 0 if all is well, 1 if a contract is broken or a
@@ -59,6 +60,7 @@ func newRootCommand() *cobra.Command {
 		newExplainCommand(),
 		newCheckCommand(),
 		newCompareCommand(),
+		newExpandCommand(),
 		newFixCommand(),
 	)
 	for _, cmd := range root.Commands() {

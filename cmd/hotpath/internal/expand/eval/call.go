@@ -1,0 +1,120 @@
+package eval
+
+import (
+	"go/ast"
+	"go/constant"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/code"
+)
+
+// freeze keeps statements from being put before the expressions that are
+// evaluated until thaw is called: those that run only sometimes, or often.
+func (e *evaluator) freeze() (thaw func()) {
+	e.frozen++
+	return func() { e.frozen-- }
+}
+
+// ordered records that x, like a call, happens before the calls to its right.
+func (e *evaluator) ordered(x *code.Expr) *code.Expr {
+	if _, tuple := x.Type.(*types.Tuple); !tuple && x.Type != nil && e.frozen == 0 {
+		e.pending = append(e.pending, x)
+	}
+	return x
+}
+
+// flush makes the calls of this statement so far, so that an inlined one can
+// follow them. Variables are read after all calls, as the compiler has it.
+func (e *evaluator) flush(pos token.Pos) {
+	for _, x := range e.pending {
+		v := &code.Var{Name: "t", Type: x.Type, Fixed: true, Temp: true}
+		e.emit(code.NewAssign(v.Ref(), token.DEFINE, e.convertTo(new(*x), x.Type, pos)))
+		*x = *v.Ref()
+	}
+}
+
+func (e *evaluator) builtin(call *ast.CallExpr) string {
+	if builtin, ok := typeutil.Callee(e.Info, call).(*types.Builtin); ok {
+		return builtin.Name()
+	}
+	return ""
+}
+
+// call returns the results of an inlined call, or else the call.
+func (e *evaluator) call(call *ast.CallExpr) []*code.Expr {
+	if e.Info.Types[call.Fun].IsType() {
+		return []*code.Expr{e.conversion(call)}
+	} else if name := e.builtin(call); name != "" {
+		return []*code.Expr{e.builtinCall(call, name)}
+	}
+	decl, why := e.inlinable(call)
+	if decl != nil {
+		return e.inline(call, decl)
+	} else if why != "" {
+		e.note(call.Pos(), "%s is not inlined: %s", oneLine(types.ExprString(call.Fun)), why)
+	}
+	callee := typeutil.StaticCallee(e.Info, call)
+	if values, ok := e.byteOrderCall(call, callee); ok {
+		return values
+	}
+	x := e.newCall(call, e.expr(call.Fun))
+	if callee != nil && callee.Signature().TypeParams() == nil {
+		params := callee.Signature().Params()
+		for i, arg := range x.Args[1:min(len(x.Args), params.Len()+1)] {
+			bare(arg, params.At(i).Type())
+		}
+		if name := callee.Name(); callee.Pkg().Path() == "math/bits" && !strings.HasPrefix(name, "Div") && !strings.HasPrefix(name, "Rem") {
+			if x.Safe = true; strings.HasPrefix(name, "Rotate") {
+				e.gains |= x.Args[len(x.Args)-1].Loops
+			}
+		}
+	}
+	return []*code.Expr{e.ordered(x)}
+}
+
+func (e *evaluator) newCall(call *ast.CallExpr, fun *code.Expr) *code.Expr {
+	x := &code.Expr{Op: code.Call, Type: e.typeOf(call), Args: append([]*code.Expr{fun}, e.values(call.Args)...)}
+	if call.Ellipsis.IsValid() {
+		x.Tok = token.ELLIPSIS
+	}
+	return x
+}
+
+func (e *evaluator) builtinCall(call *ast.CallExpr, name string) *code.Expr {
+	measures := name == "len" || name == "cap"
+	thaw := func() {}
+	if measures && code.ArrayOf(e.typeOf(call.Args[0])) != nil { // with no call left in it, it would be a constant
+		thaw = e.freeze()
+	}
+	x := e.newCall(call, e.place(call.Fun))
+	thaw()
+	args := x.Args[1:]
+	switch {
+	case measures:
+		if n, ok := e.length(args[0]); ok && name == "len" && stable(args[0]) && code.Is[*types.Slice](args[0].Type) {
+			if _, named := call.Args[0].(*ast.Ident); named || args[0].Total() {
+				return result(constant.MakeInt64(int64(n)), x.Type, loopsIn(args[0]))
+			}
+		}
+		x.Safe = code.Is[*types.Slice](args[0].Type) || code.IsBasic(args[0].Type, types.IsString)
+	case (name == "min" || name == "max") && !slices.ContainsFunc(args, func(arg *code.Expr) bool { return arg.Op != code.Const }):
+		best := args[0]
+		for _, arg := range args {
+			if constant.Compare(arg.Val, token.LSS, best.Val) == (name == "min") {
+				best = arg
+			}
+		}
+		return result(best.Val, x.Type, loopsIn(x))
+	case name != "append" && name != "panic" && name != "delete":
+		for i, arg := range args {
+			args[i] = e.unfold(arg)
+		}
+		x.Safe = name == "min" || name == "max"
+	}
+	return e.ordered(x)
+}

@@ -1,0 +1,260 @@
+// Package eval is the partial evaluator. It runs a function as far as that can
+// be done without its arguments, and writes down the rest.
+//
+// It goes through the statements once, in order, knowing the values of some
+// integer and boolean variables. Every assignment is written down, known or
+// not, and package code then removes those that nothing reads. So to forget a
+// value is always safe.
+package eval
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/code"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/proof"
+)
+
+const (
+	maxNodes = 100_000   // of one function, as it is written down
+	maxSteps = 3_000_000 // the same, with the unrollings that were given up
+
+	// bigFunction is a little under the size from which the compiler inlines almost nothing.
+	bigFunction = 4500
+)
+
+// ErrTooLarge is the error for a function that grows past the limit.
+var ErrTooLarge = fmt.Errorf("it would have more than %d nodes", maxNodes)
+
+// A Note says what was left as it is, and why.
+type Note struct {
+	Pos  token.Pos
+	Text string
+}
+
+// A Result is an expanded function.
+type Result struct {
+	Func    *code.Func
+	Notes   []Note
+	Inlined []*ast.FuncDecl
+	Gained  bool // something became a constant or a variable, which the compiler would not have made one
+}
+
+// An evaluator is the state of one run through a function.
+type evaluator struct {
+	*proof.View
+	unroll    map[ast.Stmt]bool // the user's choices
+	byteOrder bool              // write out the calls of encoding/binary
+
+	*frame
+	flow
+	record
+
+	out     []*code.Stmt
+	pending []*code.Expr // calls and the like in this statement so far, in their order
+	frozen  int          // if positive, no statement can go before this expression
+	depth   int          // of the loops being unrolled
+	steps   int
+
+	tracked   map[*code.Var]bool // those whose values may be known
+	tables    map[*types.Var]*code.Expr
+	constants []*code.Stmt // declarations of constants that the compiler must not see as such
+}
+
+// A record is what is taken back when an unrolling is given up.
+type record struct {
+	notes    []Note
+	inlined  []*ast.FuncDecl
+	nodes    int
+	unrolled int
+	selected int    // the elements of variables that an index which was no constant now picks
+	gains    uint64 // the loops that gain by unrolling, as in code.Expr.Loops
+}
+
+// A frame is the function being expanded, or a call that is being inlined.
+type frame struct {
+	*proof.Func
+	decl    *ast.FuncDecl
+	sig     *types.Signature
+	caller  *frame
+	env     map[types.Object]*code.Expr
+	targets []*target
+
+	named   []*code.Var // the named results, if they are local variables now
+	results []*code.Var // of an inlined call
+	exit    *exit
+	returns []*code.Stmt
+}
+
+// An obstacle ends the run, by a panic: the function can only be copied.
+type obstacle Note
+
+// Expand evaluates decl. The result may call plain, which must do what decl
+// does. unroll has the loops that the user wants unrolled (true) or kept.
+func Expand(pkg *proof.Package, decl *ast.FuncDecl, plain string, unroll map[ast.Stmt]bool) (r *Result, err error) {
+	view := pkg.From(decl.Pos())
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case obstacle:
+			r = Copy(pkg, decl, Note(cause))
+		default:
+			if err, _ = cause.(error); !errors.Is(err, ErrTooLarge) {
+				panic(cause)
+			}
+		}
+	}()
+	r = newEvaluator(view, decl, unroll).run(plain)
+	if r.Func.Nodes() > bigFunction {
+		e := newEvaluator(view, decl, unroll)
+		e.byteOrder = true
+		r = e.run(plain)
+		r.Notes = append(r.Notes, callsIn(r.Func, decl)...)
+	}
+	return r, nil
+}
+
+// Copy returns decl as it is, with a note that gives the reason.
+func Copy(pkg *proof.Package, decl *ast.FuncDecl, why Note) *Result {
+	e := newEvaluator(pkg.From(decl.Pos()), decl, nil)
+	f := e.signature()
+	if list := decl.Body.List; len(list) > 0 {
+		f.Body = []*code.Stmt{{Kind: code.Do, Rhs: []*code.Expr{e.verbatimBetween(decl.Body, list[0].Pos(), list[len(list)-1].End())}}}
+	}
+	why.Text = decl.Name.Name + " is copied as it is: " + why.Text
+	return &Result{Func: f, Notes: []Note{why}}
+}
+
+func newEvaluator(view *proof.View, decl *ast.FuncDecl, unroll map[ast.Stmt]bool) *evaluator {
+	e := &evaluator{View: view, unroll: unroll, tracked: map[*code.Var]bool{}, tables: map[*types.Var]*code.Expr{}}
+	e.known = map[*code.Var]*code.Expr{}
+	e.enter(decl)
+	return e
+}
+
+func (e *evaluator) enter(decl *ast.FuncDecl) {
+	sig := e.Info.Defs[decl.Name].Type().(*types.Signature)
+	e.frame = &frame{Func: e.View.Func(decl), decl: decl, sig: sig, caller: e.frame, env: map[types.Object]*code.Expr{}}
+}
+
+func (e *evaluator) run(plain string) *Result {
+	if e.Obstacle != "" {
+		panic(obstacle{e.At, e.Obstacle})
+	}
+	for _, name := range code.Predeclared {
+		if obj := e.Types.Scope().Lookup(name); obj != nil && name != "any" {
+			panic(obstacle{obj.Pos(), "the package gives " + name + " another meaning"})
+		}
+	}
+	f := e.signature()
+	// An array among the results can become variables only as a local one.
+	if slices.ContainsFunc(f.Results, func(r code.Param) bool { return r.Var != nil && code.Is[*types.Array](r.Var.Type) }) && len(e.Opaque) == 0 && !e.sharesResult(e.Func, e.sig) {
+		e.declareResults()
+		for i := range f.Results {
+			f.Results[i].Var = nil
+		}
+	}
+	e.stmts(e.decl.Body.List)
+	f.Body = append(e.constants, e.out...)
+
+	f.Prune()
+	split := f.Split(e.plainArray, func(v *code.Var, why string) {
+		if v.Pos.IsValid() && !v.Temp {
+			e.note(v.Pos, "%s stays an array: %s", v.Name, why)
+		}
+	})
+	promoted := f.Promote(&code.Expr{Op: code.Global, Text: plain})
+	f.Forward()
+	f.Prune()
+	return &Result{Func: f, Notes: e.notes, Inlined: e.inlined, Gained: e.unrolled+e.selected+split > 0 || promoted}
+}
+
+func (e *evaluator) plainArray(t types.Type) bool {
+	return e.FixedArray(t) != nil && e.Spellable(t) && e.Spellable(code.ArrayOf(t).Elem())
+}
+
+// callsIn notes that a big function makes calls which the compiler will not inline.
+func callsIn(f *code.Func, decl *ast.FuncDecl) []Note {
+	if !f.Calls() {
+		return nil
+	}
+	return []Note{{decl.Name.Pos(), fmt.Sprintf("%s expands to about %d nodes, and from 5000 the compiler inlines only the smallest of the calls that remain; //hotpath:nounroll keeps a loop", decl.Name.Name, f.Nodes())}}
+}
+
+// signature declares the parameters and results of the function being expanded.
+func (e *evaluator) signature() *code.Func {
+	params := func(list *ast.FieldList, vars *types.Tuple, unnamed string) (out []code.Param) {
+		for i, t := range typesIn(list) {
+			obj := vars.At(i)
+			param := code.Param{Type: e.verbatim(t)}
+			if obj.Name() != "" || obj.Kind() != types.ResultVar {
+				param.Var = e.declare(obj)
+				param.Var.Result = obj.Kind() == types.ResultVar
+				if obj.Name() == "" || obj.Name() == "_" {
+					param.Var.Name = unnamed
+				}
+			}
+			out = append(out, param)
+		}
+		return out
+	}
+	f := &code.Func{Variadic: e.sig.Variadic()}
+	if e.decl.Recv != nil {
+		f.Recv = &params(e.decl.Recv, types.NewTuple(e.sig.Recv()), "recv")[0]
+	}
+	if list := e.decl.Type.TypeParams; list != nil {
+		f.TypeParams = e.verbatim(list)
+	}
+	f.Params, f.Results = params(e.decl.Type.Params, e.sig.Params(), "arg"), params(e.decl.Type.Results, e.sig.Results(), "result")
+	return f
+}
+
+// typesIn returns the type of each parameter or result in list.
+func typesIn(list *ast.FieldList) (out []ast.Expr) {
+	if list != nil {
+		for _, field := range list.List {
+			out = append(out, slices.Repeat([]ast.Expr{field.Type}, cmp.Or(len(field.Names), 1))...)
+		}
+	}
+	return out
+}
+
+func (e *evaluator) note(pos token.Pos, format string, args ...any) {
+	if n := (Note{pos, fmt.Sprintf(format, args...)}); !slices.Contains(e.notes, n) {
+		e.notes = append(e.notes, n)
+	}
+}
+
+// grow counts one more node.
+func (e *evaluator) grow() {
+	e.nodes++
+	if e.steps++; e.nodes > maxNodes || e.steps > maxSteps {
+		panic(ErrTooLarge)
+	}
+}
+
+func (e *evaluator) emit(s *code.Stmt) {
+	if e.grow(); !e.dead {
+		e.out = append(e.out, s)
+	}
+	e.pending = nil
+}
+
+func (e *evaluator) comment(format string, args ...any) {
+	e.emit(&code.Stmt{Kind: code.Comment, Text: fmt.Sprintf(format, args...)})
+}
+
+// collect returns the statements that run writes down.
+func (e *evaluator) collect(run func()) []*code.Stmt {
+	outer := e.out
+	e.out = nil
+	run()
+	inner := e.out
+	e.out = outer
+	return inner
+}

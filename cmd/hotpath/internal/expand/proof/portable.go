@@ -1,0 +1,144 @@
+package proof
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+)
+
+// The standard packages whose constants and types are the same on every target,
+// with those below them, and the exceptions.
+var (
+	portablePackages = []string{"crypto", "encoding", "hash", "image", "math", "time", "unicode"}
+	wordSized        = []string{"MaxInt", "MinInt", "MaxUint", "UintSize"}
+)
+
+// Portable reports whether the constant expression x has the same value in every build.
+func (v *View) Portable(x ast.Expr) bool {
+	ok := true
+	ast.Inspect(x, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.Ident:
+			ok = ok && v.portableName(v.Info.Uses[n])
+		case *ast.UnaryExpr:
+			basic, _ := v.Info.TypeOf(n).Underlying().(*types.Basic)
+			ok = ok && (n.Op != token.XOR || basic != nil && basic.Kind() != types.Uint && basic.Kind() != types.Uintptr)
+		case *ast.CallExpr:
+			if v.Info.Types[n.Fun].IsBuiltin() && len(n.Args) == 1 && v.Info.Types[n.Args[0]].Value == nil {
+				_, predeclared := ast.Unparen(n.Fun).(*ast.Ident)
+				name := types.ExprString(n.Fun)
+				ok = ok && predeclared && (name == "len" || name == "cap") && v.FixedArray(v.Info.TypeOf(n.Args[0])) != nil
+				return false
+			}
+		}
+		return ok
+	})
+	return ok
+}
+
+func (v *View) portableName(obj types.Object) bool {
+	switch obj.(type) {
+	case *types.PkgName:
+		return true
+	case *types.TypeName:
+		return v.Spellable(obj.Type())
+	case *types.Builtin:
+		return obj.Pkg() == nil
+	case *types.Const:
+	default:
+		return false
+	}
+	if obj.Pkg() != v.Types {
+		return portableImport(obj)
+	}
+	ok, done := v.constants[obj]
+	if !done {
+		ok = v.Always(obj.Pos()) && v.Spellable(types.Default(obj.Type())) && v.portableSpec(obj)
+		v.constants[obj] = ok
+	}
+	return ok
+}
+
+func portableImport(obj types.Object) bool {
+	if obj.Pkg() == nil {
+		return true
+	}
+	top, _, _ := strings.Cut(obj.Pkg().Path(), "/")
+	return slices.Contains(portablePackages, top) && !slices.Contains(wordSized, obj.Name())
+}
+
+func (v *View) portableSpec(obj types.Object) bool {
+	name := v.decls[obj]
+	_, i := name.ParentEdge()
+	for spec := name.Parent(); ; spec, _ = spec.PrevSibling() { // one without values repeats the last with
+		if values := spec.Node().(*ast.ValueSpec).Values; values != nil {
+			return v.Portable(values[i])
+		}
+	}
+}
+
+// FixedArray returns the array that t is or points to, if that has the same length in every build.
+func (v *View) FixedArray(t types.Type) *types.Array {
+	if pointer, ok := t.Underlying().(*types.Pointer); ok {
+		t = pointer.Elem()
+	}
+	array, _ := t.Underlying().(*types.Array)
+	length := v.arrays[array]
+	if length == nil || !v.Always(length.Pos()) || !v.settledName(t) {
+		return nil
+	}
+	literal, counted := length.(*ast.CompositeLit)
+	if !counted {
+		literal = &ast.CompositeLit{Elts: []ast.Expr{&ast.KeyValueExpr{Key: length}}}
+	}
+	for _, element := range literal.Elts {
+		if pair, ok := element.(*ast.KeyValueExpr); ok && !v.Portable(pair.Key) {
+			return nil
+		}
+	}
+	return array
+}
+
+// settledName reports whether t, if it is a name, stands for the same type in every build.
+func (v *View) settledName(t types.Type) bool {
+	named, ok := t.(interface{ Obj() *types.TypeName })
+	if !ok {
+		return true
+	}
+	obj := named.Obj()
+	if obj.Pkg() != v.Types {
+		return portableImport(obj)
+	}
+	c, declared := v.decls[obj]
+	if !declared || !v.Always(obj.Pos()) {
+		return false
+	}
+	spec, ok := c.Parent().Node().(*ast.TypeSpec)
+	return ok && v.settledName(v.Info.TypeOf(spec.Type))
+}
+
+// Spellable reports whether types.TypeString gives a name for t that means t in
+// every build, and anywhere in the package.
+func (v *View) Spellable(t types.Type) bool {
+	switch t := t.(type) {
+	case *types.Basic:
+		return t.Info()&types.IsUntyped == 0 && t.Kind() != types.UnsafePointer
+	case *types.Pointer:
+		return v.Spellable(t.Elem())
+	case *types.Slice:
+		return v.Spellable(t.Elem())
+	case *types.Array:
+		return v.FixedArray(t) != nil && v.Spellable(t.Elem())
+	case interface {
+		types.Type
+		Obj() *types.TypeName
+		TypeArgs() *types.TypeList
+	}:
+		obj := t.Obj()
+		visible := obj.Pkg() == nil || obj.Parent() == v.Types.Scope() || obj.Exported() && slices.Contains(v.Types.Imports(), obj.Pkg())
+		return visible && t.TypeArgs().Len() == 0 && v.settledName(t)
+	}
+	return false
+}

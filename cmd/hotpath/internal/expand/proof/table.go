@@ -1,0 +1,188 @@
+package proof
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"golang.org/x/tools/go/ast/edge"
+	"golang.org/x/tools/go/ast/inspector"
+	"golang.org/x/tools/go/types/typeutil"
+)
+
+// Literal returns the composite literal with which a package-level variable is declared, or nil.
+func (v *View) Literal(table *types.Var) *ast.CompositeLit {
+	c, ok := v.decls[table]
+	if !ok {
+		return nil
+	}
+	spec := c.Parent().Node().(*ast.ValueSpec)
+	if len(spec.Values) != len(spec.Names) {
+		return nil
+	}
+	_, i := c.ParentEdge()
+	literal, _ := ast.Unparen(spec.Values[i]).(*ast.CompositeLit)
+	return literal
+}
+
+// Mutable says why the variable, or what it refers to, may change after its
+// declaration. It returns "" if it cannot.
+func (v *View) Mutable(table *types.Var) string {
+	why, done := v.tables[table]
+	if !done {
+		why = v.mutable(table)
+		v.tables[table] = why
+	}
+	return why
+}
+
+func (v *View) mutable(table *types.Var) string {
+	if table.Kind() == types.PackageVar {
+		if table.Exported() {
+			return "it is exported"
+		} else if !v.Always(table.Pos()) {
+			return "it is declared under other build constraints"
+		}
+		name := `(^|[^\pL\pN_])` + table.Name() + `($|[^\pL\pN_])`
+		mention, link := regexp.MustCompile(name), regexp.MustCompile(`(?m)^//go:linkname\b.*`+name)
+		for _, file := range v.Files {
+			if !v.always(file) && mention.Match(file.Text) {
+				return filepath.Base(file.Path) + " names it, and is not Go that is always built"
+			} else if link.Match(file.Text) {
+				return "a go:linkname directive names it"
+			}
+		}
+	}
+	f := flow{View: v, seen: map[*types.Var]bool{}}
+	for _, use := range v.uses[table] {
+		if !f.readOnly(use) {
+			at := v.Fset.PositionFor(use.Node().Pos(), false)
+			return fmt.Sprintf("it may be written through its use at %s:%d", filepath.Base(at.Filename), at.Line)
+		}
+	}
+	return ""
+}
+
+// A flow follows the references to a table.
+type flow struct {
+	*View
+	seen map[*types.Var]bool
+}
+
+// readOnly reports whether nothing is written by way of the expression at c,
+// which is a table, a part of one, or a reference to either.
+func (f flow) readOnly(c inspector.Cursor) bool {
+	t, parent := f.Info.TypeOf(c.Node().(ast.Expr)), c.Parent()
+	kind, i := c.ParentEdge()
+	switch kind {
+	case edge.ParenExpr_X, edge.IndexExpr_X, edge.SliceExpr_X, edge.StarExpr_X:
+		return f.readOnly(parent)
+	case edge.UnaryExpr_X:
+		return parent.Node().(*ast.UnaryExpr).Op != token.AND && selfContained(t) || f.readOnly(parent)
+	case edge.AssignStmt_Lhs, edge.IncDecStmt_X, edge.RangeStmt_Key, edge.RangeStmt_Value:
+		return false
+	case edge.SelectorExpr_X:
+		selection := f.Info.Selections[parent.Node().(*ast.SelectorExpr)]
+		if method, ok := selection.Obj().(*types.Func); ok {
+			return selfContained(t) && selfContained(method.Signature().Recv().Type()) || f.readOnlyParam(method, -1)
+		}
+		return f.readOnly(parent)
+	}
+	if selfContained(t) {
+		return true
+	}
+	switch n := parent.Node().(type) {
+	case *ast.BinaryExpr:
+		return true
+	case *ast.RangeStmt:
+		return !is[*types.Signature](t) && (n.Value == nil || selfContained(f.Info.TypeOf(n.Value)) || f.readOnlyName(n.Value))
+	case *ast.AssignStmt:
+		return len(n.Lhs) == len(n.Rhs) && f.readOnlyName(n.Lhs[i])
+	case *ast.ValueSpec:
+		return len(n.Names) == len(n.Values) && f.readOnlyName(n.Names[i])
+	case *ast.CallExpr:
+		return kind == edge.CallExpr_Args && f.readOnlyArg(n, i, t)
+	}
+	return false
+}
+
+func (f flow) readOnlyArg(call *ast.CallExpr, i int, t types.Type) bool {
+	switch callee := typeutil.Callee(f.Info, call).(type) {
+	case *types.Builtin:
+		slice, _ := t.Underlying().(*types.Slice)
+		copied := i == 1 && slice != nil && selfContained(slice.Elem())
+		name := callee.Name()
+		return name == "len" || name == "cap" || copied && (name == "copy" || call.Ellipsis.IsValid())
+	case *types.Func:
+		selector, _ := ast.Unparen(call.Fun).(*ast.SelectorExpr)
+		if selection := f.Info.Selections[selector]; selection != nil && selection.Kind() == types.MethodExpr {
+			i--
+		}
+		return f.readOnlyParam(callee, i)
+	}
+	return false
+}
+
+// readOnlyParam follows a reference into parameter i of fn, or for -1 its receiver.
+func (f flow) readOnlyParam(fn *types.Func, i int) bool {
+	if fn = fn.Origin(); f.Plain[fn] != nil {
+		fn = f.Plain[fn]
+	}
+	decl, sig := f.Decl(fn), fn.Signature()
+	switch {
+	case decl == nil || decl.Body == nil || !f.Always(decl.Pos()) || sig.Variadic() && i >= sig.Params().Len()-1:
+		return false
+	case i < 0:
+		return f.readOnlyVar(sig.Recv())
+	}
+	return f.readOnlyVar(sig.Params().At(i))
+}
+
+func (f flow) readOnlyName(x ast.Expr) bool {
+	id, ok := ast.Unparen(x).(*ast.Ident)
+	if !ok {
+		return false
+	}
+	v, _ := f.Info.ObjectOf(id).(*types.Var)
+	return id.Name == "_" || v != nil && f.readOnlyVar(v)
+}
+
+// readOnlyVar follows a reference into a variable, which may itself be assigned.
+func (f flow) readOnlyVar(v *types.Var) bool {
+	if f.seen[v] {
+		return true
+	}
+	f.seen[v] = true
+	if v.Kind() == types.PackageVar || v.Kind() == types.ResultVar {
+		return false
+	}
+	return !slices.ContainsFunc(f.uses[v], func(use inspector.Cursor) bool {
+		kind, _ := use.ParentEdge()
+		return kind != edge.AssignStmt_Lhs && !f.readOnly(use)
+	})
+}
+
+// selfContained reports whether a copy of a t shares nothing that can be written.
+func selfContained(t types.Type) bool {
+	if t == nil {
+		return true
+	}
+	switch t := t.Underlying().(type) {
+	case *types.Basic:
+		return t.Kind() != types.UnsafePointer
+	case *types.Array:
+		return selfContained(t.Elem())
+	case *types.Struct:
+		return !slices.ContainsFunc(slices.Collect(t.Fields()), func(field *types.Var) bool { return !selfContained(field.Type()) })
+	}
+	return false
+}
+
+func is[T types.Type](t types.Type) bool {
+	_, ok := t.Underlying().(T)
+	return ok
+}
