@@ -65,8 +65,8 @@ func writeOutput(cmd *cobra.Command, o *expand.Output) error {
 	for _, note := range o.Notes {
 		cmd.PrintErrln(note)
 	}
-	if stale, err := o.Stale(); err != nil || !stale {
-		return err
+	if !o.Stale {
+		return nil
 	}
 	if o.Text == nil {
 		cmd.PrintErrf("%s: removed, since its //hotpath:expand directive is gone\n", source.Short(o.Path))

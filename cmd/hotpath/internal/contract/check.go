@@ -81,13 +81,20 @@ func Check(ctx context.Context, cfg facts.Config) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := prog.Build(ctx); err != nil {
+	report := &Report{Go: prog.GoVersion, GOOS: prog.GOOS, GOARCH: prog.GOARCH, Problems: []Problem{}}
+	if err := report.checkExpanded(ctx, cfg, prog); err != nil {
+		return nil, err
+	}
+	if err := prog.Build(ctx); err != nil && report.Has(Broken) && ctx.Err() == nil {
+		return report, nil // a stale file need not compile
+	} else if err != nil {
 		return nil, err
 	}
 	if err := prog.Canary(ctx); err != nil {
 		return nil, err
 	}
-	k := &checker{prog: prog, report: &Report{Go: prog.GoVersion, GOOS: prog.GOOS, GOARCH: prog.GOARCH, PGO: prog.PGO, Problems: []Problem{}}}
+	report.PGO = prog.PGO
+	k := &checker{prog: prog, report: report}
 	k.waivers = map[string][]span{}
 	contracts := k.readPackages()
 	if err := k.noteExcluded(cfg); err != nil {
@@ -106,7 +113,7 @@ func Check(ctx context.Context, cfg facts.Config) (*Report, error) {
 	}
 
 	r := k.report
-	r.Contracts = len(contracts)
+	r.Contracts += len(contracts)
 	for i := range r.Problems {
 		lines.restore(&r.Problems[i])
 	}

@@ -6,10 +6,12 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
 )
 
@@ -125,6 +127,9 @@ func readContracts(path string, lines []string) ([]*contract, []Problem) {
 }
 
 func (r *fileReader) read(group *ast.CommentGroup, comment *ast.Comment) error {
+	if expand.IsDirective(comment.Text) {
+		return nil
+	}
 	m := wellFormed.FindStringSubmatch(comment.Text)
 	if m == nil || m[1] == " gcassert" && m[2] == "" {
 		tool := otherTool.FindStringSubmatch(comment.Text)
@@ -156,6 +161,10 @@ func (r *fileReader) read(group *ast.CommentGroup, comment *ast.Comment) error {
 			}
 		}
 	}
+	// The expanded function has a copy of the directive, and is the one judged.
+	if decl, ok := c.decl.(*ast.FuncDecl); ok && c.stmt == nil && expand.Marked(decl) {
+		names = slices.DeleteFunc(names, func(name string) bool { return name != mayalloc })
+	}
 	for _, c.name = range names {
 		r.contracts = append(r.contracts, new(c))
 	}
@@ -163,7 +172,11 @@ func (r *fileReader) read(group *ast.CommentGroup, comment *ast.Comment) error {
 }
 
 func unknownDirective(tool, spelt string) error {
-	for name := range dialects[tool] {
+	known := slices.Collect(maps.Keys(dialects[tool]))
+	if tool == "hotpath" {
+		known = append(known, "expand", "nounroll", "unroll")
+	}
+	for _, name := range known {
 		if resembles(strings.ToLower(spelt), name) {
 			return fmt.Errorf("unknown directive //%s:%s: did you mean //%[1]s:%[3]s?", tool, spelt, name)
 		}

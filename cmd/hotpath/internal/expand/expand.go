@@ -14,7 +14,6 @@ import (
 	"go/ast"
 	"go/token"
 	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
@@ -38,19 +37,20 @@ type Output struct {
 	Name string     // of the function in it
 	Pos  source.Pos // of the plain function, or of the file if there is none
 
+	Stale   bool // the file is not as it should be
 	Notes   []Note
 	Inlined []*ast.FuncDecl // the declarations that it holds copies of
 	Gained  bool            // it has done something that the compiler would not
 }
 
-// Stale reports whether the file is not as it should be. Line ends do not
-// count, since a checkout may change them.
-func (o *Output) Stale() (bool, error) {
-	text, err := os.ReadFile(o.Path)
+// compare sets o.Stale. Line ends do not count, since a checkout may change them.
+func (p *Package) compare(o *Output) error {
+	text, err := p.loaded.Program.ReadFile(o.Path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return o.Text != nil, nil
+		err = nil
 	}
-	return !bytes.Equal(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), o.Text), err
+	o.Stale = !bytes.Equal(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), o.Text)
+	return err
 }
 
 // Outputs returns the file for each //hotpath:expand in p, and those left from
@@ -69,7 +69,7 @@ func (p *Package) Outputs() ([]*Output, error) {
 	}
 	for _, path := range p.orphans {
 		if !slices.ContainsFunc(outputs, func(o *Output) bool { return o.Path == path }) {
-			outputs = append(outputs, &Output{Path: path, Pos: source.Pos{File: path, Line: 1, Col: 1}})
+			outputs = append(outputs, &Output{Path: path, Pos: source.Pos{File: path, Line: 1, Col: 1}, Stale: true})
 		}
 	}
 	return outputs, nil
@@ -103,7 +103,7 @@ func (p *Package) Expand(decl *ast.FuncDecl, name, plain string) (*Output, error
 	}
 	slices.SortFunc(o.Notes, func(a, b Note) int { return cmp.Or(a.Pos.Compare(b.Pos), cmp.Compare(a.Text, b.Text)) })
 	o.Notes, o.Inlined, o.Gained = slices.Compact(o.Notes), r.Inlined, r.Gained
-	return o, nil
+	return o, p.compare(o)
 }
 
 func (p *Package) errorAt(pos token.Pos, format string, args ...any) error {
