@@ -16,6 +16,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
@@ -32,6 +33,8 @@ type pass struct {
 	// declared counts the package-level declarations in those files, by
 	// name; methods go by T.M.
 	declared map[string]int
+
+	expander *expand.Package // see expandFunction
 
 	helpers map[[2]string]string          // names, by file and by the name wished for
 	uses    map[types.Object][]typed.Node // see usesOf

@@ -27,6 +27,7 @@ type rewrite struct {
 }
 
 var rewrites = []rewrite{
+	{"expand", expandFunction},
 	{"stack-array", makeOnStack},
 	{"stack-array", convertOnStack},
 	{"word-wide", useWords},
