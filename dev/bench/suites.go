@@ -1,6 +1,7 @@
 package main
 
 import (
+	"crypto/aes"
 	"log"
 
 	"golang.org/x/sys/cpu"
@@ -35,20 +36,22 @@ func (m match) wantsBoth(r ratios) match { return m.wants(r.overGo, r.overNative
 
 // dropInMatches has the calls that a program makes after it has only swapped an import.
 func dropInMatches() (ms []match) {
-	for _, h := range hashes {
-		sum := h.sumCall()
-		ms = append(ms, sum.on(1, 8).wants(noLoss, 0), sum.on(1, short).wants(noLoss, 0), sum.on(1, 1<<10).wants(noLoss, 0),
-			sum.on(1, long).wants(max(noLoss, h.targets.stream), 0).within(h.streamLimit))
-		for _, c := range []call{h.freshCall(), h.reusedCall(), h.macCall()} {
-			for _, size := range []int{8, short, 1 << 10, long} {
-				ms = append(ms, c.on(1, size).wants(noLoss, 0))
-			}
-		}
-	}
-	for _, c := range []call{aes128.encryptCall(), aes128.decryptCall(), aes128.freshCBCCall(), aes128.ctrCall(), aes128.freshCTRCall(), aes128.gcmCall()} {
-		for _, size := range []int{c.blockSize, short, 1 << 10, long} {
+	sizes := func(c call, least int, longTarget float64, l limit) {
+		for _, size := range []int{least, short, 1 << 10} {
 			ms = append(ms, c.on(1, size).wants(noLoss, 0))
 		}
+		ms = append(ms, c.on(1, long).wants(longTarget, 0).within(l))
+	}
+	for _, h := range hashes {
+		sizes(h.sumCall(), 8, max(noLoss, h.targets.stream), h.streamLimit)
+		for _, c := range []call{h.freshCall(), h.reusedCall(), h.macCall()} {
+			sizes(c, 8, noLoss, limit{})
+		}
+	}
+	sizes(aes128.encryptCall(), aes.BlockSize, noLoss, aesStream)
+	sizes(aes128.decryptCall(), aes.BlockSize, noLoss, aesLanes)
+	for _, c := range []call{aes128.freshCBCCall(), aes128.ctrCall(), aes128.freshCTRCall(), aes128.gcmCall()} {
+		sizes(c, aes.BlockSize, noLoss, limit{})
 	}
 	for _, c := range aes128.oneBlockCalls() {
 		ms = append(ms, c.on(1, c.blockSize).wants(noLoss, 0))
