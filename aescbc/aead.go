@@ -1,16 +1,15 @@
 package aescbc
 
 import (
-	"bytes"
 	"crypto/cipher"
-	"crypto/hmac"
-	"crypto/sha256"
-	"crypto/sha512"
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"hash"
 	"slices"
+	"unsafe"
+
+	"github.com/hotpath/hotpath/internal/cpu"
+	"github.com/hotpath/hotpath/internal/sha512block"
 )
 
 var (
@@ -18,139 +17,232 @@ var (
 	errSealedSize = errors.New("aescbc: message authentication failed: it is not whole blocks and a tag")
 )
 
-// NewAEAD returns AES-CBC with HMAC-SHA-2, as RFC 7518 section 5.2 defines it.
-// A key of 32, 48 or 64 bytes selects A128CBC-HS256, A192CBC-HS384 or
-// A256CBC-HS512. The result is safe for concurrent use.
+// An AEAD is a key for AES-CBC with HMAC-SHA-2, as RFC 7518 section 5.2 defines
+// it. A pointer to it is a [cipher.AEAD].
 //
-// The nonce is the IV. It has [BlockSize] bytes and must be unpredictable, not
-// merely unique: take it from crypto/rand, never from a counter. Seal appends
-// the padded ciphertext and then a tag half as long as the key, but not the
-// nonce; it panics if the nonce has the wrong length.
-//
-// Open checks the tag before it decrypts anything. With an error it returns
-// nil and has not written to dst.
+// The zero value needs [AEAD.Init]. After that it is only read, so it is safe
+// for concurrent use, until [AEAD.Wipe] or another Init.
+type AEAD struct {
+	// Sealing reads up to mac, and opening from tagSize on.
+	enc     stream // each call has an IV of its own
+	tagSize int    // 16, 24 or 32; 0 without a key
+	stdMAC  *stdMAC
+	mac     [2]sha512block.State // after the inner and the outer key block; see mac256
+	dec     stream
+}
+
+// maxTagSize is the size of the longest tag.
+const maxTagSize = 32
+
+// NewAEAD returns a pointer to a new [AEAD], after [AEAD.Init].
 func NewAEAD(key []byte) (cipher.AEAD, error) {
-	a := new(aead)
-	switch len(key) {
-	case 32:
-		a.newHash = sha256.New
-	case 48:
-		a.newHash = sha512.New384
-	case 64:
-		a.newHash = sha512.New
-	default:
-		return nil, fmt.Errorf("aescbc: AEAD key has %d bytes, want 32, 48 or 64", len(key))
-	}
-	a.macKey = bytes.Clone(key[:len(key)/2])
-	var unusedIV [BlockSize]byte
-	if err := errors.Join(
-		a.enc.init(key[len(key)/2:], unusedIV[:], encrypting),
-		a.dec.init(key[len(key)/2:], unusedIV[:], decrypting),
-	); err != nil {
+	a := new(AEAD)
+	if err := a.Init(key); err != nil {
 		return nil, err
 	}
 	return a, nil
 }
 
-type aead struct {
-	macKey   []byte // as long as a tag
-	newHash  func() hash.Hash
-	macs     lender[mac]
-	enc, dec stream // only read: each call has an IV of its own
-}
-
-// A mac is the state of one call. Its buffers are here because whatever a
-// hash.Hash sees must be on the heap.
-type mac struct {
-	hash   hash.Hash
-	adBits [8]byte
-	buf    [sha512.Size]byte
-}
-
-func (a *aead) NonceSize() int { return BlockSize }
-func (a *aead) Overhead() int  { return BlockSize + len(a.macKey) }
-
-func (a *aead) Format(f fmt.State, _ rune) { fmt.Fprint(f, "aescbc.aead") }
-
-// startMAC absorbs all that precedes the ciphertext.
-func (a *aead) startMAC(additionalData, nonce []byte) *mac {
-	m := a.macs.borrow()
-	if m == nil {
-		m = &mac{hash: hmac.New(a.newHash, a.macKey)}
+// Init sets the key. One of 32, 48 or 64 bytes selects A128CBC-HS256,
+// A192CBC-HS384 or A256CBC-HS512. For any other length, Init returns an error
+// and leaves a without a key. It allocates only where the standard library does
+// the work: without AES instructions, and in FIPS 140 mode.
+//
+//hotpath:noescape key
+func (a *AEAD) Init(key []byte) error {
+	a.Wipe()
+	half := len(key) / 2
+	if len(key)%2 != 0 || !validKeySize(half) {
+		return fmt.Errorf("aescbc: AEAD key has %d bytes, want 32, 48 or 64", len(key))
 	}
-	m.hash.Reset()
-	m.hash.Write(additionalData)
-	m.hash.Write(nonce)
-	binary.BigEndian.PutUint64(m.adBits[:], 8*uint64(len(additionalData)))
-	return m
-}
-
-// finish returns the untruncated tag, in m.
-func (m *mac) finish(ciphertext []byte) []byte {
-	m.hash.Write(ciphertext)
-	m.hash.Write(m.adBits[:])
-	return m.hash.Sum(m.buf[:0])
-}
-
-func (a *aead) Seal(dst, nonce, plaintext, additionalData []byte) []byte {
-	iv := asIV(nonce)
-	whole := len(plaintext) / BlockSize * BlockSize
-	padded := whole + BlockSize
-	dst, out := extend(dst, padded+len(a.macKey))
-	if len(plaintext) > 0 {
-		checkAlias(out, plaintext)
+	var unusedIV [BlockSize]byte
+	if err := a.enc.init(key[half:], unusedIV[:], encrypting); err != nil {
+		return err
 	}
+	if err := a.dec.init(key[half:], unusedIV[:], decrypting); err != nil {
+		return err
+	}
+	switch a.tagSize = half; {
+	case cpu.FIPS:
+		a.stdMAC = &stdMAC{key: clone(key[:half])}
+	case a.usesSHA256():
+		a.initMAC256(key[:half])
+	default:
+		a.initMAC512(key[:half])
+	}
+	return nil
+}
 
-	m := a.startMAC(additionalData, nonce)
-	var last [BlockSize]byte
-	Pad(append(last[:0], plaintext[whole:]...))
-	a.enc.encrypt(&iv, out, plaintext[:whole])
-	a.enc.encrypt(&iv, out[whole:], last[:])
-	copy(out[padded:], m.finish(out[:padded]))
-	a.macs.giveBack(m)
+func (a *AEAD) usesSHA256() bool { return a.tagSize == 16 }
+
+// Wipe erases the key, and leaves a as its zero value. It cannot reach copies of
+// a. Where the standard library does the work, that library's copies of the key
+// are only released to the garbage collector.
+//
+//go:noinline
+func (a *AEAD) Wipe() { *a = AEAD{} }
+
+// NonceSize returns [BlockSize].
+func (a *AEAD) NonceSize() int { return BlockSize }
+
+// Overhead returns the most by which Seal lengthens a plaintext: a block of
+// padding, and a tag half as long as the key.
+func (a *AEAD) Overhead() int { return BlockSize + a.tagSize }
+
+// Format prints the name of the type, so that logs hold no keys.
+func (AEAD) Format(f fmt.State, _ rune) { fmt.Fprint(f, "aescbc.AEAD") }
+
+//hotpath:inline
+func (a *AEAD) checkKey() {
+	if a == nil || a.tagSize == 0 {
+		panic("aescbc: no AEAD key: it is nil, Init was not called or failed, or Wipe was called")
+	}
+}
+
+// Seal appends to dst the padded ciphertext and then the tag, but not the nonce,
+// and returns the result. To seal in place, pass plaintext[:0] as dst.
+//
+// The nonce is the IV. It has [BlockSize] bytes and must be unpredictable, not
+// merely unique: take it from crypto/rand, never from a counter. Seal panics if
+// it has another length, if the output overlaps plaintext other than exactly,
+// or if a has no key.
+//
+//hotpath:noescape nonce plaintext additionalData
+func (a *AEAD) Seal(dst, nonce, plaintext, additionalData []byte) []byte {
+	a.checkKey()
+	dst, out := extend(dst, paddedSize(len(plaintext))+a.tagSize)
+	a.sealInto(out, nonce, plaintext, additionalData)
 	return dst
 }
 
-func (a *aead) Open(dst, nonce, sealed, additionalData []byte) ([]byte, error) {
-	if len(nonce) != BlockSize {
-		return nil, ivSizeError(len(nonce))
+func (a *AEAD) sealInto(out, nonce, plaintext, additionalData []byte) {
+	first, padded := asIV(nonce), len(out)-a.tagSize
+	if len(plaintext) > 0 {
+		checkAlias(out, plaintext)
 	}
-	padded := len(sealed) - len(a.macKey)
-	if padded < BlockSize || padded%BlockSize != 0 {
-		return nil, errSealedSize
+	if overlap(out, additionalData) {
+		additionalData = clone(additionalData)
 	}
-	m := a.startMAC(additionalData, nonce)
-	genuine := hmac.Equal(m.finish(sealed[:padded])[:len(a.macKey)], sealed[padded:])
-	a.macs.giveBack(m)
-	if !genuine {
-		return nil, errForged
-	}
+	iv, crypt := first, out[:padded]
+	copyPadded(crypt, plaintext)
+	a.enc.encrypt(&iv, crypt, crypt)
+	var tag [maxTagSize]byte
+	a.computeTag(&tag, additionalData, &first, crypt)
+	putTag(out[padded:], &tag)
+}
 
-	// The last block comes first: it gives the length, and if a sender with the
-	// key padded it wrongly, dst stays as it was.
-	whole := padded - BlockSize
-	iv := asIV(nonce)
-	lastIV := iv
-	if whole > 0 {
-		lastIV = asIV(sealed[whole-BlockSize : whole])
-	}
-	var last [BlockSize]byte
-	a.dec.decrypt(&lastIV, last[:], sealed[whole:padded])
-	tail, err := Unpad(last[:])
+//hotpath:mayalloc
+//go:noinline
+func clone(b []byte) []byte { return append([]byte(nil), b...) }
+
+// Open checks sealed, appends its plaintext to dst, and returns the result. To
+// open in place, pass sealed[:0] as dst.
+//
+// It checks the tag, in constant time, before it decrypts anything. With an
+// error it returns nil and has not written to dst. It panics if the output
+// overlaps sealed other than exactly, or if a has no key.
+//
+//hotpath:noescape nonce sealed additionalData
+func (a *AEAD) Open(dst, nonce, sealed, additionalData []byte) ([]byte, error) {
+	a.checkKey()
+	var end plaintextEnd
+	size, err := a.verify(&end, nonce, sealed, additionalData)
 	if err != nil {
 		return nil, err
 	}
-	dst, out := extend(dst, whole+len(tail))
+	iv := [BlockSize]byte(nonce)
+	dst, out := extend(dst, size)
+	end.complete(a, &iv, out, sealed)
+	return dst, nil
+}
+
+// verify checks a message, fills end, and returns the size of the plaintext.
+func (a *AEAD) verify(end *plaintextEnd, nonce, sealed, additionalData []byte) (size int, err error) {
+	if err := a.checkSizes(nonce, sealed); err != nil {
+		return 0, err
+	}
+	crypt, iv := sealed[:len(sealed)-a.tagSize], (*[BlockSize]byte)(nonce)
+	var tag [maxTagSize]byte
+	a.computeTag(&tag, additionalData, iv, crypt)
+	if !tagsEqual(sealed[len(crypt):], &tag) {
+		return 0, errForged
+	}
+	size, padded := end.decrypt(a, iv, crypt)
+	if !padded {
+		return 0, ErrPadding
+	}
+	return size, nil
+}
+
+// checkSizes reports what is wrong with a sealed message at first sight.
+func (a *AEAD) checkSizes(nonce, sealed []byte) error {
+	if len(nonce) != BlockSize {
+		return nonceSizeError(len(nonce))
+	}
+	if padded := len(sealed) - a.tagSize; padded < BlockSize || padded%BlockSize != 0 {
+		return errSealedSize
+	}
+	return nil
+}
+
+//hotpath:mayalloc
+//go:noinline
+func nonceSizeError(n int) error { return ivSizeError(n) }
+
+// A plaintextEnd holds the last blocks of a genuine message. They are decrypted
+// first: they give the length, and if a sender with the key padded them wrongly,
+// the destination stays as it was.
+type plaintextEnd struct {
+	offset int // in the message
+	blocks [8 * BlockSize]byte
+}
+
+// decrypt fills e, and returns the size of the whole plaintext if it is rightly padded.
+func (e *plaintextEnd) decrypt(a *AEAD, nonce *[BlockSize]byte, crypt []byte) (size int, padded bool) {
+	e.offset = (len(crypt) - 1) &^ (len(e.blocks) - 1)
+	iv, end := *nonce, e.blocks[:len(crypt)-e.offset]
+	if e.offset > 0 {
+		iv = [BlockSize]byte(crypt[e.offset-BlockSize:])
+	}
+	a.dec.decrypt(&iv, end, crypt[e.offset:])
+	padding, valid := paddingLength((*[BlockSize]byte)(end[len(end)-BlockSize:]))
+	return len(crypt) - padding, valid != 0
+}
+
+// complete fills out with the whole plaintext. It overwrites nonce.
+func (e *plaintextEnd) complete(a *AEAD, nonce *[BlockSize]byte, out, sealed []byte) {
 	if len(out) > 0 {
 		checkAlias(out, sealed)
 	}
-	a.dec.decrypt(&iv, out, sealed[:whole])
-	copy(out[whole:], tail)
-	return dst, nil
+	if e.offset > 0 {
+		a.dec.decrypt(nonce, out, sealed[:e.offset])
+	}
+	copy(out[e.offset:], e.blocks[:])
+}
+
+// paddedSize returns the size of n bytes with their padding.
+func paddedSize(n int) int { return n&^(BlockSize-1) + BlockSize }
+
+// copyPadded fills dst with src and its padding. The two may start together.
+func copyPadded(dst, src []byte) {
+	last := dst[len(dst)-BlockSize:]
+	if unsafe.SliceData(dst) != unsafe.SliceData(src) {
+		copy(dst, src)
+	}
+	// The bytes to keep are the low ones of two words. A shift by 64 or more gives 0.
+	kept, padding := uint(len(src)%BlockSize)*8, uint64(len(dst)-len(src))*everyByte
+	low, high := ^uint64(0)<<kept, ^uint64(0)<<(max(kept, 64)-64)
+	binary.LittleEndian.PutUint64(last, binary.LittleEndian.Uint64(last)&^low|padding&low)
+	binary.LittleEndian.PutUint64(last[8:], binary.LittleEndian.Uint64(last[8:])&^high|padding&high)
 }
 
 // extend returns b with n more bytes, and those bytes.
 func extend(b []byte, n int) (all, added []byte) {
 	all = slices.Grow(b, n)[:len(b)+n]
 	return all, all[len(b):]
+}
+
+// overlap reports whether a, which is not empty, shares memory with b.
+func overlap(a, b []byte) bool {
+	return len(b) > 0 && (unsafe.SliceData(a) == unsafe.SliceData(b) || overlapInexactly(a, b))
 }

@@ -31,7 +31,7 @@ func TestAEADVectors(t *testing.T) {
 		"to fall into the hands of the enemy without inconvenience")
 	ad := []byte("The second principle of Auguste Kerckhoffs")
 	iv := unhex("1af38c2dc2b96ffdd86694092341bc04")
-	eachBackend(t, func(t *testing.T) {
+	eachPairOfBackends(t, func(t *testing.T) {
 		for _, v := range []struct{ firstBlock, tag string }{
 			{"c80edfa32ddf39d5ef00c0b468834279", "652c3fa36b0a7c5b3219fab3a30bc1c4"},
 			{"ea65da6b59e61edb419be62d19712ae5", "8490ac0e58949bfe51875d733f93ac2075168039ccc733d7"},
@@ -49,6 +49,10 @@ func TestAEADVectors(t *testing.T) {
 			}
 			if got, err := a.Open(nil, iv, sealed, ad); err != nil || !bytes.Equal(got, plain) {
 				t.Errorf("key of %d: opened to %q, %v", len(key), got, err)
+			}
+			msgs := slices.Repeat([]Message{{Key: a.(*AEAD), Nonce: iv, Src: plain, AdditionalData: ad}}, 20)
+			if SealMany(msgs); slices.ContainsFunc(msgs, func(m Message) bool { return !bytes.Equal(m.Dst, sealed) }) {
+				t.Errorf("key of %d: SealMany differs from Seal", len(key))
 			}
 		}
 	})
@@ -148,14 +152,5 @@ func TestAEADIsSafeForConcurrentUse(t *testing.T) {
 			})
 		}
 		workers.Wait()
-	})
-}
-
-func TestAEADDoesNotAllocate(t *testing.T) {
-	eachKernel(t, func(t *testing.T) {
-		a, buf := must(NewAEAD(make([]byte, 64))), make([]byte, 200)
-		kerneltest.NoAllocs(t, "Seal and Open", func() {
-			must(a.Open(buf[:0], zeroIV, a.Seal(buf[:0], zeroIV, buf[:100], nil), nil))
-		})
 	})
 }

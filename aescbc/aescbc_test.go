@@ -217,7 +217,7 @@ func TestPrintingShowsNoKey(t *testing.T) {
 	key := bytes.Repeat([]byte{77}, 32)
 	e := newEncrypter(key, zeroIV)
 	values := []any{
-		e, *e, Job{E: e}, newMode(key, zeroIV, decrypting), must(NewAEAD(key)),
+		e, *e, Job{E: e}, newMode(key, zeroIV, decrypting), newKey(key), *newKey(key), Message{Key: newKey(key)},
 		must(NewReader(nil, key, zeroIV)), must(NewWriter(nil, key, zeroIV)),
 	}
 	if useKernels() {

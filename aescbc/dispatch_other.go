@@ -2,7 +2,8 @@
 
 package aescbc
 
-// Without kernels no stream has rounds, so nothing here is called.
+// Without kernels no stream has rounds, so nothing here is called but
+// prefetchMessages.
 
 const maxSpan = 0
 
@@ -13,3 +14,4 @@ func decryptBlocks(*stream, *[BlockSize]byte, *byte, *byte, int) { panic("unreac
 func maxLanes() int                                              { panic("unreachable") }
 func encryptLanes(*Job, []uint8, int, int, int)                  { panic("unreachable") }
 func prefetchJobs(*Job, []uint8)                                 { panic("unreachable") }
+func prefetchMessages(*Message, []uint8, int)                    {}

@@ -73,3 +73,9 @@ func encrypt32VAES512(jobs *Job, order []uint8, rounds int, from int, to int)
 //
 //go:noescape
 func prefetchJobs(jobs *Job, order []uint8)
+
+// prefetchMessages asks for the first bytes of the messages that order lists, at least
+// one, and for their keys from keyOffset on.
+//
+//go:noescape
+func prefetchMessages(msgs *Message, order []uint8, keyOffset int)

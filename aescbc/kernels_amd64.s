@@ -10125,3 +10125,55 @@ line:
 	DECQ       CX
 	JNE        job
 	RET
+
+// Requires: CMOV, MMX+
+TEXT ·prefetchMessages(SB), $0-40
+	MOVQ msgs+0(FP), SI
+	MOVQ order_base+8(FP), DI
+	MOVQ order_len+16(FP), CX
+	MOVQ keyOffset+32(FP), R8
+	MOVQ $+64, R9
+
+message:
+	MOVBQZX    (DI), BX
+	IMUL3Q     $+120, BX, BX
+	ADDQ       SI, BX
+	MOVQ       (BX), AX
+	PREFETCHT1 (AX)(R8*1)
+	PREFETCHT1 64(AX)(R8*1)
+	PREFETCHT1 128(AX)(R8*1)
+	PREFETCHT1 192(AX)(R8*1)
+	PREFETCHT1 256(AX)(R8*1)
+	PREFETCHT1 320(AX)(R8*1)
+	MOVQ       32(BX), AX
+	TESTQ      AX, AX
+	CMOVQEQ    BX, AX
+	PREFETCHT1 (AX)
+	MOVQ       80(BX), AX
+	TESTQ      AX, AX
+	CMOVQEQ    BX, AX
+	PREFETCHT1 (AX)
+	MOVQ       64(BX), DX
+	SHRQ       $0x02, DX
+	ADDQ       $+20, DX
+	CMPQ       DX, R9
+	CMOVQGT    R9, DX
+	MOVQ       56(BX), AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 (AX)(DX*1)
+	LEAQ       (AX)(DX*2), AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 (AX)(DX*1)
+	LEAQ       (AX)(DX*2), AX
+	MOVQ       8(BX), AX
+	ADDQ       16(BX), AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 (AX)(DX*1)
+	LEAQ       (AX)(DX*2), AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 (AX)(DX*1)
+	LEAQ       (AX)(DX*2), AX
+	INCQ       DI
+	DECQ       CX
+	JNE        message
+	RET

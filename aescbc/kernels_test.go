@@ -156,7 +156,7 @@ func TestLanesLeaveNoKeysOnTheStack(t *testing.T) {
 
 // deadStackAfter runs f on a new goroutine, and returns a copy of the stack that f used.
 func deadStackAfter(f func()) []byte {
-	dead := make([]byte, 32<<10)
+	dead := make([]byte, 64<<10)
 	done := make(chan struct{})
 	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // a collection could shrink the stack
 	go func() {

@@ -19,4 +19,10 @@ var _ = [...]struct{}{
 	[1]struct{}{}[unsafe.Offsetof(Job{}.Dst)-8],
 	[1]struct{}{}[unsafe.Offsetof(Job{}.Src)-32],
 	[1]struct{}{}[unsafe.Sizeof(Job{})-56],
+	[1]struct{}{}[unsafe.Offsetof(Message{}.Key)-0],
+	[1]struct{}{}[unsafe.Offsetof(Message{}.Dst)-8],
+	[1]struct{}{}[unsafe.Offsetof(Message{}.Nonce)-32],
+	[1]struct{}{}[unsafe.Offsetof(Message{}.Src)-56],
+	[1]struct{}{}[unsafe.Offsetof(Message{}.AdditionalData)-80],
+	[1]struct{}{}[unsafe.Sizeof(Message{})-120],
 }

@@ -13,6 +13,14 @@ type Job struct {
 	Dst, Src []byte
 }
 
+func (j *Job) check() {
+	if j.E == nil {
+		panic("aescbc: Job.E is nil")
+	}
+	j.E.s.checkKey()
+	checkBuffers(j.Dst, j.Src, BlockSize)
+}
+
 const (
 	// window is how many consecutive jobs are planned together; a uint8 indexes them.
 	window = 256
@@ -39,11 +47,16 @@ const (
 // own job's source, and only exactly. If CryptBlocks would panic for any job,
 // EncryptMany panics before it has encrypted anything.
 //
+// A job holds no IV. If you call SetIV before queueing each of two jobs on one
+// Encrypter, the first job starts from the second IV and the second continues
+// it: both first blocks are garbled, and a MAC added afterwards still verifies.
+// For messages with IVs of their own, use [EncryptManyIV].
+//
 //hotpath:noalloc
 func EncryptMany(jobs []Job) {
 	if race.Enabled {
 		for _, j := range jobs {
-			checkBuffers(j.Dst, j.Src, BlockSize)
+			j.check()
 			j.E.s.tellRaceDetector(&j.E.s.iv, j.Dst, j.Src)
 		}
 	}
@@ -55,8 +68,7 @@ func EncryptMany(jobs []Job) {
 	//hotpath:nobounds
 	for i := range jobs {
 		j := &jobs[i]
-		j.E.s.checkKey()
-		checkBuffers(j.Dst, j.Src, BlockSize)
+		j.check()
 		total += len(j.Src)
 		longest = max(longest, len(j.Src))
 	}

@@ -30,6 +30,9 @@ func visit(jobs []Job, i int, e *Encrypter) (previous int, repeated bool) {
 //
 //hotpath:nospill
 func uniform(jobs []Job) bool {
+	if jobs[0].E == nil {
+		return false
+	}
 	length, rounds := len(jobs[0].Src), jobs[0].E.s.rounds
 	if length%BlockSize != 0 || rounds == 0 {
 		return false
@@ -37,7 +40,7 @@ func uniform(jobs []Job) bool {
 	for i := range jobs {
 		j := &jobs[i]
 		e := j.E
-		if len(j.Src) != length || len(j.Dst) < length || e.s.rounds != rounds || overlapInexactly(j.Dst[:length], j.Src) {
+		if len(j.Src) != length || len(j.Dst) < length || e == nil || e.s.rounds != rounds || overlapInexactly(j.Dst[:length], j.Src) {
 			return false
 		}
 		if _, repeated := visit(jobs, i, e); repeated {
@@ -77,11 +80,23 @@ func (b batch) encryptSorted() {
 	}
 }
 
+// rankOf ranks a job that waits for no other. Its kind, below 16, tells key sizes apart.
+func rankOf(kind uint8, length int) rank { return rank(kind)<<roundsShift | ^rank(length)&lengthMask }
+
+// runLength returns how many of the sorted jobs may go together with the first.
+func runLength(order []uint8, ranks []rank) int {
+	n, first := 1, ranks[order[0]]
+	for n < len(order) && ranks[order[n]]^first <= lengthMask {
+		n++
+	}
+	return n
+}
+
 // rank ranks every job, and returns the bits in which the ranks differ.
 func (b batch) rank(ranks []rank) (varying rank) {
 	for i := range b.jobs {
 		j := &b.jobs[i]
-		r := rank(j.E.s.rounds)<<roundsShift | ^rank(len(j.Src))&lengthMask
+		r := rankOf(j.E.s.rounds, len(j.Src))
 		if previous, repeated := visit(b.jobs, i, j.E); repeated {
 			r |= (ranks[previous]>>turnShift + 1) << turnShift
 		}
@@ -94,10 +109,7 @@ func (b batch) rank(ranks []rank) (varying rank) {
 // encryptRuns encrypts each run of sorted jobs that may go together.
 func (b batch) encryptRuns(order []uint8, ranks []rank) {
 	for len(order) > 0 {
-		n, first := 1, ranks[order[0]]
-		for n < len(order) && ranks[order[n]]^first <= lengthMask {
-			n++
-		}
+		n := runLength(order, ranks)
 		b.encrypt(order[:n])
 		order = order[n:]
 	}

@@ -51,7 +51,7 @@ func TestFallbackSettings(t *testing.T) {
 	const child = "HOTPATH_EXPECT_FALLBACK"
 	if os.Getenv(child) != "" {
 		_, ours := must(NewCipher(zeroIV)).(*block)
-		if ours || newEncrypter(zeroIV, zeroIV).s.std == nil || must(NewAEAD(make([]byte, 32))).(*aead).dec.std == nil {
+		if ours || newEncrypter(zeroIV, zeroIV).s.std == nil || must(NewAEAD(make([]byte, 32))).(*AEAD).dec.std == nil {
 			t.Fatal("the kernels are in use")
 		}
 		return

@@ -2,7 +2,6 @@ package aescbc
 
 import (
 	"crypto/aes"
-	"crypto/fips140"
 	"strconv"
 	"unsafe"
 
@@ -32,10 +31,8 @@ const (
 // be preempted. Encrypting them takes about 40 µs.
 const maxCall = 64 << 10
 
-var fipsMode = fips140.Enabled()
-
 // useKernels reports whether new keys go to the kernels.
-func useKernels() bool { return cpu.AES && !fipsMode }
+func useKernels() bool { return cpu.AES && !cpu.FIPS }
 
 type ivSizeError int
 

@@ -89,6 +89,12 @@ func TestTiming(t *testing.T) {
 	sealed := a.Seal(nil, zeroIV, r.Bytes(20), nil)
 	tag := len(sealed) - 16
 	open := func(b []byte) { _, _ = a.Open(nil, zeroIV, b, nil) }
+	genuine := Message{Key: a.(*AEAD), Nonce: zeroIV, Src: sealed}
+	batch, out := []Message{genuine, genuine, genuine, genuine}, make([]byte, 0, 32)
+	openMany := func(b []byte) {
+		batch[0].Dst, batch[1].Src, batch[2].Src, batch[3].Src = out, b, b, b
+		OpenMany(batch)
+	}
 
 	for _, c := range []struct {
 		name  string
@@ -105,6 +111,8 @@ func TestTiming(t *testing.T) {
 		{"UnpadSize, 1 or 32 bytes of padding", func(class int) []byte { return PadSize(r.Bytes(31*class), 32) }, func(b []byte) { _, _ = UnpadSize(b, 32) }, false},
 		{"Open, first or last tag byte wrong", damaged(sealed, tag, tag+15), open, false},
 		{"Open, forgery with good or bad padding", damaged(sealed, 0, 15), open, false},
+		{"OpenMany, first or last tag byte wrong", damaged(sealed, tag, tag+15), openMany, false},
+		{"OpenMany, forgery with good or bad padding", damaged(sealed, 0, 15), openMany, false},
 		{"control: early exit", damaged(padding, 0, 14), func(b []byte) { commonPrefix(b, padding) }, true},
 		{"control: early exit after a MAC", damaged(sealed, tag, tag+15), func(b []byte) {
 			open(b)

@@ -34,11 +34,14 @@ func derive(root string) ([]emit.File, error) {
 	add(fromMD5("sha512", "SHA512").Files(root, "md5", "sha512", append(padded, "shared.go")...))
 
 	wider := emit.Derivation{
-		Rename:      []string{"sha256", "sha512", "SHA256", "SHA512", "SHA-256", "SHA-512", "mac256", "mac512", "MAC256", "MAC512"},
+		Rename:      []string{"256", "512"},
 		Unshareable: regexp.MustCompile(`(?i)512|\b(32|64)[ -](bytes?|bits?)\b`),
 	}
 	add(wider.Files(root, "sha256", "sha512", "hmac.go", "hmac_test.go", "kernels.go"))
 	add(wider.Files(root, "internal/sha256block", "internal/sha512block", "standard.go"))
+
+	mac512, err := wider.File(root, "aescbc/mac256.go", "aescbc/mac512.go")
+	add([]emit.File{mac512}, err)
 
 	names, err := sharedBLAKE2Files(root)
 	errs = append(errs, err)

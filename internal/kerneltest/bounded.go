@@ -46,17 +46,16 @@ func Bounded(t *testing.T, name string, inAssembly bool, f func(input []byte)) {
 		}
 		return
 	}
-	counts := 0
-	for _, text := range number.FindAllString(capacity.ReplaceAllString(frame[1], "}"), -1) {
-		// Anything above the size is an address.
-		if n, _ := strconv.ParseUint(text, 0, 64); n <= mostPerCall {
-			counts++
-		} else if n <= size {
-			t.Errorf("%s: one call of assembly was given %d bytes or blocks:\n%s", name, n, frame[0])
-		}
+	// A kernel's arguments end in an address and a count, in two counts, or in
+	// the two ends of a span. Only an address exceeds the size.
+	numbers := number.FindAllString(capacity.ReplaceAllString(frame[1], "}"), -1)
+	first, _ := strconv.ParseUint(numbers[len(numbers)-2], 0, 64)
+	count, _ := strconv.ParseUint(numbers[len(numbers)-1], 0, 64)
+	if first <= size {
+		count = max(first, count) - min(first, count)
 	}
-	if counts == 0 {
-		t.Errorf("%s: no count among the kernel's arguments:\n%s", name, frame[0])
+	if count > mostPerCall {
+		t.Errorf("%s: one call of assembly was given about %d bytes or blocks:\n%s", name, count, frame[0])
 	}
 	if inlined := strings.TrimSpace(frame[2]) == "..."; inlined && strings.Contains(frame[0], ".compress") {
 		t.Errorf("%s: the kernel's caller was inlined, so it has no stack check:\n%s", name, frame[0])

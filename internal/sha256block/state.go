@@ -35,8 +35,20 @@ func (h *State) Put(b *[Size]byte) {
 	binary.BigEndian.PutUint32(b[28:], h[7])
 }
 
+// PutFirstHalf is Put for the words that a truncated HMAC keeps.
+func (h *State) PutFirstHalf(b *[32]byte) {
+	binary.BigEndian.PutUint32(b[0:], h[0])
+	binary.BigEndian.PutUint32(b[4:], h[1])
+	binary.BigEndian.PutUint32(b[8:], h[2])
+	binary.BigEndian.PutUint32(b[12:], h[3])
+}
+
 // The first chaining values of SHA-256 and SHA-224.
 var (
 	Initial256 = State{0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a, 0x510e527f, 0x9b05688c, 0x1f83d9ab, 0x5be0cd19}
 	Initial224 = State{0xc1059ed8, 0x367cd507, 0x3070dd17, 0xf70e5939, 0xffc00b31, 0x68581511, 0x64f98fa7, 0xbefa4fa4}
 )
+
+// ForHMAC returns the first chaining value of the hash with a digest of that
+// size, among those that RFC 7518 uses.
+func ForHMAC(int) *State { return &Initial256 }

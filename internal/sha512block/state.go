@@ -35,6 +35,14 @@ func (h *State) Put(b *[Size]byte) {
 	binary.BigEndian.PutUint64(b[56:], h[7])
 }
 
+// PutFirstHalf is Put for the words that a truncated HMAC keeps.
+func (h *State) PutFirstHalf(b *[32]byte) {
+	binary.BigEndian.PutUint64(b[0:], h[0])
+	binary.BigEndian.PutUint64(b[8:], h[1])
+	binary.BigEndian.PutUint64(b[16:], h[2])
+	binary.BigEndian.PutUint64(b[24:], h[3])
+}
+
 // The first chaining values of SHA-512, SHA-384, SHA-512/224 and SHA-512/256.
 var (
 	Initial512 = State{
@@ -54,3 +62,12 @@ var (
 		0x96283ee2a88effe3, 0xbe5e1e2553863992, 0x2b0199fc2c85b8aa, 0x0eb72ddc81c52ca2,
 	}
 )
+
+// ForHMAC returns the first chaining value of the hash with a digest of that
+// size, among those that RFC 7518 uses.
+func ForHMAC(digestSize int) *State {
+	if digestSize < Size {
+		return &Initial384
+	}
+	return &Initial512
+}

@@ -35,6 +35,13 @@ const (
 	jobSrc       = 32
 	jobLen       = 40
 	jobSize      = 56
+
+	messageKey            = 0
+	messageDst            = 8
+	messageNonce          = 32
+	messageSrc            = 56
+	messageAdditionalData = 80
+	messageSize           = 120
 )
 
 // A lane kernel keeps a table in its frame, with one entry for each lane.
@@ -85,6 +92,11 @@ var (
 		Signature: "func(jobs *Job, order []uint8)",
 		Doc:       "asks for the keys and first bytes of the jobs that order lists, at least one.",
 	}
+	prefetchMessagesFunc = emit.Func{
+		Name:      "prefetchMessages",
+		Signature: "func(msgs *Message, order []uint8, keyOffset int)",
+		Doc:       "asks for the first bytes of the messages that order lists, at least\none, and for their keys from keyOffset on.",
+	}
 )
 
 func streamFunc(name, verb string) emit.Func {
@@ -127,16 +139,15 @@ func layoutFile() emit.File {
 		{"Offsetof(Job{}.Dst)", jobDst},
 		{"Offsetof(Job{}.Src)", jobSrc},
 		{"Sizeof(Job{})", jobSize},
+		{"Offsetof(Message{}.Key)", messageKey},
+		{"Offsetof(Message{}.Dst)", messageDst},
+		{"Offsetof(Message{}.Nonce)", messageNonce},
+		{"Offsetof(Message{}.Src)", messageSrc},
+		{"Offsetof(Message{}.AdditionalData)", messageAdditionalData},
+		{"Sizeof(Message{})", messageSize},
 	} {
 		g.Line("[1]struct{}{}[unsafe.%s-%d],", fact.expression, fact.value)
 	}
 	g.Line("}")
 	return g.File("aescbc/layout.go")
 }
-
-// prefetchJobs asks for these parts of a stream, whose first line the checks
-// have read, and for up to prefetchedBytes of the buffers.
-var prefetchedKeys = []int{cacheLine, 2 * cacheLine, roundKey(10)}
-
-// prefetchedBytes reaches to where the wide kernels' own prefetching starts.
-const prefetchedBytes = cacheLine + prefetchDistance

@@ -15,6 +15,7 @@ func arm64Files() []emit.File {
 		a.encryptLanes(lanes)
 	}
 	a.prefetchJobs()
+	a.prefetchMessages()
 	return a.Files("aescbc/kernels")
 }
 
@@ -140,34 +141,4 @@ func (a arm) invertKey() {
 		}
 		a.Op("RET")
 	})
-}
-
-func (a arm) prefetchJobs() {
-	const jobs, order, count, size, most, job, stream, dst, src, left a64.R = 0, 1, 2, 3, 4, 5, 6, 7, 8, 9
-	a.Begin(prefetchFunc, 0, 32)
-	a.Op("MOVD", "jobs+0(FP)", jobs)
-	a.Op("MOVD", "order_base+8(FP)", order)
-	a.Op("MOVD", "order_len+16(FP)", count)
-	a.Op("MOVD", a64.Imm(jobSize), size)
-	a.Op("MOVD", a64.Imm(prefetchedBytes), most)
-	a.Label("job")
-	a.Op("MOVBU.P", order.At(1), job)
-	a.Op("MADD", size, jobs, job, job)
-	a.Op("LDP", job.At(jobEncrypter), a64.Pair(stream, dst))
-	a.Op("LDP", job.At(jobSrc), a64.Pair(src, left))
-	for _, offset := range prefetchedKeys {
-		a.Op("PRFM", stream.At(offset), "PLDL1KEEP")
-	}
-	a.Op("CMP", most, left)
-	a.Op("CSEL", "LT", left, most, left)
-	a.Label("line")
-	a.Op("PRFM", src.At(0), "PLDL2KEEP")
-	a.Op("PRFM", dst.At(0), "PSTL2KEEP")
-	a.Op("ADD", a64.Imm(cacheLine), src)
-	a.Op("ADD", a64.Imm(cacheLine), dst)
-	a.Op("SUBS", a64.Imm(cacheLine), left)
-	a.Op("BGT", "line")
-	a.Op("SUBS", a64.Imm(1), count)
-	a.Op("BNE", "job")
-	a.Op("RET")
 }

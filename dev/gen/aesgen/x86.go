@@ -32,6 +32,7 @@ func amd64Files() []emit.File {
 		v.encryptLanes(8)
 	}
 	aesni.prefetchJobs()
+	aesni.prefetchMessages()
 	return a.Files("aescbc/kernels")
 }
 
@@ -196,35 +197,3 @@ func (v vectors) ret() {
 }
 
 func numbered(name string, n int) string { return fmt.Sprint(name, n) }
-
-func (v vectors) prefetchJobs() {
-	v.Begin(prefetchFunc)
-	jobs, order, count, job := reg.RSI, reg.RDI, reg.RCX, reg.RBX
-	stream, src, dst, end, offset := reg.RAX, reg.RDX, reg.R8, reg.R9, reg.R10
-	v.Load(v.Param("jobs"), jobs)
-	v.Load(v.Param("order").Base(), order)
-	v.Load(v.Param("order").Len(), count)
-	v.Label("job")
-	v.MOVBQZX(at(order, 0), job)
-	v.IMUL3Q(imm(jobSize), job, job)
-	v.MOVQ(indexed(jobs, job, jobEncrypter), stream)
-	for _, offset := range prefetchedKeys {
-		v.PREFETCHT0(at(stream, offset))
-	}
-	v.MOVQ(indexed(jobs, job, jobSrc), src)
-	v.MOVQ(indexed(jobs, job, jobDst), dst)
-	v.MOVQ(imm(prefetchedBytes), end)
-	v.CMPQ(indexed(jobs, job, jobLen), end)
-	v.CMOVQLT(indexed(jobs, job, jobLen), end)
-	v.XORQ(offset, offset)
-	v.Label("line")
-	v.PREFETCHT1(indexed(src, offset, 0))
-	v.PREFETCHT1(indexed(dst, offset, 0))
-	v.ADDQ(imm(cacheLine), offset)
-	v.CMPQ(offset, end)
-	v.JB(label("line"))
-	v.INCQ(order)
-	v.DECQ(count)
-	v.JNE(label("job"))
-	v.RET()
-}

@@ -1,0 +1,120 @@
+package aescbc
+
+// A Message is one call of [AEAD.Seal] for [SealMany], or of [AEAD.Open] for [OpenMany].
+type Message struct {
+	Key                             *AEAD
+	Dst, Nonce, Src, AdditionalData []byte
+	Err                             error // set by OpenMany
+}
+
+// SealMany has the result of
+//
+//	for i := range msgs {
+//		m := &msgs[i]
+//		m.Dst = m.Key.Seal(m.Dst, m.Nonce, m.Src, m.AdditionalData)
+//	}
+//
+// but encrypts and authenticates many messages side by side, on the calling
+// goroutine. It allocates only for a Dst that lacks the capacity.
+//
+// Messages may have any lengths and suites, and a key may appear any number of
+// times. They may share their inputs. What is appended to a Dst may overlap no
+// other message, and its own Src only exactly. If Seal would panic for any
+// message, SealMany panics before it has written anything.
+//
+//hotpath:noalloc
+func SealMany(msgs []Message) {
+	together := len(msgs) > 1
+	for i := range msgs {
+		m := &msgs[i]
+		m.Key.checkKey()
+		if len(m.Nonce) != BlockSize {
+			panic(nonceSizeError(len(m.Nonce)))
+		}
+		if out := m.room(paddedSize(len(m.Src)) + m.Key.tagSize); out != nil {
+			if len(m.Src) > 0 {
+				checkAlias(out, m.Src)
+			}
+			// Seal copies these if it must.
+			together = together && !overlap(out, m.Nonce) && !overlap(out, m.AdditionalData)
+		}
+	}
+	if together {
+		inGroups(msgs, encrypting)
+		return
+	}
+	for i := range msgs {
+		m := &msgs[i]
+		m.Key.sealInto(m.extendDst(paddedSize(len(m.Src))+m.Key.tagSize), m.Nonce, m.Src, m.AdditionalData)
+	}
+}
+
+// OpenMany has the result of
+//
+//	for i := range msgs {
+//		m := &msgs[i]
+//		var opened []byte
+//		if opened, m.Err = m.Key.Open(m.Dst, m.Nonce, m.Src, m.AdditionalData); m.Err == nil {
+//			m.Dst = opened
+//		}
+//	}
+//
+// and returns how many messages failed. It works and panics as [SealMany] does.
+//
+// Each tag is checked, in constant time, before its message is decrypted. A
+// forged or truncated message yields no plaintext and does not disturb the
+// others. Its Dst is as it was, so look at Err before you use that.
+//
+//hotpath:noalloc
+func OpenMany(msgs []Message) (failed int) {
+	for i := range msgs {
+		m := &msgs[i]
+		m.Key.checkKey()
+		if out := m.Dst[len(m.Dst):cap(m.Dst)]; len(out) > 0 && len(m.Src) > 0 && overlapInexactly(out[:min(len(out), len(m.Src))], m.Src) {
+			m.checkOpenAlias()
+		}
+	}
+	if len(msgs) > 0 {
+		inGroups(msgs, decrypting)
+	}
+	for i := range msgs {
+		if msgs[i].Err != nil {
+			failed++
+		}
+	}
+	return failed
+}
+
+// checkOpenAlias panics if Open would, which a forger must not be able to bring about.
+func (m *Message) checkOpenAlias() {
+	var end plaintextEnd
+	if size, err := m.Key.verify(&end, m.Nonce, m.Src, m.AdditionalData); err == nil && size > 0 && m.room(size) != nil {
+		checkAlias(m.room(size), m.Src)
+	}
+}
+
+// room returns the n bytes after Dst, or nil if it lacks the capacity.
+func (m *Message) room(n int) []byte {
+	if cap(m.Dst)-len(m.Dst) < n {
+		return nil
+	}
+	return m.Dst[len(m.Dst):][:n]
+}
+
+// extendDst lengthens Dst by n bytes, and returns those. Storing what append
+// returns would move every caller's Dst to the heap.
+func (m *Message) extendDst(n int) []byte {
+	if cap(m.Dst)-len(m.Dst) < n {
+		m.growDst(n)
+	}
+	m.Dst = m.Dst[:len(m.Dst)+n]
+	return m.Dst[len(m.Dst)-n:]
+}
+
+//hotpath:mayalloc
+//go:noinline
+func (m *Message) growDst(n int) {
+	grown := make([]byte, len(m.Dst), max(len(m.Dst)+n, 2*len(m.Dst)))
+	copy(grown, m.Dst)
+	m.Dst = grown
+}
