@@ -46,8 +46,8 @@ type laneQueue[D hash.Hash] struct {
 	sums             []byte
 }
 
-func newLaneQueue[D hash.Hash](writeMany func([]D, [][]byte), finishMany func([]byte, []D, [][]byte) []byte) queue {
-	return &laneQueue[D]{writeMany: writeMany, finishMany: finishMany}
+func queueOf[D hash.Hash](writeMany func([]D, [][]byte), finishMany func([]byte, []D, [][]byte) []byte) func() queue {
+	return func() queue { return &laneQueue[D]{writeMany: writeMany, finishMany: finishMany} }
 }
 
 func (q *laneQueue[D]) write(h hash.Hash, p []byte) {
@@ -76,9 +76,9 @@ func writeEach(hs []hash.Hash, ps [][]byte) {
 	}
 }
 
-func sumEach[D hash.Hash](dst []byte, ds []D, _ [][]byte) []byte {
-	for _, d := range ds {
-		dst = d.Sum(dst)
+func sumEach(dst []byte, hs []hash.Hash, _ [][]byte) []byte {
+	for _, h := range hs {
+		dst = h.Sum(dst)
 	}
 	return dst
 }

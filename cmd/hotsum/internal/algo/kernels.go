@@ -9,6 +9,8 @@ import (
 	"github.com/hotpath/hotpath/internal/cpu"
 	"github.com/hotpath/hotpath/internal/lanes"
 	"github.com/hotpath/hotpath/md5"
+	"github.com/hotpath/hotpath/sha256"
+	"github.com/hotpath/hotpath/sha512"
 )
 
 // A family is the algorithms whose streams can share lanes.
@@ -17,6 +19,8 @@ type family uint8
 const (
 	alone family = iota // SHA-1 has no lanes, and the parallel modes fill them from one stream
 	md5Family
+	sha256Family
+	sha512Family
 	blake2bFamily
 	blake2sFamily
 	familyCount
@@ -24,23 +28,30 @@ const (
 
 var families = [familyCount]struct {
 	name     string
-	width    func() int
+	lanes    *lanes.Family
 	newQueue func() queue
 }{
-	alone:         {"", func() int { return 1 }, func() queue { return newLaneQueue(writeEach, sumEach) }},
-	md5Family:     {"MD5", func() int { return lanes.MD5.Width() }, func() queue { return newLaneQueue(md5.WriteMany, sumEach) }},
-	blake2bFamily: {"BLAKE2b", func() int { return lanes.BLAKE2b.Width() }, func() queue { return newLaneQueue(blake2b.WriteMany, sumEach) }},
-	blake2sFamily: {"BLAKE2s", func() int { return lanes.BLAKE2s.Width() }, func() queue { return newLaneQueue(blake2s.WriteMany, sumEach) }},
+	alone:         {newQueue: queueOf(writeEach, sumEach)},
+	md5Family:     {"MD5", &lanes.MD5, queueOf(md5.WriteMany, md5.FinishMany)},
+	sha256Family:  {"SHA-256", &lanes.SHA256, queueOf(sha256.WriteMany, sha256.FinishMany)},
+	sha512Family:  {"SHA-512", &lanes.SHA512, queueOf(sha512.WriteMany, sha512.FinishMany)},
+	blake2bFamily: {"BLAKE2b", &lanes.BLAKE2b, queueOf(blake2b.WriteMany, blake2b.FinishMany)},
+	blake2sFamily: {"BLAKE2s", &lanes.BLAKE2s, queueOf(blake2s.WriteMany, blake2s.FinishMany)},
 }
 
 // Lanes returns how many streams a [Batch] advances at once on this processor.
-func (a Algorithm) Lanes() int { return families[table[a].family].width() }
+func (a Algorithm) Lanes() int {
+	if f := table[a].family; f != alone {
+		return families[f].lanes.Width()
+	}
+	return 1
+}
 
 // Kernels describes the code that this processor runs.
 func Kernels() string {
 	var widths []string
 	for _, f := range families[alone+1:] {
-		widths = append(widths, fmt.Sprint(f.name, " ", f.width()))
+		widths = append(widths, fmt.Sprint(f.name, " ", f.lanes.Width()))
 	}
 	backends := cpu.HashBackends()
 	return fmt.Sprintf("%s (lanes: %s)", backends[len(backends)-1].Name, strings.Join(widths, ", "))

@@ -2,13 +2,13 @@ package algo
 
 import (
 	"crypto/sha1"
-	"crypto/sha256"
-	"crypto/sha512"
 	"hash"
 
 	"github.com/hotpath/hotpath/blake2b"
 	"github.com/hotpath/hotpath/blake2s"
 	"github.com/hotpath/hotpath/md5"
+	"github.com/hotpath/hotpath/sha256"
+	"github.com/hotpath/hotpath/sha512"
 )
 
 // The algorithms, in the order in which they are tried on an untagged digest.
@@ -42,10 +42,10 @@ type row struct {
 var table = [end]row{
 	MD5:      {name: "MD5", program: "md5sum", size: 16, family: md5Family, fixed: md5.New},
 	SHA1:     {name: "SHA1", aliases: []string{"SHA-1"}, program: "sha1sum", size: 20, fixed: sha1.New},
-	SHA224:   {name: "SHA224", aliases: []string{"SHA-224", "SHA2-224"}, program: "sha224sum", size: 28, fixed: sha256.New224},
-	SHA256:   {name: "SHA256", aliases: []string{"SHA-256", "SHA2-256"}, program: "sha256sum", size: 32, fixed: sha256.New},
-	SHA384:   {name: "SHA384", aliases: []string{"SHA-384", "SHA2-384"}, program: "sha384sum", size: 48, fixed: sha512.New384},
-	SHA512:   {name: "SHA512", aliases: []string{"SHA-512", "SHA2-512"}, program: "sha512sum", size: 64, fixed: sha512.New},
+	SHA224:   {name: "SHA224", aliases: []string{"SHA-224", "SHA2-224"}, program: "sha224sum", size: 28, family: sha256Family, fixed: sha256.New224},
+	SHA256:   {name: "SHA256", aliases: []string{"SHA-256", "SHA2-256"}, program: "sha256sum", size: 32, family: sha256Family, fixed: sha256.New},
+	SHA384:   {name: "SHA384", aliases: []string{"SHA-384", "SHA2-384"}, program: "sha384sum", size: 48, family: sha512Family, fixed: sha512.New384},
+	SHA512:   {name: "SHA512", aliases: []string{"SHA-512", "SHA2-512"}, program: "sha512sum", size: 64, family: sha512Family, fixed: sha512.New},
 	BLAKE2b:  {name: "BLAKE2b", aliases: []string{"b2", "BLAKE2"}, program: "b2sum", size: 64, family: blake2bFamily, adjustable: newWide[blake2b.Digest]},
 	BLAKE2s:  {name: "BLAKE2s", size: 32, family: blake2sFamily, adjustable: newNarrow[blake2s.Digest]},
 	BLAKE2bp: {name: "BLAKE2bp", size: 64, adjustable: newWide[blake2b.Parallel]},
