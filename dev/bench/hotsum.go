@@ -1,28 +1,53 @@
 package main
 
 import (
-	"bytes"
+	"cmp"
 	"crypto/md5"
 	"fmt"
 	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
 	"strings"
 	"sync"
 
-	"github.com/hotpath/hotpath/blake2b"
 	"github.com/hotpath/hotpath/dev/bench/duel"
+	"github.com/hotpath/hotpath/dev/bench/results"
 )
 
-// The suite times whole runs of hotsum and of the GNU programs on cached files.
-// It needs the go command, md5sum, b2sum, xargs and 2.5 GB of temporary space,
-// and takes about three minutes. Choose kernels with GODEBUG, as in
-// cpu.avx512f=off: -hash does not reach another process.
+// The suite times whole runs of hotsum and of other programs on cached files. It
+// needs the go command, coreutils, xargs and 1.5 GB of temporary space, and leaves
+// out openssl, rhash, hashdeep or our own release if it cannot find them. Choose
+// kernels with GODEBUG, as in cpu.avx512f=off: -hash does not reach another process.
 func init() { suites["hotsum"] = suite{rows: hotsumRows, optIn: true} }
+
+// releasedHotsum is the commit that hotsum is compared with.
+const releasedHotsum = "6c2bc66"
 
 // A workshop is a temporary directory, with hotsum and the files that rows have asked for.
 type workshop struct{ dir string }
+
+// A commandDuel has command lines in which {} stands for the names of the files.
+type commandDuel struct {
+	name  string
+	bytes int
+	files func() string // makes the files, and returns their names
+	ours  string
+	peers []commandPeer
+}
+
+type commandPeer struct {
+	name, line string
+	kind       results.Kind
+	target     float64
+	// checkedLine stands in for line when the output counts: processes that print little cannot mix their lines.
+	checkedLine string
+	// digest gives what hotsum must print for the file, if the peer does other work.
+	digest func(file []byte) string
+}
 
 func hotsumRows(yield func(duel.Row) bool) {
 	dir, err := os.MkdirTemp("", "hotsum-bench")
@@ -31,78 +56,134 @@ func hotsumRows(yield func(duel.Row) bool) {
 	}
 	defer os.RemoveAll(dir)
 	w := workshop{dir}
-	build := exec.Command("go", "build", "-o", dir, "github.com/hotpath/hotpath/cmd/hotsum")
-	build.Stderr = os.Stderr
-	w.must(build.Run())
-
-	medium := sync.OnceValue(func() string { return w.makeFiles("medium", 256, func() int { return 4 << 20 }) })
-	small := sync.OnceValue(func() string { return w.makeFiles("small", 100_000, func() int { return random.IntN(4096) }) })
-	large := sync.OnceValue(func() string { return w.makeFiles("large", 1, func() int { return 1 << 30 }) })
-	tiny := sync.OnceValue(func() string { return w.makeFiles("tiny", 1, func() int { return 10 }) })
-	listBy := func(program string) func() string {
-		return func() string {
-			w.write(program+"s", w.output(program+" "+medium()))
-			return program + "s"
-		}
-	}
-	for _, c := range []commandDuel{
-		{"256 files of 4 MiB, MD5", 1 << 30, medium, "-a md5 {}", "md5sum {}", 8, nil},
-		{"256 files of 4 MiB, MD5, -c", 1 << 30, listBy("md5sum"), "-c {}", "md5sum -c {}", 8, nil},
-		{"256 files of 4 MiB, BLAKE2b", 1 << 30, medium, "{}", "b2sum {}", 4, nil},
-		{"256 files of 4 MiB, BLAKE2b, -c", 1 << 30, listBy("b2sum"), "-c {}", "b2sum -c {}", 4, nil},
-		{"one file of 1 GiB, MD5", 1 << 30, large, "-a md5 {}", "md5sum {}", 1.05, nil},
-		{"one file of 1 GiB, BLAKE2b", 1 << 30, large, "{}", "b2sum {}", 1.05, nil},
-		{"one file of 1 GiB, --etag 8MiB", 1 << 30, large, "--etag 8MiB {}", "md5sum {}", 8, plainETag},
-		{"one file of 1 GiB, BLAKE2bp", 1 << 30, large, "-a blake2bp {}", "b2sum {}", 2.5, plainBLAKE2bp},
-		{"100,000 files under 4 KiB, MD5", 0, small, "-a md5 -r small", "xargs -P2 -a small.list md5sum", 1, nil},
-		{"one tiny file, MD5 (target: within 3 ms)", 0, tiny, "-a md5 {}", "md5sum {}", 0, nil},
-		{"one tiny file, BLAKE2b (target: within 3 ms)", 0, tiny, "{}", "b2sum {}", 0, nil},
-	} {
+	w.build()
+	for _, c := range w.duels() {
 		if !yield(w.row(c)) {
 			return
 		}
 	}
 }
 
-type commandDuel struct {
-	name         string
-	bytes        int
-	operands     func() string // makes the files, whose names replace {}
-	ours, theirs string
-	target       float64
-	digest       func(file []byte) string // what we must print, if not what the peer prints
+func (w workshop) build() {
+	build := exec.Command("go", "build", "-o", w.dir, "github.com/hotpath/hotpath/cmd/hotsum")
+	build.Stderr = os.Stderr
+	w.must(build.Run())
+	// With -trimpath the build is cached, wherever the source is put.
+	const script = `mkdir "$1/source" && git -C "$(git rev-parse --show-toplevel)" archive "$2" | tar -xC "$1/source" &&
+		GOWORK=off go -C "$1/source" build -trimpath -o ../released ./cmd/hotsum`
+	if out, err := exec.Command("sh", "-c", script, "sh", w.dir, releasedHotsum).CombinedOutput(); err != nil {
+		log.Printf("cannot build hotsum at %s: %s", releasedHotsum, out)
+	}
 }
 
+func (w workshop) duels() []commandDuel {
+	files := func(name string, count int, size func() int) func() string {
+		return sync.OnceValue(func() string { return w.makeFiles(name, count, size) })
+	}
+	medium := files("medium", 256, func() int { return 4 << 20 })
+	small := files("small", 20_000, func() int { return random.IntN(4096) })
+	large := files("large", 1, func() int { return 256 << 20 })
+	tiny := files("tiny", 1, func() int { return 10 })
+	audited := func() string { // hashdeep's header, on the digests that the first row checks
+		list := "%%%% HASHDEEP-1.0\n%%%% size,md5,filename\n"
+		for line := range strings.Lines(string(w.output("./hotsum -a md5 " + medium()))) {
+			list += fmt.Sprint(4<<20, ",", strings.Replace(line, "  ", ",", 1))
+		}
+		w.write("known", []byte(list))
+		return ""
+	}
+
+	gnu := func(program string) commandPeer { return commandPeer{name: program, line: program + " {}"} }
+	released := func(args string, target float64) commandPeer {
+		return commandPeer{name: "hotsum at " + releasedHotsum, line: "./released " + args, kind: results.ForScale, target: target}
+	}
+	// Each core gets an equal share of the files.
+	onAllCores := func(set string, count int, program, args string, target float64) commandPeer {
+		cores := runtime.GOMAXPROCS(0)
+		line := func(share int) string {
+			return fmt.Sprintf("xargs -a %s.list -P%d -n%d %s %s", set, cores, share, program, args)
+		}
+		p := commandPeer{name: fmt.Sprintf("xargs -P%d %s", cores, program), line: line((count + cores - 1) / cores), target: target}
+		if program != "md5sum" { // which writes whole lines
+			p.checkedLine = line(16)
+		}
+		return p
+	}
+	rhash := func(args string) commandPeer { return onAllCores("medium", 256, "rhash", args, 0) }
+	openssl := func(args string, target float64) commandPeer {
+		return onAllCores("medium", 256, "openssl dgst", args, target)
+	}
+	return []commandDuel{
+		{"256 files of 4 MiB, MD5", 1 << 30, medium, "-a md5 {}", []commandPeer{gnu("md5sum"), rhash("--md5"), released("-a md5 {}", 1.25)}},
+		{"256 files of 4 MiB, SHA-256", 1 << 30, medium, "-a sha256 {}", []commandPeer{openssl("-sha256", 1.5), rhash("--sha256")}},
+		{"256 files of 4 MiB, SHA-512", 1 << 30, medium, "-a sha512 {}", []commandPeer{openssl("-sha512", 2.5), rhash("--sha512")}},
+		{"256 files of 4 MiB, BLAKE2b", 1 << 30, medium, "{}", []commandPeer{gnu("b2sum")}},
+		{"256 files of 4 MiB, --audit of MD5", 1 << 30, audited, "--quiet --audit known medium",
+			[]commandPeer{{name: "hashdeep -a", line: "hashdeep -c md5 -r -l -a -k known medium", target: 5}}},
+		{"one file of 256 MiB, MD5", 256 << 20, large, "-a md5 {}", []commandPeer{gnu("md5sum")}},
+		{"one file of 256 MiB, --etag 8MiB", 256 << 20, large, "--etag 8MiB {}",
+			[]commandPeer{{name: "md5sum", line: "md5sum {}", digest: plainETag}}},
+		{"20,000 files under 4 KiB, MD5", 0, small, "-a md5 -r small", []commandPeer{onAllCores("small", 20_000, "md5sum", "", 1)}},
+		{"one tiny file, MD5", 0, tiny, "-a md5 {}", []commandPeer{gnu("md5sum"), released("-a md5 {}", 1)}},
+	}
+}
+
+var hexDigest = regexp.MustCompile(`[0-9a-f]{32,}(-[0-9]+)?`)
+
 // row makes and checks nothing until it is run, so that -run saves time and space.
+// A contender's first run, which is never timed, is the one that is checked.
 func (w workshop) row(c commandDuel) duel.Row {
-	lines := sync.OnceValues(func() (ours, theirs string) {
-		operands := c.operands()
-		ours, theirs = "./hotsum "+strings.ReplaceAll(c.ours, "{}", operands), strings.ReplaceAll(c.theirs, "{}", operands)
-		var want []byte
-		if c.digest == nil {
-			want = w.output(strings.Replace(theirs, "-P2", "-P1", 1))
-		} else {
-			file, err := os.ReadFile(filepath.Join(w.dir, operands))
-			w.must(err)
-			want = fmt.Appendf(nil, "%s  %s\n", c.digest(file), operands)
-		}
-		if !bytes.Equal(w.output(ours), want) {
-			w.must(fmt.Errorf("%s: hotsum's output is wrong", c.name))
-		}
-		return ours, theirs
-	})
-	repeat := func(n int, line string) {
-		for range n {
-			w.must(w.command(line).Run())
+	files := sync.OnceValue(c.files)
+	fill := func(line string) string { return strings.ReplaceAll(line, "{}", files()) }
+	digests := func(line string) []string {
+		return slices.Sorted(slices.Values(hexDigest.FindAllString(string(w.output(fill(line))), -1)))
+	}
+	contender := func(line string, check func()) func(int) {
+		return func(n int) {
+			for range n {
+				if check != nil {
+					check()
+					check = nil
+				} else {
+					w.must(w.command(fill(line)).Run())
+				}
+			}
 		}
 	}
-	peer, _, _ := strings.Cut(strings.Replace(c.theirs, " -a small.list", "", 1), " {}")
-	return duel.Row{
-		Name:  c.name,
-		Bytes: c.bytes,
-		Ours:  func(n int) { ours, _ := lines(); repeat(n, ours) },
-		Peers: []duel.Contender{{Name: peer, Target: c.target, Run: func(n int) { _, theirs := lines(); repeat(n, theirs) }}},
+	ours := sync.OnceValue(func() []string { return digests("./hotsum " + c.ours) })
+	row := duel.Row{Name: c.name, Bytes: c.bytes, Ours: contender("./hotsum "+c.ours, func() { ours() }), Turns: 3}
+	for _, p := range c.peers {
+		if !w.has(p.line) {
+			log.Printf("%s: leaving out %s, which is not installed", c.name, p.name)
+			continue
+		}
+		row.Peers = append(row.Peers, duel.Contender{Name: p.name, Kind: p.kind, Target: p.target, Run: contender(p.line, func() {
+			want := digests(cmp.Or(p.checkedLine, p.line))
+			if p.digest != nil {
+				file, err := os.ReadFile(filepath.Join(w.dir, files()))
+				w.must(err)
+				want = []string{p.digest(file)}
+			}
+			if !slices.Equal(ours(), want) {
+				w.must(fmt.Errorf("%s: hotsum and %s disagree", c.name, p.name))
+			}
+		})})
 	}
+	return row
+}
+
+// has reports whether the program that a line runs, perhaps through xargs, is there.
+func (w workshop) has(line string) bool {
+	words := strings.Fields(line)
+	program := words[0]
+	if program == "xargs" {
+		program = words[len(strings.Fields("xargs -a LIST -P -n"))]
+	}
+	if strings.HasPrefix(program, "./") {
+		program = filepath.Join(w.dir, program)
+	}
+	_, err := exec.LookPath(program)
+	return err == nil
 }
 
 func plainETag(file []byte) string {
@@ -112,13 +193,6 @@ func plainETag(file []byte) string {
 		sums = append(sums, sum[:]...)
 	}
 	return fmt.Sprintf("%x-%d", md5.Sum(sums), len(sums)/md5.Size)
-}
-
-func plainBLAKE2bp(file []byte) string {
-	var d blake2b.Parallel
-	_ = d.Init(blake2b.Params{})
-	_, _ = d.Write(file)
-	return fmt.Sprintf("%x", d.Sum(nil))
 }
 
 // makeFiles fills a directory, lists it in NAME.list, and returns the names.
