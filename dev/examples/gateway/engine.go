@@ -5,55 +5,58 @@ import (
 	"crypto/cipher"
 
 	"github.com/hotpath/hotpath/aescbc"
+	"github.com/hotpath/hotpath/dev/internal/stdcbc"
 )
 
-// An engine is all that differs between the two servers.
-type engine interface {
-	name() string
-	setKey(s *subscriber, key []byte) error
-	// encrypt encrypts padded into each subscriber's frame, whose IV is set.
-	encrypt(subs []*subscriber, frames [][]byte, padded []byte)
+// An engine is all that differs between the servers that are compared.
+type engine struct {
+	name string
+	format
+	newKey func(key []byte) (cipher.AEAD, error)
+	// seal and open do what aescbc.SealMany and OpenMany do, with keys[i] for msgs[i].
+	seal, open func(msgs []aescbc.Message, keys []cipher.AEAD)
 }
 
-type batchEngine struct{ jobs [batchSize]aescbc.Job }
-
-func (*batchEngine) name() string { return "aescbc" }
-
-func (*batchEngine) setKey(s *subscriber, key []byte) error {
-	s.encrypter = new(aescbc.Encrypter)
-	return s.encrypter.Init(key, make([]byte, aescbc.BlockSize))
+var engines = []engine{
+	{"aescbc", cbcFormat, aescbc.NewAEAD, sealTogether, openTogether},
+	{"crypto/cipher and crypto/hmac", cbcFormat, stdcbc.New, sealEach, openEach},
+	{"Go's GCM", gcmFormat, newGCM, sealEach, openEach},
 }
 
-func (e *batchEngine) encrypt(subs []*subscriber, frames [][]byte, padded []byte) {
-	jobs := e.jobs[:len(subs)]
-	for i, s := range subs {
-		s.encrypter.SetIV(frames[i][lengthSize:headerSize])
-		jobs[i] = aescbc.Job{E: s.encrypter, Dst: frames[i][headerSize:], Src: padded}
+func sealTogether(msgs []aescbc.Message, keys []cipher.AEAD) {
+	setKeys(msgs, keys)
+	aescbc.SealMany(msgs)
+}
+
+func openTogether(msgs []aescbc.Message, keys []cipher.AEAD) {
+	setKeys(msgs, keys)
+	aescbc.OpenMany(msgs)
+}
+
+func setKeys(msgs []aescbc.Message, keys []cipher.AEAD) {
+	for i, key := range keys {
+		msgs[i].Key = key.(*aescbc.AEAD)
 	}
-	aescbc.EncryptMany(jobs)
 }
 
-type stdEngine struct{}
-
-// stdMode is a mode of crypto/cipher. Its SetIV saves making one for each frame.
-type stdMode interface {
-	cipher.BlockMode
-	SetIV([]byte)
-}
-
-func (stdEngine) name() string { return "crypto/cipher" }
-
-func (stdEngine) setKey(s *subscriber, key []byte) error {
-	block, err := aes.NewCipher(key)
-	if err == nil {
-		s.mode = cipher.NewCBCEncrypter(block, make([]byte, aes.BlockSize)).(stdMode)
+func sealEach(msgs []aescbc.Message, keys []cipher.AEAD) {
+	for i, key := range keys {
+		m := &msgs[i]
+		m.Dst = key.Seal(m.Dst, m.Nonce, m.Src, m.AdditionalData)
 	}
-	return err
 }
 
-func (stdEngine) encrypt(subs []*subscriber, frames [][]byte, padded []byte) {
-	for i, s := range subs {
-		s.mode.SetIV(frames[i][lengthSize:headerSize])
-		s.mode.CryptBlocks(frames[i][headerSize:], padded)
+func openEach(msgs []aescbc.Message, keys []cipher.AEAD) {
+	for i, key := range keys {
+		m := &msgs[i]
+		m.Dst, m.Err = key.Open(m.Dst, m.Nonce, m.Src, m.AdditionalData)
 	}
+}
+
+func newGCM(key []byte) (cipher.AEAD, error) {
+	block, err := aes.NewCipher(key[keySize/2:])
+	if err != nil {
+		return nil, err
+	}
+	return cipher.NewGCM(block)
 }

@@ -1,11 +1,9 @@
 package main
 
 import (
-	"crypto/hmac"
+	"context"
+	"crypto/cipher"
 	"crypto/rand"
-	"crypto/sha256"
-	"encoding/binary"
-	"hash"
 	"io"
 	"slices"
 	"sync"
@@ -14,52 +12,74 @@ import (
 	"github.com/hotpath/hotpath/aescbc"
 )
 
-// batchSize is how many frames are built together: enough to fill the lanes
-// several times, and few enough to stay in cache until they are sent.
-const batchSize = 128
+const (
+	// batchSize is how many frames are sealed together: enough to fill the lanes
+	// several times, and few enough to stay in cache until they are sent.
+	batchSize = 128
+	// maxBurst is the most frames that are opened together, and then go in one write.
+	maxBurst = 32
+)
 
 // A subscriber is the sending half of one connection.
 type subscriber struct {
-	encrypter *aescbc.Encrypter // for batchEngine
-	mode      stdMode           // for stdEngine
-	mac       hash.Hash
-	frames    uint64
-	conn      io.WriteCloser // nil once a write has failed
+	key    cipher.AEAD
+	frames uint64
+	outbox
 }
 
-// A hub sends each message to all its subscribers. It is safe for concurrent use.
+// A publisher is the receiving half. Only the hub's goroutine uses it.
+type publisher struct {
+	key    cipher.AEAD
+	frames uint64
+	forged bool    // then nothing more of it counts
+	outbox *outbox // of the same connection
+}
+
+// An arrival is a frame that has not been opened.
+type arrival struct {
+	from  *publisher
+	frame []byte
+}
+
+// A hub sends each message that it receives to all its subscribers.
 type hub struct {
-	engine engine
+	engine
+	inbox  chan arrival
+	spares chan []byte // frames that have been relayed, to be read into again
 
-	mu     sync.Mutex
-	subs   []*subscriber
-	spent  spending
-	padded []byte
-	arena  []byte // holds frames
-	frames [batchSize][]byte
-	ivs    [batchSize * aescbc.BlockSize]byte
-	word   [8]byte
-	sum    [sha256.Size]byte
+	mu    sync.Mutex
+	subs  []*subscriber
+	spent spending
+
+	// What follows is scratch for relay.
+	opened  [maxBurst][]byte
+	arena   []byte
+	msgs    [batchSize]aescbc.Message
+	keys    [batchSize]cipher.AEAD
+	numbers [batchSize]number
+	ivs     [batchSize * aescbc.BlockSize]byte
 }
 
-// spending is what the hub has sent, and where its time went.
+// spending is what the hub has sent, and how long it worked for that.
 type spending struct {
-	frames                  int
-	ivs, cipher, mac, write time.Duration
+	frames, writes int
+	time           time.Duration
 }
 
-func (s spending) total() time.Duration { return s.ivs + s.cipher + s.mac + s.write }
+func newHub(e engine) *hub {
+	return &hub{engine: e, inbox: make(chan arrival, maxBurst), spares: make(chan []byte, 2*maxBurst)}
+}
 
-func (h *hub) subscribe(conn io.WriteCloser, key []byte) error {
-	s := &subscriber{conn: conn, mac: hmac.New(sha256.New, key[:keySize/2])}
-	s.mac.Reset() // the first Reset allocates
-	if err := h.engine.setKey(s, key[keySize/2:]); err != nil {
-		return err
+func (h *hub) subscribe(l link, key []byte) (*subscriber, error) {
+	aead, err := h.newKey(key)
+	if err != nil {
+		return nil, err
 	}
+	s := &subscriber{key: aead, outbox: outbox{link: l}}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.subs = append(h.subs, s)
-	return nil
+	return s, nil
 }
 
 func (h *hub) status() (subscribers int, spent spending) {
@@ -68,69 +88,115 @@ func (h *hub) status() (subscribers int, spent spending) {
 	return len(h.subs), h.spent
 }
 
-// broadcast allocates only for a message longer than any before it.
-func (h *hub) broadcast(message []byte) {
+// receive hands r's frames to the hub's goroutine. It waits while that is behind, which slows the publisher.
+func (h *hub) receive(ctx context.Context, from *publisher, r io.Reader) error {
+	for {
+		var spare []byte
+		select {
+		case spare = <-h.spares:
+		default:
+		}
+		frame, err := h.readFrame(r, spare)
+		if err != nil {
+			return err
+		}
+		select {
+		case h.inbox <- arrival{from, frame}:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// run relays whatever has arrived, until ctx is done. It never waits for a burst to fill.
+func (h *hub) run(ctx context.Context) {
+	for burst := make([]arrival, 0, maxBurst); ; burst = burst[:0] {
+		select {
+		case first := <-h.inbox:
+			burst = append(burst, first)
+		case <-ctx.Done():
+			return
+		}
+		for len(burst) < maxBurst && len(h.inbox) > 0 {
+			burst = append(burst, <-h.inbox)
+		}
+		h.relay(burst)
+		for _, a := range burst {
+			select {
+			case h.spares <- a.frame:
+			default:
+			}
+		}
+	}
+}
+
+// relay opens a burst, in place, and sends its genuine messages to everyone.
+// It allocates only for a larger burst than any before, and for a client that falls behind.
+func (h *hub) relay(burst []arrival) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.padded = aescbc.Pad(append(h.padded[:0], message...))
-	size := frameSize(len(message))
-	h.arena = slices.Grow(h.arena[:0], batchSize*size)
-	for i := range h.frames {
-		h.frames[i] = h.arena[i*size : (i+1)*size]
-		binary.BigEndian.PutUint16(h.frames[i], uint16(size-lengthSize))
-	}
-	failed := false
-	for batch := range slices.Chunk(h.subs, batchSize) {
-		failed = !h.send(batch) || failed
-	}
-	if failed {
-		h.subs = slices.DeleteFunc(h.subs, func(s *subscriber) bool { return s.conn == nil })
-	}
-}
-
-// send sends h.padded to a batch of subscribers, and reports whether all took it.
-func (h *hub) send(subs []*subscriber) (ok bool) {
-	frames, last := h.frames[:len(subs)], time.Now()
-	charge := func(account *time.Duration) {
-		now := time.Now()
-		*account, last = *account+now.Sub(last), now
-	}
-
-	rand.Read(h.ivs[:len(subs)*aescbc.BlockSize])
-	for i, frame := range frames {
-		copy(frame[lengthSize:headerSize], h.ivs[i*aescbc.BlockSize:])
-	}
-	charge(&h.spent.ivs)
-
-	h.engine.encrypt(subs, frames, h.padded)
-	charge(&h.spent.cipher)
-
-	for i, s := range subs {
-		h.sign(s, frames[i])
-	}
-	charge(&h.spent.mac)
-
-	ok = true
-	for i, s := range subs {
-		if _, err := s.conn.Write(frames[i]); err != nil {
-			s.conn.Close()
-			s.conn, ok = nil, false
-			continue
+	start := time.Now()
+	if messages := h.openAll(burst); len(messages) > 0 {
+		kept := h.subs[:0]
+		for subs := range slices.Chunk(h.subs, batchSize/len(messages)) {
+			h.send(subs, messages)
+			for _, s := range subs {
+				if !s.closed.Load() {
+					kept = append(kept, s)
+				}
+			}
 		}
-		h.spent.frames++
+		clear(h.subs[len(kept):])
+		h.subs = kept
 	}
-	charge(&h.spent.write)
-	return ok
+	h.spent.time += time.Since(start)
 }
 
-// sign sets the frame's tag, which covers the frame's number, the IV, the
-// ciphertext, and the length of that number in bits.
-func (h *hub) sign(s *subscriber, frame []byte) {
-	tag := len(frame) - tagSize
-	s.mac.Reset()
-	s.mac.Write(binary.BigEndian.AppendUint64(h.word[:0], s.frames))
-	s.mac.Write(frame[lengthSize:tag])
-	s.mac.Write(binary.BigEndian.AppendUint64(h.word[:0], 64))
-	copy(frame[tag:], s.mac.Sum(h.sum[:0]))
-	s.frames++
+// openAll closes each connection that has sent a forgery. The others' frames are not disturbed.
+func (h *hub) openAll(burst []arrival) (messages [][]byte) {
+	for i, a := range burst {
+		h.msgs[i], h.keys[i] = h.message(a.frame, a.from.frames, &h.numbers[i]), a.from.key
+		a.from.frames++
+	}
+	h.open(h.msgs[:len(burst)], h.keys[:len(burst)])
+	messages = h.opened[:0]
+	for i, a := range burst {
+		if m := &h.msgs[i]; m.Err == nil && !a.from.forged && len(m.Dst) <= maxMessage {
+			messages = append(messages, m.Dst)
+		} else {
+			a.from.forged = true
+			a.from.outbox.close()
+		}
+	}
+	return messages
+}
+
+// send seals every message for every subscriber in one call, and gives each its frames in one write.
+func (h *hub) send(subs []*subscriber, messages [][]byte) {
+	writeSize := 0
+	for _, message := range messages {
+		writeSize += h.frameSize(len(message))
+	}
+	h.arena = slices.Grow(h.arena[:0], len(subs)*writeSize)[:len(subs)*writeSize]
+	rand.Read(h.ivs[:len(subs)*len(messages)*h.IVSize])
+
+	n, free := 0, h.arena
+	for _, s := range subs {
+		for _, message := range messages {
+			size := h.frameSize(len(message))
+			frame := free[:size:size]
+			startFrame(frame, h.ivs[n*h.IVSize:][:h.IVSize])
+			h.msgs[n], h.keys[n] = h.message(frame, s.frames, &h.numbers[n]), s.key
+			h.msgs[n].Src = message
+			s.frames++
+			n, free = n+1, free[size:]
+		}
+	}
+	h.seal(h.msgs[:n], h.keys[:n])
+
+	for i, s := range subs {
+		s.send(h.arena[i*writeSize:][:writeSize])
+	}
+	h.spent.frames += n
+	h.spent.writes += len(subs)
 }

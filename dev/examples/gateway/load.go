@@ -1,33 +1,121 @@
 package main
 
-import "time"
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"time"
+)
 
-// A load is one run's work.
+// A load is the work of one comparison.
 type load struct {
-	Connections int
-	Size        int // of a message
-	Broadcasts  int // at most
-	Time        time.Duration
+	connections int
+	size        int // of a message
+	burst       int // messages that are published at a time
+	broadcasts  int // at most
+	time        time.Duration
 }
 
-// timeLimit allows for connecting, and for the last broadcast.
-func (l load) timeLimit() time.Duration { return l.Time + 2*time.Minute }
+// timeLimit allows for connecting, and for the last turns.
+func (l load) timeLimit() time.Duration { return 2*l.time + 2*time.Minute }
 
-// repeat broadcasts numbered messages until the count or the time runs out.
-func (l load) repeat(broadcast func(message []byte) error) (time.Duration, error) {
-	message, start := make([]byte, l.Size), time.Now()
-	for n := 0; n == 0 || n < l.Broadcasts && time.Since(start) < l.Time; n++ {
-		if err := broadcast(numberMessage(message, n)); err != nil {
-			return 0, err
+// A rig is a hub's clients.
+type rig interface {
+	// publish sends count messages, and returns when every connection has them.
+	publish(count int) error
+	// finish makes its last checks, and disconnects.
+	finish() error
+}
+
+// A contender is one engine under load.
+type contender struct {
+	*hub
+	rig
+	memory int64 // heap and stacks, once connected
+}
+
+// A turn is what one burst cost one contender.
+type turn struct {
+	spending
+	allocations uint64
+}
+
+// A comparison holds the turns of each of the engines.
+type comparison struct {
+	load
+	memory []int64
+	turns  [][]turn
+}
+
+func memoryStats() (m runtime.MemStats) {
+	runtime.ReadMemStats(&m)
+	return m
+}
+
+func memoryInUse() int64 {
+	runtime.GC()
+	m := memoryStats()
+	return int64(m.HeapAlloc + m.StackInuse)
+}
+
+// compare connects every engine at once, so that they can take turns on a noisy
+// machine. It returns a comparison for one message at a time, and one for l.burst.
+func compare(connect func(*hub, load) (rig, error), l load) (results []comparison, err error) {
+	var contenders []contender
+	defer func() {
+		for _, c := range contenders {
+			if finishErr := c.finish(); finishErr != nil {
+				err = errors.Join(err, fmt.Errorf("%s: %w", c.name, finishErr))
+			}
+		}
+	}()
+	for _, e := range engines {
+		baseline, h := memoryInUse(), newHub(e)
+		r, err := connect(h, l)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", e.name, err)
+		}
+		contenders = append(contenders, contender{h, r, memoryInUse() - baseline})
+	}
+	for _, l.burst = range slices.Compact([]int{1, l.burst}) {
+		result, err := l.takeTurns(contenders)
+		if err != nil {
+			return nil, err
+		}
+		results = append(results, result)
+	}
+	return results, nil
+}
+
+func (l load) takeTurns(contenders []contender) (comparison, error) {
+	result := comparison{load: l, turns: make([][]turn, len(contenders))}
+	for _, c := range contenders {
+		result.memory = append(result.memory, c.memory)
+		if _, err := c.takeTurn(l); err != nil { // the first one grows the buffers
+			return comparison{}, err
 		}
 	}
-	return time.Since(start), nil
+	runtime.GC()
+	for n, start := 0, time.Now(); n == 0 || n < l.broadcasts && time.Since(start) < l.time; n += l.burst {
+		for i, c := range contenders {
+			t, err := c.takeTurn(l)
+			if err != nil {
+				return comparison{}, err
+			}
+			result.turns[i] = append(result.turns[i], t)
+		}
+	}
+	return result, nil
 }
 
-// numberMessage makes b the load's message number n.
-func numberMessage(b []byte, n int) []byte {
-	for i := range min(len(b), 4) {
-		b[i] = byte(n >> (8 * i))
+func (c contender) takeTurn(l load) (turn, error) {
+	_, before := c.status()
+	allocations := memoryStats().Mallocs
+	if err := c.publish(l.burst); err != nil {
+		return turn{}, fmt.Errorf("%s: %w", c.name, err)
 	}
-	return b
+	_, after := c.status()
+	spent := spending{after.frames - before.frames, after.writes - before.writes, after.time - before.time}
+	return turn{spent, memoryStats().Mallocs - allocations}, nil
 }

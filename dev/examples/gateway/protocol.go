@@ -1,15 +1,13 @@
 package main
 
 import (
-	"bytes"
-	"crypto/cipher"
 	"crypto/hkdf"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/hotpath/hotpath/aescbc"
 )
@@ -25,13 +23,54 @@ const (
 	saltSize   = 16
 	keySize    = 32 // the MAC key, then the AES key
 	lengthSize = 2
-	headerSize = lengthSize + aescbc.BlockSize
 	tagSize    = 16
 	maxMessage = 16 << 10
 )
 
-func frameSize(messageSize int) int {
-	return headerSize + (messageSize/aescbc.BlockSize+1)*aescbc.BlockSize + tagSize
+// A format is the layout of a frame. GCM needs no padding, and no IV, since the frame's number can be its nonce.
+type format struct{ IVSize int }
+
+var cbcFormat, gcmFormat = format{aescbc.BlockSize}, format{}
+
+func (f format) frameSize(messageSize int) int {
+	if f == cbcFormat {
+		messageSize += aescbc.BlockSize - messageSize%aescbc.BlockSize
+	}
+	return lengthSize + f.IVSize + messageSize + tagSize
+}
+
+// A number is a frame's place in its direction, in as many bytes as GCM's nonce has.
+type number [12]byte
+
+// message describes frame number n, and keeps that in room. Dst is empty, where the ciphertext starts.
+func (f format) message(frame []byte, n uint64, room *number) aescbc.Message {
+	binary.BigEndian.PutUint64(room[4:], n)
+	body := frame[lengthSize+f.IVSize:]
+	if f == gcmFormat {
+		return aescbc.Message{Dst: body[:0], Src: body, Nonce: room[:]}
+	}
+	return aescbc.Message{Dst: body[:0], Src: body, Nonce: frame[lengthSize:][:f.IVSize], AdditionalData: room[4:]}
+}
+
+// startFrame writes all that precedes the ciphertext.
+func startFrame(frame, iv []byte) {
+	binary.BigEndian.PutUint16(frame, uint16(len(frame)-lengthSize))
+	copy(frame[lengthSize:], iv)
+}
+
+// readFrame reads the next frame into buf's memory, if that is large enough.
+func (f format) readFrame(r io.Reader, buf []byte) ([]byte, error) {
+	buf = slices.Grow(buf[:0], lengthSize)[:lengthSize]
+	if _, err := io.ReadFull(r, buf); err != nil {
+		return nil, err
+	}
+	size := lengthSize + int(binary.BigEndian.Uint16(buf))
+	if size < f.frameSize(0) || size > f.frameSize(maxMessage) {
+		return nil, fmt.Errorf("frame of %d bytes, want %d to %d", size, f.frameSize(0), f.frameSize(maxMessage))
+	}
+	buf = slices.Grow(buf, size-lengthSize)[:size]
+	_, err := io.ReadFull(r, buf[lengthSize:])
+	return buf, err
 }
 
 type sessionKeys struct{ toClient, toServer []byte }
@@ -62,67 +101,4 @@ func handshake(conn io.ReadWriter, secret []byte, us side) (sessionKeys, error) 
 		return sessionKeys{}, fmt.Errorf("handshake: %w", err)
 	}
 	return deriveKeys(secret, salts)
-}
-
-// A channel seals or opens the frames of one direction, one at a time. The
-// server's fan-out does not use it, so each side checks the other.
-type channel struct {
-	aead   cipher.AEAD
-	frames uint64
-	number [8]byte
-	buf    []byte
-}
-
-func newChannel(key []byte) (*channel, error) {
-	aead, err := aescbc.NewAEAD(key)
-	return &channel{aead: aead}, err
-}
-
-func (c *channel) nextNumber() []byte {
-	binary.BigEndian.PutUint64(c.number[:], c.frames)
-	c.frames++
-	return c.number[:]
-}
-
-func (c *channel) buffer(size int) []byte {
-	if len(c.buf) < size {
-		c.buf = make([]byte, size)
-	}
-	return c.buf[:size]
-}
-
-func (c *channel) write(w io.Writer, message []byte) error {
-	frame := c.buffer(frameSize(len(message)))
-	binary.BigEndian.PutUint16(frame, uint16(len(frame)-lengthSize))
-	iv := frame[lengthSize:headerSize]
-	rand.Read(iv)
-	_, err := w.Write(c.aead.Seal(frame[:headerSize], iv, message, c.nextNumber()))
-	return err
-}
-
-// read returns the next message, which is valid until the next call.
-func (c *channel) read(r io.Reader) ([]byte, error) {
-	length := c.buffer(lengthSize)
-	if _, err := io.ReadFull(r, length); err != nil {
-		return nil, err
-	}
-	size := lengthSize + int(binary.BigEndian.Uint16(length))
-	if size < frameSize(0) || size > frameSize(maxMessage) {
-		return nil, fmt.Errorf("frame of %d bytes, want %d to %d", size, frameSize(0), frameSize(maxMessage))
-	}
-	frame := c.buffer(size)
-	if _, err := io.ReadFull(r, frame[lengthSize:]); err != nil {
-		return nil, err
-	}
-	sealed := frame[headerSize:]
-	return c.aead.Open(sealed[:0], frame[lengthSize:headerSize], sealed, c.nextNumber())
-}
-
-// expect reads the next message, and returns an error unless it is want.
-func (c *channel) expect(r io.Reader, want []byte) error {
-	message, err := c.read(r)
-	if err == nil && !bytes.Equal(message, want) {
-		return errors.New("the frame is genuine but holds the wrong message")
-	}
-	return err
 }

@@ -1,12 +1,14 @@
 package main
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"errors"
 	"io"
 	"net"
 	"sync"
+	"time"
 )
 
 var loopback = net.IPv4(127, 0, 0, 1)
@@ -15,8 +17,9 @@ var loopback = net.IPv4(127, 0, 0, 1)
 // takes milliseconds to find each free source port once half are in use.
 const listenerCount = 4
 
-// A server subscribes every connection to its hub, and broadcasts every frame
-// that it receives.
+const handshakeLimit = time.Minute
+
+// A server subscribes every connection to its hub, and hands that every frame it receives.
 type server struct {
 	hub      *hub
 	secret   []byte
@@ -28,6 +31,7 @@ type server struct {
 // startServer listens on free ports of the loopback interface until ctx is done.
 func startServer(ctx context.Context, h *hub, secret []byte) (*server, error) {
 	s := &server{hub: h, secret: secret}
+	s.handlers.Go(func() { h.run(ctx) })
 	for i := range s.ports {
 		listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: loopback})
 		if err != nil {
@@ -40,10 +44,10 @@ func startServer(ctx context.Context, h *hub, secret []byte) (*server, error) {
 	return s, nil
 }
 
-func (s *server) accept(ctx context.Context, listener net.Listener) error {
+func (s *server) accept(ctx context.Context, listener *net.TCPListener) error {
 	defer listener.Close()
 	for {
-		conn, err := listener.Accept()
+		conn, err := listener.AcceptTCP()
 		if errors.Is(err, net.ErrClosed) {
 			return nil
 		} else if err != nil {
@@ -52,7 +56,7 @@ func (s *server) accept(ctx context.Context, listener net.Listener) error {
 		s.handlers.Go(func() {
 			defer conn.Close()
 			defer context.AfterFunc(ctx, func() { conn.Close() })()
-			_ = s.serve(conn) // whatever the fault, it ends this connection alone
+			_ = s.serve(ctx, conn) // whatever the fault, it ends this connection alone
 		})
 	}
 }
@@ -63,28 +67,30 @@ func (s *server) wait() error {
 	return errors.Join(s.errs[:]...)
 }
 
-func (s *server) serve(conn net.Conn) error {
+func (s *server) serve(ctx context.Context, conn *net.TCPConn) error {
+	timeout := time.AfterFunc(handshakeLimit, func() { conn.Close() })
 	keys, err := handshake(conn, s.secret, serverSide)
+	timeout.Stop()
 	if err != nil {
 		return err
 	}
-	if err := s.hub.subscribe(conn, keys.toClient); err != nil {
+	link, err := newSocket(conn)
+	if err != nil {
 		return err
 	}
-	// Most connections only listen, and so never need a key to receive with.
+	sub, err := s.hub.subscribe(link, keys.toClient)
+	if err != nil {
+		return err
+	}
+	defer sub.close()
+	// Most connections only listen, and so never need a key or a buffer to receive with.
 	first := make([]byte, 1)
 	if _, err := io.ReadFull(conn, first); err != nil {
 		return err
 	}
-	incoming, err := newChannel(keys.toServer)
+	key, err := s.hub.newKey(keys.toServer)
 	if err != nil {
 		return err
 	}
-	for r := io.MultiReader(bytes.NewReader(first), conn); ; {
-		message, err := incoming.read(r)
-		if err != nil {
-			return err
-		}
-		s.hub.broadcast(message)
-	}
+	return s.hub.receive(ctx, &publisher{key: key, outbox: &sub.outbox}, bufio.NewReader(io.MultiReader(bytes.NewReader(first), conn)))
 }

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"bytes"
+	"crypto/rand"
+	"encoding/binary"
+	"fmt"
+)
+
+// A mailbox is an in-memory link. It keeps the latest write.
+type mailbox struct{ frames []byte }
+
+func (m *mailbox) Close() error                { return nil }
+func (m *mailbox) offer(p []byte) (int, error) { return m.Write(p) }
+
+func (m *mailbox) Write(p []byte) (int, error) {
+	m.frames = append(m.frames[:0], p...)
+	return len(p), nil
+}
+
+// A memoryRig is the same hub without system calls.
+type memoryRig struct {
+	hub      *hub
+	load     load
+	secret   []byte
+	boxes    []mailbox
+	from     *publisher
+	outgoing *channel
+	last     int // messages in the latest burst
+}
+
+func (r *memoryRig) keysOf(connection int) (sessionKeys, error) {
+	return deriveKeys(r.secret, binary.BigEndian.AppendUint64(nil, uint64(connection)))
+}
+
+func connectInMemory(h *hub, l load) (rig, error) {
+	r := &memoryRig{hub: h, load: l, secret: []byte(rand.Text()), boxes: make([]mailbox, l.connections)}
+	for i := range r.boxes {
+		keys, err := r.keysOf(i)
+		if err != nil {
+			return nil, err
+		}
+		sub, err := h.subscribe(&r.boxes[i], keys.toClient)
+		if err != nil {
+			return nil, err
+		}
+		if i == 0 {
+			r.from = &publisher{outbox: &sub.outbox}
+			if r.from.key, err = h.newKey(keys.toServer); err != nil {
+				return nil, err
+			}
+			if r.outgoing, err = newChannel(h.format, keys.toServer); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return r, nil
+}
+
+func (r *memoryRig) publish(count int) error {
+	burst := make([]arrival, count)
+	for i := range burst {
+		burst[i] = arrival{r.from, r.outgoing.appendFrame(nil, r.outgoing.nextMessage(make([]byte, r.load.size)))}
+	}
+	r.hub.relay(burst)
+	r.last = count
+	return nil
+}
+
+// finish opens what every connection was sent last.
+func (r *memoryRig) finish() error {
+	want := make([]byte, r.load.size)
+	for i, box := range r.boxes {
+		keys, err := r.keysOf(i)
+		if err != nil {
+			return err
+		}
+		incoming, err := newChannel(r.hub.format, keys.toClient)
+		if err != nil {
+			return err
+		}
+		incoming.frames = r.outgoing.frames - uint64(r.last)
+		for frames := bytes.NewReader(box.frames); incoming.frames < r.outgoing.frames; {
+			if err := incoming.expect(frames, incoming.nextMessage(want)); err != nil {
+				return fmt.Errorf("connection %d: %w", i, err)
+			}
+		}
+	}
+	return nil
+}
