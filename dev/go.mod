@@ -3,6 +3,7 @@ module github.com/hotpath/hotpath/dev
 go 1.26.0
 
 require (
+	github.com/go-jose/go-jose/v4 v4.1.9
 	github.com/minio/md5-simd v1.1.2
 	github.com/minio/sha256-simd v1.0.1
 	github.com/mmcloughlin/avo v0.6.0

@@ -109,5 +109,35 @@ func (c call) many(ours contender) call {
 	return c
 }
 
-// sealMany and openMany are loops of single calls.
-var sealMany, openMany = sealing(ourAEAD), opening(ourAEAD)
+func messagesFor(w work) []aescbc.Message {
+	return statesFor(w, func(s native.Stream) aescbc.Message {
+		key := new(aescbc.AEAD)
+		must(key.Init(s.Key))
+		return aescbc.Message{Key: key, Dst: s.Dst[:0], Nonce: s.IV, Src: s.Src, AdditionalData: header(&s)}
+	})
+}
+
+// rewind empties each Dst again. It is timed with the call, as filling in the messages would be.
+func rewind(msgs []aescbc.Message) {
+	for i := range msgs {
+		msgs[i].Dst = msgs[i].Dst[:0]
+	}
+}
+
+func sealMany(w work) func(int) {
+	msgs := messagesFor(w)
+	return repeat(func() {
+		rewind(msgs)
+		aescbc.SealMany(msgs)
+	})
+}
+
+func openMany(w work) func(int) {
+	msgs := messagesFor(w)
+	return repeat(func() {
+		rewind(msgs)
+		if failed := aescbc.OpenMany(msgs); failed > 0 {
+			log.Fatalf("OpenMany refused %d messages", failed)
+		}
+	})
+}

@@ -28,7 +28,7 @@ type letter struct{ key, text []byte }
 
 // eachBackend gives f letters of mixed suites, with every length around the edges of AES's and SHA-2's blocks.
 func eachBackend(t *testing.T, f func(*testing.T, kerneltest.Rand, []letter)) {
-	kerneltest.Each(t, slices.Concat(cpu.AESBackends(), cpu.HashTunings()), func(t *testing.T) {
+	kerneltest.Each(t, slices.Concat(cpu.AESBackends(), cpu.HashBackends()), func(t *testing.T) {
 		r := kerneltest.NewRand(1)
 		var letters []letter
 		for n := 1; n < 280; n++ {
