@@ -73,6 +73,26 @@ func (k aesKeySize) encryptManyCall() call {
 	return c
 }
 
+// encryptManyIVCall starts every message from an IV of its own, as the peer does with SetIV.
+func (k aesKeySize) encryptManyIVCall() call {
+	type mode interface {
+		cipher.BlockMode
+		SetIV(iv []byte)
+	}
+	c := k.call("EncryptManyIV", native.CBCEncrypt, func(w work) func(int) {
+		jobs := jobsFor(w)
+		ivs := statesFor(w, func(s native.Stream) [aes.BlockSize]byte { return [aes.BlockSize]byte(s.IV) })
+		return repeat(func() { aescbc.EncryptManyIV(jobs, ivs) })
+	}, eachState(func(s native.Stream) mode {
+		return cipher.NewCBCEncrypter(value(aes.NewCipher(s.Key)), s.IV).(mode)
+	}, func(m mode, s *native.Stream) {
+		m.SetIV(s.IV)
+		m.CryptBlocks(s.Dst, s.Src)
+	}))
+	c.batch = true
+	return c
+}
+
 // ourLoop is what a small batch must not lose to.
 var ourLoop = peer{name: "our CryptBlocks in a loop", kind: results.ForScale,
 	prepare: eachState(newEncrypter, func(e *aescbc.Encrypter, s *native.Stream) { e.CryptBlocks(s.Dst, s.Src) })}

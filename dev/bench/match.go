@@ -76,7 +76,7 @@ func (m match) measure(o options) results.Row {
 	row, natives, release := m.contest(m.title(), m.newWork(m.messages()))
 	defer release()
 	runtime.GC() // or the collector would run beside the contenders, or leave them cold memory to allocate
-	if len(natives) > 1 && m.count >= coldCount && !o.everyPeer {
+	if len(natives) > 1 && row.Bytes > 8<<20 && !o.everyPeer { // too slow to time them all
 		natives = []duel.Contender{duel.Heat(natives)}
 	}
 	row.Peers[0].Target = m.target

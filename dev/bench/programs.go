@@ -15,7 +15,7 @@ import (
 
 func init() {
 	suites["pause"] = suite{program: []string{"bench/pause"}, optIn: true}
-	suites["gateway"] = suite{program: []string{"examples/gateway", "-csv", "-sockets", "2000", "-time", "3s"}, optIn: true}
+	suites["gateway"] = suite{program: []string{"examples/gateway", "-csv", "-sockets", "2000", "-time", "2s"}, optIn: true}
 }
 
 // runProgram runs a command of the dev module that prints its own timings.

@@ -73,7 +73,7 @@ func hashMatches() (ms []match) {
 			ms = append(ms, h.hmacManyCall().on(128, 120))
 		}
 		if h.rivals != nil { // large messages hide their channels
-			ms = append(ms, many.on(32, 1<<20).with(h.rivals...))
+			ms = append(ms, many.on(32, 512<<10).with(h.rivals...))
 		}
 		if h.parallel != nil {
 			ms = append(ms, h.parallelCall().on(1, 256<<10).within(h.leavesLimit), h.xofCall().on(1, 64<<10))
@@ -105,6 +105,7 @@ func cbcMatches() []match {
 	return []match{
 		many.on(64, 1<<10).wants(10, 1).within(aesLanes).with(handLoop(newHandEncrypter)),
 		many.on(64, 128).wants(5, 1).within(aesLanes),
+		aes128.encryptManyIVCall().on(64, 128),
 		many.on(2, 128).with(ourLoop),
 		many.onMixed(256, long),
 		many.on(coldCount, 128).wants(4, 0),

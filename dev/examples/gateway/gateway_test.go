@@ -48,7 +48,7 @@ func TestEveryMessageIsDelivered(t *testing.T) {
 
 func TestCommandLine(t *testing.T) {
 	for args, want := range map[string]string{
-		"-sockets 2 -memory 0 -size 16384 -broadcasts 2":  "| 2 sockets, 8 at a time | aescbc |",
+		"-sockets 2 -memory 0 -size 16384 -broadcasts 2":  "| 2 sockets, 4 at a time | aescbc |",
 		"-sockets 0 -memory 3 -size 0 -broadcasts 2 -csv": `"3 in memory, 1 at a time",Go's GCM,0,`,
 	} {
 		var out strings.Builder

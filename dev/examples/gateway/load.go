@@ -88,6 +88,9 @@ func compare(connect func(*hub, load) (rig, error), l load) (results []compariso
 	return results, nil
 }
 
+// leastTurns makes a median, however slow the turns are.
+const leastTurns = 3
+
 func (l load) takeTurns(contenders []contender) (comparison, error) {
 	result := comparison{load: l, turns: make([][]turn, len(contenders))}
 	for _, c := range contenders {
@@ -97,7 +100,7 @@ func (l load) takeTurns(contenders []contender) (comparison, error) {
 		}
 	}
 	runtime.GC()
-	for n, start := 0, time.Now(); n == 0 || n < l.broadcasts && time.Since(start) < l.time; n += l.burst {
+	for n, start := 0, time.Now(); n < l.broadcasts && (n < leastTurns*l.burst || time.Since(start) < l.time); n += l.burst {
 		for i, c := range contenders {
 			t, err := c.takeTurn(l)
 			if err != nil {

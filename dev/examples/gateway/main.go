@@ -46,9 +46,9 @@ func run(args []string, stdout io.Writer) error {
 	inMemory := flags.Int("memory", 100_000, "in-memory connections to each server; 0 skips those runs")
 	asCSV := flags.Bool("csv", false, "print each turn's nanoseconds for a message, for dev/bench")
 	flags.IntVar(&l.size, "size", 120, "`bytes` in a message")
-	flags.IntVar(&l.burst, "burst", 8, "messages to publish at a time, after a run with one")
+	flags.IntVar(&l.burst, "burst", 4, "messages to publish at a time, after a run with one")
 	flags.IntVar(&l.broadcasts, "broadcasts", 10_000, "most messages to publish in a run")
-	flags.DurationVar(&l.time, "time", 3*time.Second, "most time to publish for in a run")
+	flags.DurationVar(&l.time, "time", 3*time.Second, "time to publish for in a run, once it has three turns")
 	_ = flags.Parse(args) // exits on an error
 	switch {
 	case flags.NArg() > 0:

@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"crypto/rand"
-	"encoding/binary"
 	"fmt"
 )
 
@@ -22,34 +21,29 @@ func (m *mailbox) Write(p []byte) (int, error) {
 type memoryRig struct {
 	hub      *hub
 	load     load
-	secret   []byte
+	keys     []byte // of all connections, and then the publisher's
 	boxes    []mailbox
 	from     *publisher
 	outgoing *channel
 	last     int // messages in the latest burst
 }
 
-func (r *memoryRig) keysOf(connection int) (sessionKeys, error) {
-	return deriveKeys(r.secret, binary.BigEndian.AppendUint64(nil, uint64(connection)))
-}
+func (r *memoryRig) key(i int) []byte { return r.keys[i*keySize:][:keySize] }
 
 func connectInMemory(h *hub, l load) (rig, error) {
-	r := &memoryRig{hub: h, load: l, secret: []byte(rand.Text()), boxes: make([]mailbox, l.connections)}
+	r := &memoryRig{hub: h, load: l, keys: make([]byte, (l.connections+1)*keySize), boxes: make([]mailbox, l.connections)}
+	rand.Read(r.keys)
 	for i := range r.boxes {
-		keys, err := r.keysOf(i)
-		if err != nil {
-			return nil, err
-		}
-		sub, err := h.subscribe(&r.boxes[i], keys.toClient)
+		sub, err := h.subscribe(&r.boxes[i], r.key(i))
 		if err != nil {
 			return nil, err
 		}
 		if i == 0 {
 			r.from = &publisher{outbox: &sub.outbox}
-			if r.from.key, err = h.newKey(keys.toServer); err != nil {
+			if r.from.key, err = h.newKey(r.key(l.connections)); err != nil {
 				return nil, err
 			}
-			if r.outgoing, err = newChannel(h.format, keys.toServer); err != nil {
+			if r.outgoing, err = newChannel(h.format, r.key(l.connections)); err != nil {
 				return nil, err
 			}
 		}
@@ -71,11 +65,7 @@ func (r *memoryRig) publish(count int) error {
 func (r *memoryRig) finish() error {
 	want := make([]byte, r.load.size)
 	for i, box := range r.boxes {
-		keys, err := r.keysOf(i)
-		if err != nil {
-			return err
-		}
-		incoming, err := newChannel(r.hub.format, keys.toClient)
+		incoming, err := newChannel(r.hub.format, r.key(i))
 		if err != nil {
 			return err
 		}
