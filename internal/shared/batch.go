@@ -53,9 +53,6 @@ func (s *stream[D, P]) runBatch(must bool) (ran bool) {
 	for i := 0; i < maxCores && len(b.members) < s.width; i++ {
 		b.recruit(&g.queues[(here+i)%maxCores], s.width)
 	}
-	if len(b.members) <= s.width/2 && b.pays() && g.thinBatch.TryLock() {
-		defer g.thinBatch.Unlock()
-	}
 	// An empty lane costs as much as a full one, so what is left when the first
 	// few have emptied does better in a later batch.
 	for enough := len(b.members) * 3 / 4; len(b.members) > enough; {
@@ -68,23 +65,6 @@ func (s *stream[D, P]) runBatch(must bool) (ran bool) {
 	}
 	g.cores[here].worked(clock() - start)
 	return ran
-}
-
-// awaitThinBatch waits for a running batch that has lanes to spare, if too few
-// streams are listed for a good one. Two small sets of streams would otherwise
-// stay out of step, each in batches of its own. It reports whether it waited.
-func (g *Group[D, P]) awaitThinBatch(width int) (waited bool) {
-	here, listed := currentCore(), 0
-	for i := range maxCores {
-		if listed += int(g.queues[(here+i)%maxCores].length.Load()); listed > width/2 {
-			return false
-		}
-	}
-	if waited = !g.thinBatch.TryLock(); waited {
-		g.thinBatch.Lock()
-	}
-	g.thinBatch.Unlock()
-	return waited
 }
 
 // recruit moves streams from q to b, up to width. It passes over any that is

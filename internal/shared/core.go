@@ -62,23 +62,18 @@ type core struct {
 
 func (c *core) worked(d time.Duration) { c.work.Add(int64(max(d, 0))) }
 
-// worthProbing reports whether a stream that knows of no rival should yield.
-func (c *core) worthProbing(now time.Duration) bool {
-	return c.waiting.Load() > 0 || int64(now) >= c.nextProbe.Load()
-}
+func (c *core) probeIsDue(now time.Duration) bool { return int64(now) >= c.nextProbe.Load() }
 
-// yield lets other goroutines run, unless that has lately cost too much. It
-// returns the number of streams that yielded here meanwhile.
-func (c *core) yield() (rivals int) {
+// yield lets other goroutines run, unless that has lately cost too much.
+func (c *core) yield() {
 	start := int64(clock())
 	if start < 0 || c.debtPaid.Load()-start > int64(maxDebt) {
-		return 0
+		return
 	}
 	work, yields := c.work.Load(), c.yields.Add(1)
 	c.waiting.Add(1)
 	runtime.Gosched()
 	c.waiting.Add(-1)
-	rivals = int(c.yields.Load() - yields)
 	end := int64(clock())
 
 	// Lanes at least halve the work, so streams that keep half of the core lose nothing.
@@ -89,8 +84,7 @@ func (c *core) yield() (rivals int) {
 		// Debt grows by steps, because one long pause says nothing of the next yield.
 		c.debtPaid.Store(end + min(debt+lost*lossPenalty, 2*debt+int64(maxDebt)/4))
 	}
-	if rivals == 0 {
+	if c.yields.Load() == yields { // no other stream came
 		c.nextProbe.Store(end + int64(probeInterval) + min(max(lost, 0)*lossPenalty, int64(time.Second)))
 	}
-	return rivals
 }

@@ -38,7 +38,7 @@ func TestDroppedStreamsAreCollected(t *testing.T) {
 }
 
 func TestLoneStreamCopiesNothing(t *testing.T) {
-	time.Sleep(10 * time.Millisecond) // for the news of earlier tests' crowds to pass
+	time.Sleep(50 * time.Millisecond) // for the news of earlier tests' crowds to pass
 	collectChunks(t)
 	for _, a := range algorithms {
 		p := a.pair()

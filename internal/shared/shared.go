@@ -41,11 +41,11 @@ type Group[D any, P Digest[D]] struct {
 	batches sync.Pool // of *batch[D, P]
 	queues  [maxCores]queue[D, P]
 	cores   [maxCores]core
-	// contested is when streams that share last had to wait for a core.
-	contested mark
-	_         padding
-	// thinBatch is held by one of the batches that leave half their lanes empty.
-	thinBatch sync.Mutex
+	// Until this reading of the clock, fast streams take it that cores are scarce.
+	contestedUntil atomic.Int64
+	_              padding
+	// Fast streams store the clock here now and then, and so notice each other.
+	signed atomic.Int64
 	// slowTurns counts the turns of slow streams, and a run by one stream as one.
 	slowTurns atomic.Uint32
 }

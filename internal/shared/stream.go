@@ -51,8 +51,10 @@ func (s *stream[D, P]) Write(p []byte) (int, error) {
 func (s *stream[D, P]) postpone(p []byte) (rest []byte) {
 	s.mu.Lock()
 	defer s.unlock() // reading p may fault
-	rest = s.backlog.add(p)
-	if len(rest) > 0 || s.list() >= s.width {
+	if rest = s.backlog.add(p); len(rest) > 0 && s.runBatch(true) {
+		rest = s.backlog.add(rest)
+	}
+	if s.list() >= s.width {
 		s.runBatch(true)
 	}
 	return rest
