@@ -11,7 +11,7 @@ import (
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/gocmd"
 )
 
-// WorkingTree, as a revision, makes both sides the working tree. Git allows no such name.
+// WorkingTree is the revision that makes both sides the working tree. Git allows no such name.
 const WorkingTree = "."
 
 var assignment = regexp.MustCompile(`^[A-Za-z_]\w*=`)

@@ -8,9 +8,11 @@ import (
 	"time"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/contract"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/testbin"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 // A build is the packages with some edits. Its test binaries are made on demand,
@@ -24,6 +26,36 @@ type build struct {
 
 func (s *session) config(overlay *source.Overlay) facts.Config {
 	return facts.Config{Dir: s.Dir, Env: s.scratch.Env(), Tags: s.Tags, Patterns: s.Patterns, Tests: true, Overlay: overlay}
+}
+
+func (s *session) typedConfig(overlay *source.Overlay) typed.Config {
+	return typed.Config{Dir: s.Dir, Env: s.scratch.Env(), Tags: s.Tags, Patterns: s.Patterns, Tests: true, Overlay: overlay}
+}
+
+// staleExpansions returns the files that hotpath expand would write in the tree with these edits.
+func (s *session) staleExpansions(ctx context.Context, edited map[string][]byte) (map[string][]byte, error) {
+	concerned := false
+	for _, files := range []map[string][]byte{s.report.tree.files, edited} {
+		for path, text := range files {
+			concerned = concerned || expand.Concerns(path, text)
+		}
+	}
+	if !concerned {
+		return nil, nil
+	}
+	overlay, err := source.NewOverlay(edited)
+	if err != nil {
+		return nil, err
+	}
+	defer overlay.Close()
+	outputs, err := expand.Load(ctx, s.typedConfig(overlay))
+	stale := map[string][]byte{}
+	for _, o := range outputs {
+		if o.Stale && o.Text != nil {
+			stale[o.Path] = o.Text
+		}
+	}
+	return stale, err
 }
 
 // load returns the build in which files replace or add to those of the tree.

@@ -5,6 +5,7 @@ package fix
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/proc"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/progress"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
 )
 
 // A Config says what to speed up.
@@ -101,6 +103,12 @@ func Run(ctx context.Context, cfg Config) (_ *Report, err error) {
 
 // prepare makes sure that there is something to measure, and that the original is sound.
 func (s *session) prepare(ctx context.Context) error {
+	stale, err := s.staleExpansions(ctx, nil)
+	if err != nil {
+		return err
+	} else if len(stale) > 0 {
+		return fmt.Errorf("%s is stale or missing: run hotpath expand first", source.Short(slices.Min(slices.Collect(maps.Keys(stale)))))
+	}
 	if err := s.chooseBenchmarks(ctx); err != nil {
 		return err
 	}
@@ -111,11 +119,9 @@ func (s *session) prepare(ctx context.Context) error {
 	s.testTime = time.Since(start)
 	s.contractProblems = -1
 	if s.report.tree.mentions("//hotpath:", "gcassert:") {
-		var err error
 		s.contractProblems, _, err = s.checkContracts(ctx, s.original)
-		return err
 	}
-	return nil
+	return err
 }
 
 // best returns the build with all the edits kept so far.

@@ -68,7 +68,7 @@ func (s *session) findLeads(ctx context.Context, b *build, benchmarks []*benchma
 	if err := b.compile(ctx, benchmarks); err != nil {
 		return nil, err
 	}
-	program, err := typed.Load(ctx, typed.Config{Dir: s.Dir, Env: s.scratch.Env(), Tags: s.Tags, Patterns: s.Patterns, Tests: true, Overlay: b.overlay})
+	program, err := typed.Load(ctx, s.typedConfig(b.overlay))
 	if err != nil {
 		return nil, err
 	}

@@ -56,32 +56,38 @@ func (s *session) round(ctx context.Context, benchmarks []*benchmark) (changed [
 }
 
 // apply returns base with more edits, compiled as far as the benchmarks of l need.
-// It drops l, and returns nil, if that fails.
-func (s *session) apply(ctx context.Context, base *build, others []*rewrite.Candidate, l *lead) *build {
+func (s *session) apply(ctx context.Context, base *build, others []*rewrite.Candidate, l *lead) (*build, error) {
 	s.Progress.Set("building %s in %s", l.ID, l.Func)
 	defer func(start time.Time) { s.buildTime = time.Since(start) }(time.Now())
 	edited, err := rewrite.Apply(slices.Concat(others, l.parts)...)
+	if err != nil {
+		return nil, err
+	}
 	files := map[string][]byte{}
 	maps.Copy(files, base.overlay.Files())
 	maps.Copy(files, edited)
-	var b *build
-	if err == nil {
-		b, err = s.load(ctx, files)
+	// An expanded function holds copies of the code that it calls, edited or not.
+	stale, err := s.staleExpansions(ctx, files)
+	if err != nil {
+		return nil, err
 	}
-	if err == nil {
-		if err = b.compile(ctx, l.benchmarks); err == nil {
-			return b
-		}
+	maps.Copy(files, stale)
+	b, err := s.load(ctx, files)
+	if err != nil {
+		return nil, err
+	}
+	if err := b.compile(ctx, l.benchmarks); err != nil {
 		b.close()
+		return nil, err
 	}
-	l.edit.drop(Failed, "%v", err)
-	return nil
+	return b, nil
 }
 
 // tryAlone reports whether l does what it is meant to, and gains by that.
 func (s *session) tryAlone(ctx context.Context, base *build, l *lead, length time.Duration) bool {
-	b := s.apply(ctx, base, nil, l)
-	if b == nil {
+	b, err := s.apply(ctx, base, nil, l)
+	if err != nil {
+		l.edit.drop(Failed, "%v", err)
 		return false
 	}
 	defer b.close()
@@ -95,8 +101,9 @@ func (s *session) tryAlone(ctx context.Context, base *build, l *lead, length tim
 // add keeps l if it gains on top of the edits kept so far, and breaks nothing.
 // Of those edits, others are the ones that are not in base.
 func (s *session) add(ctx context.Context, base *build, others []*rewrite.Candidate, l *lead, length time.Duration) bool {
-	b := s.apply(ctx, base, others, l)
-	if b == nil {
+	b, err := s.apply(ctx, base, others, l)
+	if err != nil {
+		l.edit.drop(Failed, "%v", err)
 		return false
 	}
 	if !s.judge(ctx, s.best(), b, l, l.benchmarks, length) || !s.sound(ctx, b, l) {
