@@ -6,6 +6,7 @@ import (
 
 	"github.com/google/pprof/profile"
 
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/compare"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
 )
 
@@ -26,6 +27,16 @@ func TestHeatFadesUpTheStack(t *testing.T) {
 		if got := heatOf(p, covers, func(file string) bool { return file == "own" }); got != want {
 			t.Errorf("line %d: got %g, want %g", line, got, want)
 		}
+	}
+}
+
+func TestBestFirst(t *testing.T) {
+	var leads []*lead
+	for _, change := range []float64{-10, -50, -51, -70} {
+		leads = append(leads, &lead{edit: &Edit{Change: &compare.Interval{Center: change}}})
+	}
+	if got := bestFirst(leads, 5); !slices.Equal(got, []*lead{leads[3], leads[1], leads[2], leads[0]}) {
+		t.Errorf("got %v of %v", got, leads)
 	}
 }
 

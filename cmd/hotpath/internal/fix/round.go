@@ -36,11 +36,11 @@ func (s *session) round(ctx context.Context, benchmarks []*benchmark) (changed [
 		}
 	}
 
-	slices.SortStableFunc(winners, func(a, b *lead) int { return cmp.Compare(a.edit.Change.Center, b.edit.Change.Center) })
+	winners = bestFirst(winners, s.Threshold)
 	var added []*rewrite.Candidate
 	for n, l := range winners {
 		if i := slices.IndexFunc(added, l.conflicts); i >= 0 {
-			l.edit.drop(Conflict, "it overlaps %s in %s, which gains more", added[i].ID, added[i].Func)
+			l.edit.drop(Conflict, "it overlaps %s in %s, which was kept", added[i].ID, added[i].Func)
 		} else if len(s.kept) > 0 && s.spare() < 0 {
 			l.edit.drop(Untried, "it gains alone, but time ran out before it was tried with the others: raise -time")
 		} else if s.add(ctx, base, added, l, s.allow(gateShare, len(winners)-n)) {
@@ -53,6 +53,20 @@ func (s *session) round(ctx context.Context, benchmarks []*benchmark) (changed [
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(s.benchmarks), func(b *benchmark) bool { return !slices.Contains(changed, b) }), ctx.Err()
+}
+
+// bestFirst orders leads, which come hottest first, by their gains. Of those
+// within threshold percent of each other the hotter goes first, since expanding
+// a caller gains as much as expanding its callee, with a larger diff.
+func bestFirst(leads []*lead, threshold float64) (ordered []*lead) {
+	left := func(l *lead) float64 { return 100 + l.edit.Change.Center }
+	for leads = slices.Clone(leads); len(leads) > 0; {
+		best := slices.MinFunc(leads, func(a, b *lead) int { return cmp.Compare(left(a), left(b)) })
+		i := slices.IndexFunc(leads, func(l *lead) bool { return left(l) <= left(best)*(1+threshold/100) })
+		ordered = append(ordered, leads[i])
+		leads = slices.Delete(leads, i, i+1)
+	}
+	return ordered
 }
 
 // apply returns base with more edits, compiled as far as the benchmarks of l need.
