@@ -101,6 +101,8 @@ func (s Spec) New(k Keying) (Hash, error) {
 	case !k.IsZero():
 		return Hash{}, fmt.Errorf("%v takes no key, salt or personalisation", s.Algorithm)
 	default:
-		return Hash{row.fixed(), s}, nil
+		h := row.fixed()
+		_, err := h.Write(nil) // how crypto/sha1 refuses under GODEBUG=fips140=only, before Sum panics
+		return Hash{h, s}, err
 	}
 }

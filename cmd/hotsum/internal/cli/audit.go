@@ -21,8 +21,8 @@ type auditor struct {
 	*checker
 	place  audit.Place
 	roots  []input
-	tops   map[string]bool // the absolute names of the roots
-	own    []fs.FileInfo   // the list, and the files that the report is going to
+	tops   map[string]string // the roots, by their absolute names
+	own    []fs.FileInfo     // the list, and the files that the report is going to
 	ledger audit.Ledger
 
 	lost      []*sumfile.Candidates // of the missing files
@@ -39,7 +39,7 @@ type respelled struct {
 }
 
 func (c *command) audit() {
-	a := &auditor{checker: c.newChecker(*c.auditList), place: audit.Here(), tops: map[string]bool{}}
+	a := &auditor{checker: c.newChecker(*c.auditList), place: audit.Here(), tops: map[string]string{}}
 	defer func() {
 		if a.restoreGC != nil {
 			a.restoreGC()
@@ -49,7 +49,7 @@ func (c *command) audit() {
 	for root := range c.operands {
 		a.roots = append(a.roots, root)
 		for _, top := range a.place.Spellings(root.name) {
-			a.tops[top] = true
+			a.tops[top] = root.name
 		}
 	}
 	record := a.record
@@ -96,17 +96,21 @@ func (a *auditor) isOwn(name string) bool {
 	return err == nil && slices.ContainsFunc(a.own, func(own fs.FileInfo) bool { return os.SameFile(info, own) })
 }
 
-// isExcluded reports whether a walk would pass over a listed file. Like a walk,
-// it does not judge the directories above a root.
+// isExcluded reports whether a walk would pass over a listed file. It spells
+// the name as the walk would, and like it does not judge what lies above a root.
 func (a *auditor) isExcluded(name string) bool {
 	if len(a.exclusions) == 0 {
 		return false
 	}
-	depth := 0
-	for dir := a.place.Absolute(name); !a.tops[dir] && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		depth++
+	absolute := a.place.Absolute(name)
+	for dir, depth := absolute, 0; ; dir, depth = filepath.Dir(dir), depth+1 {
+		if root, ok := a.tops[dir]; ok {
+			return a.exclusions.covers(root+"/"+strings.TrimLeft(filepath.ToSlash(absolute[len(dir):]), "/"), depth)
+		}
+		if dir == filepath.Dir(dir) {
+			return a.exclusions.covers(name, depth)
+		}
 	}
-	return a.exclusions.covers(name, depth)
 }
 
 // record enters a listed file in the ledger.

@@ -56,7 +56,7 @@ func (x exclusions) match(name string, isDir bool) bool {
 
 // covers reports whether the file, or one of the nearest directories above it, is excluded.
 func (x exclusions) covers(name string, directories int) bool {
-	name = audit.Tidy(name)
+	name = strings.TrimRight(audit.Tidy(name), "/")
 	for level := 0; level <= directories && name != ""; level++ {
 		if x.match(name, level > 0) {
 			return true

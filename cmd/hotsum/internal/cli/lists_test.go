@@ -2,6 +2,7 @@ package cli
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -81,6 +82,8 @@ func TestExclude(t *testing.T) {
 	}
 	inTree(t, files)
 	t.Chdir("t")
+	here, err := os.Getwd()
+	must(t, err)
 	whole := run("", "hotsum -a md5 -r").stdout
 	for patterns, kept := range map[string]string{
 		"*.tmp":               ".git/x d/a d/e/a e",
@@ -96,7 +99,7 @@ func TestExclude(t *testing.T) {
 		list := strings.ReplaceAll(md5Lines(strings.Fields(kept)...), "  ", "  ./")
 		expect(t, "", "hotsum -a md5 -r --exclude "+patterns, result{stdout: list})
 		// An audit leaves out the same files, whether or not they are listed.
-		for _, list := range []string{list, whole} {
+		for _, list := range []string{list, whole, strings.ReplaceAll(whole, " ./", " "+filepath.ToSlash(here)+"/")} {
 			expect(t, list, "hotsum --audit - --exclude "+patterns, result{stderr: count(int64(len(strings.Fields(kept))), "unchanged", "unchanged")})
 		}
 	}

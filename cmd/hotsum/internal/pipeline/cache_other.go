@@ -4,10 +4,7 @@ package pipeline
 
 func (file) willNeed(_, _ int64) {}
 
-// Mapping has been measured on Linux only, so other systems read.
-
-func (file) isCached(_, _ int64) bool { return false }
-
-func (file) mapRange(_, _ int64) []byte { return nil }
+// mapCached leaves every file to be read: mapping has been measured on Linux only.
+func (file) mapCached(_, _, _ int64) []byte { return nil }
 
 func unmap([]byte) {}

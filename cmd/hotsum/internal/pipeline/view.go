@@ -54,10 +54,7 @@ func (s *stream) mappedChunk() ([]byte, error) {
 		v.offset = start &^ (viewSize - 1)
 		viewEnd := min(v.offset+viewSize+2*chunkSize, end)
 		// A fault that waits for a disk would stall the whole round, and defeat the prefetching.
-		if s.file.isCached(start, viewEnd) {
-			v.data = s.file.mapRange(v.offset, viewEnd)
-		}
-		if v.data == nil {
+		if v.data = s.file.mapCached(v.offset, start, viewEnd); v.data == nil {
 			return nil, s.stopMapping()
 		}
 	}
