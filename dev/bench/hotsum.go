@@ -104,7 +104,7 @@ func (w workshop) duels() []commandDuel {
 			return fmt.Sprintf("xargs -a %s.list -P%d -n%d %s %s", set, cores, share, program, args)
 		}
 		p := commandPeer{name: fmt.Sprintf("xargs -P%d %s", cores, program), line: line((count + cores - 1) / cores), target: target}
-		if program != "md5sum" { // which writes whole lines
+		if !strings.HasSuffix(program, "sum") { // GNU's write whole lines
 			p.checkedLine = line(16)
 		}
 		return p
@@ -117,7 +117,7 @@ func (w workshop) duels() []commandDuel {
 		{"256 files of 4 MiB, MD5", 1 << 30, medium, "-a md5 {}", []commandPeer{gnu("md5sum"), rhash("--md5"), released("-a md5 {}", 1.25)}},
 		{"256 files of 4 MiB, SHA-256", 1 << 30, medium, "-a sha256 {}", []commandPeer{openssl("-sha256", 1.5), rhash("--sha256")}},
 		{"256 files of 4 MiB, SHA-512", 1 << 30, medium, "-a sha512 {}", []commandPeer{openssl("-sha512", 2.5), rhash("--sha512")}},
-		{"256 files of 4 MiB, BLAKE2b", 1 << 30, medium, "{}", []commandPeer{gnu("b2sum")}},
+		{"256 files of 4 MiB, BLAKE2b", 1 << 30, medium, "{}", []commandPeer{onAllCores("medium", 256, "b2sum", "", 0)}},
 		{"256 files of 4 MiB, --audit of MD5", 1 << 30, audited, "--quiet --audit known medium",
 			[]commandPeer{{name: "hashdeep -a", line: "hashdeep -c md5 -r -l -a -k known medium", target: 5}}},
 		{"one file of 256 MiB, MD5", 256 << 20, large, "-a md5 {}", []commandPeer{gnu("md5sum")}},
