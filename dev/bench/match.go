@@ -75,7 +75,7 @@ func (m match) messages() [][]byte {
 func (m match) measure(o options) results.Row {
 	row, natives, release := m.contest(m.title(), m.newWork(m.messages()))
 	defer release()
-	runtime.GC() // or the collector would run beside the contenders, or leave them cold memory to allocate
+	runtime.GC()                                               // or the collector would run beside the contenders, or leave them cold memory to allocate
 	if len(natives) > 1 && row.Bytes > 8<<20 && !o.everyPeer { // too slow to time them all
 		natives = []duel.Contender{duel.Heat(natives)}
 	}

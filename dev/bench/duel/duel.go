@@ -30,7 +30,9 @@ type Row struct {
 	Bytes int // processed by one operation; 0 where throughput means nothing
 	Ours  func(n int)
 	Peers []Contender
-	Turns int // the least number of turns, if not 7
+	// Turns is set for work that takes longer than a slice. It is the least
+	// number of turns, each of one operation, after one that is not timed.
+	Turns int
 }
 
 // A Timing is one contender's result.
@@ -57,7 +59,12 @@ func Measure(row Row, budget time.Duration) []Timing {
 	}
 	counts := make([]int, len(runs))
 	for i, run := range runs {
-		counts[i] = calibrate(run)
+		if row.Turns == 0 {
+			counts[i] = calibrate(run)
+		} else {
+			run(1)
+			counts[i] = 1
+		}
 	}
 	samples := make([][]float64, len(runs))
 	for start := time.Now(); len(samples[0]) < cmp.Or(row.Turns, minTurns) || time.Since(start) < budget; {
