@@ -20,15 +20,15 @@ func newExplainCommand() *cobra.Command {
 		opts   explain.Options
 		asJSON bool
 		page   string
-		top    int
 	)
 	cmd := &cobra.Command{
 		Use:   "explain [-bench RE | -profile FILE] [-tags T] [-json] [-html FILE] [packages]",
 		Short: "Say why hot code is slow, and what to do about it",
-		Long: `Explain lists what the compiler could not optimise away: calls that are not
-inlined, bounds checks, allocations, spills and indirect calls in loops. Each
-comes with a remedy. They are ranked by a profile of the benchmarks that -bench
-names, or by the one that -profile gives; with neither, those in loops come first.`,
+		Long: `Explain says where the time goes: calls that are not inlined, bounds checks,
+allocations, spills, indirect calls, the runtime and libraries, slow instructions,
+and loops that have a faster form. Where a remedy fits, it shows the code to write.
+Findings are ranked by likely gain, from a profile of the benchmarks that -bench
+names or the one that -profile gives; with neither, those in loops come first.`,
 		Example: `  hotpath explain -bench Sum ./blake2s
   hotpath explain -profile cpu.pprof -html report.html ./cmd/server
   GOARCH=arm64 hotpath explain ./...`,
@@ -42,7 +42,7 @@ names, or by the one that -profile gives; with neither, those in loops come firs
 	flags.BoolVar(&opts.Build.Tests, "test", false, "include test files, as -bench does")
 	flags.BoolVar(&asJSON, "json", false, "print every finding as JSON")
 	flags.StringVar(&page, "html", "", "also write a page with source and assembly to `FILE`")
-	flags.IntVar(&top, "top", 10, "print the first `N` findings; 0 for all")
+	flags.IntVar(&opts.Top, "top", 10, "print the first `N` findings; 0 for all, noise included")
 
 	cmd.RunE = func(cmd *cobra.Command, patterns []string) error {
 		for _, name := range []string{"bench", "profile", "html"} {
@@ -55,7 +55,7 @@ names, or by the one that -profile gives; with neither, those in loops come firs
 			return errors.New("give -bench or -profile, not both")
 		case opts.Benchtime != "" && opts.Bench == "":
 			return errors.New("-benchtime needs -bench")
-		case top < 0:
+		case opts.Top < 0:
 			return errors.New("-top is negative")
 		}
 		opts.Build.Patterns, opts.Build.Progress = patterns, progress.New(cmd.ErrOrStderr())
@@ -64,24 +64,28 @@ names, or by the one that -profile gives; with neither, those in loops come firs
 		if err != nil {
 			return err
 		}
+		// The page comes first, since a closed pipe ends the process.
+		var pageErr error
+		if page != "" {
+			pageErr = writePage(page, r)
+		}
 		for _, warning := range r.Warnings {
 			cmd.PrintErrln("hotpath: warning:", warning)
 		}
 		if asJSON {
-			err = printJSON(cmd.OutOrStdout(), r)
-		} else {
-			err = render.Text(cmd.OutOrStdout(), r, top)
+			return errors.Join(printJSON(cmd.OutOrStdout(), r), pageErr)
 		}
-		if err != nil || page == "" {
-			return err
-		}
-		var html bytes.Buffer
-		if err := render.HTML(&html, r); err != nil {
-			return err
-		}
-		return os.WriteFile(page, html.Bytes(), 0o666)
+		return errors.Join(render.Text(cmd.OutOrStdout(), r), pageErr)
 	}
 	return cmd
+}
+
+func writePage(path string, r *explain.Report) error {
+	var html bytes.Buffer
+	if err := render.HTML(&html, r); err != nil {
+		return err
+	}
+	return os.WriteFile(path, html.Bytes(), 0o666)
 }
 
 func printJSON(w io.Writer, value any) error {

@@ -3,11 +3,17 @@ package explain
 import (
 	"cmp"
 	"fmt"
+	"go/ast"
+	"go/types"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/heat"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/remedy"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 // A Cause says why something is allocated.
@@ -33,26 +39,17 @@ const (
 	InCallee          Cause = "callee"
 )
 
-// causes has the end of the message for each, and the usual remedy.
-var causes = map[Cause]struct {
-	because string
-	remedy  Remedy
-}{
-	Boxed:             {"it is converted to an interface", concreteParameter},
-	SelfPointer:       {"it is a struct that points into itself", keepLength},
-	VariableMake:      {"it is a variable-size make", stackArray},
-	Closure:           {"a closure outlives the call", passState},
-	InterfaceArgument: {"it is an argument to an interface method", scratchInOwner},
-	Argument:          {"it is an argument that the callee lets escape", scratchInOwner},
-	Returned:          {"it is returned by reference", callerProvides},
-	Stored:            {"it is stored where it outlives the call", storeValue},
-	TooLarge:          {"it is too large for the stack", usePool},
-	Append:            {"", reserveCapacity},
-	String:            {"", appendBytes},
-	Map:               {"", reuseMap},
-	Channel:           {"", startOnce},
-	Goroutine:         {"", startOnce},
-	Defer:             {"", deferInFunction},
+// reasons has the end of the message for the causes that need one.
+var reasons = map[Cause]string{
+	Boxed:             "it is converted to an interface",
+	SelfPointer:       "it is a struct that points into itself",
+	VariableMake:      "it is a variable-size make",
+	Closure:           "a closure outlives the call",
+	InterfaceArgument: "it is an argument to an interface method",
+	Argument:          "it is an argument that the callee lets escape",
+	Returned:          "it is returned by reference",
+	Stored:            "it is stored where it outlives the call",
+	TooLarge:          "it is too large for the stack",
 }
 
 // plainCauses are those that the allocator alone decides.
@@ -63,19 +60,21 @@ var plainCauses = map[facts.AllocKind]Cause{
 
 var constantMake = regexp.MustCompile(`, \d+\)$`)
 
+func allocating(h *heat.Hit) bool { return h.Allocator }
+
 func (e *explainer) alloc(f *facts.Func, a facts.Alloc) *Finding {
-	finding := e.newFinding(Alloc, f, a.Site, allocWeight)
-	cell := e.heat.At(f, a.Instr)
-	finding.heat = cell.Below
-	if a.Kind == facts.GrowMap || a.Kind == facts.MakeString { // which mostly do other work
-		finding.heat = cell.Malloc
-	}
+	finding := e.newFinding(Alloc, f, a.Site)
+	finding.hits = filter(e.heat.HitsAt(f, a.Instr), below)
 	e.addMeasures(finding, f, a.Instr)
-	if a.Kind == facts.GrowMap && finding.heat == 0 && finding.Objects == 0 {
+	// These two mostly do other work, which is a finding of its own.
+	if a.Kind == facts.GrowMap || a.Kind == facts.MakeString && !finding.measured() {
+		finding.hits = filter(finding.hits, allocating)
+	}
+	if a.Kind == facts.GrowMap && len(finding.hits) == 0 && !finding.measured() {
 		return nil // a map assignment seldom allocates
 	}
 	if a.Kind == facts.GrowSlice { // nor does append, with the capacity there
-		finding.weight /= allocWeight
+		finding.weight /= kinds[Alloc].weight
 	}
 
 	path := e.trace(f, a.Escape)
@@ -97,17 +96,16 @@ func (e *explainer) alloc(f *facts.Func, a facts.Alloc) *Finding {
 		finding.Cause = cmp.Or(path.end, Stored)
 	}
 
-	because := causes[finding.Cause].because
-	finding.Remedy = causes[finding.Cause].remedy
+	because := reasons[finding.Cause]
 	switch {
 	case finding.Cause == Boxed && (path.end == Returned || path.returned):
-		because, finding.Remedy = "it is returned as an interface", concreteResult
+		because = "it is returned as an interface"
 	case finding.Cause == VariableMake && path.end == Returned:
-		because, finding.Remedy = because+", and is returned", callerProvides
+		because += ", and is returned"
 	case finding.Cause == VariableMake && path.end == InterfaceArgument:
-		because, finding.Remedy = because+", and an argument to an interface method", scratchInOwner
+		because += ", and an argument to an interface method"
 	case finding.Cause == VariableMake && path.end != "":
-		because, finding.Remedy = because+", and escapes too", usePool
+		because += ", and escapes too"
 	case finding.Cause == InterfaceArgument && path.funcValue:
 		because = "it is an argument to a function value"
 	}
@@ -115,17 +113,67 @@ func (e *explainer) alloc(f *facts.Func, a facts.Alloc) *Finding {
 	if because != "" {
 		finding.Message += ": " + because
 	}
+	if !a.Panics {
+		in, original := e.original(f, a)
+		finding.Remedy = e.adviseAlloc(in, original, finding.Bytes/cmp.Or(finding.Objects, 1))
+	}
 	return finding
+}
+
+// original returns the allocation that a is an inlined copy of, in the callee's
+// own code, where the compiler says more about it. Failing that, it returns a.
+func (e *explainer) original(f *facts.Func, a facts.Alloc) (*facts.Func, facts.Alloc) {
+	if len(a.Via) == 0 {
+		return f, a
+	}
+	if callee := e.prog.Callee(a.Via[len(a.Via)-1].Func, f); callee != nil {
+		same := filter(callee.Allocs, func(other facts.Alloc) bool {
+			return len(other.Via) == 0 && other.Pos.Line == a.Innermost().Line && other.Helper == a.Helper && other.Type == a.Type
+		})
+		if len(same) == 1 {
+			return callee, same[0]
+		}
+	}
+	return f, a
+}
+
+// adviseAlloc advises on a, whose objects were seen to have this size, if it is not 0.
+func (e *explainer) adviseAlloc(f *facts.Func, a facts.Alloc, size float64) remedy.Remedy {
+	switch {
+	case len(a.Via) > 0:
+		return remedy.Remedy{}
+	case a.Kind == facts.GrowSlice:
+		return remedy.ForAppend(e.find(a.Pos, func(n typed.Node) bool { return n.Calls("append") }))
+	case strings.HasPrefix(a.Helper, "runtime.concatstring"):
+		return remedy.ForConcat(e.find(a.Pos, typed.Is[*ast.AssignStmt]))
+	case a.Escape == nil && strings.HasPrefix(a.Helper, "runtime.stringtoslice"):
+		return remedy.ForStaying(e.find(a.Pos, func(n typed.Node) bool {
+			return n.IsConversion() && typed.Has(n.Args()[0].Type(), types.IsString)
+		}), size)
+	case a.Escape == nil:
+		return remedy.Remedy{}
+	case a.Escape.Kind == facts.Stays:
+		return remedy.ForStaying(e.at(a.Escape.Pos), size)
+	}
+	escape := remedy.Escape{Node: e.at(a.Escape.Pos), Boxed: a.Kind == facts.Box}
+	path := e.trace(f, a.Escape)
+	if path.end == SelfPointer {
+		return remedy.ForSelfPointer(e.find(path.last, typed.Is[*ast.AssignStmt]))
+	} else if steps := a.Escape.Path; len(steps) > 0 {
+		escape.Last, escape.TooLarge = e.at(steps[len(steps)-1].Pos), path.end == TooLarge
+	}
+	return remedy.ForEscape(escape)
 }
 
 // allocatingCall reports what was measured below a call that leaves the user's code.
 func (e *explainer) allocatingCall(f *facts.Func, call facts.Call) *Finding {
-	malloc := e.heat.At(f, call.Instr).Malloc
-	if malloc == 0 && e.allocs.At(f, call.Instr).Objects <= 0 {
+	hits := filter(e.heat.HitsAt(f, call.Instr), allocating)
+	if len(hits) == 0 && e.allocs[heat.Site{Func: f, Instr: call.Instr}] == (tally{}) {
 		return nil
 	}
-	finding := e.newFinding(Alloc, f, call.Site, allocWeight)
-	finding.Cause, finding.Remedy, finding.Callee, finding.heat = InCallee, appendVariant, call.Callee, malloc
+	finding := e.newFinding(Alloc, f, call.Site)
+	finding.Cause, finding.Callee, finding.hits = InCallee, call.Callee, hits
+	finding.Remedy = remedy.ForCallee(e.find(finding.origin, typed.Is[*ast.CallExpr]))
 	name := cmp.Or(facts.ShortName(call.Callee), call.Expr, "a function")
 	finding.Message = fmt.Sprintf("the call to %s%s allocates", name, inlinedIn(call.Site))
 	e.addMeasures(finding, f, call.Instr)
@@ -133,20 +181,18 @@ func (e *explainer) allocatingCall(f *facts.Func, call facts.Call) *Finding {
 }
 
 func (e *explainer) addMeasures(finding *Finding, f *facts.Func, instr int) {
-	cell := e.allocs.At(f, instr)
-	finding.Objects, finding.Bytes = cell.Objects, cell.Bytes
-	if e.report.Profile == "heap" {
-		finding.heat = cell.Objects
-	}
+	t := e.allocs[heat.Site{Func: f, Instr: instr}]
+	finding.Objects, finding.Bytes, finding.SharedObjects = finding.Objects+t.objects, finding.Bytes+t.bytes, max(finding.SharedObjects, t.shared)
 }
 
 // A path is how a value reaches the heap.
 type path struct {
 	words     []string
-	end       Cause // "" if the value does not escape
-	captured  bool  // by a closure, on the way
-	returned  bool  // from an inlined call, on the way
-	funcValue bool  // the InterfaceArgument is in truth that of a function value
+	last      source.Pos // of the last step
+	end       Cause      // "" if the value does not escape
+	captured  bool       // by a closure, on the way
+	returned  bool       // from an inlined call, on the way
+	funcValue bool       // the InterfaceArgument is in truth that of a function value
 }
 
 // maxCallees limits how many functions an escape is followed through.
@@ -166,6 +212,7 @@ func (e *explainer) trace(f *facts.Func, escape *facts.Escape) (p path) {
 			p.returned = p.returned || step.Why == "assign-pair" && strings.HasPrefix(step.Expr, "~r")
 		}
 		last := escape.Path[len(escape.Path)-1]
+		p.last = last.Pos
 		switch {
 		case pointsIntoItself(escape.Path):
 			p.end = SelfPointer

@@ -1,5 +1,5 @@
 // Package explain says why hot code is slow. It turns the compiler's facts into
-// findings, each with a remedy, and ranks them by a profile if there is one.
+// findings, with a remedy where one fits, and ranks them by a profile if there is one.
 package explain
 
 import (
@@ -11,7 +11,9 @@ import (
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/heat"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/remedy"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 // Options says what to explain. At most one of Bench and Profile is set.
@@ -20,6 +22,9 @@ type Options struct {
 	Bench     string // a pattern as for go test
 	Benchtime string // as for go test; "" runs until there are enough samples
 	Profile   string // a file
+
+	Top        int  // how many Groups to choose; 0 is all, noise included
+	SkipAllocs bool // do not run benchmarks again to count their allocations
 }
 
 // A Report is the result. Its JSON form is public.
@@ -29,12 +34,21 @@ type Report struct {
 	GOARCH     string      `json:"goarch"`
 	Profile    string      `json:"profile,omitempty"` // "cpu" or "heap"
 	Samples    int64       `json:"samples,omitempty"`
+	Unit       string      `json:"unit,omitempty"` // of Samples
+	Untimed    int64       `json:"untimedSamples,omitempty"`
+	Collector  int64       `json:"collectorSamples,omitempty"`
 	Benchmarks []Benchmark `json:"benchmarks,omitempty"`
 	Functions  []Function  `json:"functions,omitempty"`
 	Findings   []*Finding  `json:"findings"`
+	Coverage   *Coverage   `json:"coverage,omitempty"`
+	HotLines   []HotLines  `json:"hotLines,omitempty"`
 	Warnings   []string    `json:"warnings,omitempty"`
 
+	Groups  []*Group `json:"-"` // those to show
+	Unshown int      `json:"-"` // the number of others
+
 	Program *facts.Program `json:"-"`
+	Types   *typed.Program `json:"-"` // of the packages named
 	Heat    *heat.Map      `json:"-"` // nil without a profile
 }
 
@@ -63,43 +77,60 @@ const (
 	Alloc    Kind = "alloc"
 	Spill    Kind = "spill"
 	Indirect Kind = "indirect"
+	Callee   Kind = "callee"
+	Op       Kind = "op"
+	Loop     Kind = "loop"
 )
 
-// A Finding is one thing that the compiler could not optimise away.
+// A Finding is one thing that takes time, or that the compiler could not optimise away.
 type Finding struct {
-	Kind      Kind   `json:"kind"`
-	Func      string `json:"func"` // that holds it, or else the callee that was too costly to inline
-	File      string `json:"file"`
-	Line      int    `json:"line"`
-	Column    int    `json:"column"`
-	Source    string `json:"source"`
-	Message   string `json:"message"`
-	Remedy    Remedy `json:"remedy"`
-	LoopDepth int    `json:"loopDepth"`
-	Samples   *int64 `json:"samples,omitempty"`
-	Via       []Via  `json:"via,omitempty"`
+	Kind      Kind          `json:"kind"`
+	Func      string        `json:"func"` // that holds it, or else the callee that was too costly to inline
+	File      string        `json:"file"`
+	Line      int           `json:"line"`
+	Column    int           `json:"column"`
+	Source    string        `json:"source"`
+	Message   string        `json:"message"`
+	Remedy    remedy.Remedy `json:"remedy"`
+	RemedyID  remedy.ID     `json:"remedyId,omitempty"`
+	LoopDepth int           `json:"loopDepth"`
+	Samples   *int64        `json:"samples,omitempty"`
+	Via       []Via         `json:"via,omitempty"`
 
 	Caller string `json:"caller,omitempty"`
 	Callee string `json:"callee,omitempty"`
 	Cost   int    `json:"cost,omitempty"`
 	Budget int    `json:"budget,omitempty"`
+	Work   string `json:"work,omitempty"`
 
 	Cause   Cause    `json:"cause,omitempty"`
 	Path    []string `json:"path,omitempty"`
 	Objects float64  `json:"objects,omitempty"`
 	Bytes   float64  `json:"bytes,omitempty"`
 
+	SharedObjects float64 `json:"sharedObjects,omitempty"`
+
 	Vars []string `json:"vars,omitempty"`
 
-	In *facts.Func `json:"-"`
+	In     *facts.Func `json:"-"` // whose code it is in
+	LineIn int         `json:"-"` // its line in that function
 
+	instr  int
+	instrs map[int]bool // of a Loop
+	origin source.Pos   // the innermost position that is the user's
+
+	hits    []*heat.Hit
 	heat    float64 // Samples before rounding
+	gain    float64 // a guess at the share of those that can be saved
 	context float64 // the samples of the call or the function that it is part of
 	weight  float64 // a guess at its cost, for want of samples
 	panics  bool
+	noise   bool // true, but nothing to act on
 
-	spilledBy string
+	variety string // of a Spill or an Op: those of one function are grouped by it
 }
+
+func (f *Finding) measured() bool { return f.Objects > 0 || f.SharedObjects > 0 }
 
 // Via is an inlined function on the way to a finding, and the line in it.
 type Via struct {
@@ -113,7 +144,7 @@ func (f *Finding) Pos() source.Pos { return source.Pos{File: f.File, Line: f.Lin
 
 // Run builds the packages, takes or reads the profiles, and reports.
 func Run(ctx context.Context, opts Options) (*Report, error) {
-	e := &explainer{opts: opts, report: &Report{Findings: []*Finding{}}}
+	e := &explainer{opts: opts, report: &Report{Findings: []*Finding{}}, allocs: map[heat.Site]tally{}, libraryFiles: map[string]bool{}}
 	measure := e.static
 	if opts.Bench != "" {
 		measure, e.report.Profile = e.benchmark, "cpu"
@@ -129,7 +160,17 @@ func Run(ctx context.Context, opts Options) (*Report, error) {
 	if len(prog.Unrecognised) > 0 {
 		e.warn("findings may be missing: %s printed what this hotpath does not recognise, such as %q", prog.GoVersion, prog.Unrecognised[0])
 	}
+	for _, p := range e.types {
+		if i := slices.IndexFunc(p.Packages, func(pkg *typed.Package) bool { return len(pkg.Errors) > 0 }); i >= 0 {
+			e.warn("there is no advice for %s, whose types could not be checked: %v", p.Packages[i].PkgPath, p.Packages[i].Errors[0])
+		}
+	}
 	opts.Build.Progress.Set("ranking")
+	for _, pkg := range prog.Packages {
+		for _, file := range pkg.GoFiles {
+			e.libraryFiles[file] = !mine(pkg)
+		}
+	}
 	for _, f := range prog.Funcs {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
@@ -141,7 +182,9 @@ func Run(ctx context.Context, opts Options) (*Report, error) {
 	slices.SortStableFunc(r.Findings, rank)
 	if e.heat != nil {
 		r.Samples, r.Functions = e.heat.Total, hottest(e.heat.Flat)
+		r.Untimed, r.Collector = e.heat.Untimed, e.heat.Collector
 	}
+	e.choose(opts.Top)
 	return r, nil
 }
 
@@ -150,8 +193,12 @@ type explainer struct {
 	prog   *facts.Program
 	report *Report
 
+	types        []*typed.Program
+	libraryFiles map[string]bool
+	untimed      map[source.Pos]bool
+
 	heat   *heat.Map // what ranks the findings
-	allocs *heat.Map // the objects and bytes
+	allocs map[heat.Site]tally
 }
 
 func (e *explainer) warn(format string, args ...any) {
@@ -171,11 +218,14 @@ func (e *explainer) static(ctx context.Context) (err error) {
 	if e.prog, err = facts.Compile(ctx, e.opts.Build); err != nil {
 		return err
 	}
+	if err := e.loadTypes(ctx); err != nil {
+		return err
+	}
 	return e.followCallees(ctx)
 }
 
 // followCallees gets the facts of the other packages whose inlining costs
-// matter: the user's own, and any that a very large or a hot caller uses.
+// matter: the user's own, and any that a very large caller uses.
 func (e *explainer) followCallees(ctx context.Context) error {
 	var wanted []*facts.Package
 	for _, f := range e.prog.Funcs {
@@ -184,7 +234,7 @@ func (e *explainer) followCallees(ctx context.Context) error {
 			if !e.report.Covers(f) || pkg == nil || pkg.Diagnosed() || pkg.Path == "runtime" || e.prog.Callee(call.Callee, f) != nil {
 				continue
 			}
-			if pkg.Local || f.Big || e.hotCall(f, call) {
+			if pkg.Local || f.Big {
 				wanted = append(wanted, pkg)
 			}
 		}
@@ -192,12 +242,7 @@ func (e *explainer) followCallees(ctx context.Context) error {
 	return e.prog.Follow(ctx, wanted)
 }
 
-// hotCall reports whether a twentieth of the samples is in the callee itself.
-func (e *explainer) hotCall(f *facts.Func, call facts.Call) bool {
-	return e.heat != nil && 20*e.heat.At(f, call.Instr).Direct >= float64(e.heat.Total)
-}
-
-// rank puts the hottest first, then those in loops, then those that are likely to cost most.
+// rank puts the likeliest gain first, then those in loops, then those that are likely to cost most.
 func rank(a, b *Finding) int {
 	first := func(yes bool) int {
 		if yes {
@@ -206,12 +251,12 @@ func rank(a, b *Finding) int {
 		return 1
 	}
 	return cmp.Or(
-		cmp.Compare(b.heat, a.heat),
+		cmp.Compare(b.heat*b.gain, a.heat*a.gain),
 		cmp.Compare(b.Bytes, a.Bytes),
 		cmp.Compare(b.context, a.context),
 		first(!a.panics)-first(!b.panics),
 		first(a.LoopDepth > 0)-first(b.LoopDepth > 0),
-		cmp.Compare(b.weight, a.weight),
+		cmp.Compare(b.weight*b.gain, a.weight*a.gain),
 		a.Pos().Compare(b.Pos()),
 		cmp.Compare(a.In.Name, b.In.Name),
 	)

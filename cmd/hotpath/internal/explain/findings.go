@@ -4,26 +4,36 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/machine"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/heat"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/remedy"
 )
 
-// Without a profile, these guesses at relative cost order the findings. Each
-// loop around a finding multiplies its weight.
+// kinds has guesses for each kind of finding. gain is the share of its samples
+// that a programmer might save without advice. Without a profile, weight is its
+// relative cost, which each loop around it multiplies.
+var kinds = map[Kind]struct{ gain, weight float64 }{
+	Alloc:    {0.3, 16},
+	Callee:   {0.3, 12},
+	Op:       {0.3, 8},
+	Loop:     {0, 12}, // which is never without advice
+	Inline:   {0.15, 6},
+	Indirect: {0.15, 4},
+	Bounds:   {0.15, 2},
+	Spill:    {0.1, 1},
+}
+
 const (
-	allocWeight    = 16
-	inlineWeight   = 6
-	indirectWeight = 4
-	boundsWeight   = 2
-	spillWeight    = 1
-	loopFactor     = 3
+	loopFactor = 3
+	noiseGain  = 0.001
 )
 
-func (e *explainer) findings(f *facts.Func) (all []*Finding) {
+func (e *explainer) findings(f *facts.Func) []*Finding {
+	loops := e.loops(f)
+	all := slices.Concat(loops, e.callees(f), e.ops(f))
 	for _, call := range f.Calls {
 		all = append(all, e.inline(f, call), e.indirect(f, call), e.allocatingCall(f, call))
 	}
@@ -38,41 +48,80 @@ func (e *explainer) findings(f *facts.Func) (all []*Finding) {
 	}
 	all = slices.DeleteFunc(all, func(finding *Finding) bool { return finding == nil })
 	for _, finding := range all {
-		if e.heat != nil {
-			finding.Samples = new(int64(math.Round(finding.heat)))
+		finding.inherit(loops)
+		finding.RemedyID = finding.Remedy.ID
+		finding.gain = cmp.Or(finding.Remedy.Gain, kinds[finding.Kind].gain)
+		if finding.noise {
+			finding.gain = noiseGain
+		}
+		if finding.heat = total(finding.hits); e.heat != nil {
+			finding.Samples = new(round(finding.heat))
 		}
 	}
 	return all
 }
 
+// inherit gives f the advice for a loop around it, if following that removes f too.
+func (f *Finding) inherit(loops []*Finding) {
+	if f.Remedy.ID != "" && f.Remedy.ID != remedy.Expand || f.noise || !slices.Contains([]Kind{Inline, Bounds, Spill}, f.Kind) {
+		return
+	}
+	for _, loop := range loops {
+		if loop.Remedy.ID == remedy.Expand && loop.instrs[f.instr] {
+			f.Remedy = loop.Remedy
+			f.Remedy.Gain = kinds[f.Kind].gain
+		}
+	}
+}
+
 // newFinding fills in what all kinds share.
-func (e *explainer) newFinding(kind Kind, f *facts.Func, site facts.Site, weight float64) *Finding {
-	pos := e.prog.Source.WithCol(site.Pos)
-	if pos.File == "" { // an instruction without a position
-		pos = e.prog.Source.WithCol(f.Pos)
+func (e *explainer) newFinding(kind Kind, f *facts.Func, site facts.Site) *Finding {
+	finding := &Finding{Kind: kind, Func: f.Name, In: f, LoopDepth: site.Depth + f.Depth(), instr: site.Instr, panics: site.Panics}
+	finding.weight = kinds[kind].weight * math.Pow(loopFactor, float64(finding.LoopDepth))
+	if site.Pos.File == "" { // an instruction without a position
+		site.Pos = f.Pos
 	}
-	finding := &Finding{
-		Kind: kind, Func: f.Name, In: f,
-		File: pos.File, Line: pos.Line, Column: pos.Col,
-		Source:    strings.TrimSpace(e.prog.Source.Line(pos)),
-		LoopDepth: site.Depth + f.Depth(),
-		panics:    site.Panics,
-	}
-	finding.weight = weight * math.Pow(loopFactor, float64(finding.LoopDepth))
-	for _, frame := range site.Via {
-		finding.Via = append(finding.Via, Via{frame.Func, frame.Pos.File, frame.Pos.Line})
-	}
+	e.place(finding, facts.Frame{Func: f.Name, Pos: site.Pos}, site.Via)
+	finding.LineIn = finding.Line
+	origin, _ := e.usersFrame(f, site)
+	finding.origin = origin.Pos
 	return finding
 }
 
-// near returns the samples on the instructions from i-before to i+after. A
-// sample tends to land on the instruction after the one that took the time.
-func (e *explainer) near(f *facts.Func, i, before, after int) (samples float64) {
+// place puts a finding at frame, from where the inlined calls via lead on.
+func (e *explainer) place(finding *Finding, frame facts.Frame, via []facts.Frame) {
+	pos := e.prog.Source.WithCol(frame.Pos)
+	finding.Func, finding.File, finding.Line, finding.Column = frame.Func, pos.File, pos.Line, pos.Col
+	finding.Source, finding.Via = strings.TrimSpace(e.prog.Source.Line(pos)), nil
+	for _, inlined := range via {
+		finding.Via = append(finding.Via, Via{inlined.Func, inlined.Pos.File, inlined.Pos.Line})
+	}
+}
+
+// near returns the hits on the instructions from i-before to i+after. A sample
+// tends to land on the instruction after the one that took the time.
+func (e *explainer) near(f *facts.Func, i, before, after int) (hits []*heat.Hit) {
 	for j := i - before; j <= i+after && i >= 0; j++ {
-		samples += e.heat.At(f, j).Flat
+		hits = append(hits, filter(e.heat.HitsAt(f, j), flat)...)
+	}
+	return hits
+}
+
+func flat(h *heat.Hit) bool  { return h.Callee == "" }
+func below(h *heat.Hit) bool { return h.Callee != "" }
+
+func filter[T any](s []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(s), func(x T) bool { return !keep(x) })
+}
+
+func total(hits []*heat.Hit) (samples float64) {
+	for _, h := range hits {
+		samples += h.Samples
 	}
 	return samples
 }
+
+func round(samples float64) int64 { return int64(math.Round(samples)) }
 
 // inlinedIn says which inlined function a site is in.
 func inlinedIn(site facts.Site) string {
@@ -82,106 +131,15 @@ func inlinedIn(site facts.Site) string {
 	return fmt.Sprintf(" in inlined %s (%s)", facts.ShortName(site.Via[len(site.Via)-1].Func), baseLine(site.Innermost()))
 }
 
-// A callee is within reach of being inlined if it costs at most this many
-// budgets or, where the compiler did not count, has at most these instructions.
-const (
-	reachableBudgets = 4
-	reachableInstrs  = 80
-)
-
-func (e *explainer) inline(f *facts.Func, call facts.Call) *Finding {
-	why, known := e.prog.WhyNotInlined(f, call)
-	if !known || call.Delayed {
-		return nil
-	}
-	callee := e.prog.Callee(call.Callee, f)
-	callerTooBig := callee.Inlining.Possible && why.Budget > 0
-	if !mine(callee.Package) && !callerTooBig && !e.hotCall(f, call) {
-		return nil
-	}
-	reachable := callerTooBig || why.Budget > 0 && why.Cost <= reachableBudgets*why.Budget ||
-		why.Budget == 0 && len(callee.Code.Instrs) <= reachableInstrs
-
-	finding := e.newFinding(Inline, f, call.Site, inlineWeight)
-	finding.Caller, finding.Callee = f.Name, call.Callee
-	finding.Message = fmt.Sprintf("%s is not inlined: %s", facts.ShortName(call.Callee), plainReason(why.Reason))
-	if why.Budget > 0 {
-		finding.Func, finding.Cost, finding.Budget = call.Callee, why.Cost, why.Budget
-		finding.Message += fmt.Sprintf(", cost %d is %d over the budget of %d", why.Cost, why.Cost-why.Budget, why.Budget)
-	}
-
-	// Inlining a small callee can speed up all of it, short of its loops. With
-	// a large one it would save only the call.
-	cell := e.heat.At(f, call.Instr)
-	finding.heat = e.near(f, call.Instr, 2, 1)
-	if reachable {
-		finding.heat += cell.Straight
-	} else {
-		finding.heat += cell.Edge
-		finding.weight /= 2 * inlineWeight
-	}
-
-	switch {
-	case callerTooBig:
-		finding.Remedy = splitCaller
-	case !mine(callee.Package):
-		finding.Remedy = batchCalls
-	case why.Reason == "marked go:noinline":
-		finding.Remedy, finding.weight = dropNoinline, finding.weight/inlineWeight
-	case call.Callee == f.Name || why.Reason == "recursive":
-		finding.Remedy = unrollRecursion
-	case strings.HasPrefix(why.Reason, "unhandled op"):
-		finding.Remedy = avoidDefer
-	case reachable && why.Budget > 0:
-		finding.Remedy = trimCallee
-	default:
-		finding.Remedy = batchCalls
-	}
-	return finding
-}
-
-func plainReason(reason string) string {
-	switch reason {
-	case "unhandled op DEFER":
-		return "it has a defer statement"
-	case "unhandled op GO":
-		return "it has a go statement"
-	}
-	return reason
-}
-
-func (e *explainer) indirect(f *facts.Func, call facts.Call) *Finding {
-	if call.Callee != "" || call.Delayed || call.Depth+f.Depth() == 0 {
-		return nil
-	}
-	finding := e.newFinding(Indirect, f, call.Site, indirectWeight)
-	finding.Remedy = concreteCall
-	if call.Dispatch == machine.FuncValue {
-		finding.Remedy = directCall
-	}
-	finding.Message = fmt.Sprintf("%s is called through %s in a loop%s", cmp.Or(call.Expr, "a function"), call.Through(), inlinedIn(call.Site))
-	finding.heat = e.near(f, call.Instr, 3, 1) + e.heat.At(f, call.Instr).Edge
-	finding.context = e.heat.At(f, call.Instr).Below
-	return finding
-}
-
-// benchmarkLoop matches the loop that repeats a benchmark, which is not what it measures.
-var benchmarkLoop = regexp.MustCompile(`\bfor .*\.(Loop\(\)|N\b|Next\(\))`)
-
 func (e *explainer) spill(f *facts.Func, s facts.Spill) *Finding {
-	if strings.HasSuffix(f.Pos.File, "_test.go") && benchmarkLoop.MatchString(e.prog.Source.Line(s.Loop.Pos)) {
-		return nil
-	}
-	finding := e.newFinding(Spill, f, s.Site, spillWeight)
-	finding.context, finding.spilledBy = e.heat.At(f, s.Instr).Below, s.Cause
-	finding.Vars, finding.Message, finding.Remedy = s.Vars, s.String(), separateCalls
-	if s.Cause == "" {
-		finding.Remedy = splitLoop
-	}
+	finding := e.newFinding(Spill, f, s.Site)
+	finding.context, finding.variety = e.heat.At(f, s.Instr).Below, s.Cause
+	finding.Vars, finding.Message = s.Vars, s.String()
+	finding.noise = s.Cause != "" // it only restates the call
 	counted := -1
 	for _, m := range s.Moves {
 		for i := max(m.Instr, counted+1); i <= m.Instr+1; i++ {
-			finding.heat += e.heat.At(f, i).Flat
+			finding.hits = append(finding.hits, e.near(f, i, 0, 0)...)
 			counted = i
 		}
 	}

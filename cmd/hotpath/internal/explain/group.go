@@ -2,54 +2,221 @@ package explain
 
 import (
 	"cmp"
-	"math"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/heat"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/remedy"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
 )
 
 // A Group is findings that one change would remove together: the calls of one
-// callee, or a function's bounds checks with one remedy or spills with one cause.
+// callee or for one sort of work, the copies of one inlined line, or a function's
+// bounds checks with one remedy or spills with one cause.
 type Group struct {
 	*Finding     // the first in rank
 	More     int // how many others
 	Samples  int64
+
+	// Elsewhere has the other lines of a Callee or Op group that have samples, hottest first.
+	Elsewhere []Place
+
+	hits     map[*heat.Hit]bool
+	heat     float64
+	gain     float64
+	measured bool // its allocations were counted
 }
 
-// Groups returns the findings that matter, grouped and ranked. With a profile,
+// A Place is a line with samples.
+type Place struct {
+	Pos     source.Pos
+	Samples float64
+}
+
+// Coverage divides the samples of a Report among what is shown of it. No sample
+// is in two parts.
+type Coverage struct {
+	Findings  int64 `json:"findings"`
+	Collector int64 `json:"collector"` // what the findings leave of it
+	HotLines  int64 `json:"hotLines"`
+	Scheduler int64 `json:"scheduler"`
+}
+
+// A HotLines is the lines of one function that have samples which no finding shown covers.
+type HotLines struct {
+	Func    string    `json:"func"`
+	File    string    `json:"file"`
+	Samples int64     `json:"samples"`
+	Lines   []HotLine `json:"lines"` // hottest first
+}
+
+// A HotLine is one of them.
+type HotLine struct {
+	Line    int    `json:"line"`
+	Source  string `json:"source"`
+	Samples int64  `json:"samples"`
+}
+
+func (f *Finding) groupKey() any {
+	type key struct {
+		kind   Kind
+		name   string
+		origin source.Pos
+		remedy remedy.ID
+		noise  bool
+	}
+	k := key{kind: f.Kind, remedy: f.RemedyID, noise: f.noise}
+	switch {
+	case f.Kind == Inline:
+		k.name = f.Callee
+	case f.Kind == Callee && f.RemedyID == "":
+		k.name = cmp.Or(f.Work, f.Callee)
+	case f.Kind == Callee && f.RemedyID != remedy.UseStrconv:
+		k.name = f.Remedy.Code
+	case f.Kind == Spill, f.Kind == Op && f.RemedyID == "":
+		k.name = f.Func + " " + f.variety
+	case f.Kind == Bounds:
+		k.name = f.Func
+	case f.Kind == Alloc && len(f.Via) > 0:
+		k.origin, k.name = f.origin, string(f.Cause)+f.Callee
+	default:
+		k.origin, k.name = f.origin, f.Message
+	}
+	k.name = facts.ElideShapes(k.name)
+	return k
+}
+
+// groups returns the findings that matter, grouped and ranked. With a profile,
 // those are the ones with samples or measured allocations, and after them the
 // ones in code that has a tenth of the samples.
-func (r *Report) Groups() []*Group {
-	type key struct {
-		name   string
-		remedy Remedy
-		alone  *Finding
-	}
-	var groups []*Group
-	byKey := map[key]*Group{}
-	heat := map[*Group]float64{}
+func (r *Report) groups() (groups []*Group) {
+	byKey := map[any]*Group{}
 	for _, f := range r.Findings {
-		if r.Heat != nil && f.heat == 0 && f.Bytes == 0 && 10*f.context < float64(r.Samples) {
+		if r.Heat != nil && f.heat == 0 && !f.measured() && 10*f.context < float64(r.Samples) {
 			continue
 		}
-		k := key{alone: f}
-		switch f.Kind {
-		case Inline:
-			k = key{name: facts.ElideShapes(f.Callee), remedy: f.Remedy}
-		case Spill:
-			k = key{name: facts.ElideShapes(f.Func) + " " + f.spilledBy, remedy: f.Remedy}
-		case Bounds:
-			k = key{name: facts.ElideShapes(f.Func), remedy: f.Remedy}
-		}
-		g := byKey[k]
+		g := byKey[f.groupKey()]
 		if g == nil {
-			g = &Group{Finding: f, More: -1}
-			byKey[k], groups = g, append(groups, g)
+			g = &Group{Finding: f, More: -1, hits: map[*heat.Hit]bool{}}
+			byKey[f.groupKey()], groups = g, append(groups, g)
 		}
 		g.More++
-		heat[g] += f.heat
-		g.Samples = int64(math.Round(heat[g]))
+		g.addPlace(f)
+		for _, h := range f.hits {
+			if !g.hits[h] {
+				g.hits[h], g.heat, g.gain = true, g.heat+h.Samples, g.gain+h.Samples*f.gain
+			}
+		}
+		g.Samples, g.measured = round(g.heat), g.measured || f.measured()
 	}
-	slices.SortStableFunc(groups, func(a, b *Group) int { return cmp.Compare(heat[b], heat[a]) })
+	slices.SortStableFunc(groups, func(a, b *Group) int { return cmp.Compare(b.gain, a.gain) })
 	return groups
+}
+
+func (g *Group) addPlace(f *Finding) {
+	line := f.Pos().WholeLine()
+	if f.Kind != Callee && f.Kind != Op || f.heat == 0 || line == g.Pos().WholeLine() {
+		return
+	}
+	if i := slices.IndexFunc(g.Elsewhere, func(p Place) bool { return p.Pos == line }); i >= 0 {
+		g.Elsewhere[i].Samples += f.heat
+	} else {
+		g.Elsewhere = append(g.Elsewhere, Place{line, f.heat})
+	}
+	slices.SortStableFunc(g.Elsewhere, func(a, b Place) int { return cmp.Compare(b.Samples, a.Samples) })
+}
+
+// claims has, for each hit, the group that is shown first for it.
+type claims map[*heat.Hit]*Group
+
+// restates reports whether nearly all of g's samples are those of groups that
+// are shown already, and g has no other advice for them.
+func (c claims) restates(g *Group) bool {
+	var same float64
+	for h := range g.hits {
+		if first := c[h]; first != nil && (g.RemedyID == "" || g.RemedyID == first.RemedyID) {
+			same += h.Samples
+		}
+	}
+	return same > 0.9*g.heat && g.Kind != Inline
+}
+
+// choose picks what to show: the first top groups that are not noise, or all
+// the groups if top is 0, and the hottest lines that those leave.
+func (e *explainer) choose(top int) {
+	r, claimed := e.report, claims{}
+	for _, g := range r.groups() {
+		faint := r.Heat != nil && g.Samples <= 1 && !g.measured
+		if top > 0 && (len(r.Groups) == top || g.noise || faint || claimed.restates(g)) {
+			r.Unshown++
+			continue
+		}
+		r.Groups = append(r.Groups, g)
+		for h := range g.hits {
+			claimed[h] = cmp.Or(claimed[h], g)
+		}
+	}
+	if r.Heat == nil {
+		return
+	}
+	var covered, collecting float64
+	var left []*heat.Hit
+	for _, h := range r.Heat.Hits {
+		if claimed[h] != nil {
+			if covered += h.Samples; h.Collector {
+				collecting += h.Samples
+			}
+		} else if !h.Collector {
+			left = append(left, h)
+		}
+	}
+	c := &Coverage{Findings: round(covered), Collector: r.Collector - round(collecting), Scheduler: r.Heat.Scheduler}
+	for _, lines := range e.hotLines(left) {
+		if accounted := c.Findings + c.Collector + c.HotLines; 100*accounted >= enoughPercent*r.Samples && 100*lines.Samples < hotPercent*r.Samples {
+			break
+		}
+		r.HotLines, c.HotLines = append(r.HotLines, lines), c.HotLines+lines.Samples
+	}
+	r.Coverage = c
+}
+
+// The hot lines are at most so many lines in each of so many functions. Once
+// enough is accounted for, a function must be hot to be among them.
+const (
+	hotFunctions  = 20
+	hotLines      = 8
+	enoughPercent = 85
+	hotPercent    = 3
+)
+
+func (e *explainer) hotLines(hits []*heat.Hit) (hot []HotLines) {
+	type function struct{ name, file string }
+	samples := map[function]map[int]float64{}
+	for _, h := range hits {
+		frame, _ := e.usersFrame(h.Func, h.Func.SiteAt(h.Instr))
+		f := function{facts.ElideShapes(frame.Func), frame.Pos.File}
+		if samples[f] == nil {
+			samples[f] = map[int]float64{}
+		}
+		samples[f][frame.Pos.Line] += h.Samples
+	}
+	for f, byLine := range samples {
+		lines := slices.SortedFunc(maps.Keys(byLine), func(a, b int) int { return cmp.Or(cmp.Compare(byLine[b], byLine[a]), a-b) })
+		listed := HotLines{Func: f.name, File: f.file}
+		for _, line := range lines[:min(len(lines), hotLines)] {
+			if n := round(byLine[line]); n > 0 {
+				text := strings.TrimSpace(e.prog.Source.Line(source.Pos{File: f.file, Line: line}))
+				listed.Lines, listed.Samples = append(listed.Lines, HotLine{line, text, n}), listed.Samples+n
+			}
+		}
+		if listed.Samples > 1 {
+			hot = append(hot, listed)
+		}
+	}
+	slices.SortFunc(hot, func(a, b HotLines) int {
+		return cmp.Or(cmp.Compare(b.Samples, a.Samples), cmp.Compare(a.Func, b.Func), cmp.Compare(a.File, b.File))
+	})
+	return hot[:min(len(hot), hotFunctions)]
 }

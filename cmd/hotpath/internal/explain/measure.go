@@ -5,13 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"regexp"
 	"strings"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/heat"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/proc"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/testbin"
 )
 
@@ -32,37 +32,41 @@ func (e *explainer) readProfile(ctx context.Context) error {
 	if e.prog, err = facts.Compile(ctx, e.opts.Build); err != nil {
 		return err
 	}
-	if err := e.spread(ctx, profile); err != nil {
+	if profile.Heap {
+		e.report.Profile = "heap"
+	}
+	if err := e.startHeat(ctx, profile.Unit); err != nil {
+		return err
+	}
+	e.heat.Add(profile)
+	if err := e.judge(); err != nil {
 		return fmt.Errorf("%s: %w", e.opts.Profile, err)
 	}
-	if profile.Heap {
-		e.report.Profile, e.allocs = "heap", e.heat
+	if profile.Unit == "objects" {
+		e.allocs = tallies(e.heat, 1)
 	}
+	return e.followCallees(ctx)
+}
+
+// startHeat prepares for profiles, which need the source to tell what is timed.
+func (e *explainer) startHeat(ctx context.Context, unit string) error {
+	if err := e.loadTypes(ctx); err != nil {
+		return err
+	}
+	e.untimed, e.report.Unit = e.report.Types.Untimed(), unit
+	e.heat = heat.New(e.prog, e.scope())
 	return nil
 }
 
-// spread lays the profiles over the code, and judges whether they can rank it.
-func (e *explainer) spread(ctx context.Context, profiles ...*heat.Profile) error {
-	add := func() {
-		e.heat = heat.New(e.prog, e.report.Covers)
-		for _, p := range profiles {
-			e.heat.Add(p)
-		}
+func (e *explainer) scope() heat.Scope {
+	return heat.Scope{
+		Ours:      e.report.Covers,
+		Untimed:   func(pos source.Pos) bool { return e.untimed[pos.WholeLine()] },
+		SameBuild: e.opts.Bench != "",
 	}
-	add()
-	if err := e.judge(); err != nil {
-		return err
-	}
-	known := len(e.prog.Funcs)
-	if err := e.followCallees(ctx); err != nil {
-		return err
-	}
-	if len(e.prog.Funcs) > known {
-		add()
-	}
-	return nil
 }
 
+// judge says whether the samples can rank the code.
 func (e *explainer) judge() error {
 	m := e.heat
 	longer := "take a longer profile"
@@ -107,19 +111,26 @@ func (e *explainer) benchmark(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	profiles, err := e.profileCPU(ctx, suites)
-	if err != nil {
+	if err := e.startHeat(ctx, "samples"); err != nil {
 		return err
 	}
-	if err := e.spread(ctx, profiles...); err != nil {
+	if err := e.profileCPU(ctx, suites); err != nil {
 		return err
 	}
-	e.allocs = heat.New(e.prog, e.report.Covers)
+	if err := e.judge(); err != nil {
+		return err
+	}
+	if err := e.countAllocations(ctx, suites); err != nil {
+		return err
+	}
+	return e.followCallees(ctx)
+}
+
+func (e *explainer) countAllocations(ctx context.Context, suites []*suite) error {
 	for _, s := range suites {
 		for _, r := range s.results {
-			b := Benchmark{s.pkg.Path, r.Name, r.Nanos(), int64(r.Get(testbin.Bytes)), int64(r.Get(testbin.Allocs))}
-			e.report.Benchmarks = append(e.report.Benchmarks, b)
-			if b.Bytes == 0 && b.Allocs == 0 {
+			b := s.benchmark(r)
+			if b.Bytes == 0 && b.Allocs == 0 || e.opts.SkipAllocs {
 				continue
 			}
 			// Recording costs some microseconds for each object.
@@ -132,6 +143,10 @@ func (e *explainer) benchmark(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+func (s *suite) benchmark(r testbin.Result) Benchmark {
+	return Benchmark{s.pkg.Path, r.Name, r.Nanos(), int64(r.Get(testbin.Bytes)), int64(r.Get(testbin.Allocs))}
 }
 
 func (s *suite) failed(err error) error {
@@ -181,69 +196,36 @@ func (e *explainer) buildSuites(ctx context.Context, dir proc.Scratch) (suites [
 	return suites, nil
 }
 
-func (e *explainer) profileCPU(ctx context.Context, suites []*suite) (profiles []*heat.Profile, err error) {
-	var samples int64
+func (e *explainer) profileCPU(ctx context.Context, suites []*suite) error {
 	for range maxRounds {
 		var skipped []string
+		e.report.Benchmarks = nil
 		for _, s := range suites {
 			timed := s.binary
 			timed.Started = func(name string) { e.opts.Build.Progress.Set("timing %s", name) }
 			run, data, err := timed.CPUProfile(ctx, e.opts.Bench, cmp.Or(e.opts.Benchtime, "1s"))
 			if err != nil {
-				return nil, s.failed(err)
+				return s.failed(err)
 			}
 			profile, err := heat.Parse(data)
 			if err != nil {
-				return nil, err
+				return err
 			}
-			s.results, skipped = run.Results, append(skipped, run.Skipped...)
-			if len(run.Results) > 0 {
-				profiles, samples = append(profiles, profile), samples+profile.Count()
+			if s.results, skipped = run.Results, append(skipped, run.Skipped...); len(run.Results) > 0 {
+				e.heat.Add(profile)
+			}
+			for _, r := range run.Results {
+				e.report.Benchmarks = append(e.report.Benchmarks, s.benchmark(r))
 			}
 		}
-		if len(profiles) == 0 && len(skipped) > 0 {
-			return nil, fmt.Errorf("every benchmark that matches %q was skipped: %s", e.opts.Bench, strings.Join(skipped, ", "))
-		} else if len(profiles) == 0 {
-			return nil, fmt.Errorf("no benchmark matches %q", e.opts.Bench)
+		if none := len(e.report.Benchmarks) == 0; none && len(skipped) > 0 {
+			return fmt.Errorf("every benchmark that matches %q was skipped: %s", e.opts.Bench, strings.Join(skipped, ", "))
+		} else if none {
+			return fmt.Errorf("no benchmark matches %q", e.opts.Bench)
 		}
-		if samples >= enoughSamples || e.opts.Benchtime != "" {
+		if e.heat.Total >= enoughSamples || e.opts.Benchtime != "" {
 			break
 		}
 	}
-	return profiles, nil
-}
-
-// tinyBlock is the size of the blocks into which the runtime packs small
-// objects without pointers. A profile sees the blocks, not the objects.
-const tinyBlock = 16
-
-// addAllocations keeps, for each site, the figures of the benchmark in which
-// it allocates most for each operation.
-func (e *explainer) addAllocations(profile *heat.Profile, operations int64, r Benchmark) {
-	m := heat.New(e.prog, e.report.Covers)
-	m.Add(profile)
-	var tiny []*heat.Cell
-	unseen := float64(r.Allocs)
-	for _, cells := range m.Cells {
-		for i := range cells {
-			c := &cells[i]
-			if c.Objects > 0 && c.Bytes == tinyBlock*c.Objects {
-				tiny = append(tiny, c)
-			}
-			c.Objects, c.Bytes = c.Objects/float64(operations), c.Bytes/float64(operations)
-			unseen -= c.Objects
-		}
-	}
-	if unseen >= 0.25 && len(tiny) == 1 {
-		tiny[0].Objects += unseen
-	} else if unseen >= 0.25 {
-		e.warn("%s: %.2g of its %d allocs/op have no site, as the profile counts objects under 16 bytes only by the block", r.Name, unseen, r.Allocs)
-	}
-	for f, cells := range m.Cells {
-		for i, c := range cells {
-			if kept := e.allocs.Cell(f, i); c.Bytes > kept.Bytes {
-				kept.Objects, kept.Bytes = math.Round(c.Objects*100)/100, math.Round(c.Bytes*10)/10
-			}
-		}
-	}
+	return nil
 }

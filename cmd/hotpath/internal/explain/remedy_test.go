@@ -5,28 +5,31 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/remedy"
 )
 
 // allRemedies reads the constants from the source, so that none can lack a fixture.
-func allRemedies(t *testing.T) map[string]Remedy {
-	file, err := parser.ParseFile(token.NewFileSet(), "remedy.go", nil, 0)
+func allRemedies(t *testing.T) map[string]remedy.ID {
+	file, err := parser.ParseFile(token.NewFileSet(), "../remedy/remedy.go", nil, 0)
 	if err != nil {
 		t.Fatal(err)
 	}
-	remedies := map[string]Remedy{}
+	remedies := map[string]remedy.ID{}
 	for n := range ast.Preorder(file) {
 		if spec, ok := n.(*ast.ValueSpec); ok {
-			text, _ := strconv.Unquote(spec.Values[0].(*ast.BasicLit).Value)
-			remedies[spec.Names[0].Name] = Remedy(text)
+			id, _ := strconv.Unquote(spec.Values[0].(*ast.BasicLit).Value)
+			remedies[strings.ToLower(spec.Names[0].Name[:1])+spec.Names[0].Name[1:]] = remedy.ID(id)
 		}
 	}
 	return remedies
@@ -39,96 +42,121 @@ import "testing"
 
 var input = []byte("Two hundred bytes would do as well, but a line of sixty-four too")
 
+func try(f func([]byte) int, p []byte) (n int, panicked bool) {
+	defer func() { panicked = recover() != nil }()
+	return f(p), false
+}
+
 func pair(t *testing.T, name string, allocates bool, before, after func([]byte) int) {
-	if b, a := before(input), after(input); b != a {
-		t.Errorf("%%s: %%d before, %%d after", name, b, a)
+	for n := len(input); n >= 0; n-- {
+		for _, p := range [][]byte{input[:n], input[:n:n], key[:n]} {
+			b, bPanicked := try(before, p)
+			if a, aPanicked := try(after, p); a != b || aPanicked != bPanicked {
+				t.Fatalf("%%s(%%q): %%d, %%v before; %%d, %%v after", name, p, b, bPanicked, a, aPanicked)
+			}
+		}
 	}
-	b := testing.AllocsPerRun(20, func() { before(input) })
-	a := testing.AllocsPerRun(20, func() { after(input) })
-	if a > 0 || allocates && b == 0 {
-		t.Errorf("%%s: %%v allocations before, %%v after", name, b, a)
+	if allocates {
+		b := testing.AllocsPerRun(20, func() { before(input) })
+		if a := testing.AllocsPerRun(20, func() { after(input) }); a >= b {
+			t.Errorf("%%s: %%v allocations before, %%v after", name, b, a)
+		}
 	}
 }
 
 func TestPairs(t *testing.T) {
 %s}
-
-func BenchmarkCallee(b *testing.B) {
-	for b.Loop() {
-		appendVariantBefore(input)
-	}
-}
 `
 
+func write(t *testing.T, dir, name, text string) {
+	if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func run(t *testing.T, dir string, opts Options) *Report {
+	opts.Build = facts.Config{Dir: dir, Env: []string{"GOWORK=off"}}
+	r, err := Run(t.Context(), opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+// shows reports whether source has each line of code, where "..." is anything.
+func shows(source, code string) bool {
+	squeeze := func(s string) string { return strings.Join(strings.Fields(s), "") }
+	// Advice avoids the names that After has taken, by adding a digit.
+	code = regexp.MustCompile(`([a-z])1\b`).ReplaceAllString(code, "$1")
+	for line := range strings.Lines(code) {
+		line, _, _ = strings.Cut(line, " // ")
+		pattern := strings.ReplaceAll(regexp.QuoteMeta(squeeze(line)), `\.\.\.`, ".{0,80}")
+		if !regexp.MustCompile(pattern).MatchString(squeeze(source)) {
+			return false
+		}
+	}
+	return true
+}
+
 func TestRemedies(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	if err := os.CopyFS(dir, os.DirFS("testdata/remedies")); err != nil {
 		t.Fatal(err)
-	}
-	write := func(name, text string) {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666); err != nil {
-			t.Fatal(err)
-		}
 	}
 	big, err := os.ReadFile("testdata/remedies/big.go.tmpl")
 	if err != nil {
 		t.Fatal(err)
 	}
-	write("big.go", strings.ReplaceAll(string(big), "\tBULK\n", strings.Repeat("\tn = n*n + n>>3\n", 700)))
-	run := func(opts Options) []*Finding {
-		opts.Build = facts.Config{Dir: dir, Env: []string{"GOWORK=off"}}
-		r, err := Run(t.Context(), opts)
-		if err != nil {
-			t.Fatal(err)
-		}
-		return r.Findings
-	}
-	findings := run(Options{})
+	write(t, dir, "big.go", strings.ReplaceAll(string(big), "\tBULK\n", strings.Repeat("\tn = n*n + n>>3\n", 700)))
+	r := run(t, dir, Options{})
 	in := func(prefix string) []*Finding {
-		return slices.DeleteFunc(slices.Clone(findings), func(f *Finding) bool { return !strings.HasPrefix(f.In.Name, "remedies."+prefix) })
+		return filter(r.Findings, func(f *Finding) bool { return strings.HasPrefix(facts.BaseName(f.In.Name), prefix) })
+	}
+	functions := map[string]bool{}
+	for _, f := range r.Program.Funcs {
+		functions[facts.BaseName(f.Name)] = true
 	}
 
-	remedies := allRemedies(t)
 	var pairs strings.Builder
-	for name, remedy := range remedies {
-		allocates := remedy == appendVariant ||
-			slices.ContainsFunc(in(name+"Before"), func(f *Finding) bool { return f.Remedy == remedy && f.Kind == Alloc })
-		fmt.Fprintf(&pairs, "\tpair(t, %q, %v, %[1]sBefore, %[1]sAfter)\n", name, allocates)
+	for base, id := range allRemedies(t) {
+		advised := func(f *Finding) bool { return f.RemedyID == id }
+		if wrong := filter(in(base+"Miss"), advised); len(wrong) > 0 {
+			t.Errorf("%s is given where it does not fit:%s", id, list(wrong))
+		}
+		for n, name := 2, base; name == base || functions[name+"Before"]; n, name = n+1, base+strconv.Itoa(n) {
+			before := in(name + "Before")
+			i := slices.IndexFunc(before, advised)
+			if i < 0 {
+				t.Errorf("%sBefore does not get its remedy; it has:%s", name, list(before))
+				continue
+			}
+			found := before[i]
+			fmt.Fprintf(&pairs, "\tpair(t, %q, %v, %[1]sBefore, %[1]sAfter)\n", name, found.Kind == Alloc)
+			if !shows(strings.Join(r.Program.Source.Lines(found.File), "\n"), found.Remedy.Code) {
+				t.Errorf("%sAfter does not follow the advice: %s", name, found.Remedy)
+			}
+			// The fixture counts allocations, and a division stays for the rare case. Of
+			// other kinds, nothing may stay in a loop, and less must stay in all.
+			same := func(f *Finding) bool { return f.Kind == found.Kind }
+			before, after := filter(before, same), filter(in(name+"After"), same)
+			inLoop := func(f *Finding) bool { return f.LoopDepth > 0 && f.Callee != "remedies.digitSlow" }
+			if found.Kind != Alloc && id != remedy.SkipDivision &&
+				(slices.ContainsFunc(after, inLoop) || !slices.ContainsFunc(before, inLoop) && len(after) >= len(before)) {
+				t.Errorf("%sAfter still has:%s", name, list(after))
+			}
+		}
 	}
-	write("pairs_test.go", fmt.Sprintf(fixtureTest, pairs.String()))
+	write(t, dir, "pairs_test.go", fmt.Sprintf(fixtureTest, pairs.String()))
 	test := exec.Command("go", "test", "-vet=off")
 	test.Dir, test.Env = dir, append(os.Environ(), "GOWORK=off")
 	if out, err := test.CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, out)
 	}
 
-	// Only a profile shows what the standard library allocates.
-	for _, f := range run(Options{Bench: "Callee", Benchtime: "6000000x"}) {
-		if f.Cause == InCallee {
-			findings = append(findings, f)
-		}
-	}
-	for name, remedy := range remedies {
-		before := in(name + "Before")
-		i := slices.IndexFunc(before, func(f *Finding) bool { return f.Remedy == remedy })
-		if i < 0 {
-			t.Errorf("%sBefore does not get its remedy; it has:%s", name, list(before))
-			continue
-		}
-		// The fixture's test has counted allocations. Of other kinds, nothing
-		// may stay in a loop, and less must stay in all.
-		kind := before[i].Kind
-		other := func(f *Finding) bool { return f.Kind != kind }
-		before, after := slices.DeleteFunc(before, other), slices.DeleteFunc(in(name+"After"), other)
-		inLoop := func(f *Finding) bool { return f.LoopDepth > 0 }
-		if kind != Alloc && (slices.ContainsFunc(after, inLoop) || !slices.ContainsFunc(before, inLoop) && len(after) >= len(before)) {
-			t.Errorf("%sAfter still has:%s", name, list(after))
-		}
-	}
-
 	for name, want := range map[string]Cause{
-		"concreteResult": Boxed, "concreteParameter": Boxed, "keepLength": SelfPointer, "stackArray": VariableMake,
-		"passState": Closure, "scratchInOwner": InterfaceArgument, "callerProvides": Returned, "usePool": TooLarge,
+		"concreteResult": Boxed, "keepLength": SelfPointer, "stackArray": VariableMake, "stackArray2": String,
+		"scratchInOwner": InterfaceArgument, "returnValue": Returned, "usePool": TooLarge, "reserveCapacity": Append,
 	} {
 		if found := in(name + "Before"); !slices.ContainsFunc(found, func(f *Finding) bool { return f.Cause == want }) {
 			t.Errorf("%sBefore has no allocation with cause %s:%s", name, want, list(found))
@@ -136,9 +164,23 @@ func TestRemedies(t *testing.T) {
 	}
 }
 
+func TestEveryRemedyIsDocumented(t *testing.T) {
+	doc, err := os.ReadFile("../../../../docs/explain.md")
+	if os.IsNotExist(err) {
+		t.Skip("the module is outside its repository")
+	} else if err != nil {
+		t.Fatal(err)
+	}
+	for id := range maps.Values(allRemedies(t)) {
+		if !strings.Contains(string(doc), "| `"+string(id)+"` |") {
+			t.Errorf("no row for %s", id)
+		}
+	}
+}
+
 func list(findings []*Finding) (text string) {
 	for _, f := range findings {
-		text += fmt.Sprintf("\n\t%s: %s; %s", f.Pos(), f.Message, f.Remedy)
+		text += fmt.Sprintf("\n\t%s: %s: %s; %s", f.Pos(), f.Kind, f.Message, f.Remedy)
 	}
 	return text
 }

@@ -2,6 +2,7 @@ package facts
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -76,6 +77,12 @@ func (a *Alloc) fit(f *Func, e *Escape) int {
 	if e.Func == "" || names(e.Func, f.Name) {
 		score += 8
 	}
+	if a.spells(e.Expr) {
+		score += 3
+	}
+	if a.sameShapes(f, e.Expr) {
+		score += 16
+	}
 	if a.Kind == NewObject {
 		if e.Closure() == strings.HasPrefix(a.Type, "struct { F uintptr") {
 			score += 4
@@ -88,6 +95,34 @@ func (a *Alloc) fit(f *Func, e *Escape) int {
 		}
 	}
 	return score
+}
+
+var (
+	qualifier = regexp.MustCompile(`[\w./%-]+\.`)
+	shape     = regexp.MustCompile(`go\.shape\.(\[\w*\]|\*)*\w+`)
+	aliases   = regexp.MustCompile(`\b(byte|rune)\b`)
+)
+
+// spells reports whether expr is a new, make or literal of just the type that a asks for.
+func (a *Alloc) spells(expr string) bool {
+	plain := func(text string) string {
+		return aliases.ReplaceAllStringFunc(qualifier.ReplaceAllString(text, ""), func(alias string) string {
+			return map[string]string{"byte": "uint8", "rune": "int32"}[alias]
+		})
+	}
+	t, expr := plain(a.Type), plain(expr)
+	return t != "" && (expr == "new("+t+")" || strings.HasPrefix(expr, "&"+t+"{") || strings.HasPrefix(expr, "make([]"+t+","))
+}
+
+// sameShapes reports whether the type arguments in expr are those of the function
+// that a is in. Each shape of a generic function has an escape at the same position.
+func (a *Alloc) sameShapes(f *Func, expr string) bool {
+	name := f.Name
+	if len(a.Via) > 0 {
+		name = a.Via[len(a.Via)-1].Func
+	}
+	own := shape.FindAllString(name, -1)
+	return !slices.ContainsFunc(shape.FindAllString(expr, -1), func(s string) bool { return !slices.Contains(own, s) })
 }
 
 // initialises reports whether the new object's address is at once saved as &variable.

@@ -30,10 +30,13 @@ func (a Alloc) String() string {
 	case NewDefer:
 		return "defer in a loop allocates"
 	case MakeString:
-		if a.Escape != nil {
+		switch {
+		case a.Escape != nil:
 			return Shorten(a.Escape.Expr) + " allocates"
-		} else if strings.Contains(a.Helper, "concat") {
+		case strings.Contains(a.Helper, "concat"):
 			return "string concatenation allocates above 32 bytes"
+		case a.Helper == "runtime.stringtoslicerune":
+			return "the conversion to []rune allocates above 32 runes"
 		}
 		return "string conversion allocates above 32 bytes"
 	}
@@ -63,7 +66,7 @@ var temporary = regexp.MustCompile(`(\w+\.)?(~r|\.autotmp_)\d+`)
 // the names that the compiler made up.
 func Shorten(expr string) string {
 	const limit = 60
-	expr = temporary.ReplaceAllString(expr, "...")
+	expr = strings.ReplaceAll(temporary.ReplaceAllString(expr, "..."), "go.shape.", "")
 	if runes := []rune(expr); len(runes) > limit {
 		return string(runes[:limit-3]) + "..."
 	}

@@ -3,14 +3,18 @@ package heat
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/google/pprof/profile"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/machine"
 )
 
 const fixture = `package p
+
+import "sort"
 
 func F(p []int, f func()) (sum int) {
 	for i := range 100 {
@@ -19,6 +23,8 @@ func F(p []int, f func()) (sum int) {
 	}
 	return sum
 }
+
+func Searches(p []int) int { return sort.Search(len(p), func(i int) bool { return p[i] > 0 }) }
 `
 
 // profileOf makes up a profile, from a binary that was built and loaded
@@ -57,7 +63,7 @@ func TestAdd(t *testing.T) {
 	}
 	f := prog.Lookup("p.F")[0]
 	add := func(p *Profile) *Map {
-		m := New(prog, func(*facts.Func) bool { return true })
+		m := New(prog, Scope{Ours: func(*facts.Func) bool { return true }})
 		m.Add(p)
 		return m
 	}
@@ -83,5 +89,15 @@ func TestAdd(t *testing.T) {
 	}
 	if moved := add(profileOf(f, 1, 1)); moved.Ours != 0 || moved.Stale != exact.Total {
 		t.Errorf("moved source: %d samples taken as ours, %d as stale", moved.Ours, moved.Stale)
+	}
+
+	// The runtime can put the file and line of an inlined callee under the caller's name.
+	searches := prog.Lookup("p.Searches")[0]
+	in := searches.Code.Instrs[slices.IndexFunc(searches.Code.Instrs, func(in machine.Instr) bool { return filepath.Base(in.File) == "search.go" })]
+	function := &profile.Function{Name: searches.Name, Filename: in.File, StartLine: int64(searches.Pos.Line)}
+	loc := &profile.Location{Line: []profile.Line{{Function: function, Line: int64(in.Line)}}}
+	misnamed := &profile.Profile{Location: []*profile.Location{loc}, Sample: []*profile.Sample{{Location: []*profile.Location{loc}, Value: []int64{7}}}}
+	if m := add(&Profile{pprof: misnamed}); m.Ours != 7 || m.Stale != 0 {
+		t.Errorf("a callee's line: %d samples taken as ours, %d as stale", m.Ours, m.Stale)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -27,7 +28,7 @@ var (
 const (
 	pageFunctions = 40 // with source and assembly
 	pageRows      = 12 // in the table of hot functions
-	pageFindings  = 10
+	pageFindings  = 50
 )
 
 type page struct {
@@ -38,6 +39,9 @@ type page struct {
 	Benchmarks []explain.Benchmark
 	Hot        []hotRow
 	Findings   []findingRow
+	Coverage   []string
+	HotLines   []linesRow
+	First      *listing // the hottest, which comes before all else
 	Listings   []*listing
 	Omitted    int
 }
@@ -49,9 +53,11 @@ type hotRow struct {
 	Listing     *listing // nil for a function that is not the user's
 }
 
+type linesRow struct{ Share, Pos, Func, Others, Source string }
+
 type findingRow struct {
 	*explain.Group
-	Others, Evidence, Anchor string
+	Others, Places, Evidence, Anchor string
 }
 
 // A listing is a function's source beside its assembly.
@@ -97,8 +103,8 @@ func warm(samples, most float64) warmth {
 
 // HTML writes one page that needs no other file.
 func HTML(w io.Writer, r *explain.Report) error {
-	p := page{CSS: template.CSS(pageCSS), Summary: summary(r), Unit: unit(r), Warnings: r.Warnings, Benchmarks: r.Benchmarks}
-	groups := r.Groups()
+	p := page{CSS: template.CSS(pageCSS), Summary: summary(r), Unit: cmp.Or(r.Unit, "samples"), Warnings: r.Warnings, Benchmarks: r.Benchmarks}
+	groups := r.Groups
 	funcs := interesting(r, groups)
 	p.Omitted = max(0, len(funcs)-pageFunctions)
 	byName, byFunc := map[string]*listing{}, map[*facts.Func]*listing{}
@@ -112,17 +118,27 @@ func HTML(w io.Writer, r *explain.Report) error {
 		p.Hot = append(p.Hot, hotRow{facts.ShortName(f.Func), percent(f.Samples, r.Samples), f.Samples, 100 * f.Samples / r.Samples, byName[f.Func]})
 	}
 	for _, g := range groups[:min(len(groups), pageFindings)] {
-		row := findingRow{Group: g, Others: others(g), Evidence: evidence(r, g)}
+		row := findingRow{Group: g, Others: others(g), Places: elsewhere(r, g), Evidence: evidence(r, g)}
 		if l := byFunc[g.In]; l != nil {
-			row.Anchor = fmt.Sprintf("%s-%d", l.ID, g.Line)
+			row.Anchor = fmt.Sprintf("%s-%d", l.ID, g.LineIn)
 		}
 		p.Findings = append(p.Findings, row)
+	}
+	if r.Coverage != nil {
+		p.Coverage = coverage(r)
+	}
+	for _, hot := range r.HotLines {
+		pos := source.Pos{File: hot.File, Line: hot.Lines[0].Line}
+		p.HotLines = append(p.HotLines, linesRow{percent(hot.Samples, r.Samples), pos.String(), facts.ShortName(hot.Func), otherLines(r, hot), hot.Lines[0].Source})
+	}
+	if r.Heat != nil && len(p.Listings) > 0 {
+		p.First, p.Listings = p.Listings[0], p.Listings[1:]
 	}
 	return pageTemplate.Execute(w, p)
 }
 
-// interesting returns the functions to list: those of the leading findings,
-// the user's other hot ones, and those of the other findings.
+// interesting returns the functions to list: the user's hottest, counting the
+// time that each spends in the runtime and in libraries, and then those of the findings.
 func interesting(r *explain.Report, groups []*explain.Group) (funcs []*facts.Func) {
 	seen := map[*facts.Func]bool{}
 	add := func(f *facts.Func) {
@@ -130,11 +146,15 @@ func interesting(r *explain.Report, groups []*explain.Group) (funcs []*facts.Fun
 			seen[f], funcs = true, append(funcs, f)
 		}
 	}
-	for _, g := range groups[:min(len(groups), pageFindings)] {
-		add(g.In)
-	}
-	for _, hot := range r.Functions {
-		for _, f := range r.Program.Lookup(hot.Func) {
+	if r.Heat != nil {
+		own := map[*facts.Func]float64{}
+		for _, h := range r.Heat.Hits {
+			own[h.Func] += h.Samples
+		}
+		hot := slices.SortedFunc(maps.Keys(own), func(a, b *facts.Func) int {
+			return cmp.Or(cmp.Compare(own[b], own[a]), cmp.Compare(a.Name, b.Name))
+		})
+		for _, f := range hot[:min(len(hot), pageFunctions-pageRows)] {
 			add(f)
 		}
 	}
@@ -147,7 +167,7 @@ func interesting(r *explain.Report, groups []*explain.Group) (funcs []*facts.Fun
 func newListing(r *explain.Report, f *facts.Func) *listing {
 	l := &listing{Name: facts.ShortName(f.Name), Pos: f.Pos.String()}
 	if r.Heat != nil {
-		l.Samples = fmt.Sprintf("%d %s in it, %d with its callees", r.Heat.Flat[f.Name], unit(r), r.Heat.Cumulative[f])
+		l.Samples = fmt.Sprintf("%d %s in it, %d with its callees", r.Heat.Flat[f.Name], r.Unit, r.Heat.Cumulative[f])
 	}
 	marks := marks(f)
 	heat := make([]float64, len(f.Code.Instrs))
@@ -187,14 +207,14 @@ func notes(r *explain.Report, f *facts.Func) map[int][]*note {
 			continue
 		}
 		alike := func(n *note) bool {
-			return n.Remedy == finding.Remedy && (n.Kind == explain.Bounds || n.Message == finding.Message)
+			return n.Kind == finding.Kind && n.Remedy == finding.Remedy && (n.Kind == explain.Bounds || n.Message == finding.Message)
 		}
-		i := slices.IndexFunc(byLine[finding.Line], alike)
+		i := slices.IndexFunc(byLine[finding.LineIn], alike)
 		if i < 0 {
-			i = len(byLine[finding.Line])
-			byLine[finding.Line] = append(byLine[finding.Line], &note{Finding: finding})
+			i = len(byLine[finding.LineIn])
+			byLine[finding.LineIn] = append(byLine[finding.LineIn], &note{Finding: finding})
 		}
-		n := byLine[finding.Line][i]
+		n := byLine[finding.LineIn][i]
 		n.Count++
 		n.samples += *cmp.Or(finding.Samples, new(int64))
 		n.Evidence = evidence(r, &explain.Group{Finding: n.Finding, Samples: n.samples})

@@ -11,12 +11,13 @@ import (
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/explain"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/heat"
 )
 
 const markup = `</td></script><img src=x onerror="document.title='ran'">`
 
 const fixture = "package p\n\nfunc F(p []byte, f func(string)) (sum byte) {\n\tfor i := range 9 {\n" +
-	"\t\tsum += p[i] // \x1b[2J" + markup + "\n\t\tf(`" + markup + "`)\n\t}\n\treturn sum\n}\n"
+	"\t\tsum += p[i] // \x1b[2J" + markup + "\n\t\tf(`" + markup + "`)\n\t}\n\treturn sum\n}\n\nfunc Hottest() {}\n"
 
 func explainFixture(t *testing.T) *explain.Report {
 	dir := t.TempDir()
@@ -32,9 +33,24 @@ func explainFixture(t *testing.T) *explain.Report {
 	return r
 }
 
+func TestPageOpensOnHottestFunction(t *testing.T) {
+	r := explainFixture(t)
+	r.Heat, r.Samples = heat.New(r.Program, heat.Scope{}), 100
+	for name, samples := range map[string]float64{"p.F": 10, "p.Hottest": 90} {
+		r.Heat.Hits = append(r.Heat.Hits, &heat.Hit{Site: heat.Site{Func: r.Program.Lookup(name)[0]}, Samples: samples})
+	}
+	var html bytes.Buffer
+	if err := HTML(&html, r); err != nil {
+		t.Fatal(err)
+	}
+	if heading := regexp.MustCompile(`<h2>.*`).Find(html.Bytes()); !bytes.Contains(heading, []byte("p.Hottest")) {
+		t.Errorf("the first heading is %s", heading)
+	}
+}
+
 func TestTextKeepsSourceInert(t *testing.T) {
 	var out bytes.Buffer
-	if err := Text(&out, explainFixture(t), 0); err != nil {
+	if err := Text(&out, explainFixture(t)); err != nil {
 		t.Fatal(err)
 	}
 	if text := out.String(); strings.Contains(text, "\x1b") || !strings.Contains(text, "sum += p[i]") {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/token"
+	"go/types"
 	"os"
 	"slices"
 	"strings"
@@ -53,6 +54,7 @@ type Package struct {
 	Program *Program
 
 	root inspector.Cursor
+	uses map[types.Object][]Node
 }
 
 const mode = packages.LoadSyntax | packages.NeedModule | packages.NeedForTest

@@ -3,13 +3,199 @@ package remedies
 import (
 	"fmt"
 	"io"
-	"strconv"
+	"slices"
+	"strings"
 	"sync"
 )
+
+func stackArrayBefore(p []byte) int {
+	scratch := make([]byte, len(p)-1)
+	return copy(scratch, p) + cap(scratch)
+}
+
+func stackArrayAfter(p []byte) int {
+	var scratch []byte
+	if len(p)-1 <= 512 {
+		scratch = make([]byte, 512)[: len(p)-1 : len(p)-1]
+	} else {
+		scratch = make([]byte, len(p)-1)
+	}
+	return copy(scratch, p) + cap(scratch)
+}
+
+var text = "é\xffa text of more than thirty-two runes, not all of them valid"
+
+func stackArray2Before(p []byte) int {
+	r := []rune(text)
+	return len(r) + int(r[len(p)%4])
+}
+
+func stackArray2After(p []byte) int {
+	r := make([]rune, 0, 128)
+	for _, c := range text {
+		r = append(r, c)
+	}
+	return len(r) + int(r[len(p)%4])
+}
+
+var kept any
+
+func stackArrayMissEscapes(n int) { scratch := make([]byte, n); kept = scratch }
+
+func copyOnRarePathBefore(p []byte) int {
+	head := make([]byte, 0, 80)
+	head = append(head, p...)
+	if len(head) == 1 {
+		panic(fmt.Sprintf("only %q", head))
+	}
+	return len(head)
+}
+
+func copyOnRarePathAfter(p []byte) int {
+	head := make([]byte, 0, 80)
+	head = append(head, p...)
+	if len(head) == 1 {
+		panic(fmt.Sprintf("only %q", append([]byte{}, head...)))
+	}
+	return len(head)
+}
+
+func copyOnRarePathMissWrites(r io.Reader, fail bool) int {
+	head := make([]byte, 80)
+	if fail {
+		r.Read(head)
+		panic(head[0])
+	}
+	return len(head)
+}
+
+type device struct {
+	w              io.Writer
+	queue          interface{ Push([]byte) }
+	commandScratch [2]byte
+}
+
+var dev = &device{w: io.Discard}
+
+func (d *device) scratchInOwnerBefore(x byte) int {
+	command := [2]byte{0x80, x}
+	n, _ := d.w.Write(command[:])
+	return n
+}
+
+func (d *device) scratchInOwnerAfter(x byte) int {
+	command := &d.commandScratch
+	*command = [2]byte{0x80, x}
+	n, _ := d.w.Write(command[:])
+	return n
+}
+
+func scratchInOwnerBefore(p []byte) int { return dev.scratchInOwnerBefore(p[0]) }
+func scratchInOwnerAfter(p []byte) int  { return dev.scratchInOwnerAfter(p[0]) }
+
+func (d *device) scratchInOwnerMissKept(x byte) {
+	command := [2]byte{0x80, x}
+	d.queue.Push(command[:])
+}
+
+func (d *device) scratchInOwnerMissReturned(x byte) []byte {
+	command := [2]byte{0x80, x}
+	d.w.Write(command[:])
+	return command[:]
+}
+
+type window [1 << 18]byte
+
+func usePoolBefore(p []byte) int {
+	w := new(window)
+	return copy(w[:], p) + int(w[20])
+}
+
+var wPool = sync.Pool{New: func() any { return new(window) }}
+
+func usePoolAfter(p []byte) int {
+	pooled := wPool.Get().(*window)
+	defer wPool.Put(pooled)
+	clear(pooled[:])
+	w := pooled
+	return copy(w[:], p) + int(w[20])
+}
+
+func usePoolMissKept(p []byte) []byte {
+	w := new(window)
+	return w[:copy(w[:], p)]
+}
 
 type pixel struct{ r, g, b uint32 }
 
 func (p pixel) gray() int { return int(p.r+p.g+p.b) / 3 }
+
+var pixels [100]*pixel
+
+func allocateTogetherBefore(p []byte) int {
+	for i, x := range p {
+		pixels[i] = &pixel{r: uint32(x)}
+	}
+	return int(pixels[0].r) * min(len(p), 1)
+}
+
+func allocateTogetherAfter(p []byte) int {
+	block := make([]pixel, len(p))
+	for i, x := range p {
+		block[i] = pixel{r: uint32(x)}
+		pixels[i] = &block[i]
+	}
+	return int(pixels[0].r) * min(len(p), 1)
+}
+
+func allocateTogetherMissSeldom(p []byte) {
+	for i, x := range p {
+		if x == 0 {
+			pixels[i] = &pixel{r: 1}
+		}
+	}
+}
+
+//go:noinline
+func callerProvidesBeforePad(p []byte) []byte {
+	out := make([]byte, len(p)+1)
+	copy(out, p)
+	return out
+}
+
+func callerProvidesBefore(p []byte) int { return int(callerProvidesBeforePad(p)[len(p)]) }
+
+func pad(dst, p []byte) []byte {
+	out := slices.Grow(dst[:0], len(p)+1)[:len(p)+1]
+	clear(out)
+	copy(out, p)
+	return out
+}
+
+var reused []byte
+
+func callerProvidesAfter(p []byte) int { reused = pad(reused, p); return int(reused[len(p)]) }
+
+func callerProvidesMissKept(n int) []byte {
+	out := make([]byte, n)
+	kept = out
+	return out
+}
+
+//go:noinline
+func returnValueBeforeNew(p []byte) *pixel { return &pixel{r: uint32(p[9])} }
+
+func returnValueBefore(p []byte) int { return int(returnValueBeforeNew(p).r) }
+
+//go:noinline
+func newPixel(p []byte) pixel { return pixel{r: uint32(p[9])} }
+
+func returnValueAfter(p []byte) int { return int(newPixel(p).r) }
+
+//go:noinline
+func returnValueMissShared() *pixel { return &pixel{r: 1} }
+
+func share() { pixels[0] = returnValueMissShared() }
 
 type color interface{ gray() int }
 
@@ -19,34 +205,29 @@ func concreteResultBeforeAt(p []byte) color { return pixel{uint32(p[0]), uint32(
 func concreteResultBefore(p []byte) int { return concreteResultBeforeAt(p).gray() }
 
 //go:noinline
-func pixelAt(p []byte) pixel { return pixel{uint32(p[0]), uint32(p[1]), uint32(p[2])} }
-
-func concreteResultAfter(p []byte) int { return pixelAt(p).gray() }
-
-var (
-	lastValue any
-	lastPixel pixel
-)
-
-func concreteParameterBefore(p []byte) int {
-	lastValue = pixelAt(p)
-	return lastValue.(pixel).gray()
+func concreteResultBeforeAtConcrete(p []byte) pixel {
+	return pixel{uint32(p[0]), uint32(p[1]), uint32(p[2])}
 }
 
-func concreteParameterAfter(p []byte) int {
-	lastPixel = pixelAt(p)
-	return lastPixel.gray()
+func concreteResultAfter(p []byte) int { return concreteResultBeforeAtConcrete(p).gray() }
+
+func concreteResultMissNil(p []byte) color {
+	if len(p) == 0 {
+		return nil
+	}
+	return pixel{r: uint32(p[0])}
 }
 
 type bootstrapBuffer struct {
-	buf       []byte
-	bootstrap [64]byte
+	buf    []byte
+	array  [64]byte
+	length int
 }
 
 //go:noinline
 func (b *bootstrapBuffer) write(p []byte) {
 	if b.buf == nil {
-		b.buf = b.bootstrap[:0]
+		b.buf = b.array[:0]
 	}
 	b.buf = append(b.buf, p...)
 }
@@ -57,196 +238,61 @@ func keepLengthBefore(p []byte) int {
 	return len(b.buf)
 }
 
-type lengthBuffer struct {
-	n     int
-	array [64]byte
-}
-
-//go:noinline
-func (b *lengthBuffer) write(p []byte) { b.n += copy(b.array[b.n:], p) }
-
 func keepLengthAfter(p []byte) int {
-	var b lengthBuffer
-	b.write(p[:5])
-	return b.n
-}
-
-func stackArrayBefore(p []byte) int {
-	scratch := make([]byte, len(p))
-	return copy(scratch, p) + int(scratch[1])
-}
-
-func stackArrayAfter(p []byte) int {
-	var array [256]byte
-	scratch := array[:min(len(p), len(array))]
-	if len(p) > len(array) {
-		scratch = make([]byte, len(p))
-	}
-	return copy(scratch, p) + int(scratch[1])
-}
-
-//go:noinline
-func passStateBeforeCounter(n int) func() int { return func() int { n++; return n } }
-
-func passStateBefore(p []byte) int { return passStateBeforeCounter(len(p))() }
-
-type tally struct{ n int }
-
-func (t *tally) next() int { t.n++; return t.n }
-
-func passStateAfter(p []byte) int {
-	t := tally{len(p)}
-	return t.next()
-}
-
-type device struct {
-	w       io.Writer
-	scratch [2]byte
-}
-
-var dev = &device{w: io.Discard}
-
-func scratchInOwnerBefore(p []byte) int {
-	command := [2]byte{0x80, p[0]}
-	n, _ := dev.w.Write(command[:])
-	return n
-}
-
-func scratchInOwnerAfter(p []byte) int {
-	dev.scratch = [2]byte{0x80, p[0]}
-	n, _ := dev.w.Write(dev.scratch[:])
-	return n
-}
-
-//go:noinline
-func callerProvidesBeforeNew(p []byte) *pixel { return &pixel{r: uint32(p[9])} }
-
-func callerProvidesBefore(p []byte) int { return callerProvidesBeforeNew(p).gray() }
-
-//go:noinline
-func newPixel(p []byte) pixel { return pixel{r: uint32(p[9])} }
-
-func callerProvidesAfter(p []byte) int { return newPixel(p).gray() }
-
-var lastPointer *pixel
-
-func storeValueBefore(p []byte) int {
-	px := pixelAt(p)
-	lastPointer = &px
-	return lastPointer.gray()
-}
-
-func storeValueAfter(p []byte) int {
-	lastPixel = pixelAt(p)
-	return lastPixel.gray()
-}
-
-type window [1 << 18]byte
-
-func usePoolBefore(p []byte) int {
-	w := new(window)
-	return copy(w[:], p) + int(w[3])
-}
-
-var windows = sync.Pool{New: func() any { return new(window) }}
-
-func usePoolAfter(p []byte) int {
-	w := windows.Get().(*window)
-	defer windows.Put(w)
-	return copy(w[:], p) + int(w[3])
+	var b bootstrapBuffer
+	b.length = copy(b.array[:], p[:5])
+	return len(b.array[:b.length])
 }
 
 func reserveCapacityBefore(p []byte) int {
-	var out []byte
+	var out []int
 	for _, x := range p {
-		out = append(out, x, x)
+		out = append(out, int(x), 0)
 	}
 	return len(out)
 }
 
-var reused []byte
-
 func reserveCapacityAfter(p []byte) int {
-	reused = reused[:0]
+	var out []int
+	out = slices.Grow(out, 2*len(p))
 	for _, x := range p {
-		reused = append(reused, x, x)
+		out = append(out, int(x), 0)
 	}
-	return len(reused)
+	return len(out)
 }
 
-var prefix = "a prefix of more than thirty-two bytes: "
-
-func appendBytesBefore(p []byte) int {
-	line := prefix + string(p)
-	return len(line) + int(line[3])
-}
-
-func appendBytesAfter(p []byte) int {
-	reused = append(append(reused[:0], prefix...), p...)
-	return len(reused) + int(reused[3])
-}
-
-func reuseMapBefore(p []byte) int {
-	seen := make(map[byte]bool, len(p))
+func reserveCapacityMissSeldom(p []byte) (n int) {
+	var out []int
 	for _, x := range p {
-		seen[x] = true
-	}
-	return len(seen)
-}
-
-var seenBytes = make(map[byte]bool, 256)
-
-func reuseMapAfter(p []byte) int {
-	clear(seenBytes)
-	for _, x := range p {
-		seenBytes[x] = true
-	}
-	return len(seenBytes)
-}
-
-func startOnceBefore(p []byte) int {
-	done := make(chan int)
-	go func() { done <- len(p) }()
-	return <-done
-}
-
-var jobs, results = make(chan []byte), make(chan int)
-
-func init() {
-	go func() {
-		for p := range jobs {
-			results <- len(p)
+		if x == 0 {
+			out = append(out, 0)
 		}
-	}()
+	}
+	return len(out)
 }
 
-func startOnceAfter(p []byte) int {
-	jobs <- p
-	return <-results
+func useBuilderBefore(p []byte) int {
+	s := "x"
+	for i := range p {
+		s += text[:i%9]
+	}
+	return len(s)
 }
 
-var shared counter
+func useBuilderAfter(p []byte) int {
+	s := "x"
+	var parts strings.Builder
+	for i := range p {
+		parts.WriteString(text[:i%9])
+	}
+	s += parts.String()
+	return len(s)
+}
 
-func deferInFunctionBefore(p []byte) int {
-	c := &shared
+func useBuilderMissRead(p []byte) int {
+	s := "x"
 	for range p {
-		c.depth++
-		defer c.leave()
+		s += text[:len(s)%9]
 	}
-	return len(p)
-}
-
-func deferInFunctionAfter(p []byte) int {
-	for _, x := range p {
-		shared.addDeferred(x)
-	}
-	return len(p)
-}
-
-//go:noinline
-func appendVariantBefore(p []byte) int { return len(fmt.Sprint(len(p))) }
-
-func appendVariantAfter(p []byte) int {
-	var digits [20]byte
-	return len(strconv.AppendInt(digits[:0], int64(len(p)), 10))
+	return len(s)
 }

@@ -1,9 +1,189 @@
+// Package remedies has functions for each remedy, named after it. Before gets
+// the remedy. After has the code that it shows, and computes the same. Each
+// Miss has the same sort of finding, but breaks one precondition.
 package remedies
 
-import (
-	"crypto/subtle"
-	"encoding/binary"
+var (
+	key    = []byte("a key that is at least as long as the longest of the test's inputs, and then some more")
+	offset = 3
 )
+
+func checkLengthBefore(p []byte) (sum int) {
+	k := key
+	for i := range p {
+		sum += int(p[i]) * int(k[i]+1)
+	}
+	return sum
+}
+
+func checkLengthAfter(p []byte) (sum int) {
+	k := key
+	k = k[:len(p):len(k)]
+	for i := range p {
+		sum += int(p[i]) * int(k[i]+1)
+	}
+	return sum
+}
+
+// The length of k is used later, so k must stay as it is.
+func checkLength2Before(p []byte) (sum int) {
+	k, i := key, 0
+	i = 0
+	for ; i < len(p); i++ {
+		sum += int(k[i])
+	}
+	return sum + len(k)
+}
+
+func checkLength2After(p []byte) (sum int) {
+	k, i := key, 0
+	if len(k) < len(p) {
+		panic("k is too short")
+	}
+	for ; i < len(p); i++ {
+		sum += int(k[i])
+	}
+	return sum + len(k)
+}
+
+func checkLength3Before(p []byte) (sum int) {
+	for i := range p {
+		sum += int(key[i])
+	}
+	return sum
+}
+
+func checkLength3After(p []byte) (sum int) {
+	keys := key[:len(p):len(key)]
+	for i := range p {
+		sum += int(keys[i])
+	}
+	return sum
+}
+
+func checkLengthMissOffset(a, b []int, off int) (n int) {
+	for i := range a {
+		n += b[i+off]
+	}
+	return n
+}
+
+func checkLengthMissExit(a, b []int) (n int) {
+	for i := range a {
+		if a[i] < 0 {
+			break
+		}
+		n += b[i]
+	}
+	return n
+}
+
+func checkLengthMissCondition(a, b []int) (n int) {
+	for i := range a {
+		if a[i] > 0 && b[i] > 0 {
+			n++
+		}
+	}
+	return n
+}
+
+func checkLengthMissElement(a, b []int) (n int) {
+	for _, i := range a {
+		n += b[i]
+	}
+	return n
+}
+
+func checkLengthMissGrows(a, b []int) (n int) {
+	for i := range a {
+		b = append(b, i)
+		n += b[i]
+	}
+	return n
+}
+
+func checkLengthMissGrownElsewhere(a []int, grow func()) (n int) {
+	for i := range a {
+		grow()
+		n += int(key[i])
+	}
+	return n
+}
+
+func checkLengthMissSkips(a, b []int) (n int) {
+	for i := 0; i < len(a); i++ {
+		n += b[i]
+		i += a[0]
+	}
+	return n
+}
+
+func windowBefore(p []byte) (sum int) {
+	k, off := key, offset
+	for i := range p {
+		sum += int(k[i+off])
+	}
+	return sum
+}
+
+func windowAfter(p []byte) (sum int) {
+	k, off := key, offset
+	if len(p) > 0 {
+		part := k[off:len(k):len(k)][:len(p)]
+		for i := range p {
+			sum += int(part[i])
+		}
+	}
+	return sum
+}
+
+func windowMissMoves(a, b []int, off int) (n int) {
+	for i := range a {
+		n += b[i+off]
+		off = n
+	}
+	return n
+}
+
+// start is negative for some inputs.
+func start(p []byte) int { return len(p)%3 - offset + 2 }
+
+func unsignedGuardBefore(p []byte) (sum int) {
+	i := start(p)
+	for ; i < len(p); i++ {
+		sum += int(p[i])
+	}
+	return sum
+}
+
+func unsignedGuardAfter(p []byte) (sum int) {
+	i := start(p)
+	if i < 0 {
+		_ = p[i]
+	}
+	for ; uint(i) < uint(len(p)); i++ {
+		sum += int(p[i])
+	}
+	return sum
+}
+
+func unsignedGuardMissLater(p []byte, i int) (sum int) {
+	for i < len(p) {
+		i += 2
+		sum += int(p[i])
+	}
+	return sum
+}
+
+func unsignedGuardMissSkipsNegative(p []byte, i int) (sum int) {
+	for ; i < len(p); i++ {
+		if i%8 < -1 {
+			continue
+		}
+		sum += int(p[i])
+	}
+	return sum
+}
 
 func checkEarlyBefore(p []byte) int {
 	return int(p[0]) + int(p[2]) + int(p[5]) + int(p[7])
@@ -14,85 +194,40 @@ func checkEarlyAfter(p []byte) int {
 	return int(p[0]) + int(p[2]) + int(p[5]) + int(p[7])
 }
 
+func checkEarlyMissExit(p []byte) int {
+	n := int(p[0])
+	if n == 0 {
+		return 0
+	}
+	return n + int(p[7])
+}
+
+func checkEarlyMissCondition(p []byte) bool { return p[0] == 0 || p[7] == 0 }
+
 var (
-	weightSlice = []int{3, 1, 4, 1, 5, 9, 2, 6, 5, 3, 5, 8, 9, 7, 9, 3}
-	weightArray = [16]int(weightSlice)
+	weights  = []int{3, 1, 4, 1, 5, 9, 2, 6}
+	replaced = []int{3, 1, 4, 1, 5, 9, 2, 6}
 )
 
 func fixedArrayBefore(p []byte) (sum int) {
 	for _, x := range p {
-		sum += weightSlice[x%16]
+		sum += weights[x%8]
 	}
 	return sum
 }
 
 func fixedArrayAfter(p []byte) (sum int) {
+	var weights = [8]int{3, 1, 4, 1, 5, 9, 2, 6}
 	for _, x := range p {
-		sum += weightArray[x&15]
+		sum += weights[x%8]
 	}
 	return sum
 }
 
-var order = [3]uint8{14, 10, 4}
+func fixedArrayMissRange(x byte) int { return weights[x] }
+func fixedArrayMissSigned(x int) int { return weights[x%8] }
 
-func constantIndexBefore(p []byte) (sum int) {
-	m := (*[16]byte)(p)
-	for i := range order {
-		sum = 3*sum + int(m[order[i]])
-	}
-	return sum
-}
-
-func constantIndexAfter(p []byte) int {
-	m := (*[16]byte)(p)
-	return 3*(3*int(m[14])+int(m[10])) + int(m[4])
-}
-
-var (
-	key    = make([]byte, 4096)
-	masked = make([]byte, 4096)
-)
-
-func resliceFirstBefore(p []byte) (sum int) {
-	k := key
-	for i := range p {
-		sum += int(p[i]) * int(k[i]+1)
-	}
-	return sum
-}
-
-func resliceFirstAfter(p []byte) (sum int) {
-	k := key[:len(p)]
-	for i := range p {
-		sum += int(p[i]) * int(k[i]+1)
-	}
-	return sum
-}
-
-func advanceSliceBefore(p []byte) (sum int) {
-	for i := 0; i < len(p)/8; i++ {
-		sum += int(binary.LittleEndian.Uint64(p[8*i:]))
-	}
-	return sum
-}
-
-func advanceSliceAfter(p []byte) (sum int) {
-	for len(p) >= 8 {
-		sum += int(binary.LittleEndian.Uint64(p[:8]))
-		p = p[8:]
-	}
-	return sum
-}
-
-func wordWideBefore(p []byte) int {
-	dst, k := masked, key
-	for i := range p {
-		dst[i] = p[i] ^ k[i]
-	}
-	return int(dst[9])
-}
-
-func wordWideAfter(p []byte) int {
-	subtle.XORBytes(masked, p, key)
-	return int(masked[9])
+func fixedArrayMissReplaced(x byte, with []int) int {
+	defer func() { replaced = with }()
+	return replaced[x%8]
 }

@@ -2,113 +2,204 @@ package remedies
 
 import (
 	"bytes"
-	"io"
+	"crypto/subtle"
 )
 
-var seen int
+var order = [3]uint8{14, 10, 4}
 
-//go:noinline
-func report(x byte) { seen += int(x) }
-
-//go:noinline
-func reportAll(p []byte) {
-	for _, x := range p {
-		seen += int(x)
-	}
-}
-
-func separateCallsBefore(p []byte) int {
-	sum, xor := 0, 0
-	for _, x := range p {
-		report(x)
-		sum, xor = sum+int(x), xor^int(x)
-	}
-	return sum + xor
-}
-
-func separateCallsAfter(p []byte) int {
-	reportAll(p)
-	sum, xor := 0, 0
-	for _, x := range p {
-		sum, xor = sum+int(x), xor^int(x)
-	}
-	return sum + xor
-}
-
-// Thirty-two values are more than the registers of amd64 or of arm64.
-func splitLoopBefore(p []byte) int {
-	var a0, a1, a2, a3, a4, a5, a6, a7, b0, b1, b2, b3, b4, b5, b6, b7 int
-	var c0, c1, c2, c3, c4, c5, c6, c7, d0, d1, d2, d3, d4, d5, d6, d7 int
-	for _, x := range p {
-		a0, a1, a2, a3, a4, a5, a6, a7 = a7+int(x), a0, a1, a2, a3, a4, a5, a6
-		b0, b1, b2, b3, b4, b5, b6, b7 = b7+int(x^1), b0, b1, b2, b3, b4, b5, b6
-		c0, c1, c2, c3, c4, c5, c6, c7 = c7+int(x^2), c0, c1, c2, c3, c4, c5, c6
-		d0, d1, d2, d3, d4, d5, d6, d7 = d7+int(x^3), d0, d1, d2, d3, d4, d5, d6
-	}
-	return a0 + b0 + c0 + d0
-}
-
-//go:noinline
-func splitLoopAfterPass(p []byte, flip byte) int {
-	var v0, v1, v2, v3, v4, v5, v6, v7 int
-	for _, x := range p {
-		v0, v1, v2, v3, v4, v5, v6, v7 = v7+int(x^flip), v0, v1, v2, v3, v4, v5, v6
-	}
-	return v0
-}
-
-func splitLoopAfter(p []byte) int {
-	return splitLoopAfterPass(p, 0) + splitLoopAfterPass(p, 1) + splitLoopAfterPass(p, 2) + splitLoopAfterPass(p, 3)
-}
-
-var (
-	reader               = new(bytes.Reader)
-	stream io.ByteReader = reader
-)
-
-func concreteCallBefore(p []byte) int {
-	reader.Reset(p)
-	return concreteCallBeforeSum(stream)
-}
-
-//go:noinline
-func concreteCallBeforeSum(r io.ByteReader) (sum int) {
-	for x, err := r.ReadByte(); err == nil; x, err = r.ReadByte() {
-		sum += int(x)
+func expandBefore(p []byte) (sum int) {
+	m := (*[16]byte)(p)
+	for i := range order {
+		sum = 3*sum + int(m[order[i]])
 	}
 	return sum
 }
 
-func concreteCallAfter(p []byte) (sum int) {
-	reader.Reset(p)
-	r, ok := stream.(*bytes.Reader)
-	if !ok {
-		return concreteCallBeforeSum(stream)
-	}
-	for x, err := r.ReadByte(); err == nil; x, err = r.ReadByte() {
-		sum += int(x)
+//hotpath:expand expandBeforeExpanded
+func expandAfter(p []byte) int {
+	m := (*[16]byte)(p)
+	return 3*(3*int(m[14])+int(m[10])) + int(m[4])
+}
+
+func expandMissVariable(p []byte) (sum int) {
+	for i := range p {
+		sum = 3*sum + int(order[i])
 	}
 	return sum
 }
 
-var (
-	weigh    = double
-	doubling = true
-)
-
-func directCallBefore(p []byte) (sum int) {
-	for _, x := range p {
-		sum += weigh(x)
+func expandMissData(p []byte) (sum int) {
+	for i := range 8 {
+		sum = 3*sum + int(order[p[i]])
 	}
 	return sum
 }
 
-func directCallAfter(p []byte) (sum int) {
-	if !doubling {
-		return len(p)
+func wordWideBefore(p []byte) int {
+	dst, k := make([]byte, 100), key
+	for i := range p {
+		dst[i] = p[i] ^ k[i]
 	}
+	return int(dst[9])
+}
+
+func wordWideAfter(p []byte) int {
+	dst, k := make([]byte, 100), key
+	subtle.XORBytes(dst[:len(p):len(dst)], p, k[:len(p):len(k)])
+	return int(dst[9])
+}
+
+func wordWide2Before(p []byte) int {
+	var dst [32]byte
+	for i, x := range p {
+		dst[i] = x
+	}
+	return int(dst[5])
+}
+
+func wordWide2After(p []byte) int {
+	var dst [32]byte
+	copy(dst[:len(p)], p)
+	return int(dst[5])
+}
+
+func wordWide3Before(p []byte) int {
+	i := start(p)
+	for ; i < len(p); i++ {
+		if p[i] == ',' {
+			break
+		}
+	}
+	return i
+}
+
+func wordWide3After(p []byte) int {
+	i := start(p)
+	if i < len(p) {
+		if skip := bytes.IndexByte(p[i:], ','); skip >= 0 {
+			i += skip
+		} else {
+			i = len(p)
+		}
+	}
+	return i
+}
+
+func wordWide4Before(p []byte) int {
+	for i, x := range p {
+		if x == ',' {
+			return i + 1
+		}
+	}
+	return -1
+}
+
+func wordWide4After(p []byte) int {
+	if i := bytes.IndexByte(p, ','); i >= 0 {
+		return i + 1
+	}
+	return -1
+}
+
+func wordWide5Before(p []byte) int {
+	k := key
+	for i := range p {
+		if p[i] != k[i] {
+			return 1
+		}
+	}
+	return 0
+}
+
+func wordWide5After(p []byte) int {
+	k := key
+	if !bytes.Equal(p, k[:len(p):len(k)]) {
+		return 1
+	}
+	return 0
+}
+
+func wordWideMissChained(p []byte) {
+	for i := 1; i < len(p); i++ {
+		p[i] ^= p[i-1]
+	}
+}
+
+func wordWideMissWider(a, b []uint16) {
+	for i := range a {
+		a[i] ^= b[i]
+	}
+}
+
+func wordWideMissShortSearch(p []byte, n int) int {
+	for i := 0; i < n; i++ {
+		if p[i] == 0 {
+			return i
+		}
+	}
+	return -1
+}
+
+func wordWideMissPosition(a, b []byte) int {
+	for i := range a {
+		if a[i] != b[i] {
+			return i
+		}
+	}
+	return -1
+}
+
+var modulus = 251
+
+//go:noinline
+func constantDivisorBefore(p []byte) (sum int) {
 	for _, x := range p {
-		sum += double(x)
+		sum = (3*sum + int(x)) % modulus
 	}
 	return sum
+}
+
+func constantDivisorAfter(p []byte) (sum int) {
+	if modulus == 251 {
+		for _, x := range p {
+			sum = (3*sum + int(x)) % 251
+		}
+	} else {
+		return constantDivisorBefore(p)
+	}
+	return sum
+}
+
+func constantDivisorMissVaries(p []byte, d int) (sum int) {
+	for _, x := range p {
+		sum += int(x) / d
+	}
+	return sum
+}
+
+var _, _ = constantDivisorMissVaries(nil, 3), constantDivisorMissVaries(nil, 5)
+
+func skipDivisionBefore(p []byte) (at int) {
+	for range 100 {
+		at = (at + 1) % (len(p) - 8)
+	}
+	return at
+}
+
+func skipDivisionAfter(p []byte) (at int) {
+	for range 100 {
+		next := at + 1
+		if next < 0 || next >= len(p)-8 {
+			next %= len(p) - 8
+		}
+		at = next
+	}
+	return at
+}
+
+func skipDivisionMissQuotient(p []byte) (at int) {
+	for range 100 {
+		at = (at + 1) / len(p)
+	}
+	return at
 }

@@ -1,0 +1,149 @@
+package explain
+
+import (
+	"cmp"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/heat"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/remedy"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
+)
+
+// A work is a sort of thing that the runtime or a library does for a line.
+type work struct {
+	name, words string
+	prefixes    []string // of the symbols that do it
+}
+
+var works = []work{
+	{"map", "a map", []string{"runtime.map", "internal/runtime/maps.", "sync.(*Map)"}},
+	{"channel", "a channel", []string{"runtime.chan", "runtime.select", "runtime.closechan"}},
+	{"lock", "a lock", []string{"sync.(*Mutex)", "sync.(*RWMutex)", "internal/sync.(*Mutex)"}},
+	{"copy", "copying", []string{"runtime.memmove", "runtime.typedmemmove", "runtime.typedslicecopy", "runtime.slicecopy", "runtime.duffcopy", "runtime.wbMove"}},
+	{"clear", "clearing memory", []string{"runtime.memclr", "runtime.typedmemclr", "runtime.duffzero", "runtime.wbZero"}},
+	{"conversion", "a conversion", []string{"runtime.slicebytetostring", "runtime.slicerunetostring", "runtime.stringtoslice", "runtime.intstring"}},
+	{"concatenation", "joining strings", []string{"runtime.concat"}},
+	{"comparison", "a comparison", []string{"runtime.memequal", "runtime.cmpstring", "runtime.efaceeq", "runtime.ifaceeq", "type:.eq"}},
+	{"assertion", "a type assertion", []string{"runtime.typeAssert", "runtime.assertE2I", "runtime.interfaceSwitch"}},
+	{"stack", "growing the stack", []string{"runtime.morestack"}},
+	{"fmt", "formatting", []string{"fmt."}},
+	{"reflection", "reflection", []string{"reflect."}},
+	{"regexp", "compiling a regexp on each call", []string{"regexp.Compile", "regexp.MustCompile", "regexp.Match"}},
+}
+
+// advisable has the sorts of work for which there are remedies.
+var advisable = []string{"map", "channel", "fmt", "regexp"}
+
+func workOf(symbol string) work {
+	for _, w := range works {
+		if slices.ContainsFunc(w.prefixes, func(prefix string) bool { return strings.HasPrefix(symbol, prefix) }) {
+			return w
+		}
+	}
+	return work{}
+}
+
+// arithmetic has the packages whose inlined code is as much the user's as an operator is.
+var arithmetic = []string{"encoding/binary", "math", "math/bits", "unicode/utf8", "testing", "cmp"}
+
+// callees reports the time that f's lines spend in the runtime and in
+// libraries, called or inlined. The allocator's own calls are left to alloc.
+func (e *explainer) callees(f *facts.Func) (found []*Finding) {
+	if e.report.Profile == "heap" {
+		return nil
+	}
+	sites := map[int]facts.Site{}
+	for _, call := range f.Calls {
+		if !call.Delayed {
+			sites[call.Instr] = call.Site // which has a column
+		}
+	}
+	type key struct {
+		pos    source.Pos
+		callee string
+	}
+	byLine := map[key]*Finding{}
+	for i := range f.Code.Instrs {
+		hits := e.heat.HitsAt(f, i)
+		if len(hits) == 0 && (e.heat != nil || f.Code.Instrs[i].Op != "CALL" || f.Code.Panics(i)) {
+			continue
+		}
+		site, ok := sites[i]
+		if !ok {
+			site = f.SiteAt(i)
+		}
+		frame, library := e.usersFrame(f, site)
+		callee, hits := e.calleeAt(f, i, library, hits)
+		if len(hits) == 0 && (e.heat != nil || !slices.Contains(advisable, workOf(callee).name)) {
+			continue
+		}
+		k := key{frame.Pos.WholeLine(), callee}
+		if byLine[k] == nil {
+			byLine[k] = e.callee(f, site, callee)
+			found = append(found, byLine[k])
+		}
+		byLine[k].hits = append(byLine[k].hits, hits...)
+		e.addMeasures(byLine[k], f, i)
+	}
+	// Without a profile, only advice shows that a call is worth a look.
+	return filter(found, func(finding *Finding) bool { return e.heat != nil || finding.Remedy.ID != "" })
+}
+
+// calleeAt returns the function outside the user's code that instruction i
+// calls or is part of, and those of its hits that are that function's.
+func (e *explainer) calleeAt(f *facts.Func, i int, library []facts.Frame, hits []*heat.Hit) (string, []*heat.Hit) {
+	onlyAllocates := func(a facts.Alloc) bool { return a.Instr == i && a.Kind != facts.GrowMap && a.Kind != facts.MakeString }
+	callee := f.Code.Instrs[i].Callee()
+	if len(library) > 0 {
+		if path, _ := facts.SplitSymbol(library[0].Func); !slices.Contains(arithmetic, path) {
+			return library[0].Func, hits
+		}
+	}
+	if strings.Contains(callee, "gcWriteBarrier") || slices.ContainsFunc(f.Allocs, onlyAllocates) {
+		return "", nil
+	}
+	if hits = filter(hits, below); len(hits) > 0 && callee == "" {
+		callee = slices.MaxFunc(hits, func(a, b *heat.Hit) int { return cmp.Compare(a.Samples, b.Samples) }).Callee
+	}
+	return callee, hits
+}
+
+func (e *explainer) callee(f *facts.Func, site facts.Site, callee string) *Finding {
+	finding := e.newFinding(Callee, f, site)
+	frame, library := e.usersFrame(f, site)
+	w := workOf(callee)
+	n := e.find(frame.Pos, func(n typed.Node) bool { return does(n, callee, w) })
+	if n.OK() {
+		frame.Pos, finding.origin = n.Pos(), n.Pos()
+	}
+	e.place(finding, frame, library)
+	finding.Callee, finding.Work, finding.Remedy = callee, w.name, remedy.ForCallee(n)
+	finding.Message = "time in " + facts.ShortName(callee)
+	if w.name != "" {
+		finding.Message = "time in " + w.words + " (" + facts.ShortName(callee) + ")"
+	}
+	return finding
+}
+
+// does reports whether n can be what the compiler turned into a call of callee.
+func does(n typed.Node, callee string, w work) bool {
+	switch w.name {
+	case "map":
+		operand, _ := n.Index()
+		_, isMap := operand.Type().Underlying().(*types.Map)
+		return isMap
+	case "channel":
+		receive, ok := n.Syntax().(*ast.UnaryExpr)
+		if strings.Contains(callee, "send") {
+			return typed.Is[*ast.SendStmt](n)
+		}
+		return ok && receive.Op == token.ARROW
+	}
+	return n.Callee() != nil && n.Callee().Name() == facts.BaseName(callee)
+}
