@@ -22,7 +22,7 @@ func (f file) mapCached(offset, start, end int64) []byte {
 	var probe [1]byte
 	for _, at := range [...]int64{start, end - 1} {
 		switch n, err := unix.Preadv2(int(f), [][]byte{probe[:]}, at, unix.RWF_NOWAIT); {
-		case err == unix.EOPNOTSUPP && f.isLocal(): //nolint:errorlint // a bare Errno
+		case err == unix.EOPNOTSUPP && f.isLocal():
 			return f.mapResident(offset, end)
 		case n != 1:
 			return nil

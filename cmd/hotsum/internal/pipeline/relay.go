@@ -124,7 +124,7 @@ func newSizeGuard(r io.Reader, j *Job) sizeGuard {
 func (g sizeGuard) Read(p []byte) (int, error) {
 	n, err := g.Reader.Read(p)
 	g.job.Length += int64(n)
-	if err == io.EOF && g.job.Info.Regular {
+	if errors.Is(err, io.EOF) && g.job.Info.Regular {
 		err = cmp.Or(g.job.resized(InfoOf(g.Reader)), err)
 	}
 	return n, err
