@@ -17,12 +17,22 @@ import (
 // alpha bounds the chance, for each unit, that any benchmark shows a difference that is not there.
 const alpha = 0.01
 
+// A Goal says what must be known before sampling stops.
+type Goal int
+
+// The goals, dearest first.
+const (
+	Figure  Goal = iota // how large the change is
+	Verdict             // whether there is a gain or a regression
+	Gain                // whether there is a gain
+)
+
 // Sampling says how to measure two builds against each other.
 type Sampling struct {
 	Threshold float64       // percent
 	RunTime   time.Duration // the least length of one run
 	MaxTime   time.Duration // to spend on one benchmark's pairs, once there are enough for a verdict
-	Rough     bool          // stop at the verdict, however wide the interval
+	Until     Goal
 	Progress  *progress.Line
 }
 

@@ -176,8 +176,8 @@ func (c *measurement) finished(d *duel) bool {
 	}
 	e := c.test.Estimate(logRatios(old, now))
 	// To 1%, or for a large change to a fifth of it. Only the verdict is worth all of the time.
-	precise := c.Rough || (e.High-e.Low)/2 <= max(0.01, math.Abs(e.Median)/5) || d.spent >= c.MaxTime/2
+	precise := c.Until != Figure || (e.High-e.Low)/2 <= max(0.01, math.Abs(e.Median)/5) || d.spent >= c.MaxTime/2
 	limit := math.Log1p(c.Threshold / 100)
 	mayGain := !e.Significant() && 100*math.Expm1(e.Low) < -c.Threshold
-	return precise && !mayGain && (e.Low > limit || e.High <= limit)
+	return precise && !mayGain && (e.Low > limit || e.High <= limit || c.Until == Gain)
 }

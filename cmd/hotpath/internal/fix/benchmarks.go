@@ -24,7 +24,8 @@ const (
 
 type benchmark struct {
 	pkg, name string
-	turn      int // its place among those of its function; see spread
+	turn      int     // its place among those of its function; see spread
+	speedup   float64 // by the edits kept so far
 }
 
 // chooseBenchmarks takes as many of those that match as can be measured in time.
@@ -78,7 +79,7 @@ func (s *session) listBenchmarks(ctx context.Context) (all []*benchmark, err err
 			return nil, fmt.Errorf("a benchmark of %s failed: %w", pkg.Path, err)
 		}
 		for _, r := range out.Results {
-			all = append(all, &benchmark{pkg: pkg.Path, name: r.Name})
+			all = append(all, &benchmark{pkg: pkg.Path, name: r.Name, speedup: 1})
 		}
 	}
 	if len(all) == 0 {
@@ -103,9 +104,8 @@ func spread(all []*benchmark) []*benchmark {
 	return slices.SortedStableFunc(slices.Values(all), func(a, b *benchmark) int { return cmp.Compare(a.turn, b.turn) })
 }
 
-// measure compares two builds on some benchmarks, in at most about the time
-// given. A rough measurement ends as soon as the verdict is clear.
-func (s *session) measure(ctx context.Context, old, now *build, benchmarks []*benchmark, length time.Duration, rough bool) ([]*compare.Benchmark, error) {
+// measure compares two builds on some benchmarks, in at most about the time given.
+func (s *session) measure(ctx context.Context, old, now *build, benchmarks []*benchmark, length time.Duration, goal compare.Goal) ([]*compare.Benchmark, error) {
 	var pairs []compare.Pair
 	for _, b := range benchmarks {
 		i := slices.IndexFunc(pairs, func(p compare.Pair) bool { return p.Package == b.pkg })
@@ -123,7 +123,7 @@ func (s *session) measure(ctx context.Context, old, now *build, benchmarks []*be
 		pairs = append(pairs, pair)
 	}
 	r, err := compare.Measure(ctx, compare.Sampling{
-		Threshold: s.Threshold, RunTime: runTime, Rough: rough, Progress: s.Progress,
+		Threshold: s.Threshold, RunTime: runTime, Until: goal, Progress: s.Progress,
 		MaxTime: min(longestSampling, length/time.Duration(len(benchmarks))),
 	}, "the code without the edit", "the edited code", pairs...)
 	if err != nil {

@@ -52,7 +52,7 @@ type session struct {
 	kept       []*step // each builds on the one before
 	builds     int
 	benchmarks []*benchmark
-	tried      map[string]float64 // how hot each candidate was then
+	tried      map[string]float64 // the speedup of each candidate's hottest benchmark, when it was last tried
 
 	testTime, buildTime time.Duration // of all the tests, and of the latest edit
 	contractProblems    int           // in the original; -1 if it has no contracts
@@ -145,7 +145,7 @@ func (s *session) keepOnly(n int) {
 // where a benchmark is slower it takes them back from the last.
 func (s *session) confirm(ctx context.Context) error {
 	for len(s.kept) > 0 {
-		all, err := s.measure(ctx, s.original, s.best(), s.benchmarks, max(s.share(finalShare), time.Until(s.deadline)/2), false)
+		all, err := s.measure(ctx, s.original, s.best(), s.benchmarks, max(s.share(finalShare), time.Until(s.deadline)/2), compare.Figure)
 		if err != nil {
 			return err
 		}
@@ -163,7 +163,7 @@ func (s *session) confirm(ctx context.Context) error {
 		for results := all; len(s.kept) > 0 && regression(results) != ""; {
 			s.kept[len(s.kept)-1].edit.drop(Slower, "with the edits up to this one, %s", regression(results))
 			if s.keepOnly(len(s.kept) - 1); len(s.kept) > 0 {
-				if results, err = s.measure(ctx, s.original, s.best(), slower, s.share(trialShare), true); err != nil {
+				if results, err = s.measure(ctx, s.original, s.best(), slower, s.share(trialShare), compare.Verdict); err != nil {
 					return err
 				}
 			}

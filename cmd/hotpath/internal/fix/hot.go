@@ -114,7 +114,7 @@ func (s *session) findLeads(ctx context.Context, b *build, benchmarks []*benchma
 }
 
 // heatOf returns the share of the samples that are on the lines covered, or below
-// them. Each of the user's own functions on the way down halves a sample, since
+// them. Each of the user's own functions on the way down quarters a sample, since
 // the further off the time is, the less an edit here can do about it.
 func heatOf(p *profile.Profile, covers func(source.Pos) bool, own func(file string) bool) float64 {
 	var heat, total float64
@@ -131,7 +131,7 @@ func heatOf(p *profile.Profile, covers func(source.Pos) bool, own func(file stri
 				break
 			}
 			if own(outermost.File) {
-				weight /= 2
+				weight /= 4
 			}
 		}
 	}

@@ -22,7 +22,7 @@ func TestHeatFadesUpTheStack(t *testing.T) {
 		{Value: []int64{8}, Location: []*profile.Location{frame("runtime", 9), frame("own", 1, 2), frame("own", 3), frame("own", 3), frame("own", 4)}},
 		{Value: []int64{2}, Location: []*profile.Location{frame("own", 4)}},
 	}}
-	for line, want := range map[int]float64{1: 0.8, 2: 0.8, 3: 0.4, 4: 0.3, 5: 0} {
+	for line, want := range map[int]float64{1: 0.8, 2: 0.8, 3: 0.2, 4: 0.2125, 5: 0} {
 		covers := func(pos source.Pos) bool { return pos == source.Pos{File: "own", Line: line} }
 		if got := heatOf(p, covers, func(file string) bool { return file == "own" }); got != want {
 			t.Errorf("line %d: got %g, want %g", line, got, want)
@@ -33,7 +33,7 @@ func TestHeatFadesUpTheStack(t *testing.T) {
 func TestBestFirst(t *testing.T) {
 	var leads []*lead
 	for _, change := range []float64{-10, -50, -51, -70} {
-		leads = append(leads, &lead{edit: &Edit{Change: &compare.Interval{Center: change}}})
+		leads = append(leads, &lead{edit: &Edit{Change: &compare.Interval{Center: change, Low: change - 1}}})
 	}
 	if got := bestFirst(leads, 5); !slices.Equal(got, []*lead{leads[3], leads[1], leads[2], leads[0]}) {
 		t.Errorf("got %v of %v", got, leads)

@@ -7,11 +7,15 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/compare"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/rewrite"
 )
 
 // trialBenchmarks is how many benchmarks, the hottest, a candidate is first tried on.
 const trialBenchmarks = 2
+
+// retryAt is the speedup of its benchmark after which a candidate is tried again.
+const retryAt = 1.3
 
 // round tries each hot candidate alone, and then adds those that gain, the best
 // first. It returns the benchmarks whose profiles that has changed.
@@ -21,10 +25,11 @@ func (s *session) round(ctx context.Context, benchmarks []*benchmark) (changed [
 	if err != nil {
 		return nil, err
 	}
-	// What gained too little may count once it is a much larger part of the time.
-	leads = slices.DeleteFunc(leads, func(l *lead) bool { return l.hottest() < 2*s.tried[l.key()] })
+	// What gained too little may count once the rest is much faster.
+	leads = slices.DeleteFunc(leads, func(l *lead) bool { return l.benchmarks[0].speedup < retryAt*s.tried[l.key()] })
 	for _, l := range leads {
 		s.report.forget(l)
+		s.tried[l.key()] = l.benchmarks[0].speedup
 	}
 	var winners []*lead
 	for i, l := range leads {
@@ -41,28 +46,24 @@ func (s *session) round(ctx context.Context, benchmarks []*benchmark) (changed [
 	for n, l := range winners {
 		if i := slices.IndexFunc(added, l.conflicts); i >= 0 {
 			l.edit.drop(Conflict, "it overlaps %s in %s, which was kept", added[i].ID, added[i].Func)
+			delete(s.tried, l.key())
 		} else if len(s.kept) > 0 && s.spare() < 0 {
 			l.edit.drop(Untried, "it gains alone, but time ran out before it was tried with the others: raise -time")
 		} else if s.add(ctx, base, added, l, s.allow(gateShare, len(winners)-n)) {
 			added, changed = append(added, l.parts...), append(changed, l.benchmarks...)
 		}
 	}
-	for _, l := range leads {
-		if l.edit.Outcome != Conflict {
-			s.tried[l.key()] = l.hottest()
-		}
-	}
 	return slices.DeleteFunc(slices.Clone(s.benchmarks), func(b *benchmark) bool { return !slices.Contains(changed, b) }), ctx.Err()
 }
 
-// bestFirst orders leads, which come hottest first, by their gains. Of those
-// within threshold percent of each other the hotter goes first, since expanding
-// a caller gains as much as expanding its callee, with a larger diff.
+// bestFirst orders leads, which come hottest first, by their gains. Of those that
+// may be within threshold percent of each other the hotter goes first, since
+// expanding a caller gains as much as expanding its callee, with a larger diff.
 func bestFirst(leads []*lead, threshold float64) (ordered []*lead) {
 	left := func(l *lead) float64 { return 100 + l.edit.Change.Center }
 	for leads = slices.Clone(leads); len(leads) > 0; {
 		best := slices.MinFunc(leads, func(a, b *lead) int { return cmp.Compare(left(a), left(b)) })
-		i := slices.IndexFunc(leads, func(l *lead) bool { return left(l) <= left(best)*(1+threshold/100) })
+		i := slices.IndexFunc(leads, func(l *lead) bool { return 100+l.edit.Change.Low <= left(best)*(1+threshold/100) })
 		ordered = append(ordered, leads[i])
 		leads = slices.Delete(leads, i, i+1)
 	}
@@ -109,7 +110,8 @@ func (s *session) tryAlone(ctx context.Context, base *build, l *lead, length tim
 		l.edit.drop(NoEffect, "the compiler's output still has the %s finding", l.Removes)
 		return false
 	}
-	return s.judge(ctx, base, b, l, l.benchmarks[:min(len(l.benchmarks), trialBenchmarks)], length)
+	results, err := s.measure(ctx, base, b, l.benchmarks[:min(len(l.benchmarks), trialBenchmarks)], length, compare.Gain)
+	return s.judge(l, results, err)
 }
 
 // add keeps l if it gains on top of the edits kept so far, and breaks nothing.
@@ -120,17 +122,22 @@ func (s *session) add(ctx context.Context, base *build, others []*rewrite.Candid
 		l.edit.drop(Failed, "%v", err)
 		return false
 	}
-	if !s.judge(ctx, s.best(), b, l, l.benchmarks, length) || !s.sound(ctx, b, l) {
+	results, err := s.measure(ctx, s.best(), b, l.benchmarks, length, compare.Verdict)
+	if !s.judge(l, results, err) || !s.sound(ctx, b, l) {
 		b.close()
 		return false
+	}
+	for _, r := range results {
+		for _, bench := range s.named([]*compare.Benchmark{r}) {
+			bench.speedup *= 100 / (100 + timeOf(r).Change.Center)
+		}
 	}
 	l.edit.Outcome, s.kept = Kept, append(s.kept, &step{l.edit, b})
 	return true
 }
 
-// judge reports whether now gains on old with no benchmark slower, and drops l if not.
-func (s *session) judge(ctx context.Context, old, now *build, l *lead, benchmarks []*benchmark, length time.Duration) bool {
-	results, err := s.measure(ctx, old, now, benchmarks, length, true)
+// judge reports whether a measurement shows a gain with no benchmark slower, and drops l if not.
+func (s *session) judge(l *lead, results []*compare.Benchmark, err error) bool {
 	if err != nil {
 		l.edit.drop(Failed, "%v", err)
 		return false
