@@ -72,6 +72,9 @@ type Expr struct {
 	// it is the value pointed to.
 	Table *Expr
 
+	// Entry is where in a package-level array a Const was found.
+	Entry *Expr
+
 	// Loops has a bit, by depth, for each loop whose unrolling made this a Const.
 	Loops uint64
 

@@ -47,6 +47,8 @@ func (x *Expr) precedence() int {
 	return token.HighestPrec
 }
 
+func bitwise(op token.Token) bool { return op == token.XOR || op == token.OR }
+
 // operand returns x, in parentheses unless it binds at least so tightly.
 func (p *printer) operand(x *Expr, precedence int) string {
 	if x.precedence() < precedence || x.Parens && x.Op == Binary {
@@ -89,7 +91,11 @@ func (p *printer) expr(x *Expr) string {
 	case Deref:
 		return "*" + first()
 	case Binary:
-		return p.operand(x.Args[0], x.precedence()) + " " + x.Tok.String() + " " + p.operand(x.Args[1], x.precedence()+1)
+		left := x.precedence()
+		if inner := x.Args[0]; inner.Op == Binary && inner.Tok != x.Tok && (bitwise(inner.Tok) || bitwise(x.Tok)) {
+			left++ // few know that a ^ b + c adds last
+		}
+		return p.operand(x.Args[0], left) + " " + x.Tok.String() + " " + p.operand(x.Args[1], x.precedence()+1)
 	case Index, Slice:
 		return first() + "[" + strings.Join(p.each(x.Args[1:]), ":") + "]"
 	case Field, Member:

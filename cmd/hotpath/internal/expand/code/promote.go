@@ -21,16 +21,18 @@ type cell struct {
 
 type cellUsage struct {
 	place            *Expr
-	name             string
+	held             *Var // in its stead
 	uses             []*Expr
 	weight           int
 	first, lastWrite int // statements of the stretch; lastWrite is -1 for none
 }
 
 type promoter struct {
-	roots  []*Var
-	needed map[*Var]bool    // these must not be nil
-	apart  map[[2]*Var]bool // what these point to must not overlap
+	usages
+	streaming map[*Stmt]bool
+	roots     []*Var
+	needed    map[*Var]bool    // these must not be nil
+	apart     map[[2]*Var]bool // what these point to must not overlap
 }
 
 // Promote keeps in variables what pointer parameters point to, through each
@@ -38,7 +40,7 @@ type promoter struct {
 // is right only if the pointers are not nil and do not overlap, so f then
 // starts by handing such arguments to plain. It reports whether it changed f.
 func (f *Func) Promote(plain *Expr) bool {
-	p := promoter{needed: map[*Var]bool{}, apart: map[[2]*Var]bool{}}
+	p := promoter{usages: f.usages(), streaming: map[*Stmt]bool{}, needed: map[*Var]bool{}, apart: map[[2]*Var]bool{}}
 	for _, param := range f.inputs() {
 		if v := param.Var; v.Fixed && Is[*types.Pointer](v.Type) {
 			p.roots, v.nonNil = append(p.roots, v), true
@@ -75,7 +77,7 @@ func (p *promoter) rootOf(x *Expr) *Var {
 func (p *promoter) quiet(s *Stmt) bool {
 	switch s.Kind {
 	case Comment, Declare:
-		return true
+		return !p.streaming[s]
 	case Assign, For, Range:
 		ok := (s.Kind == Assign || s.Runs) && s.total()
 		s.walk(func(x *Expr) bool {
@@ -132,7 +134,7 @@ func (p *promoter) cells(list []*Stmt) (order []*cellUsage, roots map[*Var]bool)
 				path, name := pathOf(x)
 				c := found[cell{root, path}]
 				if c == nil {
-					c = &cellUsage{place: x.Clone(), name: name, first: at, lastWrite: -1}
+					c = &cellUsage{place: x.Clone(), held: &Var{Name: name, Type: x.Type}, first: at, lastWrite: -1}
 					found[cell{root, path}], order, roots[root] = c, append(order, c), true
 				}
 				weight := 1
@@ -167,16 +169,20 @@ func (p *promoter) stretch(list []*Stmt) []*Stmt {
 	before, after := make([][]*Stmt, len(list)), make([][]*Stmt, len(list))
 	for _, c := range busy {
 		for _, other := range cells {
-			if types.Identical(c.place.Type.Underlying(), other.place.Type.Underlying()) {
-				p.apart[[2]*Var{p.rootOf(c.place), p.rootOf(other.place)}] = true
-			}
+			p.apart[[2]*Var{p.rootOf(c.place), p.rootOf(other.place)}] = true
 		}
-		v := &Var{Name: c.name, Type: c.place.Type}
+		v := c.held
 		before[c.first] = append(before[c.first], NewAssign(v.Ref(), token.DEFINE, c.place.Clone()))
 		after[c.lastWrite] = append(after[c.lastWrite], NewAssign(c.place.Clone(), token.ASSIGN, v.Ref()))
 		for _, x := range c.uses {
 			*x = *v.Ref()
 		}
+	}
+	if p.streams(list, len(busy)) {
+		// The comment keeps a loop around from taking the cells into variables again.
+		mark := &Stmt{Kind: Comment, Text: "In the order that keeps the fewest values live."}
+		p.streaming[mark] = true
+		return append([]*Stmt{mark}, streamed(list, busy)...)
 	}
 	var out []*Stmt
 	for at, s := range list {

@@ -169,8 +169,11 @@ func (e *evaluator) run(plain string) *Result {
 		}
 	})
 	promoted := f.Promote(&code.Expr{Op: code.Global, Text: plain})
-	f.Forward()
 	f.Prune()
+	f.Forward()
+	f.ReuseLoads()
+	f.Prune()
+	f.OrderSums()
 	return &Result{Func: f, Notes: e.notes, Inlined: e.inlined, Gained: e.unrolled+e.selected+split > 0 || promoted}
 }
 

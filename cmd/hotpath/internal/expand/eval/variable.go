@@ -63,7 +63,7 @@ func (e *evaluator) learn(v *code.Var, x *code.Expr) {
 // derived returns the constant x as it is written anywhere else: with its type.
 func derived(x *code.Expr) *code.Expr {
 	y := code.NewConst(x.Val, x.Type)
-	y.Loops = x.Loops
+	y.Loops, y.Entry = x.Loops, x.Entry
 	return y
 }
 
@@ -75,6 +75,9 @@ func (e *evaluator) value(x *code.Expr) *code.Expr {
 	if x.Table != nil && x.Table.Op == code.Const && types.Identical(x.Type, x.Table.Type) {
 		y := derived(x.Table)
 		y.Loops = loopsIn(x)
+		if base, _ := x.Base(); base.Op == code.Global && !x.Has(func(part *code.Expr) bool { return code.IsReference(part.Type) }) {
+			y.Entry = x
+		}
 		return y
 	}
 	return x
