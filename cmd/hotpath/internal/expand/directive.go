@@ -18,11 +18,13 @@ var (
 	directive = regexp.MustCompile(`^//hotpath:(expand|unroll|nounroll)(?:\s+(.*))?$`)
 
 	// This would otherwise pass for prose: a directive with a stray space, capital or comma.
-	illFormed = regexp.MustCompile(`(?i)^(// ?|/\*\s*)hotpath ?: ?(\w+,)*(expand|unroll|nounroll)\b`)
+	illFormed = regexp.MustCompile(`(?i)^(// ?|/\*\s*)hotpath ?: ?(\w+,)*(expand|unroll|nounroll)(,\w+)*(\s+\w+)?\s*(\*/)?$`)
 )
 
 // IsDirective reports whether a comment is, or is meant to be, one of this package's directives.
-func IsDirective(comment string) bool { return illFormed.MatchString(comment) }
+func IsDirective(comment string) bool {
+	return directive.MatchString(comment) || illFormed.MatchString(comment)
+}
 
 // Marked reports whether decl is the source of an expanded function.
 func Marked(decl *ast.FuncDecl) bool {

@@ -67,7 +67,7 @@ func (p *Package) Outputs() ([]*Output, error) {
 		}
 		outputs = append(outputs, o)
 	}
-	for _, path := range p.orphans {
+	for _, path := range p.existing {
 		if !slices.ContainsFunc(outputs, func(o *Output) bool { return o.Path == path }) {
 			outputs = append(outputs, &Output{Path: path, Pos: source.Pos{File: path, Line: 1, Col: 1}, Stale: true})
 		}

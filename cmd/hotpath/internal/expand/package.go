@@ -31,7 +31,7 @@ type Package struct {
 	requests []request
 	unroll   map[ast.Stmt]bool
 	stubs    map[string]*ast.File // in place of the generated files, by path
-	orphans  []string             // generated files whose source is gone, or in this build
+	existing []string             // the generated files that are in this build, or whose source is
 }
 
 // header matches the first line of a generated file, and gives the name of its source.
@@ -110,9 +110,8 @@ func (p *Package) readFiles() error {
 		f := &file{Path: path, Text: text, Syntax: parsed[path]}
 		switch from := sourceOf(path, text); {
 		case from != "":
-			from = filepath.Join(pkg.Dir, from)
-			if _, err := os.Stat(from); parsed[from] != nil || os.IsNotExist(err) && f.Syntax != nil {
-				p.orphans = append(p.orphans, path)
+			if f.Syntax != nil || parsed[filepath.Join(pkg.Dir, from)] != nil {
+				p.existing = append(p.existing, path)
 			}
 			continue
 		case f.Syntax == nil:
