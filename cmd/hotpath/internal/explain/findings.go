@@ -51,7 +51,7 @@ func (e *explainer) findings(f *facts.Func) []*Finding {
 		finding.inherit(loops)
 		finding.RemedyID = finding.Remedy.ID
 		finding.gain = cmp.Or(finding.Remedy.Gain, kinds[finding.Kind].gain)
-		if finding.noise {
+		if finding.noise = finding.noise || strings.HasPrefix(finding.Callee, "testing."); finding.noise {
 			finding.gain = noiseGain
 		}
 		if finding.heat = total(finding.hits); e.heat != nil {

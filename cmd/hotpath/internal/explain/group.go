@@ -20,7 +20,7 @@ type Group struct {
 	More     int // how many others
 	Samples  int64
 
-	// Elsewhere has the other lines of a Callee or Op group that have samples, hottest first.
+	// Elsewhere has the other lines of a Callee, Op or Loop group that have samples, hottest first.
 	Elsewhere []Place
 
 	hits     map[*heat.Hit]bool
@@ -77,7 +77,7 @@ func (f *Finding) groupKey() any {
 		k.name = f.Remedy.Code
 	case f.Kind == Spill, f.Kind == Op && f.RemedyID == "":
 		k.name = f.Func + " " + f.variety
-	case f.Kind == Bounds:
+	case f.Kind == Bounds, f.Kind == Loop && f.RemedyID == remedy.Expand:
 		k.name = f.Func
 	case f.Kind == Alloc && len(f.Via) > 0:
 		k.origin, k.name = f.origin, string(f.Cause)+f.Callee
@@ -117,7 +117,7 @@ func (r *Report) groups() (groups []*Group) {
 
 func (g *Group) addPlace(f *Finding) {
 	line := f.Pos().WholeLine()
-	if f.Kind != Callee && f.Kind != Op || f.heat == 0 || line == g.Pos().WholeLine() {
+	if !slices.Contains([]Kind{Callee, Op, Loop}, f.Kind) || f.heat == 0 || line == g.Pos().WholeLine() {
 		return
 	}
 	if i := slices.IndexFunc(g.Elsewhere, func(p Place) bool { return p.Pos == line }); i >= 0 {

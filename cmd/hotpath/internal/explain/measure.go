@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/heat"
@@ -99,6 +100,7 @@ type suite struct {
 	pkg     *facts.Package
 	binary  testbin.Binary
 	results []testbin.Result
+	took    time.Duration // to run them all once
 }
 
 func (e *explainer) benchmark(ctx context.Context) error {
@@ -136,7 +138,10 @@ func (e *explainer) countAllocations(ctx context.Context, suites []*suite) error
 			// Recording costs some microseconds for each object.
 			operations := max(1, min(r.Iters/50, 20_000/int(b.Allocs+1)))
 			profile, err := e.profileAllocations(ctx, s, r.Name, operations)
-			if err != nil {
+			if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+				e.warn("%s: allocations are not counted from %s on, as recording each took too long: does set-up allocate millions?", s.pkg.Path, r.Name)
+				break
+			} else if err != nil {
 				return s.failed(err)
 			}
 			e.addAllocations(profile, int64(operations), b)
@@ -156,17 +161,22 @@ func (s *suite) failed(err error) error {
 	return fmt.Errorf("%s: a benchmark failed: %w", s.pkg.Path, err)
 }
 
+// recordingTime is how much longer than two timed runs the recording of one benchmark may take.
+const recordingTime = 30 * time.Second
+
 // profileAllocations records every allocation of some operations of one
 // benchmark. It is a run of its own because recording would distort the CPU
 // profile. The difference of two runs leaves out what is allocated just once.
 func (e *explainer) profileAllocations(ctx context.Context, s *suite, name string, operations int) (*heat.Profile, error) {
 	e.opts.Build.Progress.Set("counting the allocations of %s", name)
+	ctx, cancel := context.WithTimeout(ctx, recordingTime+2*s.took)
+	defer cancel()
 	var runs [2]*heat.Profile
 	for i := range runs {
 		// With a count of 1, the testing package would omit its trial run.
 		data, err := s.binary.AllocProfile(ctx, name, 2+i*operations)
 		if err != nil {
-			return nil, err
+			return nil, cmp.Or(ctx.Err(), err)
 		}
 		if runs[i], err = heat.Parse(data); err != nil {
 			return nil, err
@@ -203,10 +213,12 @@ func (e *explainer) profileCPU(ctx context.Context, suites []*suite) error {
 		for _, s := range suites {
 			timed := s.binary
 			timed.Started = func(name string) { e.opts.Build.Progress.Set("timing %s", name) }
+			start := time.Now()
 			run, data, err := timed.CPUProfile(ctx, e.opts.Bench, cmp.Or(e.opts.Benchtime, "1s"))
 			if err != nil {
 				return s.failed(err)
 			}
+			s.took = time.Since(start)
 			profile, err := heat.Parse(data)
 			if err != nil {
 				return err

@@ -35,6 +35,14 @@ func (e *explainer) addAllocations(profile *heat.Profile, operations int64, b Be
 	m := heat.New(e.prog, e.scope())
 	m.Add(profile)
 	sites := tallies(m, float64(operations))
+	var bytes float64
+	for _, t := range sites {
+		bytes += t.bytes
+	}
+	if bytes > 4*float64(b.Bytes+heat.TinyBlock) {
+		e.warn("%s: allocations are not counted, as its first operations allocate far more than the rest", b.Name)
+		return
+	}
 	e.countTiny(sites, b)
 	for site, t := range sites {
 		if kept := e.allocs[site]; t.bytes > kept.bytes || kept.bytes == 0 && t.objects+t.shared > kept.objects+kept.shared {

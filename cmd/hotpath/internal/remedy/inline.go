@@ -108,7 +108,7 @@ func avoidDefer(f typed.Node) Remedy {
 }
 
 func moveRarePath(c Call) Remedy {
-	const rareShare = 0.1
+	const rareShare = 0.5 // of the time, and so far less of the calls: it is the costly part
 	statements := c.Callee.Body().Statements()
 	rare := func(part []typed.Node) bool {
 		return c.Share != nil && c.Share(line(part[0]), endLine(part[len(part)-1])) <= rareShare
