@@ -86,3 +86,32 @@ func BenchmarkAEAD(b *testing.B) {
 		})
 	}
 }
+
+func BenchmarkMessages(b *testing.B) {
+	for _, size := range []int{120, 1024} {
+		r := kerneltest.NewRand(1)
+		samples := newSamples(r, 128, always(16), func() (int, int) { return size, 8 })
+		for _, dir := range []direction{encrypting, decrypting} {
+			b.Run(fmt.Sprintf("%v/128x%d", dir, size), func(b *testing.B) {
+				msgs := make([]Message, len(samples))
+				for i, s := range samples {
+					msgs[i] = Message{s.key, make([]byte, len(s.sealed)), s.nonce, s.sealed, s.ad, nil}
+					if dir == encrypting {
+						msgs[i].Src = msgs[i].Dst[:size]
+					}
+				}
+				b.SetBytes(int64(len(msgs) * size))
+				for b.Loop() {
+					for i := range msgs {
+						msgs[i].Dst = msgs[i].Dst[:0]
+					}
+					if dir == encrypting {
+						SealMany(msgs)
+					} else {
+						OpenMany(msgs)
+					}
+				}
+			})
+		}
+	}
+}
