@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/hotpath/hotpath/internal/cpu"
+	"github.com/hotpath/hotpath/internal/race"
 	"github.com/hotpath/hotpath/internal/sha512block"
 )
 
@@ -128,7 +129,7 @@ func (a *AEAD) sealInto(out, nonce, plaintext, additionalData []byte) {
 	a.enc.encrypt(&iv, crypt, crypt)
 	var tag [maxTagSize]byte
 	a.computeTag(&tag, additionalData, &first, crypt)
-	putTag(out[padded:], &tag)
+	putTag(&out[padded], &tag, a.tagSize)
 }
 
 //hotpath:mayalloc
@@ -164,10 +165,11 @@ func (a *AEAD) verify(end *plaintextEnd, nonce, sealed, additionalData []byte) (
 	crypt, iv := sealed[:len(sealed)-a.tagSize], (*[BlockSize]byte)(nonce)
 	var tag [maxTagSize]byte
 	a.computeTag(&tag, additionalData, iv, crypt)
-	if !tagsEqual(sealed[len(crypt):], &tag) {
+	if !tagsEqual(&sealed[len(crypt)], &tag, a.tagSize) {
 		return 0, errForged
 	}
-	size, padded := end.decrypt(a, iv, crypt)
+	end.decrypt(a, iv, crypt)
+	size, padded := end.unpad(len(crypt))
 	if !padded {
 		return 0, ErrPadding
 	}
@@ -197,16 +199,23 @@ type plaintextEnd struct {
 	blocks [8 * BlockSize]byte
 }
 
-// decrypt fills e, and returns the size of the whole plaintext if it is rightly padded.
-func (e *plaintextEnd) decrypt(a *AEAD, nonce *[BlockSize]byte, crypt []byte) (size int, padded bool) {
+func (e *plaintextEnd) decrypt(a *AEAD, nonce *[BlockSize]byte, crypt []byte) {
 	e.offset = (len(crypt) - 1) &^ (len(e.blocks) - 1)
-	iv, end := *nonce, e.blocks[:len(crypt)-e.offset]
+	iv := *nonce
 	if e.offset > 0 {
 		iv = [BlockSize]byte(crypt[e.offset-BlockSize:])
 	}
-	a.dec.decrypt(&iv, end, crypt[e.offset:])
-	padding, valid := paddingLength((*[BlockSize]byte)(end[len(end)-BlockSize:]))
-	return len(crypt) - padding, valid != 0
+	if end := crypt[e.offset:]; a.dec.rounds == 0 || race.Enabled {
+		a.dec.decrypt(&iv, e.blocks[:], end)
+	} else {
+		decryptBlocks(&a.dec, &iv, &e.blocks[0], &end[0], len(end))
+	}
+}
+
+// unpad returns the size of the whole plaintext, if it is rightly padded.
+func (e *plaintextEnd) unpad(cryptSize int) (size int, padded bool) {
+	padding, valid := paddingLength((*[BlockSize]byte)(e.blocks[(cryptSize-BlockSize)&(len(e.blocks)-BlockSize):]))
+	return cryptSize - padding, valid != 0
 }
 
 // complete fills out with the whole plaintext. It overwrites nonce.

@@ -1,36 +1,23 @@
 package aescbc
 
-import (
-	"unsafe"
-
-	"github.com/hotpath/hotpath/internal/lanes"
-)
+import "unsafe"
 
 // groupSize is how many messages pass through AES and then SHA-2 together, or
 // the other way round. It is the width of the widest kernel of either.
 const groupSize = 32
 
-// A group is messages of one suite, longest first.
-type group struct {
-	msgs  []Message
-	order []uint8
-	// coming lists the later messages of the window, of which the first
-	// prefetched have been asked for.
-	coming     []uint8
-	prefetched int
-	dir        direction
+// A prefetcher asks for the messages of a window ahead of their turn. A few at a
+// time, between kernel calls, they arrive while those run.
+type prefetcher struct {
+	msgs      []Message
+	order     []uint8 // of those not yet asked for
+	keyOffset uintptr
 }
 
-// prefetchSome asks for n more of the coming messages. A few at a time, between
-// kernel calls, they arrive while those run.
-func (g *group) prefetchSome(n int) {
-	if n = min(n, len(g.coming)-g.prefetched); n > 0 {
-		keyOffset := unsafe.Offsetof(AEAD{}.enc)
-		if g.dir == decrypting {
-			keyOffset = unsafe.Offsetof(AEAD{}.tagSize)
-		}
-		prefetchMessages(&g.msgs[0], g.coming[g.prefetched:][:n], int(keyOffset))
-		g.prefetched += n
+func (p *prefetcher) askFor(n int) {
+	if n = min(n, len(p.order)); n > 0 {
+		prefetchMessages(&p.msgs[0], p.order[:n], int(p.keyOffset))
+		p.order = p.order[n:]
 	}
 }
 
@@ -89,85 +76,96 @@ func rankMessages(ranks []rank, msgs []Message, dir direction) (varying rank) {
 	return varying
 }
 
+// runGroups takes the sorted messages in groups of one suite, as many as there are streams.
 func runGroups(msgs []Message, order []uint8, ranks []rank, streams []Encrypter, dir direction) {
-	g := group{msgs: msgs, coming: order, dir: dir}
-	for len(g.coming) > 0 {
-		n := runLength(g.coming[:min(len(g.coming), groupSize)], ranks)
-		g.prefetchSome(n - g.prefetched)
-		g.order, g.coming, g.prefetched = g.coming[:n], g.coming[n:], max(g.prefetched-n, 0)
+	coming := prefetcher{msgs, order, unsafe.Offsetof(AEAD{}.enc)}
+	if dir == decrypting {
+		coming.keyOffset = unsafe.Offsetof(AEAD{}.tagSize)
+	} else {
+		defer erase(streams[:min(len(streams), len(order))])
+	}
+	for len(order) > 0 {
+		n := runLength(order[:min(len(order), len(streams))], ranks)
+		coming.askFor(n - (len(order) - len(coming.order)))
 		switch {
-		case ranks[g.order[0]]>>roundsShift == refusedKind:
+		case ranks[order[0]]>>roundsShift == refusedKind:
 		case dir == encrypting:
-			g.seal(streams[:n])
+			sealGroup(msgs, order[:n], streams, &coming)
 		default:
-			g.open()
+			openGroup(msgs, order[:n], &coming)
 		}
-	}
-	if dir == encrypting {
-		erase(streams[:min(len(streams), len(order))])
+		order = order[n:]
 	}
 }
 
-func (g *group) seal(streams []Encrypter) {
+func sealGroup(msgs []Message, order []uint8, streams []Encrypter, coming *prefetcher) {
+	var macs [groupSize]macJob
 	var jobs [groupSize]Job
-	var crypts [groupSize][]byte
-	n := 0
-	for lane, i := range g.order {
-		m := &g.msgs[i]
-		padded := paddedSize(len(m.Src))
-		crypt := m.extendDst(padded + m.Key.tagSize)[:padded]
-		copyPadded(crypt, m.Src)
-		if crypts[lane] = crypt; streams[n].s.fork(&m.Key.enc, (*[BlockSize]byte)(m.Nonce), crypt, crypt) {
-			jobs[n] = Job{&streams[n], crypt, crypt}
-			n++
+	forked := 0
+	for lane, i := range order {
+		m := &msgs[i]
+		crypt := m.startSealing()
+		macs[lane].m, macs[lane].crypt, macs[lane].cryptSize = m, &crypt[0], len(crypt)
+		// Field by field: a copy of a whole Job would wait for the stores that made it.
+		jobs[forked].E = &streams[forked]
+		jobs[forked].Dst, jobs[forked].Src = crypt, crypt
+		if streams[forked].s.fork(&m.Key.enc, (*[BlockSize]byte)(m.Nonce), crypt, crypt) {
+			forked++
 		}
 	}
-	if n > 0 {
-		batch{jobs: jobs[:n]}.encrypt(inOrder[:n])
+	if forked > 0 {
+		batch{jobs: jobs[:forked]}.encrypt(inOrder[:forked])
 	}
-	var tags [groupSize][maxTagSize]byte
-	g.computeTags(tags[:], crypts[:])
-	for lane, i := range g.order {
-		m := &g.msgs[i]
-		putTag(m.Dst[len(m.Dst)-m.Key.tagSize:], &tags[lane])
+	computeTags(macs[:len(order)], coming)
+	for lane := range order {
+		j := &macs[lane]
+		putTag(at[byte](j.crypt, j.cryptSize), &j.tag, j.m.Key.tagSize)
 	}
 }
 
-func (g *group) open() {
-	var crypts [groupSize][]byte
-	for lane, i := range g.order {
-		m := &g.msgs[i]
-		crypts[lane] = m.Src[:len(m.Src)-m.Key.tagSize]
+// startSealing lengthens Dst, and returns the padded plaintext in it.
+func (m *Message) startSealing() []byte {
+	size := paddedSize(len(m.Src))
+	padded := m.extendDst(size + m.Key.tagSize)[:size]
+	copyPadded(padded, m.Src)
+	return padded
+}
+
+func openGroup(msgs []Message, order []uint8, coming *prefetcher) {
+	var macs [groupSize]macJob
+	for lane, i := range order {
+		m := &msgs[i]
+		macs[lane].m, macs[lane].crypt, macs[lane].cryptSize = m, &m.Src[0], len(m.Src)-m.Key.tagSize
 	}
-	var tags [groupSize][maxTagSize]byte
-	g.computeTags(tags[:], crypts[:])
-	var end plaintextEnd
-	for lane, i := range g.order {
-		m, crypt := &g.msgs[i], crypts[lane]
-		if !tagsEqual(m.Src[len(crypt):], &tags[lane]) {
-			m.Err = errForged
-			continue
-		}
-		iv := [BlockSize]byte(m.Nonce)
-		if size, padded := end.decrypt(m.Key, &iv, crypt); padded {
-			end.complete(m.Key, &iv, m.extendDst(size), m.Src)
+	computeTags(macs[:len(order)], coming)
+	// Each message is finished after the next has been started, so that the check
+	// of its padding need not wait for its decryption.
+	var ends [2]plaintextEnd
+	var started *Message
+	for lane := range order {
+		j := &macs[lane]
+		if m := j.m; tagsEqual(at[byte](j.crypt, j.cryptSize), &j.tag, m.Key.tagSize) {
+			ends[lane%2].decrypt(m.Key, (*[BlockSize]byte)(m.Nonce), m.Src[:j.cryptSize])
 		} else {
-			m.Err = ErrPadding
+			m.Err = errForged
 		}
+		if started != nil {
+			started.finishOpening(&ends[(lane+1)%2])
+		}
+		started = j.m
 	}
+	started.finishOpening(&ends[(len(order)-1)%2])
 }
 
-func (g *group) computeTags(tags [][maxTagSize]byte, crypts [][]byte) {
-	switch key := g.msgs[g.order[0]].Key; {
-	case key.stdMAC == nil && key.usesSHA256() && len(g.order) >= lanes.SHA256.Shape().Least:
-		g.computeTags256(tags, crypts)
-	case key.stdMAC == nil && !key.usesSHA256() && len(g.order) >= lanes.SHA512.Shape().Least:
-		g.computeTags512(tags, crypts)
-	default:
-		for lane, i := range g.order {
-			m := &g.msgs[i]
-			g.prefetchSome(1)
-			m.Key.computeTag(&tags[lane], m.AdditionalData, (*[BlockSize]byte)(m.Nonce), crypts[lane])
-		}
+func (m *Message) finishOpening(end *plaintextEnd) {
+	if m.Err != nil {
+		return
 	}
+	size, padded := end.unpad(len(m.Src) - m.Key.tagSize)
+	if !padded {
+		m.Err = ErrPadding
+		return
+	}
+	iv := [BlockSize]byte(m.Nonce)
+	end.complete(m.Key, &iv, m.extendDst(size), m.Src)
 }

@@ -41,6 +41,8 @@ func encryptLanes(jobs *Job, order []uint8, rounds, from, to int) {
 		encrypt16VAES(jobs, order, rounds, from, to)
 	case n > 4 && cpu.VAES:
 		encrypt8VAES(jobs, order, rounds, from, to)
+	case n > 4 && cpu.AVX2:
+		encrypt8AVX(jobs, order, rounds, from, to)
 	case n > 4:
 		encrypt8AESNI(jobs, order, rounds, from, to)
 	case n > 2:

@@ -49,6 +49,11 @@ func encrypt4AESNI(jobs *Job, order []uint8, rounds int, from int, to int)
 //go:noescape
 func encrypt8AESNI(jobs *Job, order []uint8, rounds int, from int, to int)
 
+// encrypt8AVX is encryptLanes for 1 to 8 jobs.
+//
+//go:noescape
+func encrypt8AVX(jobs *Job, order []uint8, rounds int, from int, to int)
+
 // encrypt8VAES is encryptLanes for 1 to 8 jobs.
 //
 //go:noescape

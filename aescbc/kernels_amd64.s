@@ -2935,6 +2935,319 @@ retireAll:
 done:
 	RET
 
+// Requires: AES, AVX, CMOV
+TEXT ·encrypt8AVX(SB), $4416-56
+	LEAQ 63(SP), R8
+	ANDQ $-64, R8
+	MOVQ rounds+32(FP), R9
+	MOVQ from+40(FP), CX
+
+	// Fill the table of lanes.
+	MOVQ jobs+0(FP), SI
+	MOVQ order_base+8(FP), DI
+	MOVQ order_len+16(FP), R12
+	LEAQ (R8), DX
+
+liveLane:
+	MOVBQZX (DI), AX
+	IMUL3Q  $+56, AX, AX
+	VMOVUPS (SI)(AX*1), X8
+	VMOVUPS X8, (DX)
+	VMOVUPS 32(SI)(AX*1), X8
+	VMOVUPS X8, 16(DX)
+	ADDQ    $+32, DX
+	INCQ    DI
+	DECQ    R12
+	JNE     liveLane
+	LEAQ    -32(DX), R11
+	LEAQ    256(R8), SI
+	MOVQ    (R8), DI
+	LEAQ    256(R8), BX
+	SUBQ    CX, BX
+	JMP     idleTest
+
+idleLane:
+	MOVQ BX, 16(DX)
+	MOVQ BX, 8(DX)
+	MOVQ DI, (DX)
+	ADDQ $+32, DX
+
+idleTest:
+	CMPQ    DX, SI
+	JB      idleLane
+	MOVQ    (R8), AX
+	MOVQ    32(R8), BX
+	MOVQ    64(R8), DX
+	MOVQ    96(R8), R15
+	MOVQ    128(R8), SI
+	MOVQ    160(R8), DI
+	MOVQ    192(R8), R12
+	MOVQ    224(R8), R13
+	VMOVUPS 16(AX), X0
+	VMOVUPS 48(AX), X10
+	VMOVUPS 16(BX), X1
+	VMOVUPS 48(BX), X11
+	VMOVUPS 16(DX), X2
+	VMOVUPS 48(DX), X12
+	VMOVUPS 16(R15), X3
+	VMOVUPS 48(R15), X13
+	VMOVUPS 16(SI), X4
+	VMOVUPS 48(SI), X14
+	VMOVUPS 16(DI), X5
+	VMOVUPS 48(DI), X15
+	VMOVUPS 16(R12), X6
+	VMOVUPS 16(R13), X7
+
+stretch:
+	MOVQ    to+48(FP), AX
+	CMPQ    24(R11), AX
+	CMOVQLT 24(R11), AX
+	MOVQ    AX, 24(R11)
+	MOVQ    (R8), AX
+	MOVQ    32(R8), BX
+	MOVQ    64(R8), DX
+	MOVQ    96(R8), R15
+	MOVQ    128(R8), SI
+	MOVQ    160(R8), DI
+	MOVQ    192(R8), R12
+	MOVQ    224(R8), R13
+	ADDQ    $+160, AX
+	ADDQ    $+160, BX
+	ADDQ    $+160, DX
+	ADDQ    $+160, R15
+	ADDQ    $+160, SI
+	ADDQ    $+160, DI
+	ADDQ    $+160, R12
+	ADDQ    $+160, R13
+	MOVQ    16(R8), R14
+
+	// Encrypt one block of every lane.
+block:
+	VMOVUPS     (R14)(CX*1), X9
+	VPXOR       -128(AX), X9, X9
+	VPXOR       X9, X0, X0
+	MOVQ        48(R8), R10
+	VMOVUPS     (R10)(CX*1), X9
+	VPXOR       -128(BX), X9, X9
+	VPXOR       X9, X1, X1
+	MOVQ        80(R8), R10
+	VMOVUPS     (R10)(CX*1), X9
+	VPXOR       -128(DX), X9, X9
+	VPXOR       X9, X2, X2
+	MOVQ        112(R8), R10
+	VMOVUPS     (R10)(CX*1), X9
+	VPXOR       -128(R15), X9, X9
+	VPXOR       X9, X3, X3
+	MOVQ        144(R8), R10
+	VMOVUPS     (R10)(CX*1), X9
+	VPXOR       -128(SI), X9, X9
+	VPXOR       X9, X4, X4
+	MOVQ        176(R8), R10
+	VMOVUPS     (R10)(CX*1), X9
+	VPXOR       -128(DI), X9, X9
+	VPXOR       X9, X5, X5
+	MOVQ        208(R8), R10
+	VMOVUPS     (R10)(CX*1), X9
+	VPXOR       -128(R12), X9, X9
+	VPXOR       X9, X6, X6
+	MOVQ        240(R8), R10
+	VMOVUPS     (R10)(CX*1), X9
+	VPXOR       -128(R13), X9, X9
+	VPXOR       X9, X7, X7
+	VAESENC     X10, X0, X0
+	VAESENC     X11, X1, X1
+	VAESENC     X12, X2, X2
+	VAESENC     X13, X3, X3
+	VAESENC     X14, X4, X4
+	VAESENC     X15, X5, X5
+	VAESENC     -112(R12), X6, X6
+	VAESENC     -112(R13), X7, X7
+	VAESENC     -96(AX), X0, X0
+	VAESENC     -96(BX), X1, X1
+	VAESENC     -96(DX), X2, X2
+	VAESENC     -96(R15), X3, X3
+	VAESENC     -96(SI), X4, X4
+	VAESENC     -96(DI), X5, X5
+	VAESENC     -96(R12), X6, X6
+	VAESENC     -96(R13), X7, X7
+	VAESENC     -80(AX), X0, X0
+	VAESENC     -80(BX), X1, X1
+	VAESENC     -80(DX), X2, X2
+	VAESENC     -80(R15), X3, X3
+	VAESENC     -80(SI), X4, X4
+	VAESENC     -80(DI), X5, X5
+	VAESENC     -80(R12), X6, X6
+	VAESENC     -80(R13), X7, X7
+	VAESENC     -64(AX), X0, X0
+	VAESENC     -64(BX), X1, X1
+	VAESENC     -64(DX), X2, X2
+	VAESENC     -64(R15), X3, X3
+	VAESENC     -64(SI), X4, X4
+	VAESENC     -64(DI), X5, X5
+	VAESENC     -64(R12), X6, X6
+	VAESENC     -64(R13), X7, X7
+	VAESENC     -48(AX), X0, X0
+	VAESENC     -48(BX), X1, X1
+	VAESENC     -48(DX), X2, X2
+	VAESENC     -48(R15), X3, X3
+	VAESENC     -48(SI), X4, X4
+	VAESENC     -48(DI), X5, X5
+	VAESENC     -48(R12), X6, X6
+	VAESENC     -48(R13), X7, X7
+	VAESENC     -32(AX), X0, X0
+	VAESENC     -32(BX), X1, X1
+	VAESENC     -32(DX), X2, X2
+	VAESENC     -32(R15), X3, X3
+	VAESENC     -32(SI), X4, X4
+	VAESENC     -32(DI), X5, X5
+	VAESENC     -32(R12), X6, X6
+	VAESENC     -32(R13), X7, X7
+	VAESENC     -16(AX), X0, X0
+	VAESENC     -16(BX), X1, X1
+	VAESENC     -16(DX), X2, X2
+	VAESENC     -16(R15), X3, X3
+	VAESENC     -16(SI), X4, X4
+	VAESENC     -16(DI), X5, X5
+	VAESENC     -16(R12), X6, X6
+	VAESENC     -16(R13), X7, X7
+	VAESENC     (AX), X0, X0
+	VAESENC     (BX), X1, X1
+	VAESENC     (DX), X2, X2
+	VAESENC     (R15), X3, X3
+	VAESENC     (SI), X4, X4
+	VAESENC     (DI), X5, X5
+	VAESENC     (R12), X6, X6
+	VAESENC     (R13), X7, X7
+	VAESENC     16(AX), X0, X0
+	VAESENC     16(BX), X1, X1
+	VAESENC     16(DX), X2, X2
+	VAESENC     16(R15), X3, X3
+	VAESENC     16(SI), X4, X4
+	VAESENC     16(DI), X5, X5
+	VAESENC     16(R12), X6, X6
+	VAESENC     16(R13), X7, X7
+	CMPQ        R9, $+12
+	JB          last10
+	VAESENC     32(AX), X0, X0
+	VAESENC     32(BX), X1, X1
+	VAESENC     32(DX), X2, X2
+	VAESENC     32(R15), X3, X3
+	VAESENC     32(SI), X4, X4
+	VAESENC     32(DI), X5, X5
+	VAESENC     32(R12), X6, X6
+	VAESENC     32(R13), X7, X7
+	VAESENC     48(AX), X0, X0
+	VAESENC     48(BX), X1, X1
+	VAESENC     48(DX), X2, X2
+	VAESENC     48(R15), X3, X3
+	VAESENC     48(SI), X4, X4
+	VAESENC     48(DI), X5, X5
+	VAESENC     48(R12), X6, X6
+	VAESENC     48(R13), X7, X7
+	JE          last12
+	VAESENC     64(AX), X0, X0
+	VAESENC     64(BX), X1, X1
+	VAESENC     64(DX), X2, X2
+	VAESENC     64(R15), X3, X3
+	VAESENC     64(SI), X4, X4
+	VAESENC     64(DI), X5, X5
+	VAESENC     64(R12), X6, X6
+	VAESENC     64(R13), X7, X7
+	VAESENC     80(AX), X0, X0
+	VAESENC     80(BX), X1, X1
+	VAESENC     80(DX), X2, X2
+	VAESENC     80(R15), X3, X3
+	VAESENC     80(SI), X4, X4
+	VAESENC     80(DI), X5, X5
+	VAESENC     80(R12), X6, X6
+	VAESENC     80(R13), X7, X7
+	VAESENCLAST 96(AX), X0, X0
+	VAESENCLAST 96(BX), X1, X1
+	VAESENCLAST 96(DX), X2, X2
+	VAESENCLAST 96(R15), X3, X3
+	VAESENCLAST 96(SI), X4, X4
+	VAESENCLAST 96(DI), X5, X5
+	VAESENCLAST 96(R12), X6, X6
+	VAESENCLAST 96(R13), X7, X7
+	JMP         encrypted
+
+last12:
+	VAESENCLAST 64(AX), X0, X0
+	VAESENCLAST 64(BX), X1, X1
+	VAESENCLAST 64(DX), X2, X2
+	VAESENCLAST 64(R15), X3, X3
+	VAESENCLAST 64(SI), X4, X4
+	VAESENCLAST 64(DI), X5, X5
+	VAESENCLAST 64(R12), X6, X6
+	VAESENCLAST 64(R13), X7, X7
+	JMP         encrypted
+
+last10:
+	VAESENCLAST 32(AX), X0, X0
+	VAESENCLAST 32(BX), X1, X1
+	VAESENCLAST 32(DX), X2, X2
+	VAESENCLAST 32(R15), X3, X3
+	VAESENCLAST 32(SI), X4, X4
+	VAESENCLAST 32(DI), X5, X5
+	VAESENCLAST 32(R12), X6, X6
+	VAESENCLAST 32(R13), X7, X7
+
+encrypted:
+	MOVQ    8(R8), R10
+	VMOVUPS X0, (R10)(CX*1)
+	MOVQ    40(R8), R10
+	VMOVUPS X1, (R10)(CX*1)
+	MOVQ    72(R8), R10
+	VMOVUPS X2, (R10)(CX*1)
+	MOVQ    104(R8), R10
+	VMOVUPS X3, (R10)(CX*1)
+	MOVQ    136(R8), R10
+	VMOVUPS X4, (R10)(CX*1)
+	MOVQ    168(R8), R10
+	VMOVUPS X5, (R10)(CX*1)
+	MOVQ    200(R8), R10
+	VMOVUPS X6, (R10)(CX*1)
+	MOVQ    232(R8), R10
+	VMOVUPS X7, (R10)(CX*1)
+	ADDQ    $+16, CX
+	CMPQ    CX, 24(R11)
+	JB      block
+
+	// The last ciphertext of a finished lane is its next IV.
+	LEAQ (R8), SI
+	MOVQ to+48(FP), DI
+	CMPQ CX, DI
+	JE   retireAll
+	LEAQ 256(R8), BX
+	SUBQ CX, BX
+
+retire:
+	MOVQ    8(R11), AX
+	MOVQ    (R11), DX
+	VMOVUPS -16(AX)(CX*1), X8
+	VMOVUPS X8, 16(DX)
+	MOVQ    BX, 16(R11)
+	MOVQ    BX, 8(R11)
+	SUBQ    $+32, R11
+	CMPQ    R11, SI
+	JB      done
+	CMPQ    24(R11), CX
+	JE      retire
+	JMP     stretch
+
+retireAll:
+	MOVQ    8(SI), AX
+	MOVQ    (SI), DX
+	VMOVUPS -16(AX)(CX*1), X8
+	VMOVUPS X8, 16(DX)
+	ADDQ    $+32, SI
+	CMPQ    SI, R11
+	JBE     retireAll
+
+done:
+	VZEROUPPER
+	RET
+
 // Requires: AVX, AVX2, CMOV, MMX+, VAES
 TEXT ·encrypt8VAES(SB), $7360-56
 	LEAQ 63(SP), R8

@@ -6,6 +6,7 @@ import (
 	"crypto/sha512"
 	"encoding/binary"
 	"hash"
+	"unsafe"
 )
 
 // A tag is the first half of the HMAC of the additional data, the nonce, the
@@ -22,18 +23,58 @@ func (a *AEAD) computeTag(tag *[maxTagSize]byte, additionalData []byte, nonce *[
 	}
 }
 
-// putTag fills dst, of 16 to 32 bytes, from the start of tag.
-func putTag(dst []byte, tag *[maxTagSize]byte) {
-	rest := len(dst) - BlockSize
-	first, last := [BlockSize]byte(tag[:]), [BlockSize]byte(tag[rest:])
-	*(*[BlockSize]byte)(dst), *(*[BlockSize]byte)(dst[rest:]) = first, last
+// partSizes are the lengths of a message's additional data and ciphertext.
+type partSizes struct{ additionalData, crypt int }
+
+// A macJob is a message in a group.
+type macJob struct {
+	m         *Message
+	crypt     *byte
+	cryptSize int
+	tag       [maxTagSize]byte
 }
 
-// tagsEqual compares claimed with the start of tag, in a time that depends only on its length.
-func tagsEqual(claimed []byte, tag *[maxTagSize]byte) bool {
+func (j *macJob) sizes() partSizes   { return partSizes{len(j.m.AdditionalData), j.cryptSize} }
+func (j *macJob) ciphertext() []byte { return unsafe.Slice(j.crypt, j.cryptSize) }
+
+// computeTags computes the tags of jobs of one suite.
+func computeTags(jobs []macJob, coming *prefetcher) {
+	switch key := jobs[0].m.Key; {
+	case key.stdMAC != nil || len(jobs) == 1:
+		computeTagsAlone(jobs, coming)
+	case key.usesSHA256():
+		computeTags256(jobs, coming)
+	default:
+		computeTags512(jobs, coming)
+	}
+}
+
+func computeTagsAlone(jobs []macJob, coming *prefetcher) {
+	for i := range jobs {
+		j := &jobs[i]
+		coming.askFor(1)
+		j.m.Key.computeTag(&j.tag, j.m.AdditionalData, (*[BlockSize]byte)(j.m.Nonce), j.ciphertext())
+	}
+}
+
+// A chunk is what one instruction moves.
+type chunk = [BlockSize]byte
+
+// at returns the address offset bytes from p, unchecked.
+func at[T any](p *byte, offset int) *T { return (*T)(unsafe.Add(unsafe.Pointer(p), offset)) }
+
+// putTag copies the first size bytes of tag, 16 to 32, to dst.
+func putTag(dst *byte, tag *[maxTagSize]byte, size int) {
+	for i := 0; i < size; i += 8 {
+		*at[[8]byte](dst, i) = *at[[8]byte](&tag[0], i)
+	}
+}
+
+// tagsEqual compares the first size bytes, in a time that depends on nothing else.
+func tagsEqual(claimed *byte, tag *[maxTagSize]byte, size int) bool {
 	var difference uint64
-	for i := 0; i < len(claimed); i += 8 {
-		difference |= binary.LittleEndian.Uint64(claimed[i:]) ^ binary.LittleEndian.Uint64(tag[i:])
+	for i := 0; i < size; i += 8 {
+		difference |= binary.LittleEndian.Uint64(at[[8]byte](claimed, i)[:]) ^ binary.LittleEndian.Uint64(at[[8]byte](&tag[0], i)[:])
 	}
 	return difference == 0
 }

@@ -40,42 +40,82 @@ func (a *AEAD) initMAC512(key []byte) {
 	erase(block[:])
 }
 
-// A stage512 holds the blocks of a MAC's input that must be put together.
-type stage512 [4 * block512]byte
+// A layout512 divides a MAC's input into four parts, all whole blocks: the start
+// of the additional data, a staged head, a body within the ciphertext, and a
+// staged trailer. For a short message all but the trailer are empty.
+type layout512 struct {
+	sizes                      partSizes
+	adEnd, headSize            int
+	bodyStart, bodyEnd         int
+	nonceAt, cryptEnd, stopsAt int // in the stage
+	trailerAt                  int
+}
 
-// fill stages a MAC's input, which is then the first adSize bytes of
-// additionalData, s[:headSize], crypt[bodyStart:bodyEnd] and s[headSize:size].
-// All are whole blocks, and for a short message all but the last are empty.
-func (s *stage512) fill(additionalData []byte, nonce *[BlockSize]byte, crypt []byte) (adSize, headSize, bodyStart, bodyEnd, size int) {
-	const fixed = BlockSize + 8 + leastPadding512
-	if len(additionalData) > len(s)-fixed-len(crypt) {
-		adSize = len(additionalData) &^ (block512 - 1)
-	}
-	prefix := len(additionalData) - adSize + BlockSize
-	if len(crypt) > len(s)-leastPadding512-8-prefix {
-		// The head is one block or two, and so is the rest with its padding.
-		headSize = (prefix + block512 - 1) &^ (block512 - 1)
-		bodyStart = headSize - prefix
-		bodyEnd = bodyStart + (len(crypt)-bodyStart)&^(block512-1)
-	}
-	end := prefix + len(crypt) - (bodyEnd - bodyStart) + 8
-	size = (end + leastPadding512 + block512 - 1) &^ (block512 - 1)
-	*(*[BlockSize]byte)(s[max(size-block512-BlockSize, 0):]) = [BlockSize]byte{}
-	*(*[block512]byte)(s[size-block512:]) = [block512]byte{}
+// A stage512 holds a head of one block or two and a trailer likewise, or a short
+// message. The gap between takes what copying in whole chunks spills.
+type stage512 struct {
+	blocks [4*block512 + 64]byte
+	padded partSizes // those for which the blocks hold the padding
+	_      [48]byte  // so that stages are whole cache lines apart
+}
 
-	if adSize < len(additionalData) {
-		copy(s[:], additionalData[adSize:])
+func (l *layout512) init(sizes partSizes) {
+	const shortest, fixed = 4 * block512, BlockSize + 8 + leastPadding512
+	*l = layout512{sizes: sizes}
+	if sizes.additionalData > shortest-fixed-sizes.crypt {
+		l.adEnd = sizes.additionalData &^ (block512 - 1)
 	}
-	*(*[BlockSize]byte)(s[prefix-BlockSize:]) = *nonce
-	if bodyStart > 0 {
-		copy(s[prefix:], crypt[:bodyStart])
+	l.nonceAt = sizes.additionalData - l.adEnd
+	l.cryptEnd = l.nonceAt + BlockSize + sizes.crypt
+	if sizes.crypt > shortest-fixed-l.nonceAt {
+		l.headSize = (l.nonceAt + BlockSize + block512 - 1) &^ (block512 - 1)
+		l.bodyStart = l.headSize - l.nonceAt - BlockSize
+		l.bodyEnd = l.bodyStart + (sizes.crypt-l.bodyStart)&^(block512-1)
+		l.trailerAt = len(stage512{}.blocks) - 2*block512
+		l.cryptEnd = l.trailerAt + sizes.crypt - l.bodyEnd
 	}
-	copy(s[prefix+bodyStart:], crypt[bodyEnd:])
-	binary.BigEndian.PutUint64(s[end-8:], 8*uint64(len(additionalData)))
-	s[end] = 0x80
-	length := uint64(block512+BlockSize+8) + uint64(len(additionalData)) + uint64(len(crypt))
-	binary.BigEndian.PutUint64(s[size-8:], 8*length)
-	return adSize, headSize, bodyStart, bodyEnd, size
+	l.stopsAt = l.trailerAt + (l.cryptEnd-l.trailerAt+8+leastPadding512+block512-1)&^(block512-1)
+}
+
+// pad writes all that follows the ciphertext.
+func (s *stage512) pad(l *layout512) {
+	*(*[BlockSize]byte)(s.blocks[max(l.stopsAt-block512-BlockSize, 0):]) = [BlockSize]byte{}
+	*(*[block512]byte)(s.blocks[l.stopsAt-block512:]) = [block512]byte{}
+	binary.BigEndian.PutUint64(s.blocks[l.cryptEnd:], 8*uint64(l.sizes.additionalData))
+	s.blocks[l.cryptEnd+8] = 0x80
+	length := block512 + uint64(l.sizes.additionalData) + BlockSize + uint64(l.sizes.crypt) + 8
+	binary.BigEndian.PutUint64(s.blocks[l.stopsAt-8:], 8*length)
+	s.padded = l.sizes
+}
+
+// fill copies in the parts of a message that has l's sizes. It calls nothing and
+// checks no bounds: either would cost more than these few moves.
+func (s *stage512) fill(l *layout512, additionalData, nonce, crypt *byte) {
+	to := &s.blocks[0]
+	if l.nonceAt >= 8 {
+		for i := 0; i < l.nonceAt-8; i += 8 {
+			*at[[8]byte](to, i) = *at[[8]byte](additionalData, l.adEnd+i)
+		}
+		*at[[8]byte](to, l.nonceAt-8) = *at[[8]byte](additionalData, l.sizes.additionalData-8)
+	} else {
+		for i := range l.nonceAt {
+			*at[byte](to, i) = *at[byte](additionalData, l.adEnd+i)
+		}
+	}
+	*at[chunk](to, l.nonceAt) = *at[chunk](nonce, 0)
+	head, bodyStart := at[byte](to, l.nonceAt+BlockSize), l.bodyStart
+	for i := 0; i < bodyStart; i += BlockSize {
+		*at[chunk](head, i) = *at[chunk](crypt, i)
+	}
+	for i, shift, bodyEnd := l.sizes.crypt, l.cryptEnd-l.sizes.crypt, l.bodyEnd; i > bodyEnd; {
+		i -= BlockSize
+		*at[chunk](to, shift+i) = *at[chunk](crypt, i)
+	}
+}
+
+// parts returns a staged message's four parts.
+func (s *stage512) parts(l *layout512, additionalData, crypt []byte) [4][]byte {
+	return [...][]byte{additionalData[:l.adEnd], s.blocks[:l.headSize], crypt[l.bodyStart:l.bodyEnd], s.blocks[l.trailerAt:l.stopsAt]}
 }
 
 // An outerBlock512 is all that the outer hash compresses after its key.
@@ -84,24 +124,22 @@ type outerBlock512 [block512]byte
 // fill needs a block that is zero, or was filled with a digest of this size.
 func (b *outerBlock512) fill(inner *sha512block.State, digestSize int) {
 	inner.Put((*[sha512block.Size]byte)(b[:]))
-	*(*[BlockSize]byte)(b[digestSize:]) = [BlockSize]byte{0x80}
+	*at[chunk](&b[0], digestSize) = chunk{0x80}
 	binary.BigEndian.PutUint64(b[block512-8:], 8*uint64(block512+digestSize))
 }
 
 func (a *AEAD) computeTag512(tag *[maxTagSize]byte, additionalData []byte, nonce *[BlockSize]byte, crypt []byte) {
+	var l layout512
 	var s stage512
-	adSize, headSize, bodyStart, bodyEnd, size := s.fill(additionalData, nonce, crypt)
+	l.init(partSizes{len(additionalData), len(crypt)})
+	s.pad(&l)
+	s.fill(&l, unsafe.SliceData(additionalData), &nonce[0], &crypt[0])
 	h := a.mac512()[0]
-	if adSize > 0 {
-		sha512block.Compress(&h, additionalData[:adSize])
+	for _, part := range s.parts(&l, additionalData, crypt) {
+		if len(part) > 0 {
+			sha512block.Compress(&h, part)
+		}
 	}
-	if headSize > 0 {
-		sha512block.CompressChunk(&h, s[:headSize])
-	}
-	if bodyEnd > bodyStart {
-		sha512block.Compress(&h, crypt[bodyStart:bodyEnd])
-	}
-	sha512block.CompressChunk(&h, s[headSize:size])
 	var outer outerBlock512
 	outer.fill(&h, 2*a.tagSize)
 	h = a.mac512()[1]
@@ -109,66 +147,102 @@ func (a *AEAD) computeTag512(tag *[maxTagSize]byte, additionalData []byte, nonce
 	h.PutFirstHalf(tag)
 }
 
-// computeTags512 sets the tag of each message of the group, whose ciphertext
-// crypts holds. Lanes are not refilled, because the messages come sorted by length.
-func (g *group) computeTags512(tags [][maxTagSize]byte, crypts [][]byte) {
-	const width = sha512block.MaxLanes
-	var (
-		h      [width]sha512block.State
-		stages [width]stage512
-		outer  [width]outerBlock512
-		parts  [4][width][]byte
-	)
-	shape := lanes.SHA512.Shape()
-	for done := 0; done < len(g.order); done += shape.Width {
-		order := g.order[done:min(done+shape.Width, len(g.order))]
-		leading := 0 // not 0 if any lane has more than its last part
-		for lane, i := range order {
-			m, s, crypt := &g.msgs[i], &stages[lane], crypts[done+lane]
-			adSize, headSize, bodyStart, bodyEnd, size := s.fill(m.AdditionalData, (*[BlockSize]byte)(m.Nonce), crypt)
-			h[lane], parts[3][lane] = m.Key.mac512()[0], s[headSize:size]
-			if leading |= adSize | headSize; adSize|headSize != 0 {
-				parts[0][lane], parts[1][lane], parts[2][lane] = m.AdditionalData[:adSize], s[:headSize], crypt[bodyStart:bodyEnd]
+// macLanes512 is the scratch space of computeTags512.
+type macLanes512 struct {
+	h      [sha512block.MaxLanes]sha512block.State
+	outer  [sha512block.MaxLanes]outerBlock512
+	stages [sha512block.MaxLanes]stage512
+}
+
+// computeTags512 computes the tag of each job. Lanes are not refilled, because
+// the jobs come sorted by length.
+func computeTags512(jobs []macJob, coming *prefetcher) {
+	var b macLanes512
+	shape, digestSize := lanes.SHA512.Shape(), 2*jobs[0].m.Key.tagSize
+	var src [sha512block.MaxLanes]*byte
+	for len(jobs) >= shape.Least {
+		n := min(len(jobs), shape.Width)
+		coming.askFor(n / 2)
+		b.hashInner(shape, jobs[:n])
+		for lane := range jobs[:n] {
+			b.outer[lane].fill(&b.h[lane], digestSize)
+			h := jobs[lane].m.Key.mac512()[1]
+			b.h[lane], src[lane] = h, &b.outer[lane][0]
+		}
+		coming.askFor(n - n/2)
+		sha512block.CompressLanes(b.h[:], src[:], n, 1)
+		for lane := range jobs[:n] {
+			b.h[lane].PutFirstHalf(&jobs[lane].tag)
+		}
+		jobs = jobs[n:]
+	}
+	computeTagsAlone(jobs, coming)
+}
+
+// stage stages the jobs' messages, and reports whether all have the layout that it leaves in l.
+func (b *macLanes512) stage(l *layout512, jobs []macJob) (alike bool) {
+	l.init(jobs[0].sizes())
+	alike = true
+	for lane := range jobs {
+		j, s := &jobs[lane], &b.stages[lane]
+		if j.sizes() != l.sizes {
+			l.init(j.sizes())
+			alike = false
+		}
+		if s.padded != l.sizes {
+			s.pad(l)
+		}
+		h := j.m.Key.mac512()[0]
+		b.h[lane] = h
+		s.fill(l, unsafe.SliceData(j.m.AdditionalData), unsafe.SliceData(j.m.Nonce), j.crypt)
+	}
+	return alike
+}
+
+func (b *macLanes512) hashInner(shape lanes.Shape, jobs []macJob) {
+	var l layout512
+	if !b.stage(&l, jobs) || max(l.adEnd, l.bodyEnd) > lanes.MaxStep*block512 {
+		b.hashUneven(shape, jobs)
+		return
+	}
+	var src [sha512block.MaxLanes]*byte
+	for part, size := range [...]int{l.adEnd, l.headSize, l.bodyEnd - l.bodyStart, l.stopsAt - l.trailerAt} {
+		if size == 0 {
+			continue
+		}
+		for lane := range jobs {
+			switch part {
+			case 0:
+				src[lane] = &jobs[lane].m.AdditionalData[0]
+			case 1:
+				src[lane] = &b.stages[lane].blocks[0]
+			case 2:
+				src[lane] = at[byte](jobs[lane].crypt, l.bodyStart)
+			default:
+				src[lane] = &b.stages[lane].blocks[l.trailerAt]
 			}
 		}
-		g.prefetchSome(len(order) / 2)
-		if leading != 0 {
-			for i := range parts[:3] {
-				compressEach512(shape, &h, parts[i][:len(order)])
-				clear(parts[i][:])
-			}
-		}
-		compressEach512(shape, &h, parts[3][:len(order)])
-		for lane, i := range order {
-			key := g.msgs[i].Key
-			outer[lane].fill(&h[lane], 2*key.tagSize)
-			h[lane], parts[3][lane] = key.mac512()[1], outer[lane][:]
-		}
-		g.prefetchSome(len(order) - len(order)/2)
-		compressEach512(shape, &h, parts[3][:len(order)])
-		for lane := range order {
-			h[lane].PutFirstHalf(&tags[done+lane])
-		}
+		sha512block.CompressLanes(b.h[:], src[:], len(jobs), size/block512)
 	}
 }
 
-// compressEach512 compresses inputs[i], which is whole blocks or empty, into h[i].
-func compressEach512(shape lanes.Shape, h *[sha512block.MaxLanes]sha512block.State, inputs [][]byte) {
-	var src [len(h)]*byte
-	size, differences := len(inputs[0]), 0
-	for lane, p := range inputs {
-		src[lane] = unsafe.SliceData(p)
-		differences |= len(p) ^ size
+func (b *macLanes512) hashUneven(shape lanes.Shape, jobs []macJob) {
+	var inputs [4][sha512block.MaxLanes][]byte
+	for lane := range jobs {
+		var l layout512
+		j := &jobs[lane]
+		l.init(j.sizes())
+		for i, part := range b.stages[lane].parts(&l, j.m.AdditionalData, j.ciphertext()) {
+			inputs[i][lane] = part
+		}
 	}
-	switch {
-	case differences != 0 || size > lanes.MaxStep*block512 || len(inputs) < shape.Least:
-		compressUneven512(shape, h, inputs)
-	case size > 0:
-		sha512block.CompressLanes(h[:], src[:], len(inputs), size/block512)
+	for i := range inputs {
+		compressUneven512(shape, &b.h, inputs[i][:len(jobs)])
 	}
 }
 
-// compressUneven512 packs the lanes that have input left, again after every kernel call.
+// compressUneven512 compresses inputs[i], which is whole blocks or empty, into
+// h[i]. It packs the lanes that have input left, again after every kernel call.
 func compressUneven512(shape lanes.Shape, h *[sha512block.MaxLanes]sha512block.State, inputs [][]byte) {
 	var (
 		packed [len(h)]sha512block.State

@@ -70,13 +70,21 @@ func (s *stream) fork(shared *stream, iv *[BlockSize]byte, dst, src []byte) (for
 	}
 	shared.tellRaceDetector(&s.iv, dst, src)
 	s.rounds = shared.rounds
-	// By way of values, so that the copies are inline.
-	type four = [4][BlockSize]byte
-	*(*four)(s.keys[0:]) = four(shared.keys[0:])
-	*(*four)(s.keys[4:]) = four(shared.keys[4:])
-	*(*four)(s.keys[8:]) = four(shared.keys[8:])
+	// One by one, the copies are inline.
+	to, from := &s.keys, &shared.keys
+	to[0] = from[0]
+	to[1] = from[1]
+	to[2] = from[2]
+	to[3] = from[3]
+	to[4] = from[4]
+	to[5] = from[5]
+	to[6] = from[6]
+	to[7] = from[7]
+	to[8] = from[8]
+	to[9] = from[9]
+	to[10] = from[10]
 	if s.rounds > 10 {
-		*(*four)(s.keys[11:]) = four(shared.keys[11:])
+		copy(to[11:], from[11:])
 	}
 	return true
 }

@@ -25,22 +25,16 @@ func GetWord(b []byte) Word { return binary.BigEndian.Uint32(b) }
 
 // Put writes h in the hash's byte order.
 func (h *State) Put(b *[Size]byte) {
-	binary.BigEndian.PutUint32(b[0:], h[0])
-	binary.BigEndian.PutUint32(b[4:], h[1])
-	binary.BigEndian.PutUint32(b[8:], h[2])
-	binary.BigEndian.PutUint32(b[12:], h[3])
-	binary.BigEndian.PutUint32(b[16:], h[4])
-	binary.BigEndian.PutUint32(b[20:], h[5])
-	binary.BigEndian.PutUint32(b[24:], h[6])
-	binary.BigEndian.PutUint32(b[28:], h[7])
+	binary.BigEndian.PutUint64(b[0:], uint64(h[0])<<32|uint64(h[1]))
+	binary.BigEndian.PutUint64(b[8:], uint64(h[2])<<32|uint64(h[3]))
+	binary.BigEndian.PutUint64(b[16:], uint64(h[4])<<32|uint64(h[5]))
+	binary.BigEndian.PutUint64(b[24:], uint64(h[6])<<32|uint64(h[7]))
 }
 
 // PutFirstHalf is Put for the words that a truncated HMAC keeps.
 func (h *State) PutFirstHalf(b *[32]byte) {
-	binary.BigEndian.PutUint32(b[0:], h[0])
-	binary.BigEndian.PutUint32(b[4:], h[1])
-	binary.BigEndian.PutUint32(b[8:], h[2])
-	binary.BigEndian.PutUint32(b[12:], h[3])
+	binary.BigEndian.PutUint64(b[0:], uint64(h[0])<<32|uint64(h[1]))
+	binary.BigEndian.PutUint64(b[8:], uint64(h[2])<<32|uint64(h[3]))
 }
 
 // The first chaining values of SHA-256 and SHA-224.

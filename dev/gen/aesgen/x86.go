@@ -27,6 +27,7 @@ func amd64Files() []emit.File {
 	for _, lanes := range []int{2, 4, 8} {
 		aesni.encryptDirect(lanes)
 	}
+	vectors{a, "AVX", 1, true}.encryptDirect(8)
 	for _, v := range []vectors{vaes, vaes512} {
 		v.encryptLanes(4)
 		v.encryptLanes(8)

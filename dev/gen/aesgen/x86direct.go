@@ -65,13 +65,17 @@ func (k *directKernel) block(lane, field int) operand.Mem {
 	return indexed(buffer, offsetReg, 0)
 }
 
-// loadKey returns a register that holds a lane's key for a round. The key may
-// be unaligned, so it cannot be an operand in memory.
-func (k *directKernel) loadKey(round, lane int) reg.Register {
+// loadKey returns a lane's key for a round. It may be unaligned, so only a VEX
+// instruction can take it from memory.
+func (k *directKernel) loadKey(round, lane int) operand.Op {
 	if r, ok := k.resident[[2]int{round, lane}]; ok {
 		return r
 	}
-	k.move(at(lanePointers[lane], (round-middleRound)*blockSize), k.scratch[0])
+	key := at(lanePointers[lane], (round-middleRound)*blockSize)
+	if k.vex {
+		return key
+	}
+	k.move(key, k.scratch[0])
 	return k.scratch[0]
 }
 

@@ -70,9 +70,29 @@ type x86Lanes struct {
 
 func (k *x86Lanes) add(x, dst int)         { k.Add(k.regs[x], k.regs[dst], k.regs[dst]) }
 func (k *x86Lanes) addTemp(dst int)        { k.Add(k.temps[0], k.regs[dst], k.regs[dst]) }
-func (k *x86Lanes) loadMessage(i, dst int) { k.Move(k.Message(0, i), k.regs[dst]) }
-func (k *x86Lanes) addMessage(i, dst int)  { k.Add(k.Message(0, i), k.regs[dst], k.regs[dst]) }
-func (k *x86Lanes) storeMessage(x, i int)  { k.Move(k.regs[x], k.Message(0, i)) }
+func (k *x86Lanes) addMessage(i, dst int) { k.Add(k.message(i), k.regs[dst], k.regs[dst]) }
+
+// message returns a word of the ring. With 32 registers, the last 16 hold it.
+func (k *x86Lanes) message(i int) operand.Op {
+	if k.AVX512 {
+		return k.regs[16+i]
+	}
+	return k.Message(0, i)
+}
+
+func (k *x86Lanes) loadMessage(i, dst int) {
+	if k.AVX512 {
+		k.regs[dst] = k.regs[16+i]
+	} else {
+		k.Move(k.message(i), k.regs[dst])
+	}
+}
+
+func (k *x86Lanes) storeMessage(x, i int) {
+	if !k.AVX512 {
+		k.Move(k.regs[x], k.message(i))
+	}
+}
 
 func (k *x86Lanes) addInput(i, dst int) {
 	k.AddWord(k.constants.Offset(i*k.Word), k.regs[dst], k.regs[dst], k.temps[0])
@@ -122,7 +142,7 @@ func (k *x86Lanes) addMajority(a, b, c, dst int) {
 
 func (v variant) x86Lanes(vec x86.Vector) dispatch.Kernel {
 	regs := vec.Registers()
-	k := &x86Lanes{regs: regs, temps: regs[10:], constants: operand.Mem{Base: reg.R9}, Frame: x86.Frame{
+	k := &x86Lanes{regs: vec.Registers(), temps: regs[10:], constants: operand.Mem{Base: reg.R9}, Frame: x86.Frame{
 		Feed:       x86.Feed{Vector: vec, Groups: 1, Scratch: regs[8:], BigEndian: true},
 		StateWords: 8, ChangedWords: 8, Resident: [][]reg.VecPhysical{regs[:8]},
 	}}
@@ -131,7 +151,11 @@ func (v variant) x86Lanes(vec x86.Vector) dispatch.Kernel {
 		passes := reg.R10L
 		vec.LEAQ(v.x86Constants(vec), k.constants.Base)
 		vec.MOVL(operand.U32(v.rounds/16-1), passes)
-		if !vec.AVX512 {
+		if vec.AVX512 {
+			for i := range 16 {
+				vec.Move(k.Message(0, i), k.message(i))
+			}
+		} else {
 			vec.Xor(regs[1], regs[2], k.carried(1))
 		}
 		vec.Label("rounds")

@@ -1,6 +1,8 @@
 package x86
 
 import (
+	"slices"
+
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
@@ -20,7 +22,8 @@ func (v Vector) chunkWords() int { return 16 / v.Word }
 
 // Gather loads the first size bytes of every row, and hands use each word's
 // register, which is its to overwrite. It needs 10 scratch registers for a size
-// that is a multiple of 32 on 512 bits, and otherwise 5.
+// that is a multiple of 32 on 512 bits, and otherwise 5. Given a register for
+// each lane and two more, it reads every cache line only once.
 func (v Vector) Gather(row Row, size int, scratch []reg.VecPhysical, use func(word int, r reg.VecPhysical)) {
 	k := v.chunkWords()
 	finish := func(offset int, regs []reg.VecPhysical, temp reg.VecPhysical) {
@@ -29,6 +32,39 @@ func (v Vector) Gather(row Row, size int, scratch []reg.VecPhysical, use func(wo
 		}
 	}
 	offset := 0
+	for ; v.Bytes == 64 && offset+64 <= size && len(scratch) >= v.Lanes()+2; offset += 64 {
+		// Lanes a multiple of 4 KiB apart would evict a line between two loads of it.
+		free := slices.Clone(scratch)
+		take := func() (r reg.VecPhysical) {
+			r, free = free[0], free[1:]
+			return r
+		}
+		shuffle := func(first, second uint8, x, y reg.VecPhysical) (reg.VecPhysical, reg.VecPhysical) {
+			t := take()
+			v.VSHUFI64X2(operand.U8(first), y, x, t)
+			v.VSHUFI64X2(operand.U8(second), y, x, y)
+			free = append(free, x)
+			return t, y
+		}
+		var chunks [4][]reg.VecPhysical
+		for j := range k {
+			var r [4]reg.VecPhysical
+			for i := range r {
+				r[i] = take()
+				v.Move(row(j+i*k).Offset(offset), r[i])
+			}
+			low01, high01 := shuffle(0b01_00_01_00, 0b11_10_11_10, r[0], r[1])
+			low23, high23 := shuffle(0b01_00_01_00, 0b11_10_11_10, r[2], r[3])
+			r[0], r[1] = shuffle(0b10_00_10_00, 0b11_01_11_01, low01, low23)
+			r[2], r[3] = shuffle(0b10_00_10_00, 0b11_01_11_01, high01, high23)
+			for i := range r {
+				chunks[i] = append(chunks[i], r[i])
+			}
+		}
+		for i, chunk := range chunks {
+			finish(offset+16*i, chunk, free[0])
+		}
+	}
 	for ; v.Bytes == 64 && offset+32 <= size; offset += 32 {
 		// Two chunks at once halve the loads.
 		first, second, temp := scratch[:k], scratch[k:2*k], scratch[2*k]
