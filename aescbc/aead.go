@@ -32,9 +32,6 @@ type AEAD struct {
 	dec     stream
 }
 
-// maxTagSize is the size of the longest tag.
-const maxTagSize = 32
-
 // NewAEAD returns a pointer to a new [AEAD], after [AEAD.Init].
 func NewAEAD(key []byte) (cipher.AEAD, error) {
 	a := new(AEAD)
@@ -127,9 +124,8 @@ func (a *AEAD) sealInto(out, nonce, plaintext, additionalData []byte) {
 	iv, crypt := first, out[:padded]
 	copyPadded(crypt, plaintext)
 	a.enc.encrypt(&iv, crypt, crypt)
-	var tag [maxTagSize]byte
-	a.computeTag(&tag, additionalData, &first, crypt)
-	putTag(&out[padded], &tag, a.tagSize)
+	j := macJob{a, unsafe.SliceData(additionalData), &crypt[0], &first, partSizes{len(additionalData), padded}, false}
+	j.run(encrypting)
 }
 
 //hotpath:mayalloc
@@ -163,9 +159,8 @@ func (a *AEAD) verify(end *plaintextEnd, nonce, sealed, additionalData []byte) (
 		return 0, err
 	}
 	crypt, iv := sealed[:len(sealed)-a.tagSize], (*[BlockSize]byte)(nonce)
-	var tag [maxTagSize]byte
-	a.computeTag(&tag, additionalData, iv, crypt)
-	if !tagsEqual(&sealed[len(crypt)], &tag, a.tagSize) {
+	j := macJob{a, unsafe.SliceData(additionalData), &crypt[0], iv, partSizes{len(additionalData), len(crypt)}, false}
+	if j.run(decrypting); !j.genuine {
 		return 0, errForged
 	}
 	end.decrypt(a, iv, crypt)

@@ -101,26 +101,21 @@ func runGroups(msgs []Message, order []uint8, ranks []rank, streams []Encrypter,
 func sealGroup(msgs []Message, order []uint8, streams []Encrypter, coming *prefetcher) {
 	var macs [groupSize]macJob
 	var jobs [groupSize]Job
-	forked := 0
+	order = order[:min(len(order), len(streams), groupSize)]
+	// Assigned field by field, as a copy of a whole job would wait for the stores that made it.
 	for lane, i := range order {
 		m := &msgs[i]
 		crypt := m.startSealing()
-		macs[lane].m, macs[lane].crypt, macs[lane].cryptSize = m, &crypt[0], len(crypt)
-		// Field by field: a copy of a whole Job would wait for the stores that made it.
-		jobs[forked].E = &streams[forked]
-		jobs[forked].Dst, jobs[forked].Src = crypt, crypt
-		if streams[forked].s.fork(&m.Key.enc, (*[BlockSize]byte)(m.Nonce), crypt, crypt) {
-			forked++
-		}
+		macs[lane].key, macs[lane].nonce = m.Key, (*[BlockSize]byte)(m.Nonce)
+		macs[lane].additionalData, macs[lane].sizes.additionalData = unsafe.SliceData(m.AdditionalData), len(m.AdditionalData)
+		macs[lane].crypt, macs[lane].sizes.crypt = unsafe.SliceData(crypt), len(crypt)
+		jobs[lane].E, jobs[lane].Dst, jobs[lane].Src = &streams[lane], crypt, crypt
 	}
-	if forked > 0 {
-		batch{jobs: jobs[:forked]}.encrypt(inOrder[:forked])
-	}
-	computeTags(macs[:len(order)], coming)
 	for lane := range order {
-		j := &macs[lane]
-		putTag(at[byte](j.crypt, j.cryptSize), &j.tag, j.m.Key.tagSize)
+		streams[lane].s.fork(&macs[lane].key.enc, macs[lane].nonce)
 	}
+	encryptForks(jobs[:len(order)])
+	runMACs(macs[:len(order)], encrypting, coming)
 }
 
 // startSealing lengthens Dst, and returns the padded plaintext in it.
@@ -133,39 +128,38 @@ func (m *Message) startSealing() []byte {
 
 func openGroup(msgs []Message, order []uint8, coming *prefetcher) {
 	var macs [groupSize]macJob
+	order = order[:min(len(order), groupSize)]
 	for lane, i := range order {
 		m := &msgs[i]
-		macs[lane].m, macs[lane].crypt, macs[lane].cryptSize = m, &m.Src[0], len(m.Src)-m.Key.tagSize
+		macs[lane].key, macs[lane].nonce = m.Key, (*[BlockSize]byte)(m.Nonce)
+		macs[lane].additionalData, macs[lane].sizes.additionalData = unsafe.SliceData(m.AdditionalData), len(m.AdditionalData)
+		macs[lane].crypt, macs[lane].sizes.crypt = unsafe.SliceData(m.Src), len(m.Src)-m.Key.tagSize
 	}
-	computeTags(macs[:len(order)], coming)
+	runMACs(macs[:len(order)], decrypting, coming)
 	// Each message is finished after the next has been started, so that the check
 	// of its padding need not wait for its decryption.
 	var ends [2]plaintextEnd
-	var started *Message
-	for lane := range order {
-		j := &macs[lane]
-		if m := j.m; tagsEqual(at[byte](j.crypt, j.cryptSize), &j.tag, m.Key.tagSize) {
-			ends[lane%2].decrypt(m.Key, (*[BlockSize]byte)(m.Nonce), m.Src[:j.cryptSize])
-		} else {
-			m.Err = errForged
+	for lane := range len(order) + 1 {
+		if lane < len(order) && macs[lane].genuine {
+			j := &macs[lane]
+			ends[lane&1].decrypt(j.key, j.nonce, unsafe.Slice(j.crypt, j.sizes.crypt))
 		}
-		if started != nil {
-			started.finishOpening(&ends[(lane+1)%2])
+		if last := lane - 1; last >= 0 {
+			msgs[order[last]].finishOpening(&macs[last], &ends[last&1])
 		}
-		started = j.m
 	}
-	started.finishOpening(&ends[(len(order)-1)%2])
 }
 
-func (m *Message) finishOpening(end *plaintextEnd) {
-	if m.Err != nil {
+func (m *Message) finishOpening(j *macJob, end *plaintextEnd) {
+	if !j.genuine {
+		m.Err = errForged
 		return
 	}
-	size, padded := end.unpad(len(m.Src) - m.Key.tagSize)
+	size, padded := end.unpad(j.sizes.crypt)
 	if !padded {
 		m.Err = ErrPadding
 		return
 	}
-	iv := [BlockSize]byte(m.Nonce)
+	iv := *j.nonce
 	end.complete(m.Key, &iv, m.extendDst(size), m.Src)
 }

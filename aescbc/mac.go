@@ -12,48 +12,47 @@ import (
 // A tag is the first half of the HMAC of the additional data, the nonce, the
 // ciphertext, and the additional data's length in bits.
 
-func (a *AEAD) computeTag(tag *[maxTagSize]byte, additionalData []byte, nonce *[BlockSize]byte, crypt []byte) {
-	switch {
-	case a.stdMAC != nil:
-		a.stdMAC.computeTag(tag, additionalData, nonce, crypt)
-	case a.usesSHA256():
-		a.computeTag256(tag, additionalData, nonce, crypt)
-	default:
-		a.computeTag512(tag, additionalData, nonce, crypt)
-	}
-}
-
 // partSizes are the lengths of a message's additional data and ciphertext.
 type partSizes struct{ additionalData, crypt int }
 
-// A macJob is a message in a group.
+// A macJob writes or checks the tag that follows a ciphertext. Its buffers have been checked.
 type macJob struct {
-	m         *Message
-	crypt     *byte
-	cryptSize int
-	tag       [maxTagSize]byte
+	key                   *AEAD
+	additionalData, crypt *byte
+	nonce                 *[BlockSize]byte
+	sizes                 partSizes
+	genuine               bool // the result of a check
 }
 
-func (j *macJob) sizes() partSizes   { return partSizes{len(j.m.AdditionalData), j.cryptSize} }
-func (j *macJob) ciphertext() []byte { return unsafe.Slice(j.crypt, j.cryptSize) }
-
-// computeTags computes the tags of jobs of one suite.
-func computeTags(jobs []macJob, coming *prefetcher) {
-	switch key := jobs[0].m.Key; {
-	case key.stdMAC != nil || len(jobs) == 1:
-		computeTagsAlone(jobs, coming)
-	case key.usesSHA256():
-		computeTags256(jobs, coming)
+// run writes the tag when encrypting. Otherwise it checks it, in a time that
+// depends only on the sizes.
+func (j *macJob) run(dir direction) {
+	switch {
+	case j.key.stdMAC != nil:
+		j.runStandard(dir)
+	case j.key.usesSHA256():
+		j.run256(dir)
 	default:
-		computeTags512(jobs, coming)
+		j.run512(dir)
 	}
 }
 
-func computeTagsAlone(jobs []macJob, coming *prefetcher) {
+// runMACs runs jobs of one suite.
+func runMACs(jobs []macJob, dir direction, coming *prefetcher) {
+	switch key := jobs[0].key; {
+	case key.stdMAC != nil || len(jobs) == 1:
+		runMACsAlone(jobs, dir, coming)
+	case key.usesSHA256():
+		runMACs256(jobs, dir, coming)
+	default:
+		runMACs512(jobs, dir, coming)
+	}
+}
+
+func runMACsAlone(jobs []macJob, dir direction, coming *prefetcher) {
 	for i := range jobs {
-		j := &jobs[i]
 		coming.askFor(1)
-		j.m.Key.computeTag(&j.tag, j.m.AdditionalData, (*[BlockSize]byte)(j.m.Nonce), j.ciphertext())
+		jobs[i].run(dir)
 	}
 }
 
@@ -62,22 +61,6 @@ type chunk = [BlockSize]byte
 
 // at returns the address offset bytes from p, unchecked.
 func at[T any](p *byte, offset int) *T { return (*T)(unsafe.Add(unsafe.Pointer(p), offset)) }
-
-// putTag copies the first size bytes of tag, 16 to 32, to dst.
-func putTag(dst *byte, tag *[maxTagSize]byte, size int) {
-	for i := 0; i < size; i += 8 {
-		*at[[8]byte](dst, i) = *at[[8]byte](&tag[0], i)
-	}
-}
-
-// tagsEqual compares the first size bytes, in a time that depends on nothing else.
-func tagsEqual(claimed *byte, tag *[maxTagSize]byte, size int) bool {
-	var difference uint64
-	for i := 0; i < size; i += 8 {
-		difference |= binary.LittleEndian.Uint64(at[[8]byte](claimed, i)[:]) ^ binary.LittleEndian.Uint64(at[[8]byte](&tag[0], i)[:])
-	}
-	return difference == 0
-}
 
 // A stdMAC is a key in crypto/hmac's hands, for FIPS 140 mode.
 type stdMAC struct {
@@ -93,7 +76,9 @@ type stdMACState struct {
 }
 
 //hotpath:mayalloc
-func (k *stdMAC) computeTag(tag *[maxTagSize]byte, additionalData []byte, nonce *[BlockSize]byte, crypt []byte) {
+func (j *macJob) runStandard(dir direction) {
+	k, sealed := j.key.stdMAC, unsafe.Slice(j.crypt, j.sizes.crypt+j.key.tagSize)
+	additionalData, crypt, tag := unsafe.Slice(j.additionalData, j.sizes.additionalData), sealed[:j.sizes.crypt], sealed[j.sizes.crypt:]
 	m := k.states.borrow()
 	if m == nil {
 		newHash := [...]func() hash.Hash{sha256.New, sha512.New384, sha512.New}[len(k.key)/8-2]
@@ -102,14 +87,18 @@ func (k *stdMAC) computeTag(tag *[maxTagSize]byte, additionalData []byte, nonce 
 	m.hash.Reset()
 	var bits [8]byte
 	binary.BigEndian.PutUint64(bits[:], 8*uint64(len(additionalData)))
-	for _, part := range [...][]byte{additionalData, nonce[:], crypt, bits[:]} {
+	for _, part := range [...][]byte{additionalData, j.nonce[:], crypt, bits[:]} {
 		for len(part) > 0 {
 			n := copy(m.buf[:], part)
 			m.hash.Write(m.buf[:n])
 			part = part[n:]
 		}
 	}
-	copy(tag[:], m.hash.Sum(m.buf[:0]))
+	if sum := m.hash.Sum(m.buf[:0])[:len(tag)]; dir == encrypting {
+		copy(tag, sum)
+	} else {
+		j.genuine = hmac.Equal(tag, sum)
+	}
 	k.states.giveBack(m)
 }
 

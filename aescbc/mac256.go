@@ -66,6 +66,7 @@ func (l *layout256) init(sizes partSizes) {
 	l.nonceAt = sizes.additionalData - l.adEnd
 	l.cryptEnd = l.nonceAt + BlockSize + sizes.crypt
 	if sizes.crypt > shortest-fixed-l.nonceAt {
+		// The head is one block or two, the body at least one, and the trailer one or two.
 		l.headSize = (l.nonceAt + BlockSize + block256 - 1) &^ (block256 - 1)
 		l.bodyStart = l.headSize - l.nonceAt - BlockSize
 		l.bodyEnd = l.bodyStart + (sizes.crypt-l.bodyStart)&^(block256-1)
@@ -88,151 +89,191 @@ func (s *stage256) pad(l *layout256) {
 
 // fill copies in the parts of a message that has l's sizes. It calls nothing and
 // checks no bounds: either would cost more than these few moves.
-func (s *stage256) fill(l *layout256, additionalData, nonce, crypt *byte) {
+func (s *stage256) fill(l *layout256, j *macJob) {
 	to := &s.blocks[0]
-	if l.nonceAt >= 8 {
-		for i := 0; i < l.nonceAt-8; i += 8 {
-			*at[[8]byte](to, i) = *at[[8]byte](additionalData, l.adEnd+i)
+	if n, from := l.nonceAt, j.additionalData; n >= 8 {
+		from = at[byte](from, l.adEnd)
+		*at[[8]byte](to, 0) = *at[[8]byte](from, 0)
+		for ; n > 8; n -= 8 {
+			*at[[8]byte](to, n-8) = *at[[8]byte](from, n-8)
 		}
-		*at[[8]byte](to, l.nonceAt-8) = *at[[8]byte](additionalData, l.sizes.additionalData-8)
 	} else {
-		for i := range l.nonceAt {
-			*at[byte](to, i) = *at[byte](additionalData, l.adEnd+i)
+		for i := range n {
+			*at[byte](to, i) = *at[byte](from, l.adEnd+i)
 		}
 	}
-	*at[chunk](to, l.nonceAt) = *at[chunk](nonce, 0)
-	head, bodyStart := at[byte](to, l.nonceAt+BlockSize), l.bodyStart
-	for i := 0; i < bodyStart; i += BlockSize {
-		*at[chunk](head, i) = *at[chunk](crypt, i)
+	head, crypt := at[byte](to, l.nonceAt), j.crypt
+	*at[chunk](head, 0) = *j.nonce
+	for i, end := 0, l.bodyStart; i < end; i += BlockSize {
+		*at[chunk](head, BlockSize+i) = *at[chunk](crypt, i)
 	}
-	for i, shift, bodyEnd := l.sizes.crypt, l.cryptEnd-l.sizes.crypt, l.bodyEnd; i > bodyEnd; {
-		i -= BlockSize
-		*at[chunk](to, shift+i) = *at[chunk](crypt, i)
+	// The rest is copied from its end, so that nothing spills onto the padding.
+	i, first := l.sizes.crypt, l.bodyEnd
+	shift := l.cryptEnd - i
+	for ; i >= first+4*BlockSize; i -= 4 * BlockSize {
+		dst, src := at[[4]chunk](to, shift+i-4*BlockSize), at[[4]chunk](crypt, i-4*BlockSize)
+		dst[0] = src[0]
+		dst[1] = src[1]
+		dst[2] = src[2]
+		dst[3] = src[3]
+	}
+	for ; i > first; i -= BlockSize {
+		*at[chunk](to, shift+i-BlockSize) = *at[chunk](crypt, i-BlockSize)
 	}
 }
 
 // parts returns a staged message's four parts.
-func (s *stage256) parts(l *layout256, additionalData, crypt []byte) [4][]byte {
-	return [...][]byte{additionalData[:l.adEnd], s.blocks[:l.headSize], crypt[l.bodyStart:l.bodyEnd], s.blocks[l.trailerAt:l.stopsAt]}
+func (s *stage256) parts(l *layout256, j *macJob) (additionalData, head, body, trailer []byte) {
+	return unsafe.Slice(j.additionalData, l.adEnd), s.blocks[:l.headSize],
+		unsafe.Slice(j.crypt, l.bodyEnd)[l.bodyStart:], s.blocks[l.trailerAt:l.stopsAt]
 }
 
 // An outerBlock256 is all that the outer hash compresses after its key.
 type outerBlock256 [block256]byte
 
-// fill needs a block that is zero, or was filled with a digest of this size.
-func (b *outerBlock256) fill(inner *sha256block.State, digestSize int) {
-	inner.Put((*[sha256block.Size]byte)(b[:]))
-	*at[chunk](&b[0], digestSize) = chunk{0x80}
+// pad needs a block that is zero.
+func (b *outerBlock256) pad(digestSize int) {
+	b[digestSize] = 0x80
 	binary.BigEndian.PutUint64(b[block256-8:], 8*uint64(block256+digestSize))
 }
 
-func (a *AEAD) computeTag256(tag *[maxTagSize]byte, additionalData []byte, nonce *[BlockSize]byte, crypt []byte) {
+// startOuter moves the inner hash from h to the padded block, and starts the outer one in h.
+func (b *outerBlock256) startOuter(h *sha256block.State, key *AEAD) {
+	h.Put((*[sha256block.Size]byte)(b[:]))
+	if digestSize := 2 * key.tagSize; digestSize < sha256block.Size {
+		*at[chunk](&b[0], digestSize) = chunk{0x80}
+	}
+	copyState256(h, &key.mac256()[1])
+}
+
+// copyState256 copies in chunks, because two whole states might overlap for all
+// that the compiler knows, and would be copied twice.
+func copyState256(dst, src *sha256block.State) {
+	to, from := (*[sha256block.Size / 16]chunk)(unsafe.Pointer(dst)), (*[sha256block.Size / 16]chunk)(unsafe.Pointer(src))
+	to[0] = from[0]
+	to[1] = from[1]
+	for i := 2; i < len(to); i++ {
+		to[i] = from[i]
+	}
+}
+
+// settle256 writes or checks the tag that h ends in.
+func (j *macJob) settle256(h *sha256block.State, dir direction) {
+	var difference uint64
+	for i, tag := 0, at[byte](j.crypt, j.sizes.crypt); i < j.key.tagSize/8; i++ {
+		if word := at[[8]byte](tag, 8*i)[:]; dir == encrypting {
+			binary.BigEndian.PutUint64(word, h.Uint64(i))
+		} else {
+			difference |= binary.BigEndian.Uint64(word) ^ h.Uint64(i)
+		}
+	}
+	j.genuine = difference == 0
+}
+
+func (j *macJob) run256(dir direction) {
 	var l layout256
 	var s stage256
-	l.init(partSizes{len(additionalData), len(crypt)})
+	l.init(j.sizes)
 	s.pad(&l)
-	s.fill(&l, unsafe.SliceData(additionalData), &nonce[0], &crypt[0])
-	h := a.mac256()[0]
-	for _, part := range s.parts(&l, additionalData, crypt) {
+	s.fill(&l, j)
+	h := j.key.mac256()[0]
+	additionalData, head, body, trailer := s.parts(&l, j)
+	for _, part := range [...][]byte{additionalData, head, body} {
 		if len(part) > 0 {
 			sha256block.Compress(&h, part)
 		}
 	}
+	sha256block.CompressChunk(&h, trailer)
 	var outer outerBlock256
-	outer.fill(&h, 2*a.tagSize)
-	h = a.mac256()[1]
+	outer.pad(2 * j.key.tagSize)
+	outer.startOuter(&h, j.key)
 	sha256block.CompressChunk(&h, outer[:])
-	h.PutFirstHalf(tag)
+	j.settle256(&h, dir)
 }
 
-// macLanes256 is the scratch space of computeTags256.
+// macLanes256 is the scratch space of runMACs256.
 type macLanes256 struct {
 	h      [sha256block.MaxLanes]sha256block.State
 	outer  [sha256block.MaxLanes]outerBlock256
 	stages [sha256block.MaxLanes]stage256
 }
 
-// computeTags256 computes the tag of each job. Lanes are not refilled, because
+// runMACs256 runs jobs of one suite in lanes. Those are not refilled, because
 // the jobs come sorted by length.
-func computeTags256(jobs []macJob, coming *prefetcher) {
+func runMACs256(jobs []macJob, dir direction, coming *prefetcher) {
 	var b macLanes256
-	shape, digestSize := lanes.SHA256.Shape(), 2*jobs[0].m.Key.tagSize
-	var src [sha256block.MaxLanes]*byte
-	for len(jobs) >= shape.Least {
-		n := min(len(jobs), shape.Width)
-		coming.askFor(n / 2)
-		b.hashInner(shape, jobs[:n])
-		for lane := range jobs[:n] {
-			b.outer[lane].fill(&b.h[lane], digestSize)
-			h := jobs[lane].m.Key.mac256()[1]
-			b.h[lane], src[lane] = h, &b.outer[lane][0]
-		}
-		coming.askFor(n - n/2)
-		sha256block.CompressLanes(b.h[:], src[:], n, 1)
-		for lane := range jobs[:n] {
-			b.h[lane].PutFirstHalf(&jobs[lane].tag)
-		}
-		jobs = jobs[n:]
+	var outer [len(b.h)]*byte
+	shape := lanes.SHA256.Shape()
+	for lane := range min(len(jobs), shape.Width) {
+		b.outer[lane].pad(2 * jobs[0].key.tagSize)
+		outer[lane] = &b.outer[lane][0]
 	}
-	computeTagsAlone(jobs, coming)
+	for len(jobs) >= shape.Least {
+		group := jobs[:min(len(jobs), shape.Width, len(b.h))]
+		coming.askFor(len(group) / 2)
+		b.hashInner(shape, group)
+		for lane := range group {
+			b.outer[lane].startOuter(&b.h[lane], group[lane].key)
+		}
+		coming.askFor(len(group) - len(group)/2)
+		sha256block.CompressLanes(b.h[:], outer[:], len(group), 1)
+		for lane := range group {
+			group[lane].settle256(&b.h[lane], dir)
+		}
+		jobs = jobs[len(group):]
+	}
+	runMACsAlone(jobs, dir, coming)
 }
 
 // stage stages the jobs' messages, and reports whether all have the layout that it leaves in l.
 func (b *macLanes256) stage(l *layout256, jobs []macJob) (alike bool) {
-	l.init(jobs[0].sizes())
+	l.init(jobs[0].sizes)
 	alike = true
-	for lane := range jobs {
+	for lane := range jobs[:min(len(jobs), len(b.h))] {
 		j, s := &jobs[lane], &b.stages[lane]
-		if j.sizes() != l.sizes {
-			l.init(j.sizes())
+		copyState256(&b.h[lane], &j.key.mac256()[0])
+		if j.sizes != l.sizes {
+			l.init(j.sizes)
 			alike = false
 		}
 		if s.padded != l.sizes {
 			s.pad(l)
 		}
-		h := j.m.Key.mac256()[0]
-		b.h[lane] = h
-		s.fill(l, unsafe.SliceData(j.m.AdditionalData), unsafe.SliceData(j.m.Nonce), j.crypt)
+		s.fill(l, j)
 	}
 	return alike
 }
 
 func (b *macLanes256) hashInner(shape lanes.Shape, jobs []macJob) {
 	var l layout256
-	if !b.stage(&l, jobs) || max(l.adEnd, l.bodyEnd) > lanes.MaxStep*block256 {
+	if !b.stage(&l, jobs) || l.adEnd > 0 || l.bodyEnd > lanes.MaxStep*block256 {
 		b.hashUneven(shape, jobs)
 		return
 	}
-	var src [sha256block.MaxLanes]*byte
-	for part, size := range [...]int{l.adEnd, l.headSize, l.bodyEnd - l.bodyStart, l.stopsAt - l.trailerAt} {
-		if size == 0 {
-			continue
+	var src [len(b.h)]*byte
+	n := min(len(jobs), len(src))
+	if l.headSize > 0 {
+		for lane := range n {
+			src[lane] = &b.stages[lane].blocks[0]
 		}
-		for lane := range jobs {
-			switch part {
-			case 0:
-				src[lane] = &jobs[lane].m.AdditionalData[0]
-			case 1:
-				src[lane] = &b.stages[lane].blocks[0]
-			case 2:
-				src[lane] = at[byte](jobs[lane].crypt, l.bodyStart)
-			default:
-				src[lane] = &b.stages[lane].blocks[l.trailerAt]
-			}
+		sha256block.CompressLanes(b.h[:], src[:], n, l.headSize/block256)
+		for lane := range n {
+			src[lane] = at[byte](jobs[lane].crypt, l.bodyStart)
 		}
-		sha256block.CompressLanes(b.h[:], src[:], len(jobs), size/block256)
+		sha256block.CompressLanes(b.h[:], src[:], n, (l.bodyEnd-l.bodyStart)/block256)
 	}
+	for lane := range n {
+		src[lane] = at[byte](&b.stages[lane].blocks[0], l.trailerAt)
+	}
+	sha256block.CompressLanes(b.h[:], src[:], n, (l.stopsAt-l.trailerAt)/block256)
 }
 
 func (b *macLanes256) hashUneven(shape lanes.Shape, jobs []macJob) {
 	var inputs [4][sha256block.MaxLanes][]byte
 	for lane := range jobs {
 		var l layout256
-		j := &jobs[lane]
-		l.init(j.sizes())
-		for i, part := range b.stages[lane].parts(&l, j.m.AdditionalData, j.ciphertext()) {
-			inputs[i][lane] = part
-		}
+		l.init(jobs[lane].sizes)
+		inputs[0][lane], inputs[1][lane], inputs[2][lane], inputs[3][lane] = b.stages[lane].parts(&l, &jobs[lane])
 	}
 	for i := range inputs {
 		compressUneven256(shape, &b.h, inputs[i][:len(jobs)])

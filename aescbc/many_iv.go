@@ -19,7 +19,7 @@ func EncryptManyIV(jobs []Job, ivs [][BlockSize]byte) {
 	}
 	// Copying the keys takes as long as encrypting a few blocks.
 	if total-longest > 4*fewBytes {
-		encryptForks(jobs, ivs)
+		forkAndEncrypt(jobs, ivs)
 		return
 	}
 	for i := range jobs {
@@ -28,7 +28,7 @@ func EncryptManyIV(jobs []Job, ivs [][BlockSize]byte) {
 	}
 }
 
-func encryptForks(jobs []Job, ivs [][BlockSize]byte) {
+func forkAndEncrypt(jobs []Job, ivs [][BlockSize]byte) {
 	var ranks [window]rank
 	var sorted, spare [window]uint8
 	var streams [groupSize]Encrypter
@@ -42,16 +42,12 @@ func encryptForks(jobs []Job, ivs [][BlockSize]byte) {
 		}
 		sorted = inOrder
 		for order := radixSort(sorted[:n], spare[:n], &ranks, varying); len(order) > 0; {
-			together, forked := runLength(order[:min(len(order), groupSize)], ranks[:]), 0
-			for _, i := range order[:together] {
-				if j := &jobs[i]; streams[forked].s.fork(&j.E.s, &ivs[i], j.Dst, j.Src) {
-					forks[forked] = Job{&streams[forked], j.Dst, j.Src}
-					forked++
-				}
+			together := runLength(order[:min(len(order), groupSize)], ranks[:])
+			for lane, i := range order[:together] {
+				streams[lane].s.fork(&jobs[i].E.s, &ivs[i])
+				forks[lane].E, forks[lane].Dst, forks[lane].Src = &streams[lane], jobs[i].Dst, jobs[i].Src
 			}
-			if forked > 0 {
-				batch{jobs: forks[:forked]}.encrypt(inOrder[:forked])
-			}
+			encryptForks(forks[:together])
 			order = order[together:]
 		}
 		jobs, ivs = jobs[n:], ivs[n:]
@@ -59,17 +55,27 @@ func encryptForks(jobs []Job, ivs [][BlockSize]byte) {
 	erase(streams[:])
 }
 
-// fork makes s a stream with the key of shared and that IV, for a lane kernel to
-// encrypt src into dst: kernels write to their streams. If the standard library
-// holds the key, fork has that do the work at once, and reports false.
-func (s *stream) fork(shared *stream, iv *[BlockSize]byte, dst, src []byte) (forLanes bool) {
-	s.iv = *iv
-	if shared.rounds == 0 {
-		shared.encrypt(&s.iv, dst, src)
-		return false
+// encryptForks does jobs whose Encrypters are forks with keys of one size, longest first.
+func encryptForks(jobs []Job) {
+	rounds := jobs[0].E.s.rounds // 0 if the standard library holds any key
+	for i := range jobs {
+		j := &jobs[i]
+		j.E.s.tellRaceDetector(&j.E.s.iv, j.Dst, j.Src)
+		rounds &= j.E.s.rounds
 	}
-	shared.tellRaceDetector(&s.iv, dst, src)
-	s.rounds = shared.rounds
+	if rounds != 0 {
+		batch{jobs: jobs}.encrypt(inOrder[:len(jobs)])
+		return
+	}
+	for _, j := range jobs {
+		j.E.CryptBlocks(j.Dst, j.Src)
+	}
+}
+
+// fork makes s a stream with the key of shared and that IV. Lane kernels write
+// to their streams, so they cannot take a key that others may be using.
+func (s *stream) fork(shared *stream, iv *[BlockSize]byte) {
+	s.std, s.rounds, s.iv = shared.std, shared.rounds, *iv
 	// One by one, the copies are inline.
 	to, from := &s.keys, &shared.keys
 	to[0] = from[0]
@@ -86,5 +92,4 @@ func (s *stream) fork(shared *stream, iv *[BlockSize]byte, dst, src []byte) (for
 	if s.rounds > 10 {
 		copy(to[11:], from[11:])
 	}
-	return true
 }

@@ -31,11 +31,8 @@ func (h *State) Put(b *[Size]byte) {
 	binary.BigEndian.PutUint64(b[24:], uint64(h[6])<<32|uint64(h[7]))
 }
 
-// PutFirstHalf is Put for the words that a truncated HMAC keeps.
-func (h *State) PutFirstHalf(b *[32]byte) {
-	binary.BigEndian.PutUint64(b[0:], uint64(h[0])<<32|uint64(h[1]))
-	binary.BigEndian.PutUint64(b[8:], uint64(h[2])<<32|uint64(h[3]))
-}
+// Uint64 returns bytes 8i to 8i+8 of what Put writes, as a big-endian number.
+func (h *State) Uint64(i int) uint64 { return uint64(h[2*i&7])<<32 | uint64(h[(2*i+1)&7]) }
 
 // The first chaining values of SHA-256 and SHA-224.
 var (

@@ -35,13 +35,8 @@ func (h *State) Put(b *[Size]byte) {
 	binary.BigEndian.PutUint64(b[56:], h[7])
 }
 
-// PutFirstHalf is Put for the words that a truncated HMAC keeps.
-func (h *State) PutFirstHalf(b *[32]byte) {
-	binary.BigEndian.PutUint64(b[0:], h[0])
-	binary.BigEndian.PutUint64(b[8:], h[1])
-	binary.BigEndian.PutUint64(b[16:], h[2])
-	binary.BigEndian.PutUint64(b[24:], h[3])
-}
+// Uint64 returns bytes 8i to 8i+8 of what Put writes, as a big-endian number.
+func (h *State) Uint64(i int) uint64 { return h[i&7] }
 
 // The first chaining values of SHA-512, SHA-384, SHA-512/224 and SHA-512/256.
 var (
