@@ -124,7 +124,8 @@ func (a *AEAD) sealInto(out, nonce, plaintext, additionalData []byte) {
 	iv, crypt := first, out[:padded]
 	copyPadded(crypt, plaintext)
 	a.enc.encrypt(&iv, crypt, crypt)
-	j := macJob{a, unsafe.SliceData(additionalData), &crypt[0], &first, partSizes{len(additionalData), padded}, false}
+	j := macJob{key: a, additionalData: unsafe.SliceData(additionalData), nonce: &first, crypt: &crypt[0]}
+	j.sizes = partSizes{len(additionalData), padded}
 	j.run(encrypting)
 }
 
@@ -159,8 +160,9 @@ func (a *AEAD) verify(end *plaintextEnd, nonce, sealed, additionalData []byte) (
 		return 0, err
 	}
 	crypt, iv := sealed[:len(sealed)-a.tagSize], (*[BlockSize]byte)(nonce)
-	j := macJob{a, unsafe.SliceData(additionalData), &crypt[0], iv, partSizes{len(additionalData), len(crypt)}, false}
-	if j.run(decrypting); !j.genuine {
+	j := macJob{key: a, additionalData: unsafe.SliceData(additionalData), nonce: iv, crypt: &crypt[0]}
+	j.sizes = partSizes{len(additionalData), len(crypt)}
+	if j.run(decrypting); !j.genuine() {
 		return 0, errForged
 	}
 	end.decrypt(a, iv, crypt)

@@ -140,7 +140,7 @@ func openGroup(msgs []Message, order []uint8, coming *prefetcher) {
 	// of its padding need not wait for its decryption.
 	var ends [2]plaintextEnd
 	for lane := range len(order) + 1 {
-		if lane < len(order) && macs[lane].genuine {
+		if lane < len(order) && macs[lane].genuine() {
 			j := &macs[lane]
 			ends[lane&1].decrypt(j.key, j.nonce, unsafe.Slice(j.crypt, j.sizes.crypt))
 		}
@@ -151,7 +151,7 @@ func openGroup(msgs []Message, order []uint8, coming *prefetcher) {
 }
 
 func (m *Message) finishOpening(j *macJob, end *plaintextEnd) {
-	if !j.genuine {
+	if !j.genuine() {
 		m.Err = errForged
 		return
 	}

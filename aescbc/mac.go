@@ -4,6 +4,7 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"crypto/sha512"
+	"crypto/subtle"
 	"encoding/binary"
 	"hash"
 	"unsafe"
@@ -17,12 +18,16 @@ type partSizes struct{ additionalData, crypt int }
 
 // A macJob writes or checks the tag that follows a ciphertext. Its buffers have been checked.
 type macJob struct {
-	key                   *AEAD
-	additionalData, crypt *byte
-	nonce                 *[BlockSize]byte
-	sizes                 partSizes
-	genuine               bool // the result of a check
+	key            *AEAD
+	additionalData *byte
+	nonce          *[BlockSize]byte
+	crypt          *byte
+	sizes          partSizes
+	// tail is scratch space for a kernel. After a check, it is zero if the tag is right.
+	tail [2]uint64
 }
+
+func (j *macJob) genuine() bool { return j.tail[0]|j.tail[1] == 0 }
 
 // run writes the tag when encrypting. Otherwise it checks it, in a time that
 // depends only on the sizes.
@@ -37,13 +42,16 @@ func (j *macJob) run(dir direction) {
 	}
 }
 
-// runMACs runs jobs of one suite.
+// runMACs runs jobs of one suite. It may overwrite the rest of their array, whose
+// length is a multiple of 16.
 func runMACs(jobs []macJob, dir direction, coming *prefetcher) {
 	switch key := jobs[0].key; {
 	case key.stdMAC != nil || len(jobs) == 1:
 		runMACsAlone(jobs, dir, coming)
 	case key.usesSHA256():
-		runMACs256(jobs, dir, coming)
+		if jobs = runWholeMACs(jobs, dir, coming); len(jobs) > 0 {
+			runMACs256(jobs, dir, coming)
+		}
 	default:
 		runMACs512(jobs, dir, coming)
 	}
@@ -97,7 +105,7 @@ func (j *macJob) runStandard(dir direction) {
 	if sum := m.hash.Sum(m.buf[:0])[:len(tag)]; dir == encrypting {
 		copy(tag, sum)
 	} else {
-		j.genuine = hmac.Equal(tag, sum)
+		j.tail = [2]uint64{uint64(1 - subtle.ConstantTimeCompare(tag, sum))}
 	}
 	k.states.giveBack(m)
 }

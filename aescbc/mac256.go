@@ -167,7 +167,7 @@ func (j *macJob) settle256(h *sha256block.State, dir direction) {
 			difference |= binary.BigEndian.Uint64(word) ^ h.Uint64(i)
 		}
 	}
-	j.genuine = difference == 0
+	j.tail = [2]uint64{difference}
 }
 
 func (j *macJob) run256(dir direction) {

@@ -169,7 +169,7 @@ func (j *macJob) settle512(h *sha512block.State, dir direction) {
 			difference |= binary.BigEndian.Uint64(word) ^ h.Uint64(i)
 		}
 	}
-	j.genuine = difference == 0
+	j.tail = [2]uint64{difference}
 }
 
 func (j *macJob) run512(dir direction) {

@@ -1951,8 +1951,6 @@ block:
 	ADDQ         DX, R8
 	CMPQ         CX, $0x01
 	CMOVQNE      R8, DX
-	LEAQ         constants<>+0(SB), R9
-	MOVL         $0x00000003, R10
 	VMOVDQU64    (AX), Y16
 	VMOVDQU64    32(AX), Y17
 	VMOVDQU64    64(AX), Y18
@@ -1969,6 +1967,8 @@ block:
 	VMOVDQU64    416(AX), Y29
 	VMOVDQU64    448(AX), Y30
 	VMOVDQU64    480(AX), Y31
+	LEAQ         constants<>+0(SB), R9
+	MOVL         $0x00000003, R10
 
 rounds:
 	VPADDD.BCST   (R9), Y7, Y7
@@ -3035,8 +3035,6 @@ block:
 	ADDQ        DX, R8
 	CMPQ        CX, $0x01
 	CMOVQNE     R8, DX
-	LEAQ        constants<>+0(SB), R9
-	MOVL        $0x00000003, R10
 	VMOVDQU64   (AX), Z16
 	VMOVDQU64   64(AX), Z17
 	VMOVDQU64   128(AX), Z18
@@ -3053,6 +3051,8 @@ block:
 	VMOVDQU64   832(AX), Z29
 	VMOVDQU64   896(AX), Z30
 	VMOVDQU64   960(AX), Z31
+	LEAQ        constants<>+0(SB), R9
+	MOVL        $0x00000003, R10
 
 rounds:
 	VPADDD.BCST   (R9), Z7, Z7
@@ -4119,9 +4119,9 @@ block:
 	ADDQ        DX, R8
 	CMPQ        CX, $0x01
 	CMOVQNE     R8, DX
+	VPXOR       Y1, Y2, Y14
 	LEAQ        constants<>+0(SB), R9
 	MOVL        $0x00000003, R10
-	VPXOR       Y1, Y2, Y14
 
 rounds:
 	VPBROADCASTD (R9), Y10

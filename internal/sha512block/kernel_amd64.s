@@ -2035,8 +2035,6 @@ block:
 	ADDQ         DX, R8
 	CMPQ         CX, $0x01
 	CMOVQNE      R8, DX
-	LEAQ         constants<>+0(SB), R9
-	MOVL         $0x00000004, R10
 	VMOVDQU64    (AX), Y16
 	VMOVDQU64    32(AX), Y17
 	VMOVDQU64    64(AX), Y18
@@ -2053,6 +2051,8 @@ block:
 	VMOVDQU64    416(AX), Y29
 	VMOVDQU64    448(AX), Y30
 	VMOVDQU64    480(AX), Y31
+	LEAQ         constants<>+0(SB), R9
+	MOVL         $0x00000004, R10
 
 rounds:
 	VPADDQ.BCST   (R9), Y7, Y7
@@ -3075,8 +3075,6 @@ block:
 	ADDQ        DX, R8
 	CMPQ        CX, $0x01
 	CMOVQNE     R8, DX
-	LEAQ        constants<>+0(SB), R9
-	MOVL        $0x00000004, R10
 	VMOVDQU64   (AX), Z16
 	VMOVDQU64   64(AX), Z17
 	VMOVDQU64   128(AX), Z18
@@ -3093,6 +3091,8 @@ block:
 	VMOVDQU64   832(AX), Z29
 	VMOVDQU64   896(AX), Z30
 	VMOVDQU64   960(AX), Z31
+	LEAQ        constants<>+0(SB), R9
+	MOVL        $0x00000004, R10
 
 rounds:
 	VPADDQ.BCST   (R9), Z7, Z7
@@ -4115,9 +4115,9 @@ block:
 	ADDQ        DX, R8
 	CMPQ        CX, $0x01
 	CMOVQNE     R8, DX
+	VPXOR       Y1, Y2, Y14
 	LEAQ        constants<>+0(SB), R9
 	MOVL        $0x00000004, R10
-	VPXOR       Y1, Y2, Y14
 
 rounds:
 	VPBROADCASTQ (R9), Y10

@@ -25,7 +25,7 @@ func (v variant) x86Files() []emit.File {
 	one, two := v.x86SHANI(vector(16, false), 1), v.x86SHANI(vector(16, false), 2)
 	v.hash.AMD64 = append(append([]dispatch.Kernel{one}, singles...),
 		two.InPairs(4), half.On("Skylake"), full.On("Skylake"), two.InPairs(12), half, full, two.InPairs(16), narrow)
-	return a.Files(v.hash.Dir + "/kernel")
+	return append(a.Files(v.hash.Dir+"/kernel"), v.x86MACFiles()...)
 }
 
 func (v variant) x86Constants(vec x86.Vector) operand.Mem {
@@ -68,8 +68,8 @@ type x86Lanes struct {
 	constants   operand.Mem // of the current 16 rounds
 }
 
-func (k *x86Lanes) add(x, dst int)         { k.Add(k.regs[x], k.regs[dst], k.regs[dst]) }
-func (k *x86Lanes) addTemp(dst int)        { k.Add(k.temps[0], k.regs[dst], k.regs[dst]) }
+func (k *x86Lanes) add(x, dst int)        { k.Add(k.regs[x], k.regs[dst], k.regs[dst]) }
+func (k *x86Lanes) addTemp(dst int)       { k.Add(k.temps[0], k.regs[dst], k.regs[dst]) }
 func (k *x86Lanes) addMessage(i, dst int) { k.Add(k.message(i), k.regs[dst], k.regs[dst]) }
 
 // message returns a word of the ring. With 32 registers, the last 16 hold it.
@@ -140,35 +140,45 @@ func (k *x86Lanes) addMajority(a, b, c, dst int) {
 	k.addTemp(dst)
 }
 
-func (v variant) x86Lanes(vec x86.Vector) dispatch.Kernel {
+func newX86Lanes(vec x86.Vector) *x86Lanes {
 	regs := vec.Registers()
-	k := &x86Lanes{regs: vec.Registers(), temps: regs[10:], constants: operand.Mem{Base: reg.R9}, Frame: x86.Frame{
+	return &x86Lanes{regs: vec.Registers(), temps: regs[10:], constants: operand.Mem{Base: reg.R9}, Frame: x86.Frame{
 		Feed:       x86.Feed{Vector: vec, Groups: 1, Scratch: regs[8:], BigEndian: true},
 		StateWords: 8, ChangedWords: 8, Resident: [][]reg.VecPhysical{regs[:8]},
 	}}
+}
+
+// x86Rounds emits all rounds, and calls between after each of the last 16. It
+// loops, because so many in a row would overflow the cache of decoded instructions.
+func (v variant) x86Rounds(k *x86Lanes, between func()) {
+	passes := reg.R10L
+	k.LEAQ(v.x86Constants(k.Vector), k.constants.Base)
+	k.MOVL(operand.U32(v.rounds/16-1), passes)
+	k.Label("rounds")
+	for i := range 16 {
+		v.scheduledRound(k, i)
+	}
+	k.ADDQ(operand.U32(v.blockSize()), k.constants.Base)
+	k.DECL(passes)
+	k.JNZ(operand.LabelRef("rounds"))
+	for i := range 16 {
+		v.round(k, i)
+		between()
+	}
+	k.regs = k.Registers()
+}
+
+func (v variant) x86Lanes(vec x86.Vector) dispatch.Kernel {
+	k := newX86Lanes(vec)
 	return k.Emit(v.hash, 16, func() {
-		// A loop, because all rounds in a row would overflow the cache of decoded instructions.
-		passes := reg.R10L
-		vec.LEAQ(v.x86Constants(vec), k.constants.Base)
-		vec.MOVL(operand.U32(v.rounds/16-1), passes)
 		if vec.AVX512 {
 			for i := range 16 {
 				vec.Move(k.Message(0, i), k.message(i))
 			}
 		} else {
-			vec.Xor(regs[1], regs[2], k.carried(1))
+			vec.Xor(k.regs[1], k.regs[2], k.carried(1))
 		}
-		vec.Label("rounds")
-		for i := range 16 {
-			v.scheduledRound(k, i)
-		}
-		vec.ADDQ(operand.U32(v.blockSize()), k.constants.Base)
-		vec.DECL(passes)
-		vec.JNZ(operand.LabelRef("rounds"))
-		for i := range 16 {
-			v.round(k, i)
-			k.Deal()
-		}
+		v.x86Rounds(k, k.Deal)
 		k.AddStates()
 	})
 }

@@ -1,0 +1,6 @@
+//go:build purego || !amd64
+
+package aescbc
+
+// runWholeMACs has no kernel here, so it returns all the jobs.
+func runWholeMACs(jobs []macJob, _ direction, _ *prefetcher) []macJob { return jobs }
