@@ -1,6 +1,6 @@
 # Shared by the scripts in this directory, which run at the root of the repository.
 
-library=(./md5 ./blake2b ./blake2s ./aescbc ./bytebuf ./spidev)
+library=(./md5 ./sha256 ./sha512 ./blake2b ./blake2s ./aescbc ./bytebuf ./spidev)
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -21,11 +21,14 @@ native_backends() {
 	has() { grep -qw "$1" /proc/cpuinfo; }
 	if [[ $(go env GOARCH) == arm64 ]]; then
 		hash=neon
+		if has sha2; then hash+=+sha2; fi
+		if has sha512; then hash+=+sha512; fi
 		if has aes; then aes=armv8; fi
 	else
 		hash=amd64
-		if has avx2; then hash=avx2; fi
+		if has avx2 && has bmi2; then hash=avx2; fi
 		if has avx512vl; then hash=avx512; fi
+		if has sha_ni && has avx; then hash+=+sha; fi
 		if has aes; then aes=aesni; fi
 		if has vaes; then aes=vaes; fi
 		if has vaes && has avx512vl; then aes=vaes512; fi
