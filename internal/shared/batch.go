@@ -16,8 +16,21 @@ type queue[D any, P Digest[D]] struct {
 	_       padding
 }
 
-func (q *queue[D, P]) add(s weak.Pointer[stream[D, P]]) (length int) {
-	q.mu.Lock()
+// lockQueue locks this core's queue or, rather than wait, the next that is free.
+func (g *Group[D, P]) lockQueue() *queue[D, P] {
+	here := currentCore()
+	for i := range maxCores {
+		if q := &g.queues[(here+i)%maxCores]; q.mu.TryLock() {
+			return q
+		}
+	}
+	g.queues[here].mu.Lock()
+	return &g.queues[here]
+}
+
+// enqueue lists s, and returns the length of its queue.
+func (g *Group[D, P]) enqueue(s weak.Pointer[stream[D, P]]) (length int) {
+	q := g.lockQueue()
 	defer q.mu.Unlock()
 	q.streams = append(q.streams, s)
 	q.length.Store(int32(len(q.streams)))
@@ -67,13 +80,12 @@ func (s *stream[D, P]) runBatch(must bool) (ran bool) {
 	return ran
 }
 
-// recruit moves streams from q to b, up to width. It passes over any that is
-// locked, whose owner may be stuck in a page fault.
+// recruit moves streams from q to b, up to width. It passes over whatever is
+// locked: a stream's owner may be stuck in a page fault.
 func (b *batch[D, P]) recruit(q *queue[D, P], width int) {
-	if q.length.Load() == 0 {
+	if q.length.Load() == 0 || !q.mu.TryLock() {
 		return
 	}
-	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.streams = slices.DeleteFunc(q.streams, func(listed weak.Pointer[stream[D, P]]) bool {
 		if len(b.members) == width {

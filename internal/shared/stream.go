@@ -70,7 +70,7 @@ func (s *stream[D, P]) list() (queued int) {
 		s.self = weak.Make(s)
 	}
 	s.listed = true
-	return s.group.queues[currentCore()].add(s.self)
+	return s.group.enqueue(s.self)
 }
 
 func (s *stream[D, P]) unlock() {
