@@ -12,13 +12,18 @@ var sharedStreams = shared.Group[Digest, *Digest]{Lanes: sharedLanes{}, WriteMan
 
 type sharedLanes struct{}
 
-// Width is 2 with SHA instructions. Two streams then gain about all that there
-// is to gain, and to gather more would only take them from other cores.
-func (sharedLanes) Width() int {
-	if cpu.SHANI || cpu.SHA2 {
-		return min(2, lanes.SHA256.Width())
+// Shape allows for SHA instructions, which leave sharing little to gain. Pairs of
+// streams save about what their copies cost, so only AVX-512's lanes are worth
+// gathering, and only if they are nearly half full.
+func (sharedLanes) Shape() lanes.Shape {
+	shape := lanes.SHA256.Shape()
+	switch {
+	case cpu.SHANI && cpu.AVX512:
+		shape.Least = max(shape.Least, 7)
+	case cpu.SHANI || cpu.SHA2:
+		shape.Width = 1
 	}
-	return lanes.SHA256.Width()
+	return shape
 }
 
 // NewShared returns a hash that gives the same results as [New], and whose

@@ -9,6 +9,7 @@ import (
 	"github.com/hotpath/hotpath/blake2b"
 	"github.com/hotpath/hotpath/blake2s"
 	"github.com/hotpath/hotpath/internal/kerneltest"
+	"github.com/hotpath/hotpath/internal/lanes"
 	"github.com/hotpath/hotpath/internal/shared"
 	"github.com/hotpath/hotpath/md5"
 	"github.com/hotpath/hotpath/sha256"
@@ -37,7 +38,7 @@ var algorithms = []algorithm{
 
 type width int
 
-func (w width) Width() int { return int(w) }
+func (w width) Shape() lanes.Shape { return lanes.Shape{Width: int(w), Least: 2} }
 
 // withLanes returns the constructor of MD5 in a group of its own, which shares on any processor.
 func withLanes(w width, writeMany func([]*md5.Digest, [][]byte)) func() hash.Hash {

@@ -136,7 +136,7 @@ func (b *batch[D, P]) pays() bool {
 		n := len(s.backlog.first())
 		total, longest = total+n, max(longest, n)
 	}
-	return total > longest*b.members[0].leastCompany()
+	return total > longest*b.members[0].leastCompany
 }
 
 // hashFirstChunks moves each member's first chunk into its digest. It works on

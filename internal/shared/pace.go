@@ -36,9 +36,6 @@ func newPace() pace { return pace{untilTurn: chunkSize} }
 
 func (p *pace) slow() bool { return p.lag > 0 }
 
-// leastCompany returns how many other streams it takes for lanes to pay.
-func (s *stream[D, P]) leastCompany() int { return min(2, s.width-1) }
-
 // turn comes after every chunkSize bytes. It makes room for as many more, and
 // decides whether they go to the backlog. They do if there is company, and the
 // stream has no better use for a core: it is slow, or has to share one anyway.
@@ -75,7 +72,7 @@ func (s *stream[D, P]) othersAreSlow() bool {
 		return false
 	}
 	s.slowTurns = s.group.slowTurns.Add(1)
-	return last != 0 && s.slowTurns-last > uint32(s.leastCompany())
+	return last != 0 && s.slowTurns-last > uint32(s.leastCompany)
 }
 
 // mayHaveRivals reports whether a fast stream should yield, to find out whether
@@ -96,14 +93,14 @@ func (s *stream[D, P]) mayHaveRivals(c *core, now time.Duration) bool {
 // yield gives rivals a turn, and notes whether there are enough on the average
 // core for lanes to pay there. With fewer, a batch would leave other cores idle.
 func (s *stream[D, P]) yield(c *core) {
-	if g := s.group; int(c.waiting.Load()) >= s.leastCompany() {
+	if g := s.group; int(c.waiting.Load()) >= s.leastCompany {
 		// Every core reads contestedUntil, so it is written seldom.
 		if until := int64(clock() + newsLife); until-g.contestedUntil.Load() > int64(newsLife/4) {
 			waiting := 0
 			for i := range g.cores {
 				waiting += int(g.cores[i].waiting.Load())
 			}
-			if waiting >= s.leastCompany()*runtime.GOMAXPROCS(0) {
+			if waiting >= s.leastCompany*runtime.GOMAXPROCS(0) {
 				g.contestedUntil.Store(until)
 			}
 		}

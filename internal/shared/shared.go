@@ -20,6 +20,8 @@ import (
 	"hash"
 	"sync"
 	"sync/atomic"
+
+	"github.com/hotpath/hotpath/internal/lanes"
 )
 
 // A Digest is a pointer to a hash's state, which assignment copies.
@@ -33,8 +35,9 @@ type Digest[D any] interface {
 
 // A Group is the streams of one algorithm. It must not be copied after first use.
 type Group[D any, P Digest[D]] struct {
-	// Lanes gives the number of inputs that fill a call of WriteMany.
-	Lanes interface{ Width() int }
+	// Lanes gives the number of inputs that fill a call of WriteMany, and the
+	// least that gain by it.
+	Lanes interface{ Shape() lanes.Shape }
 	// WriteMany does ds[i].Write(ps[i]) for every i.
 	WriteMany func(ds []*D, ps [][]byte)
 
@@ -52,13 +55,15 @@ type Group[D any, P Digest[D]] struct {
 
 // New returns a hash that continues from d. If keyed, its input is a secret.
 func (g *Group[D, P]) New(d D, keyed bool) hash.Hash {
-	width := g.Lanes.Width()
-	if width <= 1 {
+	shape := g.Lanes.Shape()
+	if shape.Width <= 1 {
 		alone := d
 		return P(&alone)
 	}
 	// The widest kernels gain little over half their width, and lose more than
 	// that when their chunks outgrow the cache, or they take every core's streams.
-	width = max(min(width, 16), width/2)
-	return &stream[D, P]{group: g, width: width, keyed: keyed, digest: d, pace: newPace()}
+	width := max(min(shape.Width, 16), shape.Width/2)
+	// What two streams gain does not pay for their copies.
+	least := min(max(shape.Least, 3), width)
+	return &stream[D, P]{group: g, width: width, leastCompany: least - 1, keyed: keyed, digest: d, pace: newPace()}
 }

@@ -10,9 +10,10 @@ import (
 // A stream is the hash that NewShared returns. Its owner is the goroutine that
 // calls its methods.
 type stream[D any, P Digest[D]] struct {
-	group *Group[D, P]
-	width int
-	keyed bool
+	group        *Group[D, P]
+	width        int // the most streams in a batch
+	leastCompany int // how many other streams it takes for lanes to pay
+	keyed        bool
 
 	pace // the owner's alone
 
