@@ -24,8 +24,9 @@ func ExampleSumMany() {
 	// f96b697d7cb7938d525a2f31aaf161d0
 }
 
-// A server keeps a Digest for each upload, and passes whatever chunks have
-// arrived to one call.
+// WriteMany suits a goroutine that holds the next piece of many streams at once,
+// such as files that it reads in turn. A server's uploads seldom arrive together,
+// so give each of those a hash from NewShared.
 func ExampleWriteMany() {
 	var first, second md5.Digest
 	md5.WriteMany([]*md5.Digest{&first, &second}, [][]byte{[]byte("ab"), []byte("message ")})

@@ -29,7 +29,8 @@ func (sharedLanes) Shape() lanes.Shape {
 // NewShared returns a hash that gives the same results as [New], and whose
 // blocks share vector lanes with those of the process's other such hashes. It
 // saves processor time where many goroutines each hash a long stream, as in a
-// server, and costs about the same as New elsewhere.
+// server, and costs about the same as New elsewhere. On a processor with SHA
+// instructions but no AVX-512, lanes gain too little, and it does not share.
 //
 // Like any hash it is for one goroutine at a time. It clones and marshals as a
 // [Digest] does, never waits for another stream's data, and needs no closing.

@@ -9,6 +9,9 @@ import "github.com/hotpath/hotpath/internal/lanes"
 // Lengths may differ freely, and so may the digests' sizes and parameters. A
 // digest may appear more than once.
 //
+// It is for one goroutine that holds a piece of many streams. Where each stream
+// has a goroutine of its own, as in a server, use [NewShared].
+//
 // It panics, before it writes anything, if the two slices differ in length or a
 // digest is nil. If reading an input faults, as when a mapped file has shrunk,
 // every digest of the call must be reset or replaced.

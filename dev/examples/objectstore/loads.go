@@ -55,7 +55,7 @@ func loads(c *client, unit int) []load {
 	constructors := md5Constructors()
 	return []load{
 		{"64 uploads of 1 to 16 MiB, MD5", append(three, noHash), 1, busy(uploader{}, crowd, crowd, mixed)},
-		{"the same, MD5 and SHA-256", two, 1, busy(uploader{withSHA256: true}, crowd, crowd, mixed)},
+		{"64 uploads of 1 to 16 MiB, MD5 and SHA-256", two, 1, busy(uploader{withSHA256: true}, crowd, crowd, mixed)},
 		{"64 uploads at 8 MB/s, MD5", two, 1, busy(uploader{rate: 8e6}, crowd, crowd, sized(3))},
 		{"8 uploads of 1 to 16 MiB, MD5", two, 1, busy(uploader{}, 8, 48, mixed)},
 		{"64 uploads of 4 KiB, MD5", two, 5, busy(uploader{}, crowd, 16*crowd, []object{newObject(4 << 10)})},
@@ -75,8 +75,8 @@ func loads(c *client, unit int) []load {
 			return cost{bytes: crowd * len(o.data), time: cpuTime() - before}, err
 		}},
 		{"one upload of 8 MiB, alone", two, 1, single(uploader{}, 0)},
-		{"the same, beside 64 stalled", two, 1, single(uploader{rate: 8e6, stallAfter: unit / 4}, crowd)},
-		{"the same, beside 64 at 1 MB/s", two, 1, single(uploader{rate: 1e6}, crowd)},
+		{"one upload of 8 MiB, beside 64 stalled", two, 1, single(uploader{rate: 8e6, stallAfter: unit / 4}, crowd)},
+		{"one upload of 8 MiB, beside 64 at 1 MB/s", two, 1, single(uploader{rate: 1e6}, crowd)},
 	}
 }
 

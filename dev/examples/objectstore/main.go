@@ -31,7 +31,7 @@ func main() {
 
 func run(args []string, stdout io.Writer, unit int) (err error) {
 	flags := flag.NewFlagSet("objectstore", flag.ExitOnError)
-	turns := flags.Int("turns", 3, "times that each contender takes each load")
+	turns := flags.Int("turns", 5, "times that each contender takes each load")
 	only := flags.String("only", "", "run only the loads whose names match this `regexp`")
 	asCSV := flags.Bool("csv", false, "print load, contender, bytes and nanoseconds for every turn")
 	serveOnly := flags.Bool("serve", false, "only serve, until standard input ends")

@@ -50,7 +50,7 @@ const (
 	ours     = "NewShared"
 	standard = "standard"
 	minio    = "md5-simd"
-	noHash   = "none"
+	noHash   = "no-hash"
 )
 
 func md5Constructors() map[string]func() hash.Hash {
