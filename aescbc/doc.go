@@ -2,12 +2,13 @@
 //
 // CBC by itself is not authenticated: whoever can change a ciphertext can
 // change its plaintext, and can read it if told whether the padding was valid.
-// Use [NewAEAD] unless a format or protocol supplies its own authentication.
+// Use an [AEAD] unless a format or protocol supplies its own authentication.
 // Each message needs an IV that an attacker cannot predict.
 //
 // [Encrypter] and [Decrypter] are plain values that allocate nothing.
 // [EncryptMany] encrypts many streams together, several times faster than one
-// after another. [NewCipher], [NewCBCEncrypter] and [NewCBCDecrypter] replace
+// after another, and [SealMany] and [OpenMany] do so for authenticated messages.
+// [NewCipher], [NewCBCEncrypter] and [NewCBCDecrypter] replace
 // their namesakes in crypto/aes and crypto/cipher.
 //
 // The package uses the AES instructions of amd64 and arm64. Without them, under
