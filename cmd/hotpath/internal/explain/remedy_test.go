@@ -154,6 +154,11 @@ func TestRemedies(t *testing.T) {
 		t.Errorf("%v\n%s", err, out)
 	}
 
+	for name, want := range map[string]bool{"nilCaveatNeeded": true, "nilCaveatNeedless": false} {
+		if found := in(name); len(found) != 1 || strings.Contains(found[0].Remedy.Caveat, "a nil w") != want {
+			t.Errorf("%s has:%s", name, list(found))
+		}
+	}
 	for name, want := range map[string]Cause{
 		"concreteResult": Boxed, "keepLength": SelfPointer, "stackArray": VariableMake, "stackArray2": String,
 		"scratchInOwner": InterfaceArgument, "returnValue": Returned, "usePool": TooLarge, "reserveCapacity": Append,

@@ -189,6 +189,9 @@ func callerProvides(e Escape) Remedy {
 		!typed.Is[*ast.FuncDecl](e.Node.Func()) || !confined(e.Node.Pkg, v, returned) || args[1].Any(isRealCall) {
 		return Remedy{}
 	}
+	if slices.ContainsFunc(e.Node.Pkg.Uses(f), func(use typed.Node) bool { return stored(use.Parent()) }) {
+		return Remedy{} // one buffer would make those results the same
+	}
 	dst := e.Node.Fresh("dst")
 	return Remedy{
 		ID: CallerProvides, Gain: 0.5,
@@ -196,6 +199,22 @@ func callerProvides(e Escape) Remedy {
 		Code:   code([]string{"%s := slices.Grow(%s[:0], %s)[:%[3]s]", "clear(%[1]s)"}, v.Name(), dst, args[1]),
 		Caveat: fmt.Sprintf("it overwrites %s, so a caller must be done with the last result, and pass nothing that overlaps the input", dst),
 	}
+}
+
+// stored reports whether the value of n goes, directly or by way of a local, into
+// a field, an element or a channel.
+func stored(n typed.Node) bool {
+	directly := func(n typed.Node) bool {
+		kind, i := n.Cursor.ParentEdge()
+		if call := n.Parent(); kind == edge.CallExpr_Args && call.Calls("append") {
+			return i > 0 && !call.Syntax().(*ast.CallExpr).Ellipsis.IsValid()
+		}
+		to := n.AssignedTo()
+		return kind == edge.CompositeLit_Elts || kind == edge.KeyValueExpr_Value || kind == edge.SendStmt_Value ||
+			to.OK() && !typed.Is[*ast.Ident](to)
+	}
+	v := n.AssignedTo().Local()
+	return directly(n) || v != nil && slices.ContainsFunc(n.Pkg.Uses(v), directly)
 }
 
 // literal returns the T{...} of &T{...}, or the zero Node.
@@ -236,15 +255,15 @@ func returnValue(e Escape) Remedy {
 func allocateTogether(e Escape) Remedy {
 	value := literal(e.Node)
 	c, ok := everyPass(e.Node)
-	if !value.OK() || !ok || c.Var == nil || value.Any(isRealCall) || c.Loop.InBenchmark() {
+	if !value.OK() || !ok || c.Var == nil || value.Any(isRealCall) || c.Loop.InBenchmark() || !statementOf(e.Node).OK() {
 		return Remedy{}
 	}
 	block, i := e.Node.Fresh("block"), c.Var.Name()
 	return Remedy{
 		ID: AllocateTogether, Gain: 0.6,
 		Text: fmt.Sprintf("allocate them all before the loop on line %d, and write &%s[%s] for %s", line(c.Loop), block, i, e.Node),
-		Code: code([]string{"%s := make([]%s, %s)", "for ... {", "\t%[1]s[%[4]s] = %[5]s"},
-			block, value.TypeString(value.Type()), count(c), i, value),
+		Code: code([]string{"%s := make([]%s, %s)", "for ... {", "\t...", "\t%[1]s[%[4]s] = %[5]s // just before line %[6]d"},
+			block, value.TypeString(value.Type()), count(c), i, value, line(statementOf(e.Node))),
 		Caveat: "each is still an object of its own, but none is freed until all can be, and none can have a finalizer",
 	}
 }

@@ -59,7 +59,7 @@ func checkLength(n typed.Node) Remedy {
 	case sized:
 		name := n.Fresh(x.Var().Name() + "s")
 		r.Text += fmt.Sprintf(", and write %s[%s] in it", name, index)
-		r.Code = fmt.Sprintf("%s := %s", name, resliced)
+		r.Code, r.Caveat = fmt.Sprintf("%s := %s", name, resliced), caveats(r.Caveat, hoisted(c.Loop, x))
 	default:
 		return Remedy{}
 	}

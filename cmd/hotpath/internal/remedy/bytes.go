@@ -30,7 +30,7 @@ func (l byteLoop) part(n typed.Node) (string, bool) {
 	}
 	array := typed.ArrayOf(x.Type())
 	switch whole := x.String() == l.Over.String(); {
-	case array != nil && x.Var() != nil:
+	case array != nil && l.fixed(x):
 		return fmt.Sprintf("%s[%s:%s]", x, l.Start, l.Limit), true
 	case elem(x.Type()) == nil || !x.Stable(l.Loop):
 		return "", false
@@ -42,9 +42,26 @@ func (l byteLoop) part(n typed.Node) (string, bool) {
 	return reslice(x, l.Start.String(), l.Limit), true
 }
 
+// fixed reports whether x names the same variable or field on every pass.
+func (l byteLoop) fixed(x typed.Node) bool {
+	if s, ok := x.Syntax().(*ast.SelectorExpr); ok && x.Var() != nil && x.Var().IsField() {
+		return l.fixed(x.Sub(s.X))
+	}
+	return x.Var() != nil && !l.Loop.Contains(x.Pkg.Decl(x.Var()))
+}
+
+// mayFollowNil reports whether the loop indexes through a pointer that could be nil if there are no passes.
+func (l byteLoop) mayFollowNil() bool {
+	return hoisted(l.Loop, l.Loop.Body()) != "" || l.Loop.Body().Any(func(n typed.Node) bool {
+		x, _ := n.Index()
+		_, pointer := x.Type().Underlying().(*types.Pointer)
+		return pointer
+	})
+}
+
 // guarded puts lines under the condition that the loop runs at all, where slicing would not allow for that.
 func (l byteLoop) guarded(lines ...string) string {
-	if !l.Start.OK() && (l.Over.OK() || l.Count > 0) {
+	if !l.Start.OK() && (l.Over.OK() && !l.mayFollowNil() || l.Count > 0) {
 		return strings.Join(lines, "\n")
 	}
 	return fmt.Sprintf("if %s < %s {\n\t%s\n}", cmp.Or(l.Start.String(), "0"), l.Limit, strings.Join(lines, "\n\t"))

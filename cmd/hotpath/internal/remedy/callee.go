@@ -44,7 +44,8 @@ func compileOnce(n typed.Node) Remedy {
 	instead := name
 	// Longest changes a Regexp, and so may whatever it is handed to.
 	matches := func(use typed.Node) bool {
-		return use.Cursor.ParentEdgeKind() == edge.SelectorExpr_X && !use.Parent().Parent().Calls("(*regexp.Regexp).Longest", "(*regexp.Regexp).UnmarshalText")
+		return use.Cursor.ParentEdgeKind() == edge.SelectorExpr_X &&
+			!slices.Contains([]string{"Longest", "UnmarshalText"}, use.Parent().Syntax().(*ast.SelectorExpr).Sel.Name)
 	}
 	holder := n.AssignedTo()
 	if s, ok := n.Parent().Syntax().(*ast.AssignStmt); ok && n.Calls("regexp.Compile") {
@@ -90,7 +91,11 @@ func useStrconv(n typed.Node) Remedy {
 		terms = append(terms, formatted(arg, piece[0]), strconv.Quote(piece[1:]))
 	}
 	terms = slices.DeleteFunc(terms, func(term string) bool { return term == `""` })
-	return Remedy{ID: UseStrconv, Gain: 0.6, Text: "write this for the call", Code: strings.Join(terms, " + ")}
+	sum := strings.Join(terms, " + ")
+	if kind := n.Cursor.ParentEdgeKind(); kind == edge.SliceExpr_X || kind == edge.IndexExpr_X {
+		sum = "(" + sum + ")"
+	}
+	return Remedy{ID: UseStrconv, Gain: 0.6, Text: "write this for the call", Code: sum}
 }
 
 // formatted returns an expression for what fmt makes of n under a verb, or "".
@@ -163,13 +168,19 @@ func sliceQueue(n typed.Node) Remedy {
 		c = n.Sub(s.X)
 	}
 	t, ok := c.Type().Underlying().(*types.Chan)
-	if !ok || !owned(c.Var()) || c.Var().Kind() == types.PackageVar {
+	// One without data is a semaphore.
+	if !ok || !owned(c.Var()) || c.Var().Kind() == types.PackageVar || n.Sizeof(t.Elem()) == 0 {
 		return Remedy{}
 	}
 	buffered := func(value typed.Node) bool { return value.Calls("make") && len(value.Args()) == 2 }
 	queues := func(use typed.Node) bool {
 		u, ok := use.Parent().Syntax().(*ast.UnaryExpr)
-		return ok && u.Op == token.ARROW || use.Cursor.ParentEdgeKind() == edge.SendStmt_Chan || use.Parent().Calls("len") || buffered(given(use))
+		receives, sends := ok && u.Op == token.ARROW, use.Cursor.ParentEdgeKind() == edge.SendStmt_Chan
+		if clause := use.Up((*ast.CommClause)(nil)); clause.OK() && clause.Sub(clause.Syntax().(*ast.CommClause).Comm).Contains(use) {
+			return receives && polls(clause) // a send there depends on the capacity
+		}
+		// What is sent back by a defer is on loan from a pool.
+		return (receives || sends) && !use.Up((*ast.DeferStmt)(nil)).OK() || use.Parent().Calls("len") || buffered(given(use))
 	}
 	uses := n.Pkg.Uses(c.Var())
 	made := buffered(n.Pkg.Initial(c.Var())) || slices.ContainsFunc(uses, func(use typed.Node) bool { return buffered(given(use)) })
@@ -188,4 +199,11 @@ func sliceQueue(n typed.Node) Remedy {
 		Caveat: "nothing then blocks or locks: do this only if callers never share the value between goroutines, " +
 			"and never rely on a full or an empty channel to wait",
 	}
+}
+
+// polls reports whether the only other clause of a select statement is the default.
+func polls(clause typed.Node) bool {
+	return all(clause.Parent().Statements(), func(other typed.Node) bool {
+		return other == clause || other.Syntax().(*ast.CommClause).Comm == nil
+	})
 }

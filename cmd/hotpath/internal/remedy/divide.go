@@ -2,7 +2,6 @@ package remedy
 
 import (
 	"fmt"
-	"go/ast"
 	"go/constant"
 	"go/token"
 	"go/types"
@@ -39,14 +38,14 @@ func constantDivisor(n typed.Node) Remedy {
 	if value == nil || constant.Sign(value) == 0 {
 		return Remedy{}
 	}
-	what := "the statement"
+	what, caveat := "the statement", ""
 	if region.OK() && y.Stable(region) {
-		what = fmt.Sprintf("the loop on line %d", line(region))
-	} else if !y.Stable(n.Up((*ast.AssignStmt)(nil), (*ast.ReturnStmt)(nil), (*ast.BlockStmt)(nil))) {
+		what, caveat = fmt.Sprintf("the loop on line %d", line(region)), hoisted(region, y)
+	} else if s := statementOf(n); !s.OK() || !y.Stable(s) {
 		return Remedy{}
 	}
 	return Remedy{
-		ID: ConstantDivisor, Gain: 0.7,
+		ID: ConstantDivisor, Gain: 0.7, Caveat: caveat,
 		Text: fmt.Sprintf("%s is %s wherever the package sets it, and by a constant the compiler multiplies instead", y, value),
 		Code: code([]string{"if %s == %s {", "\t... // %s, with %[2]s for %[1]s", "} else {", "\t... // as it is", "}"}, y, value, what),
 	}
@@ -95,7 +94,7 @@ func skipDivision(n typed.Node) Remedy {
 	const smallStep = 8
 	x, remainder, y := Division(n)
 	_, op, step := x.Binary()
-	if k, ok := step.Int(); !remainder || op != token.ADD || !ok || k < 1 || k > smallStep || n.Any(isRealCall) {
+	if k, ok := step.Int(); !remainder || op != token.ADD || !ok || k < 1 || k > smallStep || n.Any(isRealCall) || !statementOf(n).OK() {
 		return Remedy{}
 	}
 	name := n.Fresh("next")
@@ -105,7 +104,7 @@ func skipDivision(n typed.Node) Remedy {
 	}
 	return Remedy{
 		ID: SkipDivision, Gain: 0.8,
-		Text: fmt.Sprintf("divide only when the sum leaves the range, and write %s for %s", name, n),
+		Text: fmt.Sprintf("divide only when the sum leaves the range: put this before line %d, and write %s for %s", line(statementOf(n)), name, n),
 		Code: code([]string{"%s := %s", "if %s {", "\t%[1]s %%= %[4]s", "}"}, name, x, outside, y),
 	}
 }

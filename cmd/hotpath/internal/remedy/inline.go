@@ -201,7 +201,7 @@ func ForIndirect(n typed.Node, usual string) Remedy {
 	}
 	name := n.Fresh("concrete")
 	return Remedy{
-		ID: ConcreteType, Gain: 0.5,
+		ID: ConcreteType, Gain: 0.5, Caveat: hoisted(n.Loop(), x),
 		Text: fmt.Sprintf("give the usual type its own copy of the loop on line %d, in which the call can be inlined", line(n.Loop())),
 		Code: code([]string{"if %s, %s := %s.(%s); %[2]s {", "\t... // the loop, with %[1]s for %[3]s", "} else {", "\t... // the loop", "}"},
 			name, n.Fresh("ok"), x, n.TypeString(t)),

@@ -61,9 +61,11 @@ const (
 	// UsePool needs a local that is too large for the stack, and of which no pointer
 	// or slice is kept or passed on.
 	UsePool ID = "use-pool"
-	// AllocateTogether needs &T{...} on every pass of a loop that counts from 0.
+	// AllocateTogether needs &T{...} on every pass of a loop that counts from 0, and
+	// before any call in its statement.
 	AllocateTogether ID = "allocate-together"
-	// CallerProvides needs a slice from make that is returned, and not otherwise kept.
+	// CallerProvides needs a slice from make that is returned, and that neither the
+	// function nor a caller in its package is seen to keep.
 	CallerProvides ID = "caller-provides"
 	// ReturnValue needs an unexported function that only returns &T{...}, and whose
 	// callers only read the result's fields.
@@ -84,13 +86,14 @@ const (
 	UseStrconv ID = "use-strconv"
 	// ArrayForMap needs a map with bytes for keys that is only made and indexed.
 	ArrayForMap ID = "array-for-map"
-	// SliceQueue needs a buffered channel that is local or an unexported field, is
-	// only made, sent on and received from, and is in a package with no go statement.
+	// SliceQueue needs a buffered channel of data that is local or an unexported field, is
+	// only made, sent on, received from and polled, and is in a package with no go statement.
 	SliceQueue ID = "slice-queue"
 
 	// ConstantDivisor needs a divisor that has one constant value wherever the package sets it.
 	ConstantDivisor ID = "constant-divisor"
-	// SkipDivision needs the remainder of a sum with a small constant, as in a ring.
+	// SkipDivision needs the remainder of a sum with a small constant, as in a ring, that
+	// is evaluated whenever its statement runs, and before any call in it.
 	SkipDivision ID = "skip-division"
 )
 

@@ -1,6 +1,7 @@
 package remedy
 
 import (
+	"fmt"
 	"go/ast"
 	"go/types"
 	"slices"
@@ -67,6 +68,65 @@ func count(c typed.Counter) string {
 	return "max(" + c.Limit + ", 0)"
 }
 
+// hoisted returns a caveat for evaluating exprs before loop, if one of them follows
+// a pointer that only the loop's body is known to follow. Otherwise it returns "".
+func hoisted(loop typed.Node, exprs ...typed.Node) string {
+	body := loop.Func().Body()
+	for _, x := range exprs {
+		for n := range x.All((*ast.SelectorExpr)(nil)) {
+			p := followed(n)
+			earlier := func(other typed.Node) bool {
+				return other.Syntax().Pos() < loop.Body().Syntax().Pos() && followed(other).String() == p.String() &&
+					followed(other).Var() == p.Var() && other.Unconditional(body)
+			}
+			if p.OK() && !body.Any(earlier) {
+				return fmt.Sprintf("a nil %s then panics even if the loop would not have used it", p)
+			}
+		}
+	}
+	return ""
+}
+
+// followed returns the pointer p of the field p.f, or the zero Node.
+func followed(n typed.Node) typed.Node {
+	if s, ok := n.Syntax().(*ast.SelectorExpr); ok && n.Var() != nil {
+		if _, pointer := n.Sub(s.X).Type().Underlying().(*types.Pointer); pointer {
+			return n.Sub(s.X)
+		}
+	}
+	return typed.Node{}
+}
+
+// caveats joins those that are not empty.
+func caveats(each ...string) string {
+	return strings.Join(slices.DeleteFunc(each, func(s string) bool { return s == "" }), "; ")
+}
+
+// statementOf returns the statement of a block or a case that holds n, if code
+// put just before it would run exactly when n does, and see the same variables.
+func statementOf(n typed.Node) typed.Node {
+	s := n
+	for ; s.Cursor.ParentEdgeKind() != edge.BlockStmt_List && s.Cursor.ParentEdgeKind() != edge.CaseClause_Body; s = s.Parent() {
+		if s.Cursor.ParentEdgeKind() == edge.File_Decls {
+			return typed.Node{}
+		}
+	}
+	switch syntax := s.Syntax().(type) {
+	case *ast.AssignStmt, *ast.IncDecStmt, *ast.ReturnStmt, *ast.ExprStmt, *ast.SendStmt:
+	case *ast.IfStmt:
+		if syntax.Init != nil && !s.Sub(syntax.Init).Contains(n) {
+			return typed.Node{}
+		}
+	default:
+		return typed.Node{}
+	}
+	runsFirst := func(call typed.Node) bool { return isRealCall(call) && call.Syntax().End() <= n.Syntax().Pos() }
+	if !n.Unconditional(s) || s.Any(runsFirst) {
+		return typed.Node{}
+	}
+	return s
+}
+
 // confined reports whether no mention of the slice, array or pointer v can keep
 // a reference to its memory, other than those that allowed accepts.
 func confined(pkg *typed.Package, v *types.Var, allowed func(typed.Node) bool) bool {
@@ -80,7 +140,13 @@ func confined(pkg *typed.Package, v *types.Var, allowed func(typed.Node) bool) b
 			return false
 		case use.Cursor.ParentEdgeKind() == edge.IndexExpr_X:
 			return parent.Access() != typed.Exposed
-		case use.Cursor.ParentEdgeKind() == edge.RangeStmt_X, parent.Calls("len", "cap", "copy", "clear"):
+		case use.Cursor.ParentEdgeKind() == edge.RangeStmt_X:
+			// The values of an array come from a copy, and those of a pointer to it do not.
+			_, array := use.Type().Underlying().(*types.Array)
+			return !array || parent.Syntax().(*ast.RangeStmt).Value == nil
+		case typed.Is[*ast.GoStmt](parent.Parent()), typed.Is[*ast.DeferStmt](parent.Parent()):
+			return false
+		case parent.Calls("len", "cap", "copy", "clear"):
 			return true
 		case parent.IsConversion():
 			return typed.Has(parent.Type(), types.IsString)

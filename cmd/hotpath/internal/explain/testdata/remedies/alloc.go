@@ -148,6 +148,22 @@ func allocateTogetherAfter(p []byte) int {
 	return int(pixels[0].r) * min(len(p), 1)
 }
 
+func allocateTogetherMissAfterCall(p []byte, next func(*uint32) int) {
+	var r uint32
+	for i := range p {
+		pixels[i+next(&r)] = &pixel{r: r}
+	}
+}
+
+func usePoolMissRangesOverCopy(p []byte) (sum int) {
+	var counts [1 << 20]int
+	for i, n := range counts {
+		counts[(i+1)%len(counts)] = n + len(p)
+		sum += n
+	}
+	return sum
+}
+
 func allocateTogetherMissSeldom(p []byte) {
 	for i, x := range p {
 		if x == 0 {
@@ -295,4 +311,16 @@ func useBuilderMissRead(p []byte) int {
 		s += text[:len(s)%9]
 	}
 	return len(s)
+}
+
+//go:noinline
+func callerProvidesMissKeptByCaller(p []byte) []byte {
+	out := make([]byte, len(p))
+	copy(out, p)
+	return out
+}
+
+func keepCopy(all [][]byte, p []byte) [][]byte {
+	kept := callerProvidesMissKeptByCaller(p)
+	return append(all, kept)
 }

@@ -231,3 +231,20 @@ func fixedArrayMissReplaced(x byte, with []int) int {
 	defer func() { replaced = with }()
 	return replaced[x%8]
 }
+
+type weighting struct{ of []int }
+
+func nilCaveatNeeded(a []int, w *weighting) (n int) {
+	for i := range a {
+		n += w.of[i]
+	}
+	return n
+}
+
+func nilCaveatNeedless(a []int, w *weighting) int {
+	n := len(w.of)
+	for i := range a {
+		n += w.of[i]
+	}
+	return n
+}

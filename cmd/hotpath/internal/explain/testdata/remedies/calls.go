@@ -239,3 +239,45 @@ func sliceQueueMissShared(hand func(chan byte)) byte {
 	hand(queue)
 	return <-queue
 }
+
+func sliceQueueMissSemaphore(work func()) {
+	slots := make(chan struct{}, 4)
+	slots <- struct{}{}
+	work()
+	<-slots
+}
+
+func sliceQueueMissDropsWhenFull(p []byte) byte {
+	queue := make(chan byte, 4)
+	for _, x := range p {
+		select {
+		case queue <- x:
+		default:
+		}
+	}
+	return <-queue
+}
+
+func sliceQueueMissWaitsForEither(done chan bool) byte {
+	queue := make(chan byte, 1)
+	queue <- 1
+	select {
+	case x := <-queue:
+		return x
+	case <-done:
+		return 0
+	}
+}
+
+func compileOnceMissMethodValue(s string) string {
+	re := regexp.MustCompile(`a+?`)
+	prefer := re.Longest
+	prefer()
+	return re.FindString(s)
+}
+
+func useStrconv2Before(p []byte) int { return len(fmt.Sprintf("%d/%d", len(p), cap(p))[:1]) }
+
+func useStrconv2After(p []byte) int {
+	return len((strconv.Itoa(len(p)) + "/" + strconv.Itoa(cap(p)))[:1])
+}

@@ -203,3 +203,48 @@ func skipDivisionMissQuotient(p []byte) (at int) {
 	}
 	return at
 }
+
+func skipDivisionMissGuarded(at, n int) bool { return n > 0 && (at+1)%n == 0 }
+
+func skipDivisionMissCondition(at, n int) int {
+	for (at+1)%n != 0 {
+		at++
+	}
+	return at
+}
+
+func skipDivisionMissAfterCall(at *int, n int, move func() int) int { return move() + (*at+1)%n }
+
+type row struct{ cells [64]byte }
+
+func wordWideMissDiagonal(dst []byte, rows []row) {
+	for i := range dst {
+		dst[i] = rows[i].cells[i]
+	}
+}
+
+// rowFor is nil when there is nothing to copy.
+//
+//go:noinline
+func rowFor(p []byte) *row {
+	if len(p) == 0 {
+		return nil
+	}
+	return new(row)
+}
+
+func wordWide6Before(p []byte) int {
+	r := rowFor(p)
+	for i := range p {
+		r.cells[i] = p[i]
+	}
+	return len(p)
+}
+
+func wordWide6After(p []byte) int {
+	r := rowFor(p)
+	if 0 < len(p) {
+		copy(r.cells[:len(p)], p)
+	}
+	return len(p)
+}
