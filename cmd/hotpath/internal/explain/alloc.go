@@ -116,6 +116,9 @@ func (e *explainer) alloc(f *facts.Func, a facts.Alloc) *Finding {
 	if !a.Panics {
 		in, original := e.original(f, a)
 		finding.Remedy = e.adviseAlloc(in, original, finding.Bytes/cmp.Or(finding.Objects, 1))
+		if finding.Remedy.ID == remedy.CallerProvides && in != f && path.end != "" && path.end != Returned {
+			finding.Remedy = remedy.Remedy{} // this caller may keep the result
+		}
 	}
 	return finding
 }
@@ -183,6 +186,7 @@ func (e *explainer) allocatingCall(f *facts.Func, call facts.Call) *Finding {
 func (e *explainer) addMeasures(finding *Finding, f *facts.Func, instr int) {
 	t := e.allocs[heat.Site{Func: f, Instr: instr}]
 	finding.Objects, finding.Bytes, finding.SharedObjects = finding.Objects+t.objects, finding.Bytes+t.bytes, max(finding.SharedObjects, t.shared)
+	finding.major = finding.major || t.major
 }
 
 // A path is how a value reaches the heap.

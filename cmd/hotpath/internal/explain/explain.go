@@ -125,6 +125,7 @@ type Finding struct {
 	context float64 // the samples of the call or the function that it is part of
 	weight  float64 // a guess at its cost, for want of samples
 	panics  bool
+	major   bool // it makes a tenth of what some benchmark allocates
 	noise   bool // true, but nothing to act on
 
 	variety string // of a Spill or an Op: those of one function are grouped by it

@@ -23,10 +23,10 @@ type Group struct {
 	// Elsewhere has the other lines of a Callee, Op or Loop group that have samples, hottest first.
 	Elsewhere []Place
 
-	hits     map[*heat.Hit]bool
-	heat     float64
-	gain     float64
-	measured bool // its allocations were counted
+	hits  map[*heat.Hit]bool
+	heat  float64
+	gain  float64
+	major bool // as in Finding
 }
 
 // A Place is a line with samples.
@@ -109,7 +109,7 @@ func (r *Report) groups() (groups []*Group) {
 				g.hits[h], g.heat, g.gain = true, g.heat+h.Samples, g.gain+h.Samples*f.gain
 			}
 		}
-		g.Samples, g.measured = round(g.heat), g.measured || f.measured()
+		g.Samples, g.major = round(g.heat), g.major || f.major
 	}
 	slices.SortStableFunc(groups, func(a, b *Group) int { return cmp.Compare(b.gain, a.gain) })
 	return groups
@@ -148,7 +148,7 @@ func (c claims) restates(g *Group) bool {
 func (e *explainer) choose(top int) {
 	r, claimed := e.report, claims{}
 	for _, g := range r.groups() {
-		faint := r.Heat != nil && g.Samples <= 1 && !g.measured
+		faint := r.Heat != nil && g.Samples <= 1 && !g.major
 		if top > 0 && (len(r.Groups) == top || g.noise || faint || claimed.restates(g)) {
 			r.Unshown++
 			continue
@@ -174,7 +174,7 @@ func (e *explainer) choose(top int) {
 	}
 	c := &Coverage{Findings: round(covered), Collector: r.Collector - round(collecting), Scheduler: r.Heat.Scheduler}
 	for _, lines := range e.hotLines(left) {
-		if accounted := c.Findings + c.Collector + c.HotLines; 100*accounted >= enoughPercent*r.Samples && 100*lines.Samples < hotPercent*r.Samples {
+		if 100*(c.Findings+c.HotLines) >= enoughPercent*r.Samples && 100*lines.Samples < hotPercent*r.Samples {
 			break
 		}
 		r.HotLines, c.HotLines = append(r.HotLines, lines), c.HotLines+lines.Samples
@@ -183,7 +183,7 @@ func (e *explainer) choose(top int) {
 }
 
 // The hot lines are at most so many lines in each of so many functions. Once
-// enough is accounted for, a function must be hot to be among them.
+// they and the findings cover enough, a function must be hot to be among them.
 const (
 	hotFunctions  = 20
 	hotLines      = 8

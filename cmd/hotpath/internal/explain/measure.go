@@ -21,7 +21,7 @@ const (
 	leastSamples  = 10  // below this, a ranking would be noise
 	roughSamples  = 100 // below this, it gets a warning
 	enoughSamples = 250 // benchmarks are repeated until they have these,
-	maxRounds     = 8   // which on a busy machine may be never
+	mostSeconds   = 8   // or have each run this long, as on a busy machine
 )
 
 func (e *explainer) readProfile(ctx context.Context) error {
@@ -207,14 +207,14 @@ func (e *explainer) buildSuites(ctx context.Context, dir proc.Scratch) (suites [
 }
 
 func (e *explainer) profileCPU(ctx context.Context, suites []*suite) error {
-	for range maxRounds {
+	for spent, seconds := int64(0), int64(1); seconds > 0; {
 		var skipped []string
 		e.report.Benchmarks = nil
 		for _, s := range suites {
 			timed := s.binary
 			timed.Started = func(name string) { e.opts.Build.Progress.Set("timing %s", name) }
 			start := time.Now()
-			run, data, err := timed.CPUProfile(ctx, e.opts.Bench, cmp.Or(e.opts.Benchtime, "1s"))
+			run, data, err := timed.CPUProfile(ctx, e.opts.Bench, cmp.Or(e.opts.Benchtime, fmt.Sprintf("%ds", seconds)))
 			if err != nil {
 				return s.failed(err)
 			}
@@ -238,6 +238,9 @@ func (e *explainer) profileCPU(ctx context.Context, suites []*suite) error {
 		if e.heat.Total >= enoughSamples || e.opts.Benchtime != "" {
 			break
 		}
+		// One longer run, rather than several, repeats the set-up least.
+		spent += seconds
+		seconds = min(spent*(enoughSamples-e.heat.Total)/max(e.heat.Total, 1)+1, mostSeconds-spent)
 	}
 	return nil
 }

@@ -14,6 +14,7 @@ type tally struct {
 	objects, bytes float64
 	blocks         float64 // of objects, those that may each hold several
 	shared         float64 // objects of this site and others, which cannot be told apart
+	major          bool    // it is a tenth of the objects or the bytes of some benchmark
 }
 
 // tallies returns the objects and bytes in m, divided by operations.
@@ -45,9 +46,13 @@ func (e *explainer) addAllocations(profile *heat.Profile, operations int64, b Be
 	}
 	e.countTiny(sites, b)
 	for site, t := range sites {
-		if kept := e.allocs[site]; t.bytes > kept.bytes || kept.bytes == 0 && t.objects+t.shared > kept.objects+kept.shared {
-			e.allocs[site] = tally{objects: rounded(t.objects), bytes: rounded(t.bytes), shared: rounded(t.shared)}
+		kept := e.allocs[site]
+		major := kept.major || 10*t.bytes >= float64(b.Bytes) || b.Allocs > 0 && 10*(t.objects+t.shared) >= float64(b.Allocs)
+		if t.bytes > kept.bytes || kept.bytes == 0 && t.objects+t.shared > kept.objects+kept.shared {
+			kept = tally{objects: rounded(t.objects), bytes: rounded(t.bytes), shared: rounded(t.shared)}
 		}
+		kept.major = major
+		e.allocs[site] = kept
 	}
 }
 

@@ -50,6 +50,14 @@ func TestBenchmarks(t *testing.T) {
 		}
 	})
 
+	t.Run("an allocation needs samples or a large share to be shown", func(t *testing.T) {
+		for name, want := range map[string]bool{"nested": true, "once": false} {
+			if found := in(name); len(found) == 0 || !found[0].measured() || found[0].major != want {
+				t.Errorf("%s has:%s", name, list(found))
+			}
+		}
+	})
+
 	t.Run("allocations", func(t *testing.T) {
 		for _, want := range []struct {
 			in, message            string

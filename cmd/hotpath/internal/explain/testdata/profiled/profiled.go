@@ -97,3 +97,12 @@ func apart(i int) {
 		seldom = make([]byte, 7)
 	}
 }
+
+var note []byte
+
+//go:noinline
+func once(i int) {
+	if i == 0 {
+		note = make([]byte, 64)
+	}
+}

@@ -39,6 +39,7 @@ func BenchmarkTime(b *testing.B) {
 
 func BenchmarkAllocs(b *testing.B) {
 	b.Run("sizes", func(b *testing.B) { repeat(b, 100, func(int) { nested(); two(); rows(72) }) })
+	b.Run("once", func(b *testing.B) { repeat(b, 100, func(i int) { nested(); once(i) }) })
 	b.Run("together", func(b *testing.B) { repeat(b, 100, func(int) { together() }) })
 	b.Run("apart", func(b *testing.B) { repeat(b, 100, apart) })
 }
