@@ -109,7 +109,8 @@ func (e *explainer) alloc(f *facts.Func, a facts.Alloc) *Finding {
 	case finding.Cause == InterfaceArgument && path.funcValue:
 		because = "it is an argument to a function value"
 	}
-	finding.Message = a.String() + inlinedIn(a.Site)
+	// The compiler cannot spell a type that depends on a type parameter.
+	finding.Message = strings.ReplaceAll(a.String(), "<node DYNAMICTYPE>", "...") + inlinedIn(a.Site)
 	if because != "" {
 		finding.Message += ": " + because
 	}

@@ -20,6 +20,12 @@ type byteLoop struct {
 // part returns the bytes that the expression n takes in turn, as a slice.
 func (l byteLoop) part(n typed.Node) (string, bool) {
 	x, index := n.Index()
+	if offset := l.offset(n); offset.OK() && isByte(n.Type()) && l.fixed(x) {
+		if typed.ArrayOf(x.Type()) != nil {
+			return fmt.Sprintf("%s[%s:][:%s]", x, offset, l.Limit), true
+		}
+		return fmt.Sprintf("%s[:%s]", reslice(x, offset.String(), "len("+x.String()+")"), l.Limit), elem(x.Type()) != nil
+	}
 	if l.value != nil && n.Local() == l.value && elem(l.Over.Type()) != nil {
 		x = l.Over
 	} else if l.Var == nil || index.Local() != l.Var || !isInt(l.Var.Type()) {
@@ -42,6 +48,33 @@ func (l byteLoop) part(n typed.Node) (string, bool) {
 	return reslice(x, l.Start.String(), l.Limit), true
 }
 
+// offset returns that of x[offset+i], for a counter i from 0, or the zero Node.
+// The loops that get advice store only bytes, so they cannot change an int.
+func (l byteLoop) offset(n typed.Node) typed.Node {
+	_, index := n.Index()
+	i, op, offset := index.Binary()
+	if offset.Local() == l.Var {
+		i, offset = offset, i
+	}
+	if op != token.ADD || l.Var == nil || i.Local() != l.Var || !isInt(l.Var.Type()) || l.Start.OK() || offset.Local() == l.Var ||
+		!l.fixed(offset) && !offset.Stable(l.Loop) {
+		return typed.Node{}
+	}
+	return offset
+}
+
+func (l byteLoop) hasOffset(n typed.Node) bool { return l.offset(n).OK() }
+
+// shifts reports whether the loop reads the variable that dst is an element of at
+// another index. Later passes may then be meant to see what earlier ones wrote.
+func (l byteLoop) shifts(dst typed.Node) bool {
+	x, index := dst.Index()
+	return l.value != nil && l.Over.Var() == x.Var() && l.hasOffset(dst) || l.Loop.Body().Any(func(n typed.Node) bool {
+		y, other := n.Index()
+		return y.OK() && y.Var() == x.Var() && other.String() != index.String()
+	})
+}
+
 // fixed reports whether x names the same variable or field on every pass.
 func (l byteLoop) fixed(x typed.Node) bool {
 	if s, ok := x.Syntax().(*ast.SelectorExpr); ok && x.Var() != nil && x.Var().IsField() {
@@ -61,7 +94,7 @@ func (l byteLoop) mayFollowNil() bool {
 
 // guarded puts lines under the condition that the loop runs at all, where slicing would not allow for that.
 func (l byteLoop) guarded(lines ...string) string {
-	if !l.Start.OK() && (l.Over.OK() && !l.mayFollowNil() || l.Count > 0) {
+	if !l.Start.OK() && (l.Over.OK() && !l.mayFollowNil() && !l.Loop.Any(l.hasOffset) || l.Count > 0) {
 		return strings.Join(lines, "\n")
 	}
 	return fmt.Sprintf("if %s < %s {\n\t%s\n}", cmp.Or(l.Start.String(), "0"), l.Limit, strings.Join(lines, "\n\t"))
@@ -91,7 +124,7 @@ func wordWide(c typed.Counter) (Remedy, string) {
 // loop. Any other may be shorter, and yet long enough for a loop that stops early.
 func (l byteLoop) toTheEnd(n typed.Node) bool {
 	x, _ := n.Index()
-	return !x.OK() || x.String() == l.Over.String()
+	return !x.OK() || x.String() == l.Over.String() && !l.hasOffset(n)
 }
 
 // outlives reports whether the counter is declared outside the loop, which leaves a value in it.
@@ -100,7 +133,7 @@ func (l byteLoop) outlives() bool { return l.Var != nil && !l.Loop.Contains(l.Lo
 func (l byteLoop) assign(statement typed.Node) (Remedy, string) {
 	left, op, right := statement.Assignment()
 	dst, ok := l.part(left)
-	if !ok || l.outlives() || left.Local() != nil {
+	if !ok || l.outlives() || left.Local() != nil || l.shifts(left) {
 		return Remedy{}, ""
 	}
 	r := Remedy{ID: WordWide, Gain: 0.8, Text: "write this for the loop"}

@@ -12,17 +12,27 @@ import (
 
 // ForLoop advises on the loop n as a whole, and says what is slow about it.
 func ForLoop(n typed.Node) (r Remedy, problem string) {
-	c, ok := n.Counter()
+	if c, ok := n.Counter(); ok {
+		if r, verb := wordWide(c); r.ID != "" {
+			return r, "the loop " + verb + " one byte at a time"
+		}
+	}
+	c, ok := counted(n)
 	if !ok {
 		return Remedy{}, ""
-	}
-	if r, verb := wordWide(c); r.ID != "" {
-		return r, "the loop " + verb + " one byte at a time"
 	}
 	if tables := selected(c); len(tables) > 0 && c.Count >= 2 && c.Count <= mostPasses && passes(n) <= mostUnrolled {
 		return expand(n, 0.5), fmt.Sprintf("the loop has a constant count of %d, and indexes %s at run time", c.Count, strings.Join(tables, ", "))
 	}
 	return Remedy{}, ""
+}
+
+// counted describes a loop that counts, in its header or at the end of its body.
+func counted(n typed.Node) (typed.Counter, bool) {
+	if c, ok := n.Counter(); ok {
+		return c, true
+	}
+	return n.BodyCounter()
 }
 
 // Unrolling gains nothing beyond these.
@@ -37,7 +47,7 @@ func passes(n typed.Node) (nodes int64) {
 	for c := range n.Cursor.Children() {
 		nodes += passes(typed.Node{Cursor: c, Pkg: n.Pkg})
 	}
-	if c, ok := n.Counter(); ok && c.Count > 0 && c.Count <= mostPasses {
+	if c, ok := counted(n); ok && c.Count > 0 && c.Count <= mostPasses {
 		nodes *= c.Count
 	}
 	return min(nodes+1, mostUnrolled+1)
@@ -71,7 +81,7 @@ func selected(c typed.Counter) (names []string) {
 		})
 	}
 	for n := range c.Loop.All() {
-		if inner, ok := n.Counter(); ok && inner.Count >= 0 {
+		if inner, ok := counted(n); ok && inner.Count >= 0 {
 			known[inner.Var] = inner.Var != nil
 			if s, ok := n.Syntax().(*ast.RangeStmt); ok && n.Sub(s.Value).Local() != nil && isTable(inner.Over) {
 				known[n.Sub(s.Value).Local()] = true
@@ -112,6 +122,6 @@ func callsOut(n typed.Node) bool {
 
 // runsLong reports whether n is a loop whose count is not constant.
 func runsLong(n typed.Node) bool {
-	c, ok := n.Counter()
+	c, ok := counted(n)
 	return (typed.Is[*ast.ForStmt](n) || typed.Is[*ast.RangeStmt](n)) && (!ok || c.Count < 0)
 }

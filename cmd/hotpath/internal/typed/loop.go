@@ -101,6 +101,48 @@ func (n Node) forCounter(s *ast.ForStmt) (Counter, bool) {
 	return c, true
 }
 
+// BodyCounter describes the loop n if it has a constant count, and its last
+// statement steps the counter, as in "for i < 16 { ...; i++ }". It leaves Start zero.
+func (n Node) BodyCounter() (Counter, bool) {
+	c, _, ok := n.bodyCounter()
+	return c, ok
+}
+
+// bodyCounter also returns the value that the loop leaves in the counter.
+func (n Node) bodyCounter() (c Counter, final int64, ok bool) {
+	s, ok := n.Syntax().(*ast.ForStmt)
+	if !ok || s.Init != nil || s.Post != nil || len(s.Body.List) == 0 {
+		return c, 0, false
+	}
+	counter, op, limit := n.Sub(s.Cond).Binary()
+	stepped, step := n.Sub(s.Body.List[len(s.Body.List)-1]).Increment()
+	end, constant := limit.Int()
+	if op != token.LSS || !constant || !counter.Private() || stepped.Local() != counter.Local() || step <= 0 || n.Body().Jumps() ||
+		n.Any(func(use Node) bool { return use != stepped && use.changes(counter.Local()) }) {
+		return c, 0, false
+	}
+	start, ok := n.valueBefore(counter.Local())
+	count := max(0, (end-start+step-1)/step)
+	return Counter{Loop: n, Var: counter.Local(), Step: step, Limit: limit.String(), Count: count}, start + count*step, ok
+}
+
+func (n Node) changes(v *types.Var) bool { return n.Local() == v && n.Access() != Read }
+
+// valueBefore returns the constant that earlier statements of n's block leave in v.
+func (n Node) valueBefore(v *types.Var) (int64, bool) {
+	for c, ok := n.Cursor.PrevSibling(); ok; c, ok = c.PrevSibling() {
+		s := Node{c, n.Pkg}
+		if left, op, right := s.Assignment(); left.Local() == v && (op == token.DEFINE || op == token.ASSIGN) {
+			return right.Int()
+		}
+		if Is[*ast.LabeledStmt](s) || s.Any(func(use Node) bool { return use.changes(v) }) {
+			earlier, final, ok := s.bodyCounter()
+			return final, ok && earlier.Var == v
+		}
+	}
+	return 0, false
+}
+
 func (c *Counter) setLimit(limit Node) {
 	if c.Limit = limit.String(); limit.Calls("len") {
 		c.Over = limit.Args()[0]

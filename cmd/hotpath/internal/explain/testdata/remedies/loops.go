@@ -248,3 +248,99 @@ func wordWide6After(p []byte) int {
 	}
 	return len(p)
 }
+
+func expand2Before(p []byte) (sum int) {
+	m, i := (*[16]byte)(p), 0
+	i = 0
+	for i < 1 {
+		sum += int(m[0])
+		i++
+	}
+	for i < 3 {
+		sum = 3*sum + int(m[order[i]])
+		i++
+	}
+	return sum
+}
+
+//hotpath:expand expand2BeforeExpanded
+func expand2After(p []byte) int {
+	m := (*[16]byte)(p)
+	return 3*(3*int(m[0])+int(m[10])) + int(m[4])
+}
+
+func expandMissUnknownStart(m *[16]byte, i int) (sum int) {
+	for i < 3 {
+		sum += int(m[order[i]])
+		i++
+	}
+	return sum
+}
+
+func expandMissStepsTwice(m *[16]byte) (sum int) {
+	i := 0
+	for i < 3 {
+		sum += int(m[order[i]])
+		i += sum & 1
+		i++
+	}
+	return sum
+}
+
+type pending struct {
+	block [40]byte
+	used  int
+}
+
+func wordWide7Before(p []byte) int {
+	d := pending{used: 50 - 2*len(p)}
+	for i := range p {
+		d.block[d.used+i] = p[i]
+	}
+	return int(d.block[30])
+}
+
+func wordWide7After(p []byte) int {
+	d := pending{used: 50 - 2*len(p)}
+	if 0 < len(p) {
+		copy(d.block[d.used:][:len(p)], p)
+	}
+	return int(d.block[30])
+}
+
+func wordWide8Before(p []byte) int {
+	dst, at := make([]byte, 40, 100), 20-len(p)/2
+	for i := range p {
+		dst[i+at] ^= p[i]
+	}
+	return int(dst[20])
+}
+
+func wordWide8After(p []byte) int {
+	dst, at := make([]byte, 40, 100), 20-len(p)/2
+	if 0 < len(p) {
+		subtle.XORBytes(dst[at:len(dst):len(dst)][:len(p)], dst[at:len(dst):len(dst)][:len(p)], p)
+	}
+	return int(dst[20])
+}
+
+func wordWideMissRepeats(out []byte, to, from, n int) {
+	for i := range n {
+		out[to+i] = out[from+i]
+	}
+}
+
+func wordWideMissRepeatsValues(out []byte, to int) {
+	for i, x := range out {
+		out[to+i] = x
+	}
+}
+
+func wordWideMissSearchFrom(p []byte, from int) bool {
+	for i := range p {
+		if p[from+i] == 0 {
+			return true
+		}
+	}
+	return false
+}
