@@ -3,6 +3,7 @@ package rewrite
 import (
 	"go/ast"
 	"slices"
+	"strings"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
@@ -60,6 +61,34 @@ func (f *function) copyHasFewerBounds(loop ast.Node) func(before, after *facts.P
 func (f *function) loopsHaveFewerBounds(before, after *facts.Program) bool {
 	inLoop := func(check facts.Bounds) bool { return check.Depth > 0 }
 	return f.countBounds(before, after, inLoop) < f.countBounds(before, before, inLoop)
+}
+
+// countCalls counts the calls, not inlined, of the symbols that match.
+func (f *function) countCalls(before, build *facts.Program, match func(callee string) bool) (count int) {
+	for _, fn := range f.compiled(before, build) {
+		for _, call := range fn.Calls {
+			if match(call.Callee) {
+				count++
+			}
+		}
+	}
+	return count
+}
+
+// wordsAreInlined reports whether the loads and stores that were added need no
+// call, as they would in a function too large for the compiler to inline into.
+func (f *function) wordsAreInlined(before, after *facts.Program) bool {
+	binary := func(callee string) bool { return strings.HasPrefix(callee, "encoding/binary.") }
+	return f.countCalls(before, after, binary) <= f.countCalls(before, before, binary)
+}
+
+func (f *function) compilesFewerRegexps(before, after *facts.Program) bool {
+	compiles := func(callee string) bool {
+		name, ok := strings.CutPrefix(callee, "regexp.")
+		_, known := regexpCalls[name]
+		return ok && (known || name == "compile") // what is left where they are inlined
+	}
+	return f.countCalls(before, after, compiles) < f.countCalls(before, before, compiles)
 }
 
 // allocatesWithoutEscaping is for calls that allocate only because of their size.

@@ -135,7 +135,7 @@ func TestRewrites(t *testing.T) {
 			if !c.Needed(before) || !c.Worked(before, after) {
 				t.Errorf("%s in %s: needed %v, worked %v", c.ID, c.Func, c.Needed(before), c.Worked(before, after))
 			}
-			if (c.ID == "unsigned-guard" || c.ID == "move-rare-path") && c.Worked(before, before) {
+			if slices.Contains([]string{"unsigned-guard", "move-rare-path", "compile-once"}, c.ID) && c.Worked(before, before) {
 				t.Errorf("%s in %s worked without being applied", c.ID, c.Func)
 			}
 		}
