@@ -18,8 +18,6 @@ const (
 	leastRuns = 55
 	// mostBenchmarks leaves each a profile of some twenty samples.
 	mostBenchmarks = 60
-	// longestSampling is the most to spend on one benchmark, whatever the budget.
-	longestSampling = 10 * time.Second
 )
 
 type benchmark struct {
@@ -124,7 +122,7 @@ func (s *session) measure(ctx context.Context, old, now *build, benchmarks []*be
 	}
 	r, err := compare.Measure(ctx, compare.Sampling{
 		Threshold: s.Threshold, RunTime: runTime, Until: goal, Progress: s.Progress,
-		MaxTime: min(longestSampling, length/time.Duration(len(benchmarks))),
+		MaxTime: min(s.share(samplingShare), length/time.Duration(len(benchmarks))),
 	}, "the code without the edit", "the edited code", pairs...)
 	if err != nil {
 		return nil, err

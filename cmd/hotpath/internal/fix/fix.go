@@ -37,6 +37,9 @@ const (
 	finalShare   = 0.20 // that of the edits together, on every benchmark
 )
 
+// samplingShare is the most of the budget that one measurement spends on one benchmark.
+const samplingShare = 0.12
+
 // maxRounds limits how often the edited source is searched again. An edit makes
 // other code the hottest, and may have stood in the way of another.
 const maxRounds = 3

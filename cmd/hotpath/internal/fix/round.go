@@ -34,9 +34,13 @@ func (s *session) round(ctx context.Context, benchmarks []*benchmark) (changed [
 	var winners []*lead
 	for i, l := range leads {
 		l.edit = s.report.add(l)
+		length := s.allow(trialShare, len(leads)-i)
+		if slices.ContainsFunc(winners, func(w *lead) bool { return w.conflicts(l.Candidate) }) {
+			length = s.share(trialShare) // a gain that takes longer to see will not beat its rival's
+		}
 		if s.buildTime > 0 && s.spare() < time.Duration(max(1, len(winners)))*s.trialTime() {
 			l.edit.drop(Untried, "time ran out: raise -time")
-		} else if s.tryAlone(ctx, base, l, s.allow(trialShare, len(leads)-i)) {
+		} else if s.tryAlone(ctx, base, l, length) {
 			winners = append(winners, l)
 		}
 	}
