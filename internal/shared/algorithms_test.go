@@ -5,6 +5,7 @@ import (
 	stdsha256 "crypto/sha256"
 	stdsha512 "crypto/sha512"
 	"hash"
+	"slices"
 
 	"github.com/hotpath/hotpath/blake2b"
 	"github.com/hotpath/hotpath/blake2s"
@@ -36,13 +37,18 @@ var algorithms = []algorithm{
 	blake2sWith("blake2s-keyed", blake2s.Params{Key: key}),
 }
 
-type width int
+// thatShare returns the algorithms that have lanes to share on this backend.
+func thatShare() []algorithm {
+	return slices.DeleteFunc(slices.Clone(algorithms), func(a algorithm) bool { return !shared.Share(a.shared()) })
+}
 
-func (w width) Shape() lanes.Shape { return lanes.Shape{Width: int(w), Least: 2} }
+type shape lanes.Shape
+
+func (s shape) Shape() lanes.Shape { return lanes.Shape(s) }
 
 // withLanes returns the constructor of MD5 in a group of its own, which shares on any processor.
-func withLanes(w width, writeMany func([]*md5.Digest, [][]byte)) func() hash.Hash {
-	g := &shared.Group[md5.Digest, *md5.Digest]{Lanes: w, WriteMany: writeMany}
+func withLanes(width int, writeMany func([]*md5.Digest, [][]byte)) func() hash.Hash {
+	g := &shared.Group[md5.Digest, *md5.Digest]{Lanes: shape{Width: width, Least: 2}, WriteMany: writeMany}
 	return func() hash.Hash { return g.New(md5.Digest{}, false) }
 }
 

@@ -30,7 +30,7 @@ func postponed(t *testing.T, a algorithm, streams, n int) []*pair {
 	for i := range pairs {
 		pairs[i] = a.pair()
 		if !shared.Share(pairs[i].got) {
-			t.Skip("this backend has no lanes for", a.name)
+			t.Fatal(a.name, "does not share")
 		}
 		pairs[i].write(t, pattern[i:][:n])
 	}
@@ -79,8 +79,31 @@ func TestFastStreamsFillLanes(t *testing.T) {
 	t.Error("no batch had all its lanes filled")
 }
 
+// Below its least count a batch call is a loop, which is not worth a copy.
+func TestTooFewSlowStreamsCopyNothing(t *testing.T) {
+	const least = 7
+	for streams, wantCopies := range map[int]bool{least - 1: false, least: true} {
+		g := &shared.Group[md5.Digest, *md5.Digest]{Lanes: shape{Width: 16, Least: least}, WriteMany: md5.WriteMany}
+		var copied atomic.Bool
+		synctest.Test(t, func(*testing.T) {
+			together(streams, func(i int) {
+				h := g.New(md5.Digest{}, false)
+				time.Sleep(time.Duration(i))
+				for chunk := range slices.Chunk(pattern[:8*shared.ChunkSize], shared.ChunkSize) {
+					time.Sleep(4 * time.Millisecond)
+					h.Write(chunk)
+					copied.CompareAndSwap(false, shared.Chunks(h) != nil)
+				}
+			})
+		})
+		if copied.Load() != wantCopies {
+			t.Errorf("%d streams: copied is %v", streams, copied.Load())
+		}
+	}
+}
+
 func TestStalledStreamsHoldUpNobody(t *testing.T) {
-	for _, a := range algorithms {
+	for _, a := range thatShare() {
 		stalled := postponed(t, a, 50, 20_000)
 		active := postponed(t, a, 1, 20_000)[0]
 		active.write(t, pattern)
@@ -112,7 +135,7 @@ func TestFaultInWriteHarmsNobody(t *testing.T) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	mem := kerneltest.Guarded(t, 4096)
 	pastTheEnd := unsafe.Slice(&mem[len(mem)-1000], 2000)
-	for _, a := range algorithms {
+	for _, a := range thatShare() {
 		for _, before := range []int{0, 5000} {
 			others, faulty := postponed(t, a, 5, 5000), postponed(t, a, 1, before)[0]
 			kerneltest.Panics(t, a.name, func() { faulty.got.Write(pastTheEnd) })

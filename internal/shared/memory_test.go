@@ -11,9 +11,12 @@ import (
 	"time"
 
 	"github.com/hotpath/hotpath/internal/cpu"
+	"github.com/hotpath/hotpath/internal/kerneltest"
+	"github.com/hotpath/hotpath/internal/lanes"
 	"github.com/hotpath/hotpath/internal/race"
 	"github.com/hotpath/hotpath/internal/shared"
 	"github.com/hotpath/hotpath/md5"
+	"github.com/hotpath/hotpath/sha256"
 )
 
 // collectChunks fails unless every chunk can be collected.
@@ -27,7 +30,7 @@ func collectChunks(t *testing.T) {
 }
 
 func TestDroppedStreamsAreCollected(t *testing.T) {
-	for _, a := range algorithms {
+	for _, a := range thatShare() {
 		postponed(t, a, 40, 20_000)
 	}
 	if shared.LiveChunks() == 0 {
@@ -99,6 +102,15 @@ func TestWithoutLanesItIsADigest(t *testing.T) {
 	}
 }
 
+func TestSHA256SharesOnlyWhereItGains(t *testing.T) {
+	kerneltest.Each(t, cpu.HashBackends(), func(t *testing.T) {
+		want := lanes.SHA256.Width() > 1 && (cpu.AVX512 || !cpu.SHANI && !cpu.SHA2)
+		if _, plain := sha256.NewShared().(*sha256.Digest); plain == want {
+			t.Errorf("got %T", sha256.NewShared())
+		}
+	})
+}
+
 func heapInUse() int {
 	var m runtime.MemStats
 	runtime.GC()
@@ -153,7 +165,7 @@ func TestPastTheBoundStreamsHashForThemselves(t *testing.T) {
 }
 
 func TestKeyedInputIsCleared(t *testing.T) {
-	for _, a := range algorithms {
+	for _, a := range thatShare() {
 		if !strings.Contains(a.name, "keyed") {
 			continue
 		}
