@@ -183,19 +183,29 @@ func sliceQueue(n typed.Node) Remedy {
 		return (receives || sends) && !use.Up((*ast.DeferStmt)(nil)).OK() || use.Parent().Calls("len") || buffered(given(use))
 	}
 	uses := n.Pkg.Uses(c.Var())
-	made := buffered(n.Pkg.Initial(c.Var())) || slices.ContainsFunc(uses, func(use typed.Node) bool { return buffered(given(use)) })
+	makes := []typed.Node{n.Pkg.Initial(c.Var())}
+	for _, use := range uses {
+		makes = append(makes, given(use))
+	}
+	makes = slices.DeleteFunc(makes, func(value typed.Node) bool { return !buffered(value) })
 	concurrent := func(inner typed.Node) bool {
 		callee := inner.Callee()
 		starts := typed.Is[*ast.GoStmt](inner) || callee != nil && (callee.Name() == "Go" || callee.Name() == "AfterFunc")
 		return starts && !strings.HasSuffix(inner.Filename(), "_test.go")
 	}
-	if !made || !all(uses, queues) || n.Pkg.Root().Any(concurrent) {
+	if len(makes) == 0 || !all(uses, queues) || n.Pkg.Root().Any(concurrent) {
 		return Remedy{}
+	}
+	// Slicing off the head gives up its room, so that later sends allocate. A short queue can move up instead.
+	const short = 16
+	rest := c.String() + "[1:]"
+	if all(makes, func(value typed.Node) bool { size, ok := value.Args()[1].Int(); return ok && size <= short }) {
+		rest = fmt.Sprintf("slices.Delete(%s, 0, 1)", c)
 	}
 	return Remedy{
 		ID: SliceQueue, Gain: 0.8,
 		Text: fmt.Sprintf("the package starts no goroutine, so %s can be a []%s", c, c.TypeString(t.Elem())),
-		Code: code([]string{"%s = append(%[1]s, ...) // to send", "..., %[1]s = %[1]s[0], %[1]s[1:] // to receive, if len(%[1]s) > 0"}, c),
+		Code: code([]string{"%s = append(%[1]s, ...) // to send", "... = %[1]s[0] // to receive, if len(%[1]s) > 0", "%[1]s = %[2]s"}, c, rest),
 		Caveat: "nothing then blocks or locks: do this only if callers never share the value between goroutines, " +
 			"and never rely on a full or an empty channel to wait",
 	}

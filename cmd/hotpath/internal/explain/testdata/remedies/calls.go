@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/bits"
 	"regexp"
+	"slices"
 	"strconv"
 )
 
@@ -228,8 +229,33 @@ func sliceQueueAfter(p []byte) (sum int) {
 	var queue []byte
 	for _, x := range p {
 		queue = append(queue, x)
-		x, queue = queue[0], queue[1:]
+		x = queue[0]
+		queue = slices.Delete(queue, 0, 1)
 		sum += int(x)
+	}
+	return sum
+}
+
+func sliceQueue2Before(p []byte) (sum int) {
+	queue := make(chan byte, len(p))
+	for _, x := range p {
+		queue <- x
+	}
+	for len(queue) > 0 {
+		sum = 3*sum + int(<-queue)
+	}
+	return sum
+}
+
+func sliceQueue2After(p []byte) (sum int) {
+	var queue []byte
+	for _, x := range p {
+		queue = append(queue, x)
+	}
+	for len(queue) > 0 {
+		x := queue[0]
+		queue = queue[1:]
+		sum = 3*sum + int(x)
 	}
 	return sum
 }
