@@ -143,12 +143,18 @@ func (c claims) restates(g *Group) bool {
 	return same > 0.9*g.heat && g.Kind != Inline
 }
 
+// allocatingPercent is the share of the time above which allocations matter even without samples.
+const allocatingPercent = 5
+
 // choose picks what to show: the first top groups that are not noise, or all
 // the groups if top is 0, and the hottest lines that those leave.
 func (e *explainer) choose(top int) {
 	r, claimed := e.report, claims{}
+	// Where allocation takes real time, its cost is spread over the collector, far from the sites.
+	costly := r.Heat != nil && allocatingPercent*float64(r.Samples) <= 100*(float64(r.Collector)+
+		total(filter(r.Heat.Hits, func(h *heat.Hit) bool { return h.Allocator && !h.Collector })))
 	for _, g := range r.groups() {
-		faint := r.Heat != nil && g.Samples <= 1 && !g.major
+		faint := r.Heat != nil && g.Samples <= 1 && (!g.major || !costly)
 		if top > 0 && (len(r.Groups) == top || g.noise || faint || claimed.restates(g)) {
 			r.Unshown++
 			continue
