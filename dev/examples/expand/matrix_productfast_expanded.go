@@ -2,135 +2,177 @@
 
 package expand
 
+import "unsafe"
+
 // productFast is productPlain, expanded: it does the same for all inputs.
 //
 //hotpath:nobounds
 func productFast(c, a, b *matrix) {
+	if fusedIn_productFast {
+		productPlain(c, a, b)
+		return
+	}
+	if c == nil || a == nil || b == nil ||
+		uintptr(unsafe.Pointer(c))-uintptr(unsafe.Pointer(a)) < unsafe.Sizeof(*a) ||
+		uintptr(unsafe.Pointer(c))-uintptr(unsafe.Pointer(b)) < unsafe.Sizeof(*b) ||
+		uintptr(unsafe.Pointer(a))-uintptr(unsafe.Pointer(c)) < unsafe.Sizeof(*c) ||
+		uintptr(unsafe.Pointer(b))-uintptr(unsafe.Pointer(c)) < unsafe.Sizeof(*c) {
+		productPlain(c, a, b)
+		return
+	}
+
 	// j = 0
 	sum := 0.0
-	sum += a[0][0] * b[0][0]
-	sum += a[0][1] * b[1][0]
-	sum += a[0][2] * b[2][0]
-	sum += a[0][3] * b[3][0]
+	a0_0 := a[0][0]
+	b0_0 := b[0][0]
+	sum += a0_0 * b0_0
+	a0_1 := a[0][1]
+	b1_0 := b[1][0]
+	sum += a0_1 * b1_0
+	a0_2 := a[0][2]
+	b2_0 := b[2][0]
+	sum += a0_2 * b2_0
+	a0_3 := a[0][3]
+	b3_0 := b[3][0]
+	sum += a0_3 * b3_0
 	c[0][0] = sum
 
 	// j = 1
 	sum_2 := 0.0
-	sum_2 += a[0][0] * b[0][1]
-	sum_2 += a[0][1] * b[1][1]
-	sum_2 += a[0][2] * b[2][1]
-	sum_2 += a[0][3] * b[3][1]
+	sum_2 += a0_0 * b[0][1]
+	sum_2 += a0_1 * b[1][1]
+	sum_2 += a0_2 * b[2][1]
+	sum_2 += a0_3 * b[3][1]
 	c[0][1] = sum_2
 
 	// j = 2
 	sum_3 := 0.0
-	sum_3 += a[0][0] * b[0][2]
-	sum_3 += a[0][1] * b[1][2]
-	sum_3 += a[0][2] * b[2][2]
-	sum_3 += a[0][3] * b[3][2]
+	sum_3 += a0_0 * b[0][2]
+	sum_3 += a0_1 * b[1][2]
+	sum_3 += a0_2 * b[2][2]
+	sum_3 += a0_3 * b[3][2]
 	c[0][2] = sum_3
 
 	// j = 3
 	sum_4 := 0.0
-	sum_4 += a[0][0] * b[0][3]
-	sum_4 += a[0][1] * b[1][3]
-	sum_4 += a[0][2] * b[2][3]
-	sum_4 += a[0][3] * b[3][3]
+	sum_4 += a0_0 * b[0][3]
+	sum_4 += a0_1 * b[1][3]
+	sum_4 += a0_2 * b[2][3]
+	sum_4 += a0_3 * b[3][3]
 	c[0][3] = sum_4
 
 	// j = 0
 	sum_5 := 0.0
-	sum_5 += a[1][0] * b[0][0]
-	sum_5 += a[1][1] * b[1][0]
-	sum_5 += a[1][2] * b[2][0]
-	sum_5 += a[1][3] * b[3][0]
+	a1_0 := a[1][0]
+	sum_5 += a1_0 * b0_0
+	a1_1 := a[1][1]
+	sum_5 += a1_1 * b1_0
+	a1_2 := a[1][2]
+	sum_5 += a1_2 * b2_0
+	a1_3 := a[1][3]
+	sum_5 += a1_3 * b3_0
 	c[1][0] = sum_5
 
 	// j = 1
 	sum_6 := 0.0
-	sum_6 += a[1][0] * b[0][1]
-	sum_6 += a[1][1] * b[1][1]
-	sum_6 += a[1][2] * b[2][1]
-	sum_6 += a[1][3] * b[3][1]
+	sum_6 += a1_0 * b[0][1]
+	sum_6 += a1_1 * b[1][1]
+	sum_6 += a1_2 * b[2][1]
+	sum_6 += a1_3 * b[3][1]
 	c[1][1] = sum_6
 
 	// j = 2
 	sum_7 := 0.0
-	sum_7 += a[1][0] * b[0][2]
-	sum_7 += a[1][1] * b[1][2]
-	sum_7 += a[1][2] * b[2][2]
-	sum_7 += a[1][3] * b[3][2]
+	sum_7 += a1_0 * b[0][2]
+	sum_7 += a1_1 * b[1][2]
+	sum_7 += a1_2 * b[2][2]
+	sum_7 += a1_3 * b[3][2]
 	c[1][2] = sum_7
 
 	// j = 3
 	sum_8 := 0.0
-	sum_8 += a[1][0] * b[0][3]
-	sum_8 += a[1][1] * b[1][3]
-	sum_8 += a[1][2] * b[2][3]
-	sum_8 += a[1][3] * b[3][3]
+	sum_8 += a1_0 * b[0][3]
+	sum_8 += a1_1 * b[1][3]
+	sum_8 += a1_2 * b[2][3]
+	sum_8 += a1_3 * b[3][3]
 	c[1][3] = sum_8
 
 	// j = 0
 	sum_9 := 0.0
-	sum_9 += a[2][0] * b[0][0]
-	sum_9 += a[2][1] * b[1][0]
-	sum_9 += a[2][2] * b[2][0]
-	sum_9 += a[2][3] * b[3][0]
+	a2_0 := a[2][0]
+	sum_9 += a2_0 * b0_0
+	a2_1 := a[2][1]
+	sum_9 += a2_1 * b1_0
+	a2_2 := a[2][2]
+	sum_9 += a2_2 * b2_0
+	a2_3 := a[2][3]
+	sum_9 += a2_3 * b3_0
 	c[2][0] = sum_9
 
 	// j = 1
 	sum_10 := 0.0
-	sum_10 += a[2][0] * b[0][1]
-	sum_10 += a[2][1] * b[1][1]
-	sum_10 += a[2][2] * b[2][1]
-	sum_10 += a[2][3] * b[3][1]
+	sum_10 += a2_0 * b[0][1]
+	sum_10 += a2_1 * b[1][1]
+	sum_10 += a2_2 * b[2][1]
+	sum_10 += a2_3 * b[3][1]
 	c[2][1] = sum_10
 
 	// j = 2
 	sum_11 := 0.0
-	sum_11 += a[2][0] * b[0][2]
-	sum_11 += a[2][1] * b[1][2]
-	sum_11 += a[2][2] * b[2][2]
-	sum_11 += a[2][3] * b[3][2]
+	sum_11 += a2_0 * b[0][2]
+	sum_11 += a2_1 * b[1][2]
+	sum_11 += a2_2 * b[2][2]
+	sum_11 += a2_3 * b[3][2]
 	c[2][2] = sum_11
 
 	// j = 3
 	sum_12 := 0.0
-	sum_12 += a[2][0] * b[0][3]
-	sum_12 += a[2][1] * b[1][3]
-	sum_12 += a[2][2] * b[2][3]
-	sum_12 += a[2][3] * b[3][3]
+	sum_12 += a2_0 * b[0][3]
+	sum_12 += a2_1 * b[1][3]
+	sum_12 += a2_2 * b[2][3]
+	sum_12 += a2_3 * b[3][3]
 	c[2][3] = sum_12
 
 	// j = 0
 	sum_13 := 0.0
-	sum_13 += a[3][0] * b[0][0]
-	sum_13 += a[3][1] * b[1][0]
-	sum_13 += a[3][2] * b[2][0]
-	sum_13 += a[3][3] * b[3][0]
+	a3_0 := a[3][0]
+	sum_13 += a3_0 * b0_0
+	a3_1 := a[3][1]
+	sum_13 += a3_1 * b1_0
+	a3_2 := a[3][2]
+	sum_13 += a3_2 * b2_0
+	a3_3 := a[3][3]
+	sum_13 += a3_3 * b3_0
 	c[3][0] = sum_13
 
 	// j = 1
 	sum_14 := 0.0
-	sum_14 += a[3][0] * b[0][1]
-	sum_14 += a[3][1] * b[1][1]
-	sum_14 += a[3][2] * b[2][1]
-	sum_14 += a[3][3] * b[3][1]
+	sum_14 += a3_0 * b[0][1]
+	sum_14 += a3_1 * b[1][1]
+	sum_14 += a3_2 * b[2][1]
+	sum_14 += a3_3 * b[3][1]
 	c[3][1] = sum_14
 
 	// j = 2
 	sum_15 := 0.0
-	sum_15 += a[3][0] * b[0][2]
-	sum_15 += a[3][1] * b[1][2]
-	sum_15 += a[3][2] * b[2][2]
-	sum_15 += a[3][3] * b[3][2]
+	sum_15 += a3_0 * b[0][2]
+	sum_15 += a3_1 * b[1][2]
+	sum_15 += a3_2 * b[2][2]
+	sum_15 += a3_3 * b[3][2]
 	c[3][2] = sum_15
 
 	// j = 3
 	sum_16 := 0.0
-	sum_16 += a[3][0] * b[0][3]
-	sum_16 += a[3][1] * b[1][3]
-	sum_16 += a[3][2] * b[2][3]
-	sum_16 += a[3][3] * b[3][3]
+	sum_16 += a3_0 * b[0][3]
+	sum_16 += a3_1 * b[1][3]
+	sum_16 += a3_2 * b[2][3]
+	sum_16 += a3_3 * b[3][3]
 	c[3][3] = sum_16
 }
+
+// Whether this build rounds a product and a sum together. The compiler then picks
+// the products by the code around them, so only productPlain is sure of its own result.
+var (
+	fusedIn_productFast       = -1+(1+fusedIn_productFast_probe)*(1-fusedIn_productFast_probe) != 0
+	fusedIn_productFast_probe = 0x1p-30
+)

@@ -162,7 +162,7 @@ func (r *fileReader) read(group *ast.CommentGroup, comment *ast.Comment) error {
 		}
 	}
 	// The expanded function has a copy of the directive, and is the one judged.
-	if decl, ok := c.decl.(*ast.FuncDecl); ok && c.stmt == nil && expand.Marked(decl) {
+	if decl, ok := c.decl.(*ast.FuncDecl); ok && (c.stmt == nil || !c.gcassert) && expand.Carries(decl, c.stmt) {
 		names = slices.DeleteFunc(names, func(name string) bool { return name != mayalloc })
 	}
 	for _, c.name = range names {

@@ -26,18 +26,36 @@ func IsDirective(comment string) bool {
 	return directive.MatchString(comment) || illFormed.MatchString(comment)
 }
 
-// Marked reports whether decl is the source of an expanded function.
-func Marked(decl *ast.FuncDecl) bool {
-	return decl.Doc != nil && slices.ContainsFunc(decl.Doc.List, func(c *ast.Comment) bool {
+// Carries reports whether decl is the source of an expanded function, and that has
+// a copy of the contracts on stmt, or for a nil stmt of those on decl.
+func Carries(decl *ast.FuncDecl, stmt ast.Stmt) bool {
+	if decl.Doc == nil || !slices.ContainsFunc(decl.Doc.List, func(c *ast.Comment) bool {
 		m := directive.FindStringSubmatch(c.Text)
 		return m != nil && m[1] == "expand"
-	})
+	}) {
+		return false
+	}
+	_, clause := stmt.(*ast.CaseClause)
+	for n := range ast.Preorder(decl) {
+		switch n := n.(type) {
+		case *ast.BlockStmt:
+			if slices.Contains(n.List, stmt) {
+				return !clause
+			}
+		case *ast.CaseClause:
+			if slices.Contains(n.Body, stmt) {
+				return true
+			}
+		}
+	}
+	return stmt == nil
 }
 
 func (p *Package) readDirectives(file *ast.File) error {
 	for _, group := range file.Comments {
 		for _, comment := range group.List {
 			if !IsDirective(comment.Text) {
+				p.readContracts(file, group, comment)
 				continue
 			}
 			m := directive.FindStringSubmatch(comment.Text)
@@ -55,6 +73,15 @@ func (p *Package) readDirectives(file *ast.File) error {
 		}
 	}
 	return nil
+}
+
+// readContracts notes those on a statement. It is for hotpath check to find fault with them.
+func (p *Package) readContracts(file *ast.File, group *ast.CommentGroup, comment *ast.Comment) {
+	if m := contract.FindStringSubmatch(comment.Text); m != nil && m[1] == "//hotpath:" {
+		if s := p.statementAfter(file, group); s != nil {
+			p.directives.Contracts[s] = append(p.directives.Contracts[s], strings.Split(m[2], ",")...)
+		}
+	}
 }
 
 func (p *Package) readExpand(file *ast.File, group *ast.CommentGroup, _, name string) (problem string) {
@@ -86,25 +113,32 @@ func (p *Package) readLoop(file *ast.File, group *ast.CommentGroup, name, args s
 	if args != "" {
 		return "takes no argument: start a remark with //"
 	}
-	line := func(pos token.Pos) int { return p.Fset.PositionFor(pos, false).Line }
-	start := p.Fset.File(group.Pos()).LineStart(line(group.Pos()))
-	if strings.TrimSpace(p.Text(start, group.Pos())) == "" {
-		for n := range ast.Preorder(file) {
-			next := n
-			if labeled, ok := n.(*ast.LabeledStmt); ok {
-				next = labeled.Stmt
-			}
-			switch next.(type) {
-			case *ast.ForStmt, *ast.RangeStmt:
-				if line(n.Pos()) == line(group.End())+1 {
-					if _, twice := p.unroll[next.(ast.Stmt)]; twice {
-						return "is the second directive for this loop"
-					}
-					p.unroll[next.(ast.Stmt)] = name == "unroll"
-					return ""
-				}
-			}
+	next := p.statementAfter(file, group)
+	if labeled, ok := next.(*ast.LabeledStmt); ok {
+		next = labeled.Stmt
+	}
+	switch next.(type) {
+	case *ast.ForStmt, *ast.RangeStmt:
+		if _, twice := p.directives.Unroll[next]; twice {
+			return "is the second directive for this loop"
 		}
+		p.directives.Unroll[next] = name == "unroll"
+		return ""
 	}
 	return "belongs on a line of its own, before a loop"
+}
+
+// statementAfter returns the one that starts in the line after group, if that has its lines to itself.
+func (p *Package) statementAfter(file *ast.File, group *ast.CommentGroup) ast.Stmt {
+	line := func(pos token.Pos) int { return p.Fset.PositionFor(pos, false).Line }
+	start := p.Fset.File(group.Pos()).LineStart(line(group.Pos()))
+	if strings.TrimSpace(p.Text(start, group.Pos())) != "" {
+		return nil
+	}
+	for n := range ast.Preorder(file) {
+		if s, ok := n.(ast.Stmt); ok && line(s.Pos()) == line(group.End())+1 {
+			return s
+		}
+	}
+	return nil
 }

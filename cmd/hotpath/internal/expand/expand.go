@@ -81,7 +81,7 @@ func (p *Package) Expand(decl *ast.FuncDecl, name, plain string) (*Output, error
 	if slices.ContainsFunc(p.Files, func(f *file) bool { return strings.EqualFold(f.Path, o.Path) }) {
 		return nil, fmt.Errorf("%s: %s is in the way, and hotpath did not write it", o.Pos, source.Short(o.Path))
 	}
-	r, err := eval.Expand(p.Package, decl, decl.Name.Name, p.unroll)
+	r, err := eval.Expand(p.Package, decl, eval.Names{Plain: decl.Name.Name, Fuses: fusesName(decl, name)}, p.directives)
 	if err != nil {
 		return nil, fmt.Errorf("%s: cannot expand %s: %w; keep a loop with //hotpath:nounroll, or a call with //go:noinline", o.Pos, decl.Name.Name, err)
 	}
@@ -91,7 +91,7 @@ func (p *Package) Expand(decl *ast.FuncDecl, name, plain string) (*Output, error
 	if err != nil {
 		r = eval.Copy(p.Package, decl, eval.Note{Pos: decl.Name.Pos(), Text: "its expansion does not compile, which is a fault of hotpath: " + err.Error()})
 	} else if plain != decl.Name.Name {
-		r, err = eval.Expand(p.Package, decl, plain, p.unroll)
+		r, err = eval.Expand(p.Package, decl, eval.Names{Plain: plain, Fuses: fusesName(decl, name)}, p.directives)
 	}
 	if err != nil || plain != decl.Name.Name {
 		if o.Text, err = p.render(decl, r, name, plain); err != nil {

@@ -19,6 +19,9 @@ func TestCorners(t *testing.T) {
 	dir, pairs := t.TempDir(), ""
 	functions := regexp.MustCompile(`(?m)^func (\w+)` + regexp.QuoteMeta(signature))
 	corners := read(t, "testdata/corners.go")
+	for _, more := range []string{"order", "fused"} {
+		corners += strings.TrimPrefix(read(t, "testdata/"+more+".go"), "package main")
+	}
 	for _, m := range functions.FindAllStringSubmatch(corners, -1) {
 		pairs += fmt.Sprintf("{%q, %[1]s, %[1]sFast},\n", m[1])
 	}
@@ -26,6 +29,9 @@ func TestCorners(t *testing.T) {
 	for _, o := range expandAll(t, dir) {
 		if o.Name == "byteOrdersFast" && strings.Contains(string(o.Text), "Endian") {
 			t.Error("the calls of encoding/binary remain in a big function")
+		}
+		if o.Name == "dotProductFast" && strings.Contains(string(o.Text), "range") {
+			t.Error("arrays that are declared together keep their loops")
 		}
 		if formatted, err := format.Source(o.Text); err != nil || string(formatted) != string(o.Text) {
 			t.Errorf("%s is not formatted: %v", o.Name, err)

@@ -38,7 +38,7 @@ func (g *generator) expr(t string, depth int) string {
 		if depth == 0 {
 			return fmt.Sprintf("float64(%s)", g.expr("int", 0))
 		}
-		return fmt.Sprintf("float64(%s %s %s)", g.expr(t, depth), g.pick("+", "*", "/", "- -"), g.pick("0.1", g.expr(t, depth)))
+		return fmt.Sprintf("%s(%s %s %s)", g.pick("float64", "float64", ""), g.expr(t, depth), g.pick("+", "*", "/", "- -"), g.pick("0.1", g.expr(t, depth)))
 	case array:
 		switch g.IntN(3) {
 		case 0:
@@ -99,6 +99,7 @@ func (g *generator) integer(t string, depth int) string {
 		"log(" + g.expr("uint64", depth) + ")", "len(" + g.expr(slice, 1) + ")", g.expr("word", depth) + ".twice()",
 		"min(" + g.expr("int", depth) + ", 2)", "bits.RotateLeft32(" + g.expr("uint32", depth) + ", " + g.expr("int", 0) + ")",
 		"floatBits(" + g.expr("float64", depth+1) + ")",
+		g.pick("any("+g.expr(t, depth)+").("+t+")", "(map[uint8]int{1: "+g.value("int", 0)+"})["+g.expr("uint8", 0)+"&1]"),
 	}
 	if g.field("") != "" {
 		calls = append(calls, g.field("bump("+g.value("int", 0)+")"), g.field("peek(int("+g.index()+"))"))

@@ -136,6 +136,9 @@ func (g *generator) fresh() string {
 
 func (g *generator) statements(depth int) (text string) {
 	for range 1 + g.IntN(3+depth) {
+		if g.IntN(12) == 0 {
+			text += "//hotpath:mayalloc\n"
+		}
 		text += g.statement(depth) + "\n"
 	}
 	return text
@@ -215,6 +218,12 @@ func (g *generator) mixing() (text string) {
 			text += g.pick("", "", fmt.Sprintf("%s, %s[%d] = %[2]s[%d], %[1]s\n", t, wide, g.IntN(20), i))
 		}
 		g.scope = append(g.scope, variable{name: t, typ: "uint32"})
+		return text
+	}
+	if wide := g.field("wide"); wide != "" && g.IntN(3) == 0 { // the same few read again after each store
+		for _, i := range g.Perm(20)[:12] {
+			text += fmt.Sprintf("%s[%d] = %s[%d]*%[3]s[%[5]d] + %s[%d]\n", wide, i, a, g.IntN(4), g.IntN(4), g.pick(b, wide), g.IntN(4))
+		}
 		return text
 	}
 	for range 4 + g.IntN(8) {

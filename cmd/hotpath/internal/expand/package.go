@@ -15,6 +15,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/eval"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/proof"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
@@ -28,10 +29,10 @@ type Package struct {
 	*proof.Package
 	loaded *typed.Package
 
-	requests []request
-	unroll   map[ast.Stmt]bool
-	stubs    map[string]*ast.File // in place of the generated files, by path
-	existing []string             // the generated files that are in this build, or whose source is
+	requests   []request
+	directives eval.Directives
+	stubs      map[string]*ast.File // in place of the generated files, by path
+	existing   []string             // the generated files that are in this build, or whose source is
 }
 
 // header matches the first line of a generated file, and gives the name of its source.
@@ -57,7 +58,8 @@ var mention = regexp.MustCompile(`(?i)hotpath ?: ?(\w+,)*(expand|unroll|nounroll
 func Open(pkg *typed.Package) (*Package, error) {
 	p := &Package{
 		Package: &proof.Package{Fset: pkg.Fset, Types: pkg.Types, Info: pkg.TypesInfo},
-		loaded:  pkg, unroll: map[ast.Stmt]bool{}, stubs: map[string]*ast.File{},
+		loaded:  pkg, stubs: map[string]*ast.File{},
+		directives: eval.Directives{Unroll: map[ast.Stmt]bool{}, Contracts: map[ast.Stmt][]string{}},
 	}
 	if err := p.readFiles(); err != nil {
 		return nil, err

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/sys/cpu"
+
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
@@ -86,11 +88,15 @@ func writeProgram(t *testing.T, dir, functions, pairs string) {
 }
 
 // runEverywhere runs the program in dir here and, where this machine can, on a 32-bit target.
+// The longer proofs add one that fuses products with sums.
 func runEverywhere(t *testing.T, dir string) {
 	t.Helper()
 	t.Log(goCommand(t, dir, nil, "run", "."))
 	if runtime.GOOS == "linux" && runtime.GOARCH == "amd64" {
 		t.Log(goCommand(t, dir, []string{"GOARCH=386"}, "run", "."))
+	}
+	if os.Getenv("HOTPATH_PROOFS") != "" && cpu.X86.HasFMA && cpu.X86.HasAVX2 && cpu.X86.HasBMI2 {
+		t.Log(goCommand(t, dir, []string{"GOAMD64=v3"}, "run", "."))
 	}
 }
 

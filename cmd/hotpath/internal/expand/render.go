@@ -19,19 +19,36 @@ import (
 // suffix ends the names of generated files, so that no name can end in that of a system.
 const suffix = "_expanded"
 
+// qualified returns name, after that of the receiver's type if decl has one.
+func qualified(decl *ast.FuncDecl, name string) string {
+	if decl.Recv.NumFields() > 0 {
+		for n := range ast.Preorder(decl.Recv.List[0].Type) {
+			if receiver, ok := n.(*ast.Ident); ok {
+				return receiver.Name + "_" + name
+			}
+		}
+	}
+	return name
+}
+
+func fusesName(decl *ast.FuncDecl, name string) string { return "fusedIn_" + qualified(decl, name) }
+
+// fusesSource declares that variable. The product is 1 - 0x1p-60, which rounds to 1.
+const fusesSource = `
+
+// Whether this build rounds a product and a sum together. The compiler then picks
+// the products by the code around them, so only %[2]s is sure of its own result.
+var (
+	%[1]s = -1+(1+%[1]s_probe)*(1-%[1]s_probe) != 0
+	%[1]s_probe = 0x1p-30
+)
+`
+
 // outputPath returns the path of the file for decl, expanded as name.
 func (p *Package) outputPath(decl *ast.FuncDecl, name string) string {
 	from := p.FileAt(decl.Pos()).Path
 	stem, test := strings.CutSuffix(strings.TrimSuffix(filepath.Base(from), ".go"), "_test")
-	if decl.Recv.NumFields() > 0 {
-		for n := range ast.Preorder(decl.Recv.List[0].Type) {
-			if receiver, ok := n.(*ast.Ident); ok {
-				name = receiver.Name + "_" + name
-				break
-			}
-		}
-	}
-	name = stem + "_" + strings.ToLower(name) + suffix
+	name = stem + "_" + strings.ToLower(qualified(decl, name)) + suffix
 	if test {
 		name += "_test"
 	}
@@ -65,6 +82,9 @@ func (p *Package) render(decl *ast.FuncDecl, r *eval.Result, name, plain string)
 		fmt.Fprintf(&out, "//\n%s\n", strings.Join(lines, "\n"))
 	}
 	out.WriteString(printed.Text)
+	if r.AsksFuses {
+		fmt.Fprintf(&out, fusesSource, fusesName(decl, name), plain)
+	}
 	return format.Source(out.Bytes())
 }
 
@@ -85,10 +105,6 @@ func carried(decl *ast.FuncDecl, f *code.Func, printed code.Printed) (lines []st
 	if decl.Doc == nil {
 		return nil
 	}
-	loops := false
-	code.Each(f.Body, func(s *code.Stmt) {
-		loops = loops || s.Kind == code.For || s.Kind == code.Range || s.Kind == code.Do && s.Rhs[0].Op == code.Verbatim
-	})
 	for _, comment := range decl.Doc.List {
 		m := contract.FindStringSubmatch(comment.Text)
 		if strings.TrimSpace(comment.Text) == "//go:noinline" {
@@ -97,8 +113,7 @@ func carried(decl *ast.FuncDecl, f *code.Func, printed code.Printed) (lines []st
 		if m == nil || IsDirective(comment.Text) {
 			continue
 		}
-		// With every loop unrolled, nospill has nothing left to promise.
-		names := slices.DeleteFunc(strings.Split(m[2], ","), func(name string) bool { return name == "nospill" && !loops })
+		names := code.Applicable(strings.Split(m[2], ","), f.Body)
 		params, _, _ := strings.Cut(m[3], "//")
 		line := m[1] + strings.Join(names, ",")
 		for param := range strings.FieldsSeq(strings.ReplaceAll(params, ",", " ")) {

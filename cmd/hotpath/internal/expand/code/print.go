@@ -103,11 +103,41 @@ func (p *printer) list(list []*Stmt) {
 				p.out.WriteString("\n")
 			}
 			p.out.WriteString("// " + s.Text)
+		case Marked:
+			p.marked(s)
+			continue
 		default:
 			p.stmt(s)
 		}
 		p.out.WriteString("\n")
 	}
+}
+
+// marked prints the contracts of s before a block of its statements, or else before each.
+func (p *printer) marked(s *Stmt) {
+	contracts := func(list []*Stmt) {
+		if names := Applicable(s.Contracts, list); len(names) > 0 {
+			p.out.WriteString("//hotpath:" + strings.Join(names, ",") + "\n")
+		}
+	}
+	if s.Tok != token.DEFINE && len(s.Body) > 1 {
+		contracts(s.Body)
+		p.block(s.Body)
+		p.out.WriteString("\n")
+		return
+	}
+	for i, inner := range s.Body {
+		if inner.Kind != Comment {
+			contracts(s.Body[i : i+1])
+		}
+		p.list(s.Body[i : i+1])
+	}
+}
+
+// Applicable returns the contracts that have something to promise in list. With
+// every loop unrolled, nospill has not.
+func Applicable(contracts []string, list []*Stmt) []string {
+	return slices.DeleteFunc(slices.Clone(contracts), func(name string) bool { return name == "nospill" && !loops(list) })
 }
 
 func (p *printer) stmt(s *Stmt) {

@@ -5,6 +5,7 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
+	"slices"
 	"strings"
 )
 
@@ -91,6 +92,9 @@ func (p *printer) expr(x *Expr) string {
 	case Deref:
 		return "*" + first()
 	case Binary:
+		if x.Tok == token.LAND || x.Tok == token.LOR {
+			return p.logical(x)
+		}
 		left := x.precedence()
 		if inner := x.Args[0]; inner.Op == Binary && inner.Tok != x.Tok && (bitwise(inner.Tok) || bitwise(x.Tok)) {
 			left++ // few know that a ^ b + c adds last
@@ -118,6 +122,31 @@ func (p *printer) expr(x *Expr) string {
 	default:
 		return p.expr(x.Args[0]) + ": " + p.expr(x.Args[1])
 	}
+}
+
+// logical prints a chain of && or of ||. Unrolling can give it terms such as
+// n == 1 && n == 2, or the same one twice, which vet would take for slips; those
+// are negated twice.
+func (p *printer) logical(x *Expr) string {
+	suspect := token.EQL
+	if x.Tok == token.LOR {
+		suspect = token.NEQ
+	}
+	var texts []string
+	seen := map[string]int{}
+	for _, term := range termsOf(x, x.Tok) {
+		text := p.operand(term, x.precedence()+1)
+		key := strings.Trim(text, "()")
+		if term.Op == Binary && term.Tok == suspect && term.Args[0].Constant != term.Args[1].Constant {
+			variable := term.Args[slices.IndexFunc(term.Args, func(y *Expr) bool { return !y.Constant })]
+			key = suspect.String() + p.expr(variable)
+		}
+		if seen[key]++; seen[key] > 1 {
+			text = strings.Repeat("!!", seen[key]-1) + p.operand(term, token.HighestPrec)
+		}
+		texts = append(texts, text)
+	}
+	return strings.Join(texts, " "+x.Tok.String()+" ")
 }
 
 func (p *printer) composite(x *Expr) string {

@@ -1,6 +1,7 @@
 package code
 
 import (
+	"cmp"
 	"go/token"
 	"go/types"
 	"maps"
@@ -11,6 +12,7 @@ import (
 const (
 	minSaved   = 16 // the loads and stores that a stretch must save to be worth a guard
 	loopWeight = 4  // the turns that a loop is taken to make
+	maxReread  = 8  // the cells that are only read and may take registers at one time
 )
 
 // A cell is a number or the like, at a constant place behind a pointer parameter.
@@ -20,11 +22,11 @@ type cell struct {
 }
 
 type cellUsage struct {
-	place            *Expr
-	held             *Var // in its stead
-	uses             []*Expr
-	weight           int
-	first, lastWrite int // statements of the stretch; lastWrite is -1 for none
+	place                  *Expr
+	held                   *Var // in its stead
+	uses                   []*Expr
+	weight                 int
+	first, last, lastWrite int // statements of the stretch; lastWrite is -1 for none
 }
 
 type promoter struct {
@@ -60,7 +62,7 @@ func (f *Func) Promote(plain *Expr) bool {
 		v.nonNil = p.needed[v]
 	}
 	if len(p.needed) > 0 {
-		f.Body = slices.Insert(f.Body, 0, &Stmt{Kind: If, Rhs: []*Expr{p.guard()}, Body: f.delegate(plain)})
+		f.Unless(p.guard(), plain)
 	}
 	return len(p.needed) > 0
 }
@@ -146,12 +148,41 @@ func (p *promoter) cells(list []*Stmt) (order []*cellUsage, roots map[*Var]bool)
 						weight *= 2
 					}
 				}
-				c.uses, c.weight = append(c.uses, x), c.weight+weight
+				c.uses, c.weight, c.last = append(c.uses, x), c.weight+weight, at
 				return false
 			})
 		})
 	}
 	return order, roots
+}
+
+// reread returns cells that are never written, but that the compiler would load
+// again after each store to another, and the loads that holding them saves. It
+// takes the shortest-lived, as long as there are registers for them.
+func reread(cells []*cellUsage, statements int) (held []*cellUsage, saved int) {
+	stores, live := make([]int, statements), make([]int, statements)
+	for _, c := range cells {
+		if c.lastWrite >= 0 {
+			stores[c.lastWrite] = 1
+		}
+	}
+	byLife := func(a, b *cellUsage) int { return cmp.Compare(a.last-a.first, b.last-b.first) }
+	for _, c := range slices.SortedStableFunc(slices.Values(cells), byLife) {
+		if c.lastWrite >= 0 || slices.Max(live[c.first:c.last+1]) == maxReread {
+			continue
+		}
+		reloads := 0
+		for _, n := range stores[c.first:c.last] {
+			reloads += n
+		}
+		if reloads = min(reloads, len(c.uses)-1); reloads > 1 {
+			held, saved = append(held, c), saved+reloads
+			for at := c.first; at <= c.last; at++ {
+				live[at]++
+			}
+		}
+	}
+	return held, saved
 }
 
 // stretch returns the quiet statements in list, with their busy cells in variables.
@@ -162,6 +193,11 @@ func (p *promoter) stretch(list []*Stmt) []*Stmt {
 	for _, c := range busy {
 		saved += c.weight - 2
 	}
+	streamable := len(busy) >= minStreamed
+	if !streamable {
+		more, reloads := reread(cells, len(list))
+		busy, saved = append(busy, more...), saved+reloads
+	}
 	if saved < minSaved {
 		return list
 	}
@@ -169,16 +205,20 @@ func (p *promoter) stretch(list []*Stmt) []*Stmt {
 	before, after := make([][]*Stmt, len(list)), make([][]*Stmt, len(list))
 	for _, c := range busy {
 		for _, other := range cells {
-			p.apart[[2]*Var{p.rootOf(c.place), p.rootOf(other.place)}] = true
+			if c.lastWrite >= 0 || other.lastWrite >= 0 {
+				p.apart[[2]*Var{p.rootOf(c.place), p.rootOf(other.place)}] = true
+			}
 		}
 		v := c.held
 		before[c.first] = append(before[c.first], NewAssign(v.Ref(), token.DEFINE, c.place.Clone()))
-		after[c.lastWrite] = append(after[c.lastWrite], NewAssign(c.place.Clone(), token.ASSIGN, v.Ref()))
+		if c.lastWrite >= 0 {
+			after[c.lastWrite] = append(after[c.lastWrite], NewAssign(c.place.Clone(), token.ASSIGN, v.Ref()))
+		}
 		for _, x := range c.uses {
 			*x = *v.Ref()
 		}
 	}
-	if p.streams(list, len(busy)) {
+	if streamable && p.streams(list, len(busy)) {
 		// The comment keeps a loop around from taking the cells into variables again.
 		mark := &Stmt{Kind: Comment, Text: "In the order that keeps the fewest values live."}
 		p.streaming[mark] = true
@@ -216,6 +256,11 @@ func (p *promoter) guard() (cond *Expr) {
 		}
 	}
 	return cond
+}
+
+// Unless makes f begin by leaving all of its work to plain if cond holds.
+func (f *Func) Unless(cond, plain *Expr) {
+	f.Body = slices.Insert(f.Body, 0, &Stmt{Kind: If, Rhs: []*Expr{cond}, Body: f.delegate(plain)})
 }
 
 // delegate returns statements that leave all of f's work to plain.

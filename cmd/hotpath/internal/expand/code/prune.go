@@ -48,7 +48,7 @@ func (p *pruner) keep(s *Stmt, exits []*Stmt) bool {
 	switch s.Kind {
 	case Block:
 		exits = append(slices.Clip(exits), s)
-	case If:
+	case If, Marked:
 	case Jump:
 		return s.Tok != token.GOTO || !slices.Contains(exits, s.Target)
 	default:
@@ -64,6 +64,8 @@ func (p *pruner) keep(s *Stmt, exits []*Stmt) bool {
 		return slices.ContainsFunc(s.Lhs, func(x *Expr) bool { return !p.unread(x) })
 	case If:
 		return len(s.Body)+len(s.Else) > 0 || !s.Rhs[0].Total()
+	case Marked:
+		return slices.ContainsFunc(s.Body, func(inner *Stmt) bool { return inner.Kind != Comment })
 	case Range:
 		// Without a value to take, the loop would not look at the array, and so not panic.
 		if x := s.Rhs[0]; len(s.Lhs) == 2 && s.Lhs[1].Op == Local && p.unread(s.Lhs[1]) && ArrayOf(x.Type) != nil && (!x.Total() || IsReference(x.Type)) {

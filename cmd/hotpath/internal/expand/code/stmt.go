@@ -3,7 +3,9 @@ package code
 import (
 	"go/token"
 	"go/types"
+	"regexp"
 	"slices"
+	"strings"
 )
 
 // A Kind is a kind of statement.
@@ -23,6 +25,7 @@ const (
 	Switch              // switch Rhs Body
 	Case                // case Rhs: Body
 	Block               // Body, which a goto can leave
+	Marked              // Body, under Contracts; if Tok is DEFINE, what it declares outlives it
 	Jump                // Tok Target
 	Comment             // Text
 )
@@ -34,9 +37,10 @@ type Stmt struct {
 	Lhs, Rhs   []*Expr
 	Init, Post []*Stmt // at most one each
 	Body, Else []*Stmt
-	Target     *Stmt  // the loop, Switch or Block that a Jump goes on with or leaves
-	Text       string // also the name suggested for a label
-	Runs       bool   // the body of the loop runs at least once
+	Target     *Stmt    // the loop, Switch or Block that a Jump goes on with or leaves
+	Text       string   // also the name suggested for a label
+	Runs       bool     // the body of the loop runs at least once
+	Contracts  []string // those of the source statement that a Marked stands for
 }
 
 // A Func is a function or method.
@@ -193,6 +197,16 @@ func (s *Stmt) total() bool {
 	}
 	return !s.updates() || len(s.Rhs) == 0 || SafeOp(OpOf(s.Tok), s.Lhs[0], s.Rhs[0])
 }
+
+// loops reports whether the statements may have a loop.
+func loops(list []*Stmt) (found bool) {
+	Each(list, func(s *Stmt) {
+		found = found || s.Kind == For || s.Kind == Range || s.Kind == Do && s.Rhs[0].Op == Verbatim && loopWord.MatchString(strings.Join(s.Rhs[0].Parts, " "))
+	})
+	return found
+}
+
+var loopWord = regexp.MustCompile(`\b(for|goto)\b`)
 
 // Calls reports whether f calls a function, other than those that are single instructions.
 func (f *Func) Calls() (found bool) {

@@ -45,7 +45,7 @@ func (u usages) streams(list []*Stmt, cells int) bool {
 			assignments++
 		}
 	}
-	return minStreamed <= cells && cells <= maxStreamed && assignments <= maxPerCell*cells
+	return cells <= maxStreamed && assignments <= maxPerCell*cells
 }
 
 // streamed returns list, in which cells are variables, with their loads and stores.

@@ -61,16 +61,17 @@ func add(x, y *Expr) *Expr {
 	return &Expr{Op: Binary, Tok: token.ADD, Type: x.Type, Args: []*Expr{x, y}, Safe: true}
 }
 
-func termsOf(x *Expr) []*Expr {
-	if x.Op == Binary && x.Tok == token.ADD {
-		return append(termsOf(x.Args[0]), termsOf(x.Args[1])...)
+// termsOf returns the operands of a chain of op.
+func termsOf(x *Expr, op token.Token) []*Expr {
+	if x.Op == Binary && x.Tok == op {
+		return append(termsOf(x.Args[0], op), termsOf(x.Args[1], op)...)
 	}
 	return []*Expr{x}
 }
 
 // order rearranges sum, if it is one and that shortens it, and reports whether it did.
 func (r readiness) order(sum *Expr) bool {
-	terms := termsOf(sum)
+	terms := termsOf(sum, token.ADD)
 	if len(terms) < 3 || !IsBasic(sum.Type, types.IsInteger) || sum.acts() {
 		return false
 	}

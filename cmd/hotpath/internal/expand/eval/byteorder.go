@@ -15,7 +15,7 @@ var byteOrderMethod = regexp.MustCompile(`^\(encoding/binary\.(little|big)Endian
 // byteOrderCall writes out a call such as binary.LittleEndian.Uint32(b), which
 // the compiler does not inline into a big function. It joins the bytes again.
 func (e *evaluator) byteOrderCall(call *ast.CallExpr, callee *types.Func) (results []*code.Expr, ok bool) {
-	if !e.byteOrder || callee == nil || e.frozen > 0 || len(call.Args) != callee.Signature().Params().Len() {
+	if !e.byteOrder || callee == nil || e.frozen > 0 || e.unsettled || len(call.Args) != callee.Signature().Params().Len() {
 		return nil, false
 	}
 	method, selection := byteOrderMethod.FindStringSubmatch(callee.FullName()), e.selection(call)

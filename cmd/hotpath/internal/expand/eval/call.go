@@ -13,31 +13,6 @@ import (
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/code"
 )
 
-// freeze keeps statements from being put before the expressions that are
-// evaluated until thaw is called: those that run only sometimes, or often.
-func (e *evaluator) freeze() (thaw func()) {
-	e.frozen++
-	return func() { e.frozen-- }
-}
-
-// ordered records that x, like a call, happens before the calls to its right.
-func (e *evaluator) ordered(x *code.Expr) *code.Expr {
-	if _, tuple := x.Type.(*types.Tuple); !tuple && x.Type != nil && e.frozen == 0 {
-		e.pending = append(e.pending, x)
-	}
-	return x
-}
-
-// flush makes the calls of this statement so far, so that an inlined one can
-// follow them. Variables are read after all calls, as the compiler has it.
-func (e *evaluator) flush(pos token.Pos) {
-	for _, x := range e.pending {
-		v := &code.Var{Name: "t", Type: x.Type, Fixed: true, Temp: true}
-		e.emit(code.NewAssign(v.Ref(), token.DEFINE, e.convertTo(new(*x), x.Type, pos)))
-		*x = *v.Ref()
-	}
-}
-
 func (e *evaluator) builtin(call *ast.CallExpr) string {
 	if builtin, ok := typeutil.Callee(e.Info, call).(*types.Builtin); ok {
 		return builtin.Name()
@@ -62,9 +37,9 @@ func (e *evaluator) call(call *ast.CallExpr) []*code.Expr {
 	if values, ok := e.byteOrderCall(call, callee); ok {
 		return values
 	}
-	x := e.newCall(call, e.expr(call.Fun))
+	x := e.newCall(call, e.place(call.Fun))
 	if callee != nil && callee.Signature().TypeParams() == nil {
-		params := callee.Signature().Params()
+		params := e.typeOf(call.Fun).(*types.Signature).Params() // a method expression's begin with the receiver
 		for i, arg := range x.Args[1:min(len(x.Args), params.Len()+1)] {
 			bare(arg, params.At(i).Type())
 		}
@@ -78,7 +53,14 @@ func (e *evaluator) call(call *ast.CallExpr) []*code.Expr {
 }
 
 func (e *evaluator) newCall(call *ast.CallExpr, fun *code.Expr) *code.Expr {
-	x := &code.Expr{Op: code.Call, Type: e.typeOf(call), Args: append([]*code.Expr{fun}, e.values(call.Args)...)}
+	x := &code.Expr{Op: code.Call, Type: e.typeOf(call), Args: []*code.Expr{fun}}
+	for i := range call.Args {
+		if len(call.Args) == 1 && code.Is[*types.Tuple](e.typeOf(call.Args[0])) {
+			x.Args = append(x.Args, e.values(call.Args)...)
+		} else {
+			x.Args = append(x.Args, e.argument(call, i))
+		}
+	}
 	if call.Ellipsis.IsValid() {
 		x.Tok = token.ELLIPSIS
 	}

@@ -148,6 +148,9 @@ func (e *evaluator) composite(x *ast.CompositeLit) *code.Expr {
 	fields, _ := y.Type.Underlying().(*types.Struct)
 	y.Safe = fields != nil || code.Is[*types.Array](y.Type) || code.Is[*types.Slice](y.Type)
 	numbered, next := y.Safe, 0
+	if !numbered { // a map's entries are stored one by one
+		e.unsettled = true
+	}
 	for _, element := range x.Elts {
 		var key *code.Expr
 		if pair, ok := element.(*ast.KeyValueExpr); ok {
@@ -163,9 +166,13 @@ func (e *evaluator) composite(x *ast.CompositeLit) *code.Expr {
 				numbered = numbered && ok
 			}
 		}
-		value := e.expr(element)
+		var value *code.Expr
 		if list, ok := y.Type.Underlying().(interface{ Elem() types.Type }); ok {
-			bare(value, list.Elem())
+			value = bare(e.operand(element, list.Elem()), list.Elem())
+		} else if fields != nil && next >= 0 {
+			value = e.operand(element, fields.Field(next).Type())
+		} else {
+			value = e.operand(element, nil)
 		}
 		if key != nil {
 			value = &code.Expr{Op: code.Pair, Args: []*code.Expr{key, value}, Safe: true}

@@ -15,6 +15,8 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/code"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/proof"
@@ -43,23 +45,31 @@ type Result struct {
 	Notes   []Note
 	Inlined []*ast.FuncDecl
 	Gained  bool // something became a constant or a variable, which the compiler would not have made one
+
+	AsksFuses bool // it reads Names.Fuses
+}
+
+// Directives are what the user has written before statements.
+type Directives struct {
+	Unroll    map[ast.Stmt]bool     // the loops to unroll (true) or keep
+	Contracts map[ast.Stmt][]string // for hotpath check
 }
 
 // An evaluator is the state of one run through a function.
 type evaluator struct {
 	*proof.View
-	unroll    map[ast.Stmt]bool // the user's choices
-	byteOrder bool              // write out the calls of encoding/binary
+	Directives
+	byteOrder bool // write out the calls of encoding/binary
 
 	*frame
 	flow
 	record
+	order
 
-	out     []*code.Stmt
-	pending []*code.Expr // calls and the like in this statement so far, in their order
-	frozen  int          // if positive, no statement can go before this expression
-	depth   int          // of the loops being unrolled
-	steps   int
+	out    []*code.Stmt
+	frozen int // if positive, no statement can go before this expression
+	depth  int // of the loops being unrolled
+	steps  int
 
 	tracked   map[*code.Var]bool // those whose values may be known
 	tables    map[*types.Var]*code.Expr
@@ -94,9 +104,14 @@ type frame struct {
 // An obstacle ends the run, by a panic: the function can only be copied.
 type obstacle Note
 
-// Expand evaluates decl. The result may call plain, which must do what decl
-// does. unroll has the loops that the user wants unrolled (true) or kept.
-func Expand(pkg *proof.Package, decl *ast.FuncDecl, plain string, unroll map[ast.Stmt]bool) (r *Result, err error) {
+// Names are those of the package that an expanded function may use.
+type Names struct {
+	Plain string // a function that does what the source does
+	Fuses string // a variable that is true if the build fuses products with sums
+}
+
+// Expand evaluates decl.
+func Expand(pkg *proof.Package, decl *ast.FuncDecl, names Names, directives Directives) (r *Result, err error) {
 	view := pkg.From(decl.Pos())
 	defer func() {
 		switch cause := recover().(type) {
@@ -109,11 +124,11 @@ func Expand(pkg *proof.Package, decl *ast.FuncDecl, plain string, unroll map[ast
 			}
 		}
 	}()
-	r = newEvaluator(view, decl, unroll).run(plain)
+	r = newEvaluator(view, decl, directives).run(names)
 	if r.Func.Nodes() > bigFunction {
-		e := newEvaluator(view, decl, unroll)
+		e := newEvaluator(view, decl, directives)
 		e.byteOrder = true
-		r = e.run(plain)
+		r = e.run(names)
 		r.Notes = append(r.Notes, callsIn(r.Func, decl)...)
 	}
 	return r, nil
@@ -121,17 +136,19 @@ func Expand(pkg *proof.Package, decl *ast.FuncDecl, plain string, unroll map[ast
 
 // Copy returns decl as it is, with a note that gives the reason.
 func Copy(pkg *proof.Package, decl *ast.FuncDecl, why Note) *Result {
-	e := newEvaluator(pkg.From(decl.Pos()), decl, nil)
+	e := newEvaluator(pkg.From(decl.Pos()), decl, Directives{})
 	f := e.signature()
-	if list := decl.Body.List; len(list) > 0 {
-		f.Body = []*code.Stmt{{Kind: code.Do, Rhs: []*code.Expr{e.verbatimBetween(decl.Body, list[0].Pos(), list[len(list)-1].End())}}}
-	}
+	body := e.verbatimBetween(decl.Body, decl.Body.Lbrace+1, decl.Body.Rbrace)
+	last := len(body.Parts) - 1
+	body.Parts[0] = strings.TrimLeftFunc(body.Parts[0], unicode.IsSpace)
+	body.Parts[last] = strings.TrimRightFunc(body.Parts[last], unicode.IsSpace)
+	f.Body = []*code.Stmt{{Kind: code.Do, Rhs: []*code.Expr{body}}}
 	why.Text = decl.Name.Name + " is copied as it is: " + why.Text
 	return &Result{Func: f, Notes: []Note{why}}
 }
 
-func newEvaluator(view *proof.View, decl *ast.FuncDecl, unroll map[ast.Stmt]bool) *evaluator {
-	e := &evaluator{View: view, unroll: unroll, tracked: map[*code.Var]bool{}, tables: map[*types.Var]*code.Expr{}}
+func newEvaluator(view *proof.View, decl *ast.FuncDecl, directives Directives) *evaluator {
+	e := &evaluator{View: view, Directives: directives, tracked: map[*code.Var]bool{}, tables: map[*types.Var]*code.Expr{}}
 	e.known = map[*code.Var]*code.Expr{}
 	e.enter(decl)
 	return e
@@ -142,7 +159,7 @@ func (e *evaluator) enter(decl *ast.FuncDecl) {
 	e.frame = &frame{Func: e.View.Func(decl), decl: decl, sig: sig, caller: e.frame, env: map[types.Object]*code.Expr{}}
 }
 
-func (e *evaluator) run(plain string) *Result {
+func (e *evaluator) run(names Names) *Result {
 	if e.Obstacle != "" {
 		panic(obstacle{e.At, e.Obstacle})
 	}
@@ -168,13 +185,30 @@ func (e *evaluator) run(plain string) *Result {
 			e.note(v.Pos, "%s stays an array: %s", v.Name, why)
 		}
 	})
-	promoted := f.Promote(&code.Expr{Op: code.Global, Text: plain})
+	promoted := f.Promote(e.callee(names.Plain))
 	f.Prune()
 	f.Forward()
 	f.ReuseLoads()
 	f.Prune()
 	f.OrderSums()
-	return &Result{Func: f, Notes: e.notes, Inlined: e.inlined, Gained: e.unrolled+e.selected+split > 0 || promoted}
+	product := e.LooseProduct(e.decl)
+	if product != nil {
+		e.note(product.Pos(), "builds that may fuse this with a sum, such as arm64 and GOAMD64=v3, will run %s itself; a conversion, as in float64(x*y), fixes a product's rounding", e.decl.Name.Name)
+		f.Unless(&code.Expr{Op: code.Global, Text: names.Fuses}, e.callee(names.Plain))
+	}
+	return &Result{Func: f, Notes: e.notes, AsksFuses: product != nil, Inlined: e.inlined, Gained: e.unrolled+e.selected+split > 0 || promoted}
+}
+
+// callee returns the function called name, with the type parameters of the one being expanded.
+func (e *evaluator) callee(name string) *code.Expr {
+	var params []string
+	for param := range e.sig.TypeParams().TypeParams() {
+		params = append(params, param.Obj().Name())
+	}
+	if len(params) == 0 {
+		return &code.Expr{Op: code.Global, Text: name}
+	}
+	return &code.Expr{Op: code.Verbatim, Parts: []string{name + "[" + strings.Join(params, ", ") + "]"}}
 }
 
 func (e *evaluator) plainArray(t types.Type) bool {
@@ -245,7 +279,7 @@ func (e *evaluator) emit(s *code.Stmt) {
 	if e.grow(); !e.dead {
 		e.out = append(e.out, s)
 	}
-	e.pending = nil
+	e.order = order{}
 }
 
 func (e *evaluator) comment(format string, args ...any) {

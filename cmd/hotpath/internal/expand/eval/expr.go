@@ -16,7 +16,9 @@ func (e *evaluator) expr(x ast.Expr) *code.Expr {
 	if x == nil {
 		return nil
 	}
-	return e.value(e.place(x))
+	y := e.value(e.place(x))
+	e.unsettled = e.unsettled || y.Op == code.Member && code.Is[*types.Signature](y.Type) // a method value
+	return y
 }
 
 // values is expr for a list, which may be one call with any number of results.
@@ -27,7 +29,7 @@ func (e *evaluator) values(list []ast.Expr) (values []*code.Expr) {
 		}
 	}
 	for _, x := range list {
-		values = append(values, e.expr(x))
+		values = append(values, e.operand(x, nil))
 	}
 	return values
 }
@@ -37,6 +39,12 @@ func (e *evaluator) typeOf(x ast.Expr) types.Type { return types.Default(e.Info.
 // place is expr, except that it does not read the variable or element that x may be.
 func (e *evaluator) place(x ast.Expr) *code.Expr {
 	e.grow()
+	y := e.translate(x)
+	e.unsettled = e.unsettled || unsettles(y)
+	return y
+}
+
+func (e *evaluator) translate(x ast.Expr) *code.Expr {
 	if tv := e.Info.Types[x]; tv.Value != nil {
 		return e.constant(x, tv)
 	} else if tv.IsType() {

@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"regexp"
 	"slices"
 
 	"golang.org/x/tools/go/types/typeutil"
@@ -32,6 +33,8 @@ func (e *evaluator) inlinable(call *ast.CallExpr) (decl *ast.FuncDecl, obstacle 
 		return nil, "its arguments are the results of another call"
 	case e.frozen > 0:
 		return nil, "it is in a loop's header, a case, or the right side of && or ||"
+	case e.unsettled:
+		return nil, "Go leaves open whether it runs before an operand to its left is read; give that a statement of its own"
 	}
 	return decl, ""
 }
@@ -54,6 +57,8 @@ func (e *evaluator) declObstacle(decl *ast.FuncDecl, sig *types.Signature) strin
 		return "it is declared under other build constraints"
 	case proof.CompilerDirective(decl) != "":
 		return "it is marked " + proof.CompilerDirective(decl)
+	case mayAllocate(decl):
+		return "it is marked //hotpath:mayalloc"
 	case sig.TypeParams() != nil || sig.RecvTypeParams() != nil:
 		return "it is generic"
 	case sig.Variadic():
@@ -77,6 +82,13 @@ func (e *evaluator) declObstacle(decl *ast.FuncDecl, sig *types.Signature) strin
 	return ""
 }
 
+var mayalloc = regexp.MustCompile(`^//hotpath:(\w+,)*mayalloc\b`)
+
+// mayAllocate reports whether decl is a rare path that a noalloc contract passes over, as long as it is called.
+func mayAllocate(decl *ast.FuncDecl) bool {
+	return decl.Doc != nil && slices.ContainsFunc(decl.Doc.List, func(c *ast.Comment) bool { return mayalloc.MatchString(c.Text) })
+}
+
 func (e *evaluator) sharesResult(facts *proof.Func, sig *types.Signature) bool {
 	return slices.ContainsFunc(slices.Collect(sig.Results().Variables()), func(v *types.Var) bool { return facts.Shared[v] })
 }
@@ -90,8 +102,8 @@ func (e *evaluator) inline(call *ast.CallExpr, decl *ast.FuncDecl) (results []*c
 	if recv := sig.Recv(); recv != nil {
 		params, args = append(params, recv), append(args, e.receiver(ast.Unparen(call.Fun).(*ast.SelectorExpr).X, recv.Type()))
 	}
-	for i, arg := range call.Args {
-		params, args = append(params, sig.Params().At(i)), append(args, e.expr(arg))
+	for i := range call.Args {
+		params, args = append(params, sig.Params().At(i)), append(args, e.argument(call, i))
 	}
 	if !slices.Contains(e.inlined, decl) {
 		e.inlined = append(e.inlined, decl)
@@ -118,7 +130,7 @@ func (e *evaluator) inline(call *ast.CallExpr, decl *ast.FuncDecl) (results []*c
 			delete(e.known, x.Var)
 		}
 	}
-	e.frame, e.pending = e.caller, nil
+	e.frame, e.order = e.caller, order{}
 	return results
 }
 

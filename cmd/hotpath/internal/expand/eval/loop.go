@@ -33,7 +33,7 @@ type loop struct {
 
 // tryUnroll writes l out turn by turn. If that fails or gains nothing, it takes all back.
 func (e *evaluator) tryUnroll(l loop) bool {
-	forced, chosen := e.unroll[l.stmt]
+	forced, chosen := e.Unroll[l.stmt]
 	if chosen && !forced {
 		return false
 	}
@@ -44,7 +44,7 @@ func (e *evaluator) tryUnroll(l loop) bool {
 		e.fill(t.leave, func() { why = e.turns(l, t, forced) })
 	})
 	if why != "" {
-		e.record, e.flow, e.pending = before, flow, nil
+		e.record, e.flow, e.order = before, flow, order{}
 		e.note(l.stmt.Pos(), "the loop is kept: %s", why)
 		return false
 	}
@@ -277,7 +277,11 @@ func (e *evaluator) startRange(s *ast.RangeStmt, vars []types.Object) (over *cod
 	switch {
 	case code.ArrayOf(over.Type) == nil || takesValues(s):
 		if over.Op != code.Const && over.Type != nil && !over.Loose() {
-			over = e.hold(over, "over")
+			held := e.hold(over, "over")
+			if over.Op == code.Composite && isTable(over) && e.OnlyReads(s) {
+				held.Table = over.Clone()
+			}
+			over = held
 		}
 	case over.Has(ordered):
 		return nil, 0, "it ranges over the result of a call"

@@ -14,8 +14,26 @@ const maxCopied = 64
 
 func (e *evaluator) stmts(list []ast.Stmt) {
 	for _, s := range list {
-		e.stmt(s)
+		if e.Contracts[s] == nil {
+			e.stmt(s)
+			continue
+		}
+		marked := &code.Stmt{Kind: code.Marked, Contracts: e.Contracts[s], Body: e.collect(func() { e.stmt(s) })}
+		if declares(s) {
+			marked.Tok = token.DEFINE
+		}
+		e.out = append(e.out, marked)
 	}
+}
+
+func declares(s ast.Stmt) bool {
+	switch s := s.(type) {
+	case *ast.AssignStmt:
+		return s.Tok == token.DEFINE
+	case *ast.DeclStmt:
+		return true
+	}
+	return false
 }
 
 func (e *evaluator) stmt(s ast.Stmt) {
@@ -31,7 +49,7 @@ func (e *evaluator) stmt(s ast.Stmt) {
 		e.emit(&code.Stmt{Kind: code.Do, Rhs: []*code.Expr{e.verbatim(whole)}})
 		return
 	}
-	e.pending = nil
+	e.order = order{}
 	switch s := s.(type) {
 	case *ast.BlockStmt:
 		e.stmts(s.List)

@@ -151,11 +151,7 @@ func stable(x *code.Expr) bool {
 func (e *evaluator) hold(x *code.Expr, name string) *code.Expr {
 	obj := types.NewVar(token.NoPos, e.Types, name, x.Type)
 	e.define([]types.Object{obj}, []*code.Expr{x}, true)
-	held := e.env[obj]
-	if x.Op == code.Composite && isTable(x) {
-		held.Table = x.Clone()
-	}
-	return held
+	return e.env[obj]
 }
 
 func (e *evaluator) assign(places, values []*code.Expr) *code.Stmt {

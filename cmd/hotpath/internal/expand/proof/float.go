@@ -9,63 +9,102 @@ import (
 	"golang.org/x/tools/go/types/typeutil"
 )
 
-// looseProduct returns a floating-point product in decl whose value is stored,
-// passed or returned without a conversion, or nil. Go may fuse such a product
-// with an addition anywhere, and whether it does depends on what it inlines and
-// keeps in registers, which is just what expanding changes.
-func (p *Package) looseProduct(decl *ast.FuncDecl) (found ast.Node) {
-	if product, done := p.rounds[decl]; done {
-		return product
+// LooseProduct returns a floating-point product in decl that is not rounded by
+// a conversion, or a call that may have one, or nil. On some targets the compiler
+// may fuse such a product with a sum anywhere. Whether it does depends on what it
+// inlines, knows and keeps in registers, which is just what expanding changes.
+func (p *Package) LooseProduct(decl *ast.FuncDecl) ast.Node {
+	return p.looseProduct(decl, map[*ast.FuncDecl]bool{})
+}
+
+func (p *Package) looseProduct(decl *ast.FuncDecl, seen map[*ast.FuncDecl]bool) (found ast.Node) {
+	if seen[decl] || decl.Body == nil {
+		return nil
 	}
-	p.rounds[decl] = nil // for recursion
+	seen[decl] = true
 	ast.PreorderStack(decl.Body, nil, func(n ast.Node, stack []ast.Node) bool {
-		if found == nil && p.isProduct(n) && !p.consumed(stack) {
+		if found == nil && (p.isLoose(n, stack) || p.callsLoose(n, seen)) {
 			found = n
 		}
 		return found == nil
 	})
-	p.rounds[decl] = found
 	return found
 }
 
-func (p *Package) isProduct(n ast.Node) bool {
+// isLoose counts a quotient too, of which the compiler makes a product if the divisor is a power of two.
+func (p *Package) isLoose(n ast.Node, stack []ast.Node) bool {
 	switch n := n.(type) {
 	case *ast.AssignStmt:
-		return n.Tok == token.MUL_ASSIGN && mayBeFloat(p.Info.TypeOf(n.Lhs[0]))
+		return (n.Tok == token.MUL_ASSIGN || n.Tok == token.QUO_ASSIGN) && mayBe(p.Info.TypeOf(n.Lhs[0]), types.IsFloat|types.IsComplex)
 	case *ast.BinaryExpr:
-		return n.Op == token.MUL && p.Info.Types[n].Value == nil && mayBeFloat(p.Info.TypeOf(n))
-	case *ast.CallExpr: // which the compiler may inline
-		if callee := typeutil.StaticCallee(p.Info, n); callee != nil && mayBeFloat(p.Info.TypeOf(n)) {
-			decl := p.Decl(callee)
-			return decl != nil && decl.Body != nil && p.looseProduct(decl) != nil
+		if tv := p.Info.Types[n]; (n.Op == token.MUL || n.Op == token.QUO) && tv.Value == nil {
+			return mayBe(tv.Type, types.IsComplex) || mayBe(tv.Type, types.IsFloat) && !p.converted(stack)
 		}
 	}
 	return false
 }
 
-// consumed reports whether the expression within stack is rounded, or used up by an operation.
-func (p *Package) consumed(stack []ast.Node) bool {
+// callsLoose reports whether n is a call that may bring in a loose product, if it is inlined.
+func (p *Package) callsLoose(n ast.Node, seen map[*ast.FuncDecl]bool) bool {
+	call, ok := n.(*ast.CallExpr)
+	if !ok {
+		return false
+	}
+	callee := typeutil.StaticCallee(p.Info, call)
+	if callee == nil || callee.Pkg().Path() == "math" {
+		return false
+	} else if decl := p.Decl(callee); decl != nil {
+		return CompilerDirective(decl) != "//go:noinline" && p.looseProduct(decl, seen) != nil
+	}
+	sig := callee.Signature()
+	return hasFloat(sig.Params(), 0) || hasFloat(p.Info.TypeOf(call), 0) || sig.Recv() != nil && hasFloat(sig.Recv().Type(), 0)
+}
+
+// converted reports whether the expression within stack is the operand of a conversion.
+func (p *Package) converted(stack []ast.Node) bool {
 	for _, n := range slices.Backward(stack) {
-		switch n := n.(type) {
-		case *ast.ParenExpr, *ast.UnaryExpr:
-			continue
-		case *ast.BinaryExpr:
-			return true
-		case *ast.AssignStmt:
-			return n.Tok != token.ASSIGN && n.Tok != token.DEFINE
-		case *ast.CallExpr:
-			callee := typeutil.StaticCallee(p.Info, n)
-			return p.Info.Types[n.Fun].IsType() || callee != nil && callee.Pkg() != nil && callee.Pkg().Path() == "math"
+		if _, ok := n.(*ast.ParenExpr); !ok {
+			call, ok := n.(*ast.CallExpr)
+			return ok && p.Info.Types[call.Fun].IsType() && mayBe(p.Info.TypeOf(call), types.IsNumeric)
 		}
-		break
 	}
 	return false
 }
 
-func mayBeFloat(t types.Type) bool {
-	if basic, ok := t.Underlying().(*types.Basic); ok {
-		return basic.Info()&types.IsFloat != 0
+// mayBe reports whether t, or a type in the set of t if it is a type parameter, has one of the properties.
+func mayBe(t types.Type, properties types.BasicInfo) bool {
+	if _, ok := types.Unalias(t).(*types.TypeParam); !ok && types.IsInterface(t) {
+		return false
 	}
-	_, ok := types.Unalias(t).(*types.TypeParam)
-	return ok
+	var admits func(t types.Type) bool
+	admits = func(t types.Type) bool {
+		switch t := t.Underlying().(type) {
+		case *types.Basic:
+			return t.Info()&properties != 0
+		case *types.Union:
+			return slices.ContainsFunc(slices.Collect(t.Terms()), func(term *types.Term) bool { return admits(term.Type()) })
+		case *types.Interface:
+			return !slices.ContainsFunc(slices.Collect(t.EmbeddedTypes()), func(part types.Type) bool { return !admits(part) })
+		}
+		return false
+	}
+	return admits(t)
+}
+
+// hasFloat reports whether a t holds floating-point numbers within a few steps, as a vector or matrix does.
+func hasFloat(t types.Type, depth int) bool {
+	const maxDepth = 4
+	if depth > maxDepth {
+		return false
+	}
+	field := func(v *types.Var) bool { return hasFloat(v.Type(), depth+1) }
+	switch u := t.Underlying().(type) {
+	case *types.Tuple:
+		return slices.ContainsFunc(slices.Collect(u.Variables()), field)
+	case *types.Struct:
+		return slices.ContainsFunc(slices.Collect(u.Fields()), field)
+	case interface{ Elem() types.Type }:
+		return hasFloat(u.Elem(), depth+1)
+	}
+	return mayBe(t, types.IsFloat|types.IsComplex)
 }

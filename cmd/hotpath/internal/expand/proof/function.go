@@ -30,9 +30,6 @@ func (p *Package) Func(decl *ast.FuncDecl) *Func {
 	}
 	f := &Func{Assigned: p.Assigned(decl.Body), Shared: map[types.Object]bool{}, Opaque: map[ast.Stmt]string{}}
 	p.funcs[decl] = f
-	if product := p.looseProduct(decl); product != nil {
-		f.At, f.Obstacle = product.Pos(), "the compiler may or may not fuse this product with a sum elsewhere; a conversion around it, such as float64(x*y), fixes its rounding"
-	}
 	ast.PreorderStack(decl.Body, nil, func(n ast.Node, stack []ast.Node) bool {
 		if why := p.obstacle(n); why != "" {
 			f.At, f.Obstacle = n.Pos(), why

@@ -33,7 +33,6 @@ type Package struct {
 	uses   map[types.Object][]inspector.Cursor
 	arrays map[*types.Array]ast.Expr // the type or literal that gives the length
 	funcs  map[*ast.FuncDecl]*Func
-	rounds map[*ast.FuncDecl]ast.Node
 }
 
 // A View is a Package as seen from one of its files.
@@ -55,7 +54,7 @@ func (p *Package) From(pos token.Pos) *View {
 
 func (p *Package) index() {
 	p.decls, p.uses = map[types.Object]inspector.Cursor{}, map[types.Object][]inspector.Cursor{}
-	p.arrays, p.funcs, p.rounds = map[*types.Array]ast.Expr{}, map[*ast.FuncDecl]*Func{}, map[*ast.FuncDecl]ast.Node{}
+	p.arrays, p.funcs = map[*types.Array]ast.Expr{}, map[*ast.FuncDecl]*Func{}
 	var syntax []*ast.File
 	for _, file := range p.Files {
 		if file.Syntax != nil {
@@ -79,6 +78,26 @@ func (p *Package) index() {
 			}
 		}
 	}
+	// In var a, b [4]int each name gets a type of its own, and only the last is that of the syntax.
+	for obj, c := range p.decls {
+		if spec, ok := c.Parent().Node().(*ast.ValueSpec); ok && spec.Type != nil {
+			p.twin(obj.Type(), p.Info.TypeOf(spec.Type))
+		}
+	}
+}
+
+// twin gives the arrays in t the lengths of those in the identical type spelt.
+func (p *Package) twin(t, spelt types.Type) {
+	type container = interface{ Elem() types.Type }
+	outer, ok := t.(container)
+	speltOuter, ok2 := spelt.(container)
+	if !ok || !ok2 || t == spelt {
+		return
+	}
+	if array, ok := spelt.(*types.Array); ok {
+		p.arrays[t.(*types.Array)] = p.arrays[array]
+	}
+	p.twin(outer.Elem(), speltOuter.Elem())
 }
 
 // FileAt returns the file around pos, or nil.

@@ -67,6 +67,11 @@ func (v *View) mutable(table *types.Var) string {
 	return ""
 }
 
+// OnlyReads reports whether the loop writes nothing by way of the values that it takes.
+func (v *View) OnlyReads(loop *ast.RangeStmt) bool {
+	return flow{View: v, seen: map[*types.Var]bool{}}.readOnlyValues(loop)
+}
+
 // A flow follows the references to a table.
 type flow struct {
 	*View
@@ -99,7 +104,7 @@ func (f flow) readOnly(c inspector.Cursor) bool {
 	case *ast.BinaryExpr:
 		return true
 	case *ast.RangeStmt:
-		return !is[*types.Signature](t) && (n.Value == nil || selfContained(f.Info.TypeOf(n.Value)) || f.readOnlyName(n.Value))
+		return !is[*types.Signature](t) && f.readOnlyValues(n)
 	case *ast.AssignStmt:
 		return len(n.Lhs) == len(n.Rhs) && f.readOnlyName(n.Lhs[i])
 	case *ast.ValueSpec:
@@ -108,6 +113,10 @@ func (f flow) readOnly(c inspector.Cursor) bool {
 		return kind == edge.CallExpr_Args && f.readOnlyArg(n, i, t)
 	}
 	return false
+}
+
+func (f flow) readOnlyValues(loop *ast.RangeStmt) bool {
+	return loop.Value == nil || selfContained(f.Info.TypeOf(loop.Value)) || f.readOnlyName(loop.Value)
 }
 
 func (f flow) readOnlyArg(call *ast.CallExpr, i int, t types.Type) bool {

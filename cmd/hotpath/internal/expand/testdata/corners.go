@@ -194,3 +194,62 @@ func byteOrders(p, q *[4]uint32, s []uint32, st *state, n int, x uint32) (uint64
 	}
 	return sum, 0
 }
+
+func writtenRows(p, q *[4]uint32, s []uint32, st *state, n int, x uint32) (uint64, int) {
+	for _, row := range [2][]int{{1, 2}, {3, 4}} {
+		row[0] = n
+		n += row[0] + int(p[row[1]&3])
+	}
+	//hotpath:unroll
+	for _, c := range [...]struct{ s []int }{{[]int{1}}, {[]int{2}}} {
+		c.s[0]++
+		n += c.s[0]
+	}
+	return 0, n
+}
+
+func (w word) describe(v any, k int8) int { return len(fmt.Sprintf("%T", v)) + int(k) }
+
+func methodExpression(p, q *[4]uint32, s []uint32, st *state, n int, x uint32) (uint64, int) {
+	k := int8(3)
+	return 0, word.describe(1, k, k)
+}
+
+func repeatedConditions(p, q *[4]uint32, s []uint32, st *state, n int, x uint32) (uint64, int) {
+	for i := range p {
+		for j := range q {
+			if n == i || n == j || p[i] == 1 && p[j] == 2 {
+				x++
+			}
+			if n != i || n != j {
+				x *= 3
+			}
+		}
+	}
+	return uint64(x), 0
+}
+
+func marks(p, q *[4]uint32, s []uint32, st *state, n int, x uint32) (uint64, int) {
+	//hotpath:noalloc
+	for i := range p {
+		//hotpath:nobounds
+		v := twice(int(p[i])) + twice(n)
+		if v&1 == 0 {
+			//hotpath:noalloc
+			continue
+		}
+		n += v
+	}
+	//hotpath:noalloc
+	return uint64(x), n
+}
+
+func rereadCells(p, q *[4]uint32, s []uint32, st *state, n int, x uint32) (uint64, int) {
+	//hotpath:unroll
+	for round := range 3 {
+		for i := range q {
+			st.wide[4*round+i] = p[0]*p[1] + p[2] ^ p[3]*q[i]
+		}
+	}
+	return 0, 0
+}
