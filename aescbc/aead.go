@@ -25,8 +25,8 @@ var (
 // for concurrent use, until [AEAD.Wipe] or another Init.
 type AEAD struct {
 	// Sealing reads up to mac, and opening from tagSize on.
-	enc     stream // each call has an IV of its own
-	tagSize int    // 16, 24 or 32; 0 without a key
+	enc     Encrypter // each call has an IV of its own
+	tagSize int       // 16, 24 or 32; 0 without a key
 	stdMAC  *stdMAC
 	mac     [2]sha512block.State // after the inner and the outer key block; see mac256
 	dec     stream
@@ -54,7 +54,7 @@ func (a *AEAD) Init(key []byte) error {
 		return fmt.Errorf("aescbc: AEAD key has %d bytes, want 32, 48 or 64", len(key))
 	}
 	var unusedIV [BlockSize]byte
-	if err := a.enc.init(key[half:], unusedIV[:], encrypting); err != nil {
+	if err := a.enc.s.init(key[half:], unusedIV[:], encrypting); err != nil {
 		return err
 	}
 	if err := a.dec.init(key[half:], unusedIV[:], decrypting); err != nil {
@@ -123,7 +123,7 @@ func (a *AEAD) sealInto(out, nonce, plaintext, additionalData []byte) {
 	}
 	iv, crypt := first, out[:padded]
 	copyPadded(crypt, plaintext)
-	a.enc.encrypt(&iv, crypt, crypt)
+	a.enc.s.encrypt(&iv, crypt, crypt)
 	j := macJob{key: a, additionalData: unsafe.SliceData(additionalData), nonce: &first, crypt: &crypt[0]}
 	j.sizes = partSizes{len(additionalData), padded}
 	j.run(encrypting)

@@ -15,10 +15,16 @@ type prefetcher struct {
 }
 
 func (p *prefetcher) askFor(n int) {
-	if n = min(n, len(p.order)); n > 0 {
-		prefetchMessages(&p.msgs[0], p.order[:n], int(p.keyOffset))
-		p.order = p.order[n:]
+	if n > 0 && len(p.order) > 0 {
+		prefetchMessages(&p.msgs[0], p.take(n), int(p.keyOffset))
 	}
+}
+
+// take returns up to n messages, which the caller must ask for.
+func (p *prefetcher) take(n int) []uint8 {
+	taken := p.order[:min(n, len(p.order))]
+	p.order = p.order[len(taken):]
+	return taken
 }
 
 // inGroups seals or opens checked messages, a window at a time.
@@ -26,10 +32,9 @@ func inGroups(msgs []Message, dir direction) {
 	if len(msgs) <= fewMessages {
 		var ranks [fewMessages]rank
 		var order [fewMessages]uint8
-		var streams [fewMessages]Encrypter
 		rankMessages(ranks[:], msgs, dir)
 		insertionSort(order[:len(msgs)], ranks[:len(msgs)])
-		runGroups(msgs, order[:len(msgs)], ranks[:], streams[:], dir)
+		runGroups(msgs, order[:len(msgs)], ranks[:], dir)
 		return
 	}
 	inWindows(msgs, dir)
@@ -41,12 +46,11 @@ const fewMessages = 4
 func inWindows(msgs []Message, dir direction) {
 	var ranks [window]rank
 	var order, spare [window]uint8
-	var streams [groupSize]Encrypter
 	for len(msgs) > 0 {
 		n := min(len(msgs), window)
 		varying := rankMessages(ranks[:], msgs[:n], dir)
 		order = inOrder
-		runGroups(msgs[:n], radixSort(order[:n], spare[:n], &ranks, varying), ranks[:], streams[:], dir)
+		runGroups(msgs[:n], radixSort(order[:n], spare[:n], &ranks, varying), ranks[:], dir)
 		msgs = msgs[n:]
 	}
 }
@@ -76,21 +80,19 @@ func rankMessages(ranks []rank, msgs []Message, dir direction) (varying rank) {
 	return varying
 }
 
-// runGroups takes the sorted messages in groups of one suite, as many as there are streams.
-func runGroups(msgs []Message, order []uint8, ranks []rank, streams []Encrypter, dir direction) {
+// runGroups takes the sorted messages in groups of one suite.
+func runGroups(msgs []Message, order []uint8, ranks []rank, dir direction) {
 	coming := prefetcher{msgs, order, unsafe.Offsetof(AEAD{}.enc)}
 	if dir == decrypting {
 		coming.keyOffset = unsafe.Offsetof(AEAD{}.tagSize)
-	} else {
-		defer erase(streams[:min(len(streams), len(order))])
 	}
 	for len(order) > 0 {
-		n := runLength(order[:min(len(order), len(streams))], ranks)
+		n := runLength(order[:min(len(order), groupSize)], ranks)
 		coming.askFor(n - (len(order) - len(coming.order)))
 		switch {
 		case ranks[order[0]]>>roundsShift == refusedKind:
 		case dir == encrypting:
-			sealGroup(msgs, order[:n], streams, &coming)
+			sealGroup(msgs, order[:n], &coming)
 		default:
 			openGroup(msgs, order[:n], &coming)
 		}
@@ -98,10 +100,12 @@ func runGroups(msgs []Message, order []uint8, ranks []rank, streams []Encrypter,
 	}
 }
 
-func sealGroup(msgs []Message, order []uint8, streams []Encrypter, coming *prefetcher) {
+func sealGroup(msgs []Message, order []uint8, coming *prefetcher) {
 	var macs [groupSize]macJob
 	var jobs [groupSize]Job
-	order = order[:min(len(order), len(streams), groupSize)]
+	var ivs [groupSize][BlockSize]byte
+	order = order[:min(len(order), groupSize)]
+	rounds := msgs[order[0]].Key.enc.s.rounds // 0 if the standard library holds any key
 	// Assigned field by field, as a copy of a whole job would wait for the stores that made it.
 	for lane, i := range order {
 		m := &msgs[i]
@@ -109,12 +113,11 @@ func sealGroup(msgs []Message, order []uint8, streams []Encrypter, coming *prefe
 		macs[lane].key, macs[lane].nonce = m.Key, (*[BlockSize]byte)(m.Nonce)
 		macs[lane].additionalData, macs[lane].sizes.additionalData = unsafe.SliceData(m.AdditionalData), len(m.AdditionalData)
 		macs[lane].crypt, macs[lane].sizes.crypt = unsafe.SliceData(crypt), len(crypt)
-		jobs[lane].E, jobs[lane].Dst, jobs[lane].Src = &streams[lane], crypt, crypt
+		jobs[lane].E, jobs[lane].Dst, jobs[lane].Src = &m.Key.enc, crypt, crypt
+		ivs[lane] = *macs[lane].nonce
+		rounds &= m.Key.enc.s.rounds
 	}
-	for lane := range order {
-		streams[lane].s.fork(&macs[lane].key.enc, macs[lane].nonce)
-	}
-	encryptForks(jobs[:len(order)])
+	batch{jobs: jobs[:], ivs: &ivs[0]}.encrypt(inOrder[:len(order)], int(rounds))
 	runMACs(macs[:len(order)], encrypting, coming)
 }
 
@@ -136,30 +139,39 @@ func openGroup(msgs []Message, order []uint8, coming *prefetcher) {
 		macs[lane].crypt, macs[lane].sizes.crypt = unsafe.SliceData(m.Src), len(m.Src)-m.Key.tagSize
 	}
 	runMACs(macs[:len(order)], decrypting, coming)
-	// Each message is finished after the next has been started, so that the check
-	// of its padding need not wait for its decryption.
-	var ends [2]plaintextEnd
-	for lane := range len(order) + 1 {
-		if lane < len(order) && macs[lane].genuine() {
-			j := &macs[lane]
-			ends[lane&1].decrypt(j.key, j.nonce, unsafe.Slice(j.crypt, j.sizes.crypt))
+	var genuine [groupSize]uint8
+	n := 0
+	for lane, i := range order {
+		if genuine[n] = i; macs[lane].genuine() {
+			n++
+		} else {
+			msgs[i].Err = errForged
 		}
-		if last := lane - 1; last >= 0 {
-			msgs[order[last]].finishOpening(&macs[last], &ends[last&1])
+	}
+	decryptMessages(msgs, openWhole(msgs, genuine[:n]))
+}
+
+// decryptMessages opens genuine messages. Each is finished after the next has been
+// started, so that the check of its padding need not wait for its decryption.
+func decryptMessages(msgs []Message, order []uint8) {
+	var ends [2]plaintextEnd
+	for n := range len(order) + 1 {
+		if n < len(order) {
+			m := &msgs[order[n]]
+			ends[n&1].decrypt(m.Key, (*[BlockSize]byte)(m.Nonce), m.Src[:len(m.Src)-m.Key.tagSize])
+		}
+		if last := n - 1; last >= 0 {
+			msgs[order[last]].finishOpening(&ends[last&1])
 		}
 	}
 }
 
-func (m *Message) finishOpening(j *macJob, end *plaintextEnd) {
-	if !j.genuine() {
-		m.Err = errForged
-		return
-	}
-	size, padded := end.unpad(j.sizes.crypt)
+func (m *Message) finishOpening(end *plaintextEnd) {
+	size, padded := end.unpad(len(m.Src) - m.Key.tagSize)
 	if !padded {
 		m.Err = ErrPadding
 		return
 	}
-	iv := *j.nonce
+	iv := [BlockSize]byte(m.Nonce)
 	end.complete(m.Key, &iv, m.extendDst(size), m.Src)
 }

@@ -188,6 +188,53 @@ func TestForgeriesAtEveryPosition(t *testing.T) {
 	}
 }
 
+// A sender with the key can seal any last block. Each count of padding is tried
+// with a wrong byte at each place.
+func TestEveryPaddingInABatch(t *testing.T) {
+	eachBackend(t, func(t *testing.T) {
+		r := kerneltest.NewRand(36)
+		for _, size := range keySizes {
+			raw := r.Bytes(2 * size)
+			key := newKey(raw)
+			var msgs []Message
+			var want [][]byte // nil for bad padding
+			for _, count := range []int{0, 1, 2, 7, 8, 9, 15, 16, 17, 32, 64, 65, 128, 255} {
+				for wrong := 2; wrong <= BlockSize+1; wrong++ {
+					text := bytes.Repeat([]byte{byte(count)}, BlockSize*(2+r.IntN(9)))
+					text[len(text)-wrong] ^= 1 << r.IntN(8)
+					msgs = append(msgs, Message{Key: key, Dst: make([]byte, 0, len(text)), Nonce: zeroIV, Src: referenceSeal(raw, zeroIV, text, nil)})
+					if want = append(want, nil); count >= 1 && count < wrong {
+						want[len(want)-1] = text[:len(text)-count]
+					}
+				}
+			}
+			OpenMany(msgs)
+			for i, m := range msgs {
+				if errors.Is(m.Err, ErrPadding) != (want[i] == nil) || !bytes.Equal(m.Dst, want[i]) || slices.Max(m.Dst[len(m.Dst):cap(m.Dst)]) != 0 {
+					t.Fatalf("key of %d, message %d: %x, %v; want %x and nothing written after it", size, i, m.Dst, m.Err, want[i])
+				}
+			}
+		}
+	})
+}
+
+// Kernels take a long message in several calls, or leave it to other code.
+func TestMessagesAroundTheLongestSpan(t *testing.T) {
+	eachBackend(t, func(t *testing.T) {
+		r := kerneltest.NewRand(37)
+		checkSamples(t, r, newSamples(r, 64, always(16), func() (int, int) { return 4096<<r.IntN(2) - 40 + r.IntN(80), r.IntN(20) }))
+	})
+}
+
+func TestKeysOfTheKernelsAndTheFallbackInOneBatch(t *testing.T) {
+	r := kerneltest.NewRand(38)
+	draw := func() []sample { return newSamples(r, 20, always(16), func() (int, int) { return r.IntN(300), 8 }) }
+	restore := cpu.AESBackends()[0].Select()
+	samples := draw()
+	restore()
+	checkSamples(t, r, append(samples, draw()...))
+}
+
 func TestGuardPagesAroundMessages(t *testing.T) {
 	const count = 20
 	srcs, dsts, ads := fences(t, count, 1024), fences(t, count, 1024), fences(t, count, 1024)
@@ -304,7 +351,7 @@ func TestSealManyLeavesNoKeysOnTheStack(t *testing.T) {
 		for _, count := range []int{3, 40} {
 			msgs := slices.Repeat([]Message{{Key: key, Nonce: zeroIV, Src: make([]byte, 200)}}, count)
 			dead := deadStackAfter(func() { SealMany(msgs) })
-			for round, roundKey := range key.enc.keys {
+			for round, roundKey := range key.enc.s.keys {
 				if bytes.Contains(dead, roundKey[:]) {
 					t.Fatalf("%d messages: round key %d is on the stack", count, round)
 				}

@@ -31,23 +31,23 @@ func maxLanes() int {
 	return 8
 }
 
-func encryptLanes(jobs *Job, order []uint8, rounds, from, to int) {
+func encryptLanes(jobs *Job, order []uint8, ivs *laneIVs, rounds, from, to int) {
 	switch n := len(order); {
 	case n > 16:
-		encrypt32VAES512(jobs, order, rounds, from, to)
+		encrypt32VAES512(jobs, order, ivs, rounds, from, to)
 	case n > 8 && cpu.VAES512:
-		encrypt16VAES512(jobs, order, rounds, from, to)
+		encrypt16VAES512(jobs, order, ivs, rounds, from, to)
 	case n > 8:
-		encrypt16VAES(jobs, order, rounds, from, to)
+		encrypt16VAES(jobs, order, ivs, rounds, from, to)
 	case n > 4 && cpu.VAES:
-		encrypt8VAES(jobs, order, rounds, from, to)
+		encrypt8VAES(jobs, order, ivs, rounds, from, to)
 	case n > 4 && cpu.AVX2:
-		encrypt8AVX(jobs, order, rounds, from, to)
+		encrypt8AVX(jobs, order, ivs, rounds, from, to)
 	case n > 4:
-		encrypt8AESNI(jobs, order, rounds, from, to)
+		encrypt8AESNI(jobs, order, ivs, rounds, from, to)
 	case n > 2:
-		encrypt4AESNI(jobs, order, rounds, from, to)
+		encrypt4AESNI(jobs, order, ivs, rounds, from, to)
 	default:
-		encrypt2AESNI(jobs, order, rounds, from, to)
+		encrypt2AESNI(jobs, order, ivs, rounds, from, to)
 	}
 }

@@ -14,13 +14,13 @@ func decryptBlocks(s *stream, iv *[BlockSize]byte, dst, src *byte, n int) {
 // smaller power of two.
 func maxLanes() int { return 8 }
 
-func encryptLanes(jobs *Job, order []uint8, rounds, from, to int) {
+func encryptLanes(jobs *Job, order []uint8, ivs *laneIVs, rounds, from, to int) {
 	switch n := len(order); {
 	case n > 4:
-		encrypt8ARMv8(jobs, order, rounds, from, to)
+		encrypt8ARMv8(jobs, order, ivs, rounds, from, to)
 	case n > 2:
-		encrypt4ARMv8(jobs, order, rounds, from, to)
+		encrypt4ARMv8(jobs, order, ivs, rounds, from, to)
 	default:
-		encrypt2ARMv8(jobs, order, rounds, from, to)
+		encrypt2ARMv8(jobs, order, ivs, rounds, from, to)
 	}
 }

@@ -12,6 +12,6 @@ func invertKey(*stream, int)                                     { panic("unreac
 func encryptBlocks(*stream, *[BlockSize]byte, *byte, *byte, int) { panic("unreachable") }
 func decryptBlocks(*stream, *[BlockSize]byte, *byte, *byte, int) { panic("unreachable") }
 func maxLanes() int                                              { panic("unreachable") }
-func encryptLanes(*Job, []uint8, int, int, int)                  { panic("unreachable") }
+func encryptLanes(*Job, []uint8, *laneIVs, int, int, int)        { panic("unreachable") }
 func prefetchJobs(*Job, []uint8)                                 { panic("unreachable") }
 func prefetchMessages(*Message, []uint8, int)                    {}

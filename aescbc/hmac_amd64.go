@@ -4,8 +4,9 @@
 
 package aescbc
 
-// hmac16AVX512 replaces the tails of 16 jobs with their tags. The longest input has that
-// many blocks, with its padding.
+// hmac16AVX512 replaces the tails of 16 jobs with their tags. The longest input has that many
+// blocks, with its padding, and from cryptFrom up to cryptTo all inputs are ciphertext.
+// Meanwhile it does the work of prefetchMessages, for at most four in each block.
 //
 //go:noescape
-func hmac16AVX512(jobs *macJob, blocks int)
+func hmac16AVX512(jobs *macJob, blocks int, cryptFrom int, cryptTo int, msgs *Message, order []uint8, keyOffset int)

@@ -37,42 +37,49 @@ func decryptVAES512(s *stream, rounds int, iv *[16]byte, dst *byte, src *byte, n
 // encrypt2AESNI is encryptLanes for 1 to 2 jobs.
 //
 //go:noescape
-func encrypt2AESNI(jobs *Job, order []uint8, rounds int, from int, to int)
+func encrypt2AESNI(jobs *Job, order []uint8, ivs *laneIVs, rounds int, from int, to int)
 
 // encrypt4AESNI is encryptLanes for 1 to 4 jobs.
 //
 //go:noescape
-func encrypt4AESNI(jobs *Job, order []uint8, rounds int, from int, to int)
+func encrypt4AESNI(jobs *Job, order []uint8, ivs *laneIVs, rounds int, from int, to int)
 
 // encrypt8AESNI is encryptLanes for 1 to 8 jobs.
 //
 //go:noescape
-func encrypt8AESNI(jobs *Job, order []uint8, rounds int, from int, to int)
+func encrypt8AESNI(jobs *Job, order []uint8, ivs *laneIVs, rounds int, from int, to int)
 
 // encrypt8AVX is encryptLanes for 1 to 8 jobs.
 //
 //go:noescape
-func encrypt8AVX(jobs *Job, order []uint8, rounds int, from int, to int)
+func encrypt8AVX(jobs *Job, order []uint8, ivs *laneIVs, rounds int, from int, to int)
 
 // encrypt8VAES is encryptLanes for 1 to 8 jobs.
 //
 //go:noescape
-func encrypt8VAES(jobs *Job, order []uint8, rounds int, from int, to int)
+func encrypt8VAES(jobs *Job, order []uint8, ivs *laneIVs, rounds int, from int, to int)
 
 // encrypt16VAES is encryptLanes for 1 to 16 jobs.
 //
 //go:noescape
-func encrypt16VAES(jobs *Job, order []uint8, rounds int, from int, to int)
+func encrypt16VAES(jobs *Job, order []uint8, ivs *laneIVs, rounds int, from int, to int)
 
 // encrypt16VAES512 is encryptLanes for 1 to 16 jobs.
 //
 //go:noescape
-func encrypt16VAES512(jobs *Job, order []uint8, rounds int, from int, to int)
+func encrypt16VAES512(jobs *Job, order []uint8, ivs *laneIVs, rounds int, from int, to int)
 
 // encrypt32VAES512 is encryptLanes for 1 to 32 jobs.
 //
 //go:noescape
-func encrypt32VAES512(jobs *Job, order []uint8, rounds int, from int, to int)
+func encrypt32VAES512(jobs *Job, order []uint8, ivs *laneIVs, rounds int, from int, to int)
+
+// openVAES512 appends its plaintext to the Dst of each genuine message that order lists, 1 to 32
+// of them. It leaves alone one that is longer than maxSpan, is wrongly padded, lacks
+// the room or has no key of those rounds at keyOffset, and sets its bit in left.
+//
+//go:noescape
+func openVAES512(msgs *Message, order []uint8, keyOffset int, rounds int) (left uint32)
 
 // prefetchJobs asks for the keys and first bytes of the jobs that order lists, at least one.
 //

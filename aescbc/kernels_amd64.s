@@ -2040,11 +2040,11 @@ done:
 	RET
 
 // Requires: AES, CMOV, SSE, SSE2
-TEXT ·encrypt2AESNI(SB), $4224-56
+TEXT ·encrypt2AESNI(SB), $4224-64
 	LEAQ 63(SP), R8
 	ANDQ $-64, R8
-	MOVQ rounds+32(FP), R9
-	MOVQ from+40(FP), CX
+	MOVQ rounds+40(FP), R9
+	MOVQ from+48(FP), CX
 
 	// Fill the table of lanes.
 	MOVQ jobs+0(FP), SI
@@ -2095,9 +2095,15 @@ idleTest:
 	MOVUPS 96(BX), X11
 	MOVUPS 112(BX), X13
 	MOVUPS 128(BX), X15
+	MOVQ   ivs+32(FP), AX
+	TESTQ  AX, AX
+	JE     started
+	MOVUPS (AX), X0
+	MOVUPS 16(AX), X1
 
+started:
 stretch:
-	MOVQ    to+48(FP), AX
+	MOVQ    to+56(FP), AX
 	CMPQ    24(R11), AX
 	CMOVQLT 24(R11), AX
 	MOVQ    AX, 24(R11)
@@ -2191,25 +2197,35 @@ encrypted:
 
 	// The last ciphertext of a finished lane is its next IV.
 	LEAQ (R8), SI
-	MOVQ to+48(FP), DI
+	MOVQ to+56(FP), DI
 	CMPQ CX, DI
-	JE   retireAll
+	JE   spanDone
 	LEAQ 64(R8), BX
 	SUBQ CX, BX
 
 retire:
+	MOVQ   ivs+32(FP), AX
+	TESTQ  AX, AX
+	JNE    retired
 	MOVQ   8(R11), AX
 	MOVQ   (R11), DX
 	MOVUPS -16(AX)(CX*1), X2
 	MOVUPS X2, 16(DX)
-	MOVQ   BX, 16(R11)
-	MOVQ   BX, 8(R11)
-	SUBQ   $+32, R11
-	CMPQ   R11, SI
-	JB     done
-	CMPQ   24(R11), CX
-	JE     retire
-	JMP    stretch
+
+retired:
+	MOVQ BX, 16(R11)
+	MOVQ BX, 8(R11)
+	SUBQ $+32, R11
+	CMPQ R11, SI
+	JB   done
+	CMPQ 24(R11), CX
+	JE   retire
+	JMP  stretch
+
+spanDone:
+	MOVQ  ivs+32(FP), AX
+	TESTQ AX, AX
+	JNE   done
 
 retireAll:
 	MOVQ   8(SI), AX
@@ -2224,11 +2240,11 @@ done:
 	RET
 
 // Requires: AES, CMOV, SSE, SSE2
-TEXT ·encrypt4AESNI(SB), $4288-56
+TEXT ·encrypt4AESNI(SB), $4288-64
 	LEAQ 63(SP), R8
 	ANDQ $-64, R8
-	MOVQ rounds+32(FP), R9
-	MOVQ from+40(FP), CX
+	MOVQ rounds+40(FP), R9
+	MOVQ from+48(FP), CX
 
 	// Fill the table of lanes.
 	MOVQ jobs+0(FP), SI
@@ -2281,9 +2297,17 @@ idleTest:
 	MOVUPS 16(R15), X3
 	MOVUPS 48(R15), X9
 	MOVUPS 64(R15), X13
+	MOVQ   ivs+32(FP), AX
+	TESTQ  AX, AX
+	JE     started
+	MOVUPS (AX), X0
+	MOVUPS 16(AX), X1
+	MOVUPS 32(AX), X2
+	MOVUPS 48(AX), X3
 
+started:
 stretch:
-	MOVQ    to+48(FP), AX
+	MOVQ    to+56(FP), AX
 	CMPQ    24(R11), AX
 	CMOVQLT 24(R11), AX
 	MOVQ    AX, 24(R11)
@@ -2461,25 +2485,35 @@ encrypted:
 
 	// The last ciphertext of a finished lane is its next IV.
 	LEAQ (R8), SI
-	MOVQ to+48(FP), DI
+	MOVQ to+56(FP), DI
 	CMPQ CX, DI
-	JE   retireAll
+	JE   spanDone
 	LEAQ 128(R8), BX
 	SUBQ CX, BX
 
 retire:
+	MOVQ   ivs+32(FP), AX
+	TESTQ  AX, AX
+	JNE    retired
 	MOVQ   8(R11), AX
 	MOVQ   (R11), DX
 	MOVUPS -16(AX)(CX*1), X4
 	MOVUPS X4, 16(DX)
-	MOVQ   BX, 16(R11)
-	MOVQ   BX, 8(R11)
-	SUBQ   $+32, R11
-	CMPQ   R11, SI
-	JB     done
-	CMPQ   24(R11), CX
-	JE     retire
-	JMP    stretch
+
+retired:
+	MOVQ BX, 16(R11)
+	MOVQ BX, 8(R11)
+	SUBQ $+32, R11
+	CMPQ R11, SI
+	JB   done
+	CMPQ 24(R11), CX
+	JE   retire
+	JMP  stretch
+
+spanDone:
+	MOVQ  ivs+32(FP), AX
+	TESTQ AX, AX
+	JNE   done
 
 retireAll:
 	MOVQ   8(SI), AX
@@ -2494,11 +2528,11 @@ done:
 	RET
 
 // Requires: AES, CMOV, SSE, SSE2
-TEXT ·encrypt8AESNI(SB), $4416-56
+TEXT ·encrypt8AESNI(SB), $4416-64
 	LEAQ 63(SP), R8
 	ANDQ $-64, R8
-	MOVQ rounds+32(FP), R9
-	MOVQ from+40(FP), CX
+	MOVQ rounds+40(FP), R9
+	MOVQ from+48(FP), CX
 
 	// Fill the table of lanes.
 	MOVQ jobs+0(FP), SI
@@ -2555,9 +2589,21 @@ idleTest:
 	MOVUPS 48(DI), X15
 	MOVUPS 16(R12), X6
 	MOVUPS 16(R13), X7
+	MOVQ   ivs+32(FP), AX
+	TESTQ  AX, AX
+	JE     started
+	MOVUPS (AX), X0
+	MOVUPS 16(AX), X1
+	MOVUPS 32(AX), X2
+	MOVUPS 48(AX), X3
+	MOVUPS 64(AX), X4
+	MOVUPS 80(AX), X5
+	MOVUPS 96(AX), X6
+	MOVUPS 112(AX), X7
 
+started:
 stretch:
-	MOVQ    to+48(FP), AX
+	MOVQ    to+56(FP), AX
 	CMPQ    24(R11), AX
 	CMOVQLT 24(R11), AX
 	MOVQ    AX, 24(R11)
@@ -2903,25 +2949,35 @@ encrypted:
 
 	// The last ciphertext of a finished lane is its next IV.
 	LEAQ (R8), SI
-	MOVQ to+48(FP), DI
+	MOVQ to+56(FP), DI
 	CMPQ CX, DI
-	JE   retireAll
+	JE   spanDone
 	LEAQ 256(R8), BX
 	SUBQ CX, BX
 
 retire:
+	MOVQ   ivs+32(FP), AX
+	TESTQ  AX, AX
+	JNE    retired
 	MOVQ   8(R11), AX
 	MOVQ   (R11), DX
 	MOVUPS -16(AX)(CX*1), X8
 	MOVUPS X8, 16(DX)
-	MOVQ   BX, 16(R11)
-	MOVQ   BX, 8(R11)
-	SUBQ   $+32, R11
-	CMPQ   R11, SI
-	JB     done
-	CMPQ   24(R11), CX
-	JE     retire
-	JMP    stretch
+
+retired:
+	MOVQ BX, 16(R11)
+	MOVQ BX, 8(R11)
+	SUBQ $+32, R11
+	CMPQ R11, SI
+	JB   done
+	CMPQ 24(R11), CX
+	JE   retire
+	JMP  stretch
+
+spanDone:
+	MOVQ  ivs+32(FP), AX
+	TESTQ AX, AX
+	JNE   done
 
 retireAll:
 	MOVQ   8(SI), AX
@@ -2936,11 +2992,11 @@ done:
 	RET
 
 // Requires: AES, AVX, CMOV
-TEXT ·encrypt8AVX(SB), $4416-56
+TEXT ·encrypt8AVX(SB), $4416-64
 	LEAQ 63(SP), R8
 	ANDQ $-64, R8
-	MOVQ rounds+32(FP), R9
-	MOVQ from+40(FP), CX
+	MOVQ rounds+40(FP), R9
+	MOVQ from+48(FP), CX
 
 	// Fill the table of lanes.
 	MOVQ jobs+0(FP), SI
@@ -2997,9 +3053,21 @@ idleTest:
 	VMOVUPS 48(DI), X15
 	VMOVUPS 16(R12), X6
 	VMOVUPS 16(R13), X7
+	MOVQ    ivs+32(FP), AX
+	TESTQ   AX, AX
+	JE      started
+	VMOVUPS (AX), X0
+	VMOVUPS 16(AX), X1
+	VMOVUPS 32(AX), X2
+	VMOVUPS 48(AX), X3
+	VMOVUPS 64(AX), X4
+	VMOVUPS 80(AX), X5
+	VMOVUPS 96(AX), X6
+	VMOVUPS 112(AX), X7
 
+started:
 stretch:
-	MOVQ    to+48(FP), AX
+	MOVQ    to+56(FP), AX
 	CMPQ    24(R11), AX
 	CMOVQLT 24(R11), AX
 	MOVQ    AX, 24(R11)
@@ -3215,25 +3283,35 @@ encrypted:
 
 	// The last ciphertext of a finished lane is its next IV.
 	LEAQ (R8), SI
-	MOVQ to+48(FP), DI
+	MOVQ to+56(FP), DI
 	CMPQ CX, DI
-	JE   retireAll
+	JE   spanDone
 	LEAQ 256(R8), BX
 	SUBQ CX, BX
 
 retire:
+	MOVQ    ivs+32(FP), AX
+	TESTQ   AX, AX
+	JNE     retired
 	MOVQ    8(R11), AX
 	MOVQ    (R11), DX
 	VMOVUPS -16(AX)(CX*1), X8
 	VMOVUPS X8, 16(DX)
-	MOVQ    BX, 16(R11)
-	MOVQ    BX, 8(R11)
-	SUBQ    $+32, R11
-	CMPQ    R11, SI
-	JB      done
-	CMPQ    24(R11), CX
-	JE      retire
-	JMP     stretch
+
+retired:
+	MOVQ BX, 16(R11)
+	MOVQ BX, 8(R11)
+	SUBQ $+32, R11
+	CMPQ R11, SI
+	JB   done
+	CMPQ 24(R11), CX
+	JE   retire
+	JMP  stretch
+
+spanDone:
+	MOVQ  ivs+32(FP), AX
+	TESTQ AX, AX
+	JNE   done
 
 retireAll:
 	MOVQ    8(SI), AX
@@ -3249,11 +3327,11 @@ done:
 	RET
 
 // Requires: AVX, AVX2, CMOV, MMX+, VAES
-TEXT ·encrypt8VAES(SB), $7360-56
+TEXT ·encrypt8VAES(SB), $7360-64
 	LEAQ 63(SP), R8
 	ANDQ $-64, R8
-	MOVQ rounds+32(FP), R9
-	MOVQ from+40(FP), CX
+	MOVQ rounds+40(FP), R9
+	MOVQ from+48(FP), CX
 
 	// Fill the table of lanes.
 	MOVQ jobs+0(FP), SI
@@ -3505,11 +3583,19 @@ idleTest:
 	VMOVUPS    Y5, 1888(R8)
 
 gathered:
-	IMUL3Q $+128, R9, R10
-	LEAQ   (R8)(R10*1), R10
+	IMUL3Q  $+128, R9, R10
+	LEAQ    (R8)(R10*1), R10
+	MOVQ    ivs+32(FP), AX
+	TESTQ   AX, AX
+	JE      started
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	VMOVUPS 64(AX), Y2
+	VMOVUPS 96(AX), Y3
 
+started:
 stretch:
-	MOVQ    to+48(FP), AX
+	MOVQ    to+56(FP), AX
 	CMPQ    24(R11), AX
 	CMOVQLT 24(R11), AX
 	MOVQ    AX, 24(R11)
@@ -4251,25 +4337,35 @@ blockLast:
 	// The last ciphertext of a finished lane is its next IV.
 stretchDone:
 	LEAQ 2944(R8), SI
-	MOVQ to+48(FP), DI
+	MOVQ to+56(FP), DI
 	CMPQ CX, DI
-	JE   retireAll
+	JE   spanDone
 	LEAQ 3200(R8), BX
 	SUBQ CX, BX
 
 retire:
+	MOVQ    ivs+32(FP), AX
+	TESTQ   AX, AX
+	JNE     retired
 	MOVQ    8(R11), AX
 	MOVQ    (R11), DX
 	VMOVUPS -16(AX)(CX*1), X4
 	VMOVUPS X4, 16(DX)
-	MOVQ    BX, 16(R11)
-	MOVQ    BX, 8(R11)
-	SUBQ    $+32, R11
-	CMPQ    R11, SI
-	JB      done
-	CMPQ    24(R11), CX
-	JE      retire
-	JMP     stretch
+
+retired:
+	MOVQ BX, 16(R11)
+	MOVQ BX, 8(R11)
+	SUBQ $+32, R11
+	CMPQ R11, SI
+	JB   done
+	CMPQ 24(R11), CX
+	JE   retire
+	JMP  stretch
+
+spanDone:
+	MOVQ  ivs+32(FP), AX
+	TESTQ AX, AX
+	JNE   done
 
 retireAll:
 	MOVQ    8(SI), AX
@@ -4342,11 +4438,11 @@ wiped:
 	RET
 
 // Requires: AVX, AVX2, CMOV, MMX+, VAES
-TEXT ·encrypt16VAES(SB), $10560-56
+TEXT ·encrypt16VAES(SB), $10560-64
 	LEAQ 63(SP), R8
 	ANDQ $-64, R8
-	MOVQ rounds+32(FP), R9
-	MOVQ from+40(FP), CX
+	MOVQ rounds+40(FP), R9
+	MOVQ from+48(FP), CX
 
 	// Fill the table of lanes.
 	MOVQ jobs+0(FP), SI
@@ -4806,11 +4902,23 @@ idleTest:
 	VMOVUPS    Y9, 3808(R8)
 
 gathered:
-	IMUL3Q $+256, R9, R10
-	LEAQ   (R8)(R10*1), R10
+	IMUL3Q  $+256, R9, R10
+	LEAQ    (R8)(R10*1), R10
+	MOVQ    ivs+32(FP), AX
+	TESTQ   AX, AX
+	JE      started
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	VMOVUPS 64(AX), Y2
+	VMOVUPS 96(AX), Y3
+	VMOVUPS 128(AX), Y4
+	VMOVUPS 160(AX), Y5
+	VMOVUPS 192(AX), Y6
+	VMOVUPS 224(AX), Y7
 
+started:
 stretch:
-	MOVQ    to+48(FP), AX
+	MOVQ    to+56(FP), AX
 	CMPQ    24(R11), AX
 	CMOVQLT 24(R11), AX
 	MOVQ    AX, 24(R11)
@@ -6232,25 +6340,35 @@ blockLast:
 	// The last ciphertext of a finished lane is its next IV.
 stretchDone:
 	LEAQ 5888(R8), SI
-	MOVQ to+48(FP), DI
+	MOVQ to+56(FP), DI
 	CMPQ CX, DI
-	JE   retireAll
+	JE   spanDone
 	LEAQ 6400(R8), BX
 	SUBQ CX, BX
 
 retire:
+	MOVQ    ivs+32(FP), AX
+	TESTQ   AX, AX
+	JNE     retired
 	MOVQ    8(R11), AX
 	MOVQ    (R11), DX
 	VMOVUPS -16(AX)(CX*1), X8
 	VMOVUPS X8, 16(DX)
-	MOVQ    BX, 16(R11)
-	MOVQ    BX, 8(R11)
-	SUBQ    $+32, R11
-	CMPQ    R11, SI
-	JB      done
-	CMPQ    24(R11), CX
-	JE      retire
-	JMP     stretch
+
+retired:
+	MOVQ BX, 16(R11)
+	MOVQ BX, 8(R11)
+	SUBQ $+32, R11
+	CMPQ R11, SI
+	JB   done
+	CMPQ 24(R11), CX
+	JE   retire
+	JMP  stretch
+
+spanDone:
+	MOVQ  ivs+32(FP), AX
+	TESTQ AX, AX
+	JNE   done
 
 retireAll:
 	MOVQ    8(SI), AX
@@ -6387,11 +6505,11 @@ wiped:
 	RET
 
 // Requires: AVX, AVX512F, CMOV, MMX+, VAES
-TEXT ·encrypt16VAES512(SB), $10560-56
+TEXT ·encrypt16VAES512(SB), $10560-64
 	LEAQ 63(SP), R8
 	ANDQ $-64, R8
-	MOVQ rounds+32(FP), R9
-	MOVQ from+40(FP), CX
+	MOVQ rounds+40(FP), R9
+	MOVQ from+48(FP), CX
 
 	// Fill the table of lanes.
 	MOVQ jobs+0(FP), SI
@@ -6755,11 +6873,19 @@ idleTest:
 	VMOVUPS    Z5, 3776(R8)
 
 gathered:
-	IMUL3Q $+256, R9, R10
-	LEAQ   (R8)(R10*1), R10
+	IMUL3Q  $+256, R9, R10
+	LEAQ    (R8)(R10*1), R10
+	MOVQ    ivs+32(FP), AX
+	TESTQ   AX, AX
+	JE      started
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	VMOVUPS 128(AX), Z2
+	VMOVUPS 192(AX), Z3
 
+started:
 stretch:
-	MOVQ    to+48(FP), AX
+	MOVQ    to+56(FP), AX
 	CMPQ    24(R11), AX
 	CMOVQLT 24(R11), AX
 	MOVQ    AX, 24(R11)
@@ -7693,25 +7819,35 @@ blockLast:
 	// The last ciphertext of a finished lane is its next IV.
 stretchDone:
 	LEAQ 5888(R8), SI
-	MOVQ to+48(FP), DI
+	MOVQ to+56(FP), DI
 	CMPQ CX, DI
-	JE   retireAll
+	JE   spanDone
 	LEAQ 6400(R8), BX
 	SUBQ CX, BX
 
 retire:
+	MOVQ    ivs+32(FP), AX
+	TESTQ   AX, AX
+	JNE     retired
 	MOVQ    8(R11), AX
 	MOVQ    (R11), DX
 	VMOVUPS -16(AX)(CX*1), X4
 	VMOVUPS X4, 16(DX)
-	MOVQ    BX, 16(R11)
-	MOVQ    BX, 8(R11)
-	SUBQ    $+32, R11
-	CMPQ    R11, SI
-	JB      done
-	CMPQ    24(R11), CX
-	JE      retire
-	JMP     stretch
+
+retired:
+	MOVQ BX, 16(R11)
+	MOVQ BX, 8(R11)
+	SUBQ $+32, R11
+	CMPQ R11, SI
+	JB   done
+	CMPQ 24(R11), CX
+	JE   retire
+	JMP  stretch
+
+spanDone:
+	MOVQ  ivs+32(FP), AX
+	TESTQ AX, AX
+	JNE   done
 
 retireAll:
 	MOVQ    8(SI), AX
@@ -7770,11 +7906,11 @@ wiped:
 	RET
 
 // Requires: AVX, AVX512F, CMOV, MMX+, VAES
-TEXT ·encrypt32VAES512(SB), $16960-56
+TEXT ·encrypt32VAES512(SB), $16960-64
 	LEAQ 63(SP), R8
 	ANDQ $-64, R8
-	MOVQ rounds+32(FP), R9
-	MOVQ from+40(FP), CX
+	MOVQ rounds+40(FP), R9
+	MOVQ from+48(FP), CX
 
 	// Fill the table of lanes.
 	MOVQ jobs+0(FP), SI
@@ -8458,11 +8594,23 @@ idleTest:
 	VMOVUPS    Z9, 7616(R8)
 
 gathered:
-	IMUL3Q $+512, R9, R10
-	LEAQ   (R8)(R10*1), R10
+	IMUL3Q  $+512, R9, R10
+	LEAQ    (R8)(R10*1), R10
+	MOVQ    ivs+32(FP), AX
+	TESTQ   AX, AX
+	JE      started
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	VMOVUPS 128(AX), Z2
+	VMOVUPS 192(AX), Z3
+	VMOVUPS 256(AX), Z4
+	VMOVUPS 320(AX), Z5
+	VMOVUPS 384(AX), Z6
+	VMOVUPS 448(AX), Z7
 
+started:
 stretch:
-	MOVQ    to+48(FP), AX
+	MOVQ    to+56(FP), AX
 	CMPQ    24(R11), AX
 	CMOVQLT 24(R11), AX
 	MOVQ    AX, 24(R11)
@@ -10268,25 +10416,35 @@ blockLast:
 	// The last ciphertext of a finished lane is its next IV.
 stretchDone:
 	LEAQ 11776(R8), SI
-	MOVQ to+48(FP), DI
+	MOVQ to+56(FP), DI
 	CMPQ CX, DI
-	JE   retireAll
+	JE   spanDone
 	LEAQ 12800(R8), BX
 	SUBQ CX, BX
 
 retire:
+	MOVQ    ivs+32(FP), AX
+	TESTQ   AX, AX
+	JNE     retired
 	MOVQ    8(R11), AX
 	MOVQ    (R11), DX
 	VMOVUPS -16(AX)(CX*1), X8
 	VMOVUPS X8, 16(DX)
-	MOVQ    BX, 16(R11)
-	MOVQ    BX, 8(R11)
-	SUBQ    $+32, R11
-	CMPQ    R11, SI
-	JB      done
-	CMPQ    24(R11), CX
-	JE      retire
-	JMP     stretch
+
+retired:
+	MOVQ BX, 16(R11)
+	MOVQ BX, 8(R11)
+	SUBQ $+32, R11
+	CMPQ R11, SI
+	JB   done
+	CMPQ 24(R11), CX
+	JE   retire
+	JMP  stretch
+
+spanDone:
+	MOVQ  ivs+32(FP), AX
+	TESTQ AX, AX
+	JNE   done
 
 retireAll:
 	MOVQ    8(SI), AX
@@ -10408,6 +10566,195 @@ wiped:
 	VZEROUPPER
 	RET
 
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VL, BMI2, CMOV, VAES
+TEXT ·openVAES512(SB), $0-52
+	MOVQ         order_base+8(FP), R8
+	MOVQ         order_len+16(FP), R9
+	MOVQ         rounds+40(FP), R12
+	MOVQ         $+1, R10
+	XORQ         R11, R11
+	VMOVUPS      wordPositions<>+0(SB), Z5
+	MOVQ         $+64, AX
+	VPBROADCASTQ AX, Z6
+	MOVQ         $+16, AX
+	VPBROADCASTQ AX, Z7
+
+message:
+	MOVBQZX (R8), BX
+	IMUL3Q  $+120, BX, BX
+	MOVQ    msgs+0(FP), AX
+	ADDQ    AX, BX
+	MOVQ    keyOffset+32(FP), R13
+	ADDQ    (BX), R13
+	CMPB    8(R13), R12
+	JNE     leave
+
+	// The tag has four bytes for each round after the sixth.
+	IMUL3Q          $-4, R12, R15
+	ADDQ            64(BX), R15
+	ADDQ            $-40, R15
+	CMPQ            R15, $+4032
+	JG              leave
+	MOVQ            56(BX), SI
+	MOVQ            32(BX), AX
+	VBROADCASTI32X4 (AX), Z3
+	IMUL3Q          $+16, R12, DX
+	VPBROADCASTQ    R15, Z4
+	VPADDQ          Z5, Z4, Z4
+	VPMOVQ2M        Z4, K1
+	KNOTB           K1, K1
+	VPCMPQ          $0x05, Z7, Z4, K2
+	VMOVDQU64.Z     (SI)(R15*1), K1, Z0
+	VMOVUPS         Z3, Z1
+	VMOVDQU64       -16(SI)(R15*1), K2, Z1
+	VBROADCASTI32X4 32(R13)(DX*1), Z2
+	VPXORQ          Z2, Z0, Z0
+	CMPQ            R12, $+12
+	JB              endRound9
+	JE              endRound11
+	VBROADCASTI32X4 240(R13), Z2
+	VAESDEC         Z2, Z0, Z0
+	VBROADCASTI32X4 224(R13), Z2
+	VAESDEC         Z2, Z0, Z0
+
+endRound11:
+	VBROADCASTI32X4 208(R13), Z2
+	VAESDEC         Z2, Z0, Z0
+	VBROADCASTI32X4 192(R13), Z2
+	VAESDEC         Z2, Z0, Z0
+
+endRound9:
+	VBROADCASTI32X4 176(R13), Z2
+	VAESDEC         Z2, Z0, Z0
+	VBROADCASTI32X4 160(R13), Z2
+	VAESDEC         Z2, Z0, Z0
+	VBROADCASTI32X4 144(R13), Z2
+	VAESDEC         Z2, Z0, Z0
+	VBROADCASTI32X4 128(R13), Z2
+	VAESDEC         Z2, Z0, Z0
+	VBROADCASTI32X4 112(R13), Z2
+	VAESDEC         Z2, Z0, Z0
+	VBROADCASTI32X4 96(R13), Z2
+	VAESDEC         Z2, Z0, Z0
+	VBROADCASTI32X4 80(R13), Z2
+	VAESDEC         Z2, Z0, Z0
+	VBROADCASTI32X4 64(R13), Z2
+	VAESDEC         Z2, Z0, Z0
+	VBROADCASTI32X4 48(R13), Z2
+	VAESDEC         Z2, Z0, Z0
+	VBROADCASTI32X4 32(R13), Z2
+	VAESDECLAST     Z2, Z0, Z0
+	VPXORQ          Z1, Z0, Z0
+
+	// The last byte counts the padding, and no byte that differs from it may lie so near the end.
+	VEXTRACTI32X4 $0x03, Z0, X1
+	VPEXTRB       $0x0f, X1, CX
+	VPBROADCASTB  CX, X2
+	VPCMPB        $0x04, X2, X1, K2
+	KMOVW         K2, AX
+	SHLXQ         CX, AX, AX
+	SHRQ          $0x10, AX
+	LEAQ          -1(CX), DI
+	SHRQ          $0x04, DI
+	ORQ           DI, AX
+	JNE           leave
+	MOVQ          16(BX), DI
+	LEAQ          64(DI)(R15*1), AX
+	SUBQ          CX, AX
+	CMPQ          AX, 24(BX)
+	JA            leave
+	MOVQ          AX, 16(BX)
+	ADDQ          8(BX), DI
+
+	// Store the bytes between the start of the message and the padding.
+	MOVQ     $-1, AX
+	SHRXQ    CX, AX, AX
+	XORQ     CX, CX
+	MOVQ     R15, DX
+	NEGQ     DX
+	CMOVQGT  DX, CX
+	SHRXQ    CX, AX, AX
+	SHLXQ    CX, AX, AX
+	KMOVQ    AX, K1
+	VMOVDQU8 Z0, K1, (DI)(R15*1)
+	TESTQ    R15, R15
+	JLE      next
+	IMUL3Q   $+16, R12, DX
+
+earlier:
+	SUBQ            $+64, R15
+	VPSUBQ          Z6, Z4, Z4
+	VPMOVQ2M        Z4, K1
+	KNOTB           K1, K1
+	VPCMPQ          $0x05, Z7, Z4, K2
+	VMOVDQU64.Z     (SI)(R15*1), K1, Z0
+	VMOVUPS         Z3, Z1
+	VMOVDQU64       -16(SI)(R15*1), K2, Z1
+	VBROADCASTI32X4 32(R13)(DX*1), Z2
+	VPXORQ          Z2, Z0, Z0
+	CMPQ            R12, $+12
+	JB              earlierRound9
+	JE              earlierRound11
+	VBROADCASTI32X4 240(R13), Z2
+	VAESDEC         Z2, Z0, Z0
+	VBROADCASTI32X4 224(R13), Z2
+	VAESDEC         Z2, Z0, Z0
+
+earlierRound11:
+	VBROADCASTI32X4 208(R13), Z2
+	VAESDEC         Z2, Z0, Z0
+	VBROADCASTI32X4 192(R13), Z2
+	VAESDEC         Z2, Z0, Z0
+
+earlierRound9:
+	VBROADCASTI32X4 176(R13), Z2
+	VAESDEC         Z2, Z0, Z0
+	VBROADCASTI32X4 160(R13), Z2
+	VAESDEC         Z2, Z0, Z0
+	VBROADCASTI32X4 144(R13), Z2
+	VAESDEC         Z2, Z0, Z0
+	VBROADCASTI32X4 128(R13), Z2
+	VAESDEC         Z2, Z0, Z0
+	VBROADCASTI32X4 112(R13), Z2
+	VAESDEC         Z2, Z0, Z0
+	VBROADCASTI32X4 96(R13), Z2
+	VAESDEC         Z2, Z0, Z0
+	VBROADCASTI32X4 80(R13), Z2
+	VAESDEC         Z2, Z0, Z0
+	VBROADCASTI32X4 64(R13), Z2
+	VAESDEC         Z2, Z0, Z0
+	VBROADCASTI32X4 48(R13), Z2
+	VAESDEC         Z2, Z0, Z0
+	VBROADCASTI32X4 32(R13), Z2
+	VAESDECLAST     Z2, Z0, Z0
+	VPXORQ          Z1, Z0, Z0
+	VMOVDQU64       Z0, K1, (DI)(R15*1)
+	TESTQ           R15, R15
+	JG              earlier
+
+next:
+	ADDQ R10, R10
+	INCQ R8
+	DECQ R9
+	JNE  message
+	MOVL R11, left+48(FP)
+	VZEROUPPER
+	RET
+
+leave:
+	ORQ R10, R11
+	JMP next
+
+DATA wordPositions<>+0(SB)/8, $0x0000000000000000
+DATA wordPositions<>+8(SB)/8, $0x0000000000000008
+DATA wordPositions<>+16(SB)/8, $0x0000000000000010
+DATA wordPositions<>+24(SB)/8, $0x0000000000000018
+DATA wordPositions<>+32(SB)/8, $0x0000000000000020
+DATA wordPositions<>+40(SB)/8, $0x0000000000000028
+DATA wordPositions<>+48(SB)/8, $0x0000000000000030
+DATA wordPositions<>+56(SB)/8, $0x0000000000000038
+GLOBL wordPositions<>(SB), RODATA|NOPTR, $64
+
 // Requires: CMOV, MMX+
 TEXT ·prefetchJobs(SB), $0-32
 	MOVQ jobs+0(FP), SI
@@ -10441,52 +10788,56 @@ line:
 
 // Requires: CMOV, MMX+
 TEXT ·prefetchMessages(SB), $0-40
-	MOVQ msgs+0(FP), SI
-	MOVQ order_base+8(FP), DI
-	MOVQ order_len+16(FP), CX
-	MOVQ keyOffset+32(FP), R8
-	MOVQ $+64, R9
+	MOVQ order_base+8(FP), R14
+	MOVQ order_len+16(FP), R15
 
 message:
-	MOVBQZX    (DI), BX
+	TESTQ      R15, R15
+	JE         done
+	MOVBQZX    (R14), BX
 	IMUL3Q     $+120, BX, BX
-	ADDQ       SI, BX
-	MOVQ       (BX), AX
-	PREFETCHT1 (AX)(R8*1)
-	PREFETCHT1 64(AX)(R8*1)
-	PREFETCHT1 128(AX)(R8*1)
-	PREFETCHT1 192(AX)(R8*1)
-	PREFETCHT1 256(AX)(R8*1)
-	PREFETCHT1 320(AX)(R8*1)
-	MOVQ       32(BX), AX
-	TESTQ      AX, AX
-	CMOVQEQ    BX, AX
-	PREFETCHT1 (AX)
-	MOVQ       80(BX), AX
-	TESTQ      AX, AX
-	CMOVQEQ    BX, AX
-	PREFETCHT1 (AX)
-	MOVQ       64(BX), DX
-	SHRQ       $0x02, DX
-	ADDQ       $+20, DX
-	CMPQ       DX, R9
-	CMOVQGT    R9, DX
-	MOVQ       56(BX), AX
-	PREFETCHT1 (AX)
-	PREFETCHT1 (AX)(DX*1)
-	LEAQ       (AX)(DX*2), AX
-	PREFETCHT1 (AX)
-	PREFETCHT1 (AX)(DX*1)
-	LEAQ       (AX)(DX*2), AX
-	MOVQ       8(BX), AX
-	ADDQ       16(BX), AX
-	PREFETCHT1 (AX)
-	PREFETCHT1 (AX)(DX*1)
-	LEAQ       (AX)(DX*2), AX
-	PREFETCHT1 (AX)
-	PREFETCHT1 (AX)(DX*1)
-	LEAQ       (AX)(DX*2), AX
-	INCQ       DI
-	DECQ       CX
-	JNE        message
+	MOVQ       msgs+0(FP), R8
+	ADDQ       R8, BX
+	MOVQ       keyOffset+32(FP), R8
+	ADDQ       (BX), R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 128(R8)
+	PREFETCHT1 192(R8)
+	PREFETCHT1 256(R8)
+	PREFETCHT1 320(R8)
+	MOVQ       32(BX), R8
+	TESTQ      R8, R8
+	CMOVQEQ    BX, R8
+	PREFETCHT1 (R8)
+	MOVQ       80(BX), R8
+	TESTQ      R8, R8
+	CMOVQEQ    BX, R8
+	PREFETCHT1 (R8)
+	MOVQ       64(BX), R11
+	SHRQ       $0x02, R11
+	ADDQ       $+20, R11
+	MOVQ       $+64, R12
+	CMPQ       R11, R12
+	CMOVQGT    R12, R11
+	MOVQ       56(BX), R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 (R8)(R11*1)
+	LEAQ       (R8)(R11*2), R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 (R8)(R11*1)
+	LEAQ       (R8)(R11*2), R8
+	MOVQ       8(BX), R8
+	ADDQ       16(BX), R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 (R8)(R11*1)
+	LEAQ       (R8)(R11*2), R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 (R8)(R11*1)
+	LEAQ       (R8)(R11*2), R8
+	INCQ       R14
+	DECQ       R15
+	JMP        message
+
+done:
 	RET

@@ -27,17 +27,17 @@ func decryptARMv8(s *stream, rounds int, iv *[16]byte, dst *byte, src *byte, n i
 // encrypt2ARMv8 is encryptLanes for 1 to 2 jobs.
 //
 //go:noescape
-func encrypt2ARMv8(jobs *Job, order []uint8, rounds int, from int, to int)
+func encrypt2ARMv8(jobs *Job, order []uint8, ivs *laneIVs, rounds int, from int, to int)
 
 // encrypt4ARMv8 is encryptLanes for 1 to 4 jobs.
 //
 //go:noescape
-func encrypt4ARMv8(jobs *Job, order []uint8, rounds int, from int, to int)
+func encrypt4ARMv8(jobs *Job, order []uint8, ivs *laneIVs, rounds int, from int, to int)
 
 // encrypt8ARMv8 is encryptLanes for 1 to 8 jobs.
 //
 //go:noescape
-func encrypt8ARMv8(jobs *Job, order []uint8, rounds int, from int, to int)
+func encrypt8ARMv8(jobs *Job, order []uint8, ivs *laneIVs, rounds int, from int, to int)
 
 // prefetchJobs asks for the keys and first bytes of the jobs that order lists, at least one.
 //

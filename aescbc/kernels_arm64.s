@@ -2065,12 +2065,12 @@ aes256Bytes16Done:
 	FMOVQ F16, 0(R2)
 	RET
 
-TEXT ·encrypt2ARMv8(SB), 0, $4176-56
-	MOVD from+40(FP), R25
+TEXT ·encrypt2ARMv8(SB), 0, $4176-64
+	MOVD from+48(FP), R25
 	MOVD jobs+0(FP), R0
 	MOVD order_base+8(FP), R1
 	MOVD order_len+16(FP), R2
-	MOVD to+48(FP), R3
+	MOVD to+56(FP), R3
 	MOVD $56, R4
 	MOVD $16(RSP), R6
 
@@ -2101,20 +2101,24 @@ idleLane:
 idleTest:
 	CMP R7, R6
 	BLO idleLane
-	MOVD rounds+32(FP), R0
+	MOVD rounds+40(FP), R0
 	CMP $12, R0
 	BEQ aes192
 	BHI aes256
 
 aes128:
-	MOVD 8(RSP), R26
 	LDP 24(RSP), (R1, R2)
 	MOVD 16(RSP), R0
 	LDP 56(RSP), (R4, R5)
 	MOVD 48(RSP), R3
-	MOVD 24(R26), R26
 	FMOVQ 16(R0), F0
 	FMOVQ 16(R3), F1
+	MOVD ivs+32(FP), R26
+	CBZ R26, aes128Started
+	FMOVQ 0(R26), F0
+	FMOVQ 16(R26), F1
+
+aes128Started:
 	FMOVQ 32(R0), F6
 	FMOVQ 32(R3), F7
 	FMOVQ 48(R0), F8
@@ -2137,6 +2141,8 @@ aes128:
 	FMOVQ 176(R3), F25
 	FMOVQ 192(R0), F26
 	FMOVQ 192(R3), F27
+	MOVD 8(RSP), R26
+	MOVD 24(R26), R26
 
 aes128Block:
 	WORD $0x3cf96842 // ldr q2, [x2, x25]
@@ -2194,11 +2200,15 @@ aes128Block:
 	SUB R25, R2
 
 aes128Retire:
+	MOVD ivs+32(FP), R3
+	CBNZ R3, aes128Retired
 	MOVD 8(R0), R3
 	ADD R25, R3
 	FMOVQ -16(R3), F2
 	MOVD 0(R0), R3
 	FMOVQ F2, 16(R3)
+
+aes128Retired:
 	STP (R2, R2), 8(R0)
 	CMP R1, R0
 	BEQ done
@@ -2207,23 +2217,27 @@ aes128Retire:
 	CMP R25, R3
 	BEQ aes128Retire
 	MOVD R0, 8(RSP)
-	MOVD 8(RSP), R26
 	LDP 24(RSP), (R1, R2)
 	MOVD 16(RSP), R0
 	LDP 56(RSP), (R4, R5)
 	MOVD 48(RSP), R3
+	MOVD 8(RSP), R26
 	MOVD 24(R26), R26
 	B aes128Block
 
 aes192:
-	MOVD 8(RSP), R26
 	LDP 24(RSP), (R1, R2)
 	MOVD 16(RSP), R0
 	LDP 56(RSP), (R4, R5)
 	MOVD 48(RSP), R3
-	MOVD 24(R26), R26
 	FMOVQ 16(R0), F0
 	FMOVQ 16(R3), F1
+	MOVD ivs+32(FP), R26
+	CBZ R26, aes192Started
+	FMOVQ 0(R26), F0
+	FMOVQ 16(R26), F1
+
+aes192Started:
 	FMOVQ 32(R0), F6
 	FMOVQ 32(R3), F7
 	FMOVQ 48(R0), F8
@@ -2250,6 +2264,8 @@ aes192:
 	FMOVQ 208(R3), F29
 	FMOVQ 224(R0), F30
 	FMOVQ 224(R3), F31
+	MOVD 8(RSP), R26
+	MOVD 24(R26), R26
 
 aes192Block:
 	WORD $0x3cf96842 // ldr q2, [x2, x25]
@@ -2315,11 +2331,15 @@ aes192Block:
 	SUB R25, R2
 
 aes192Retire:
+	MOVD ivs+32(FP), R3
+	CBNZ R3, aes192Retired
 	MOVD 8(R0), R3
 	ADD R25, R3
 	FMOVQ -16(R3), F2
 	MOVD 0(R0), R3
 	FMOVQ F2, 16(R3)
+
+aes192Retired:
 	STP (R2, R2), 8(R0)
 	CMP R1, R0
 	BEQ done
@@ -2328,23 +2348,27 @@ aes192Retire:
 	CMP R25, R3
 	BEQ aes192Retire
 	MOVD R0, 8(RSP)
-	MOVD 8(RSP), R26
 	LDP 24(RSP), (R1, R2)
 	MOVD 16(RSP), R0
 	LDP 56(RSP), (R4, R5)
 	MOVD 48(RSP), R3
+	MOVD 8(RSP), R26
 	MOVD 24(R26), R26
 	B aes192Block
 
 aes256:
-	MOVD 8(RSP), R26
 	LDP 24(RSP), (R1, R2)
 	MOVD 16(RSP), R0
 	LDP 56(RSP), (R4, R5)
 	MOVD 48(RSP), R3
-	MOVD 24(R26), R26
 	FMOVQ 16(R0), F0
 	FMOVQ 16(R3), F1
+	MOVD ivs+32(FP), R26
+	CBZ R26, aes256Started
+	FMOVQ 0(R26), F0
+	FMOVQ 16(R26), F1
+
+aes256Started:
 	FMOVQ 32(R0), F6
 	FMOVQ 32(R3), F7
 	FMOVQ 48(R0), F8
@@ -2371,6 +2395,8 @@ aes256:
 	FMOVQ 208(R3), F29
 	FMOVQ 224(R0), F30
 	FMOVQ 224(R3), F31
+	MOVD 8(RSP), R26
+	MOVD 24(R26), R26
 
 aes256Block:
 	WORD $0x3cf96842 // ldr q2, [x2, x25]
@@ -2448,11 +2474,15 @@ aes256Block:
 	SUB R25, R2
 
 aes256Retire:
+	MOVD ivs+32(FP), R3
+	CBNZ R3, aes256Retired
 	MOVD 8(R0), R3
 	ADD R25, R3
 	FMOVQ -16(R3), F2
 	MOVD 0(R0), R3
 	FMOVQ F2, 16(R3)
+
+aes256Retired:
 	STP (R2, R2), 8(R0)
 	CMP R1, R0
 	BEQ done
@@ -2461,23 +2491,23 @@ aes256Retire:
 	CMP R25, R3
 	BEQ aes256Retire
 	MOVD R0, 8(RSP)
-	MOVD 8(RSP), R26
 	LDP 24(RSP), (R1, R2)
 	MOVD 16(RSP), R0
 	LDP 56(RSP), (R4, R5)
 	MOVD 48(RSP), R3
+	MOVD 8(RSP), R26
 	MOVD 24(R26), R26
 	B aes256Block
 
 done:
 	RET
 
-TEXT ·encrypt4ARMv8(SB), 0, $4240-56
-	MOVD from+40(FP), R25
+TEXT ·encrypt4ARMv8(SB), 0, $4240-64
+	MOVD from+48(FP), R25
 	MOVD jobs+0(FP), R0
 	MOVD order_base+8(FP), R1
 	MOVD order_len+16(FP), R2
-	MOVD to+48(FP), R3
+	MOVD to+56(FP), R3
 	MOVD $56, R4
 	MOVD $16(RSP), R6
 
@@ -2508,13 +2538,12 @@ idleLane:
 idleTest:
 	CMP R7, R6
 	BLO idleLane
-	MOVD rounds+32(FP), R0
+	MOVD rounds+40(FP), R0
 	CMP $12, R0
 	BEQ aes192
 	BHI aes256
 
 aes128:
-	MOVD 8(RSP), R26
 	LDP 24(RSP), (R1, R2)
 	MOVD 16(RSP), R0
 	LDP 56(RSP), (R4, R5)
@@ -2523,11 +2552,18 @@ aes128:
 	MOVD 80(RSP), R6
 	LDP 120(RSP), (R10, R11)
 	MOVD 112(RSP), R9
-	MOVD 24(R26), R26
 	FMOVQ 16(R0), F0
 	FMOVQ 16(R3), F1
 	FMOVQ 16(R6), F2
 	FMOVQ 16(R9), F3
+	MOVD ivs+32(FP), R26
+	CBZ R26, aes128Started
+	FMOVQ 0(R26), F0
+	FMOVQ 16(R26), F1
+	FMOVQ 32(R26), F2
+	FMOVQ 48(R26), F3
+
+aes128Started:
 	FMOVQ 32(R0), F8
 	FMOVQ 32(R3), F9
 	FMOVQ 32(R6), F10
@@ -2552,6 +2588,8 @@ aes128:
 	FMOVQ 112(R3), F29
 	FMOVQ 112(R6), F30
 	FMOVQ 112(R9), F31
+	MOVD 8(RSP), R26
+	MOVD 24(R26), R26
 
 aes128Block:
 	WORD $0x3cf96844 // ldr q4, [x2, x25]
@@ -2675,11 +2713,15 @@ aes128Block:
 	SUB R25, R2
 
 aes128Retire:
+	MOVD ivs+32(FP), R3
+	CBNZ R3, aes128Retired
 	MOVD 8(R0), R3
 	ADD R25, R3
 	FMOVQ -16(R3), F4
 	MOVD 0(R0), R3
 	FMOVQ F4, 16(R3)
+
+aes128Retired:
 	STP (R2, R2), 8(R0)
 	CMP R1, R0
 	BEQ done
@@ -2688,7 +2730,6 @@ aes128Retire:
 	CMP R25, R3
 	BEQ aes128Retire
 	MOVD R0, 8(RSP)
-	MOVD 8(RSP), R26
 	LDP 24(RSP), (R1, R2)
 	MOVD 16(RSP), R0
 	LDP 56(RSP), (R4, R5)
@@ -2697,11 +2738,11 @@ aes128Retire:
 	MOVD 80(RSP), R6
 	LDP 120(RSP), (R10, R11)
 	MOVD 112(RSP), R9
+	MOVD 8(RSP), R26
 	MOVD 24(R26), R26
 	B aes128Block
 
 aes192:
-	MOVD 8(RSP), R26
 	LDP 24(RSP), (R1, R2)
 	MOVD 16(RSP), R0
 	LDP 56(RSP), (R4, R5)
@@ -2710,11 +2751,18 @@ aes192:
 	MOVD 80(RSP), R6
 	LDP 120(RSP), (R10, R11)
 	MOVD 112(RSP), R9
-	MOVD 24(R26), R26
 	FMOVQ 16(R0), F0
 	FMOVQ 16(R3), F1
 	FMOVQ 16(R6), F2
 	FMOVQ 16(R9), F3
+	MOVD ivs+32(FP), R26
+	CBZ R26, aes192Started
+	FMOVQ 0(R26), F0
+	FMOVQ 16(R26), F1
+	FMOVQ 32(R26), F2
+	FMOVQ 48(R26), F3
+
+aes192Started:
 	FMOVQ 32(R0), F8
 	FMOVQ 32(R3), F9
 	FMOVQ 32(R6), F10
@@ -2739,6 +2787,8 @@ aes192:
 	FMOVQ 112(R3), F29
 	FMOVQ 112(R6), F30
 	FMOVQ 112(R9), F31
+	MOVD 8(RSP), R26
+	MOVD 24(R26), R26
 
 aes192Block:
 	WORD $0x3cf96844 // ldr q4, [x2, x25]
@@ -2886,11 +2936,15 @@ aes192Block:
 	SUB R25, R2
 
 aes192Retire:
+	MOVD ivs+32(FP), R3
+	CBNZ R3, aes192Retired
 	MOVD 8(R0), R3
 	ADD R25, R3
 	FMOVQ -16(R3), F4
 	MOVD 0(R0), R3
 	FMOVQ F4, 16(R3)
+
+aes192Retired:
 	STP (R2, R2), 8(R0)
 	CMP R1, R0
 	BEQ done
@@ -2899,7 +2953,6 @@ aes192Retire:
 	CMP R25, R3
 	BEQ aes192Retire
 	MOVD R0, 8(RSP)
-	MOVD 8(RSP), R26
 	LDP 24(RSP), (R1, R2)
 	MOVD 16(RSP), R0
 	LDP 56(RSP), (R4, R5)
@@ -2908,11 +2961,11 @@ aes192Retire:
 	MOVD 80(RSP), R6
 	LDP 120(RSP), (R10, R11)
 	MOVD 112(RSP), R9
+	MOVD 8(RSP), R26
 	MOVD 24(R26), R26
 	B aes192Block
 
 aes256:
-	MOVD 8(RSP), R26
 	LDP 24(RSP), (R1, R2)
 	MOVD 16(RSP), R0
 	LDP 56(RSP), (R4, R5)
@@ -2921,11 +2974,18 @@ aes256:
 	MOVD 80(RSP), R6
 	LDP 120(RSP), (R10, R11)
 	MOVD 112(RSP), R9
-	MOVD 24(R26), R26
 	FMOVQ 16(R0), F0
 	FMOVQ 16(R3), F1
 	FMOVQ 16(R6), F2
 	FMOVQ 16(R9), F3
+	MOVD ivs+32(FP), R26
+	CBZ R26, aes256Started
+	FMOVQ 0(R26), F0
+	FMOVQ 16(R26), F1
+	FMOVQ 32(R26), F2
+	FMOVQ 48(R26), F3
+
+aes256Started:
 	FMOVQ 32(R0), F8
 	FMOVQ 32(R3), F9
 	FMOVQ 32(R6), F10
@@ -2950,6 +3010,8 @@ aes256:
 	FMOVQ 112(R3), F29
 	FMOVQ 112(R6), F30
 	FMOVQ 112(R9), F31
+	MOVD 8(RSP), R26
+	MOVD 24(R26), R26
 
 aes256Block:
 	WORD $0x3cf96844 // ldr q4, [x2, x25]
@@ -3121,11 +3183,15 @@ aes256Block:
 	SUB R25, R2
 
 aes256Retire:
+	MOVD ivs+32(FP), R3
+	CBNZ R3, aes256Retired
 	MOVD 8(R0), R3
 	ADD R25, R3
 	FMOVQ -16(R3), F4
 	MOVD 0(R0), R3
 	FMOVQ F4, 16(R3)
+
+aes256Retired:
 	STP (R2, R2), 8(R0)
 	CMP R1, R0
 	BEQ done
@@ -3134,7 +3200,6 @@ aes256Retire:
 	CMP R25, R3
 	BEQ aes256Retire
 	MOVD R0, 8(RSP)
-	MOVD 8(RSP), R26
 	LDP 24(RSP), (R1, R2)
 	MOVD 16(RSP), R0
 	LDP 56(RSP), (R4, R5)
@@ -3143,18 +3208,19 @@ aes256Retire:
 	MOVD 80(RSP), R6
 	LDP 120(RSP), (R10, R11)
 	MOVD 112(RSP), R9
+	MOVD 8(RSP), R26
 	MOVD 24(R26), R26
 	B aes256Block
 
 done:
 	RET
 
-TEXT ·encrypt8ARMv8(SB), 0, $4368-56
-	MOVD from+40(FP), R25
+TEXT ·encrypt8ARMv8(SB), 0, $4368-64
+	MOVD from+48(FP), R25
 	MOVD jobs+0(FP), R0
 	MOVD order_base+8(FP), R1
 	MOVD order_len+16(FP), R2
-	MOVD to+48(FP), R3
+	MOVD to+56(FP), R3
 	MOVD $56, R4
 	MOVD $16(RSP), R6
 
@@ -3185,13 +3251,12 @@ idleLane:
 idleTest:
 	CMP R7, R6
 	BLO idleLane
-	MOVD rounds+32(FP), R0
+	MOVD rounds+40(FP), R0
 	CMP $12, R0
 	BEQ aes192
 	BHI aes256
 
 aes128:
-	MOVD 8(RSP), R26
 	LDP 24(RSP), (R1, R2)
 	MOVD 16(RSP), R0
 	LDP 56(RSP), (R4, R5)
@@ -3208,7 +3273,6 @@ aes128:
 	MOVD 208(RSP), R19
 	LDP 248(RSP), (R23, R24)
 	MOVD 240(RSP), R22
-	MOVD 24(R26), R26
 	FMOVQ 16(R0), F0
 	FMOVQ 16(R3), F1
 	FMOVQ 16(R6), F2
@@ -3217,6 +3281,18 @@ aes128:
 	FMOVQ 16(R15), F5
 	FMOVQ 16(R19), F6
 	FMOVQ 16(R22), F7
+	MOVD ivs+32(FP), R26
+	CBZ R26, aes128Started
+	FMOVQ 0(R26), F0
+	FMOVQ 16(R26), F1
+	FMOVQ 32(R26), F2
+	FMOVQ 48(R26), F3
+	FMOVQ 64(R26), F4
+	FMOVQ 80(R26), F5
+	FMOVQ 96(R26), F6
+	FMOVQ 112(R26), F7
+
+aes128Started:
 	FMOVQ 32(R0), F16
 	FMOVQ 32(R3), F17
 	FMOVQ 32(R6), F18
@@ -3233,6 +3309,8 @@ aes128:
 	FMOVQ 48(R15), F29
 	FMOVQ 48(R19), F30
 	FMOVQ 48(R22), F31
+	MOVD 8(RSP), R26
+	MOVD 24(R26), R26
 
 aes128Block:
 	WORD $0x3cf96848 // ldr q8, [x2, x25]
@@ -3500,11 +3578,15 @@ aes128Block:
 	SUB R25, R2
 
 aes128Retire:
+	MOVD ivs+32(FP), R3
+	CBNZ R3, aes128Retired
 	MOVD 8(R0), R3
 	ADD R25, R3
 	FMOVQ -16(R3), F8
 	MOVD 0(R0), R3
 	FMOVQ F8, 16(R3)
+
+aes128Retired:
 	STP (R2, R2), 8(R0)
 	CMP R1, R0
 	BEQ done
@@ -3513,7 +3595,6 @@ aes128Retire:
 	CMP R25, R3
 	BEQ aes128Retire
 	MOVD R0, 8(RSP)
-	MOVD 8(RSP), R26
 	LDP 24(RSP), (R1, R2)
 	MOVD 16(RSP), R0
 	LDP 56(RSP), (R4, R5)
@@ -3530,11 +3611,11 @@ aes128Retire:
 	MOVD 208(RSP), R19
 	LDP 248(RSP), (R23, R24)
 	MOVD 240(RSP), R22
+	MOVD 8(RSP), R26
 	MOVD 24(R26), R26
 	B aes128Block
 
 aes192:
-	MOVD 8(RSP), R26
 	LDP 24(RSP), (R1, R2)
 	MOVD 16(RSP), R0
 	LDP 56(RSP), (R4, R5)
@@ -3551,7 +3632,6 @@ aes192:
 	MOVD 208(RSP), R19
 	LDP 248(RSP), (R23, R24)
 	MOVD 240(RSP), R22
-	MOVD 24(R26), R26
 	FMOVQ 16(R0), F0
 	FMOVQ 16(R3), F1
 	FMOVQ 16(R6), F2
@@ -3560,6 +3640,18 @@ aes192:
 	FMOVQ 16(R15), F5
 	FMOVQ 16(R19), F6
 	FMOVQ 16(R22), F7
+	MOVD ivs+32(FP), R26
+	CBZ R26, aes192Started
+	FMOVQ 0(R26), F0
+	FMOVQ 16(R26), F1
+	FMOVQ 32(R26), F2
+	FMOVQ 48(R26), F3
+	FMOVQ 64(R26), F4
+	FMOVQ 80(R26), F5
+	FMOVQ 96(R26), F6
+	FMOVQ 112(R26), F7
+
+aes192Started:
 	FMOVQ 32(R0), F16
 	FMOVQ 32(R3), F17
 	FMOVQ 32(R6), F18
@@ -3576,6 +3668,8 @@ aes192:
 	FMOVQ 48(R15), F29
 	FMOVQ 48(R19), F30
 	FMOVQ 48(R22), F31
+	MOVD 8(RSP), R26
+	MOVD 24(R26), R26
 
 aes192Block:
 	WORD $0x3cf96848 // ldr q8, [x2, x25]
@@ -3891,11 +3985,15 @@ aes192Block:
 	SUB R25, R2
 
 aes192Retire:
+	MOVD ivs+32(FP), R3
+	CBNZ R3, aes192Retired
 	MOVD 8(R0), R3
 	ADD R25, R3
 	FMOVQ -16(R3), F8
 	MOVD 0(R0), R3
 	FMOVQ F8, 16(R3)
+
+aes192Retired:
 	STP (R2, R2), 8(R0)
 	CMP R1, R0
 	BEQ done
@@ -3904,7 +4002,6 @@ aes192Retire:
 	CMP R25, R3
 	BEQ aes192Retire
 	MOVD R0, 8(RSP)
-	MOVD 8(RSP), R26
 	LDP 24(RSP), (R1, R2)
 	MOVD 16(RSP), R0
 	LDP 56(RSP), (R4, R5)
@@ -3921,11 +4018,11 @@ aes192Retire:
 	MOVD 208(RSP), R19
 	LDP 248(RSP), (R23, R24)
 	MOVD 240(RSP), R22
+	MOVD 8(RSP), R26
 	MOVD 24(R26), R26
 	B aes192Block
 
 aes256:
-	MOVD 8(RSP), R26
 	LDP 24(RSP), (R1, R2)
 	MOVD 16(RSP), R0
 	LDP 56(RSP), (R4, R5)
@@ -3942,7 +4039,6 @@ aes256:
 	MOVD 208(RSP), R19
 	LDP 248(RSP), (R23, R24)
 	MOVD 240(RSP), R22
-	MOVD 24(R26), R26
 	FMOVQ 16(R0), F0
 	FMOVQ 16(R3), F1
 	FMOVQ 16(R6), F2
@@ -3951,6 +4047,18 @@ aes256:
 	FMOVQ 16(R15), F5
 	FMOVQ 16(R19), F6
 	FMOVQ 16(R22), F7
+	MOVD ivs+32(FP), R26
+	CBZ R26, aes256Started
+	FMOVQ 0(R26), F0
+	FMOVQ 16(R26), F1
+	FMOVQ 32(R26), F2
+	FMOVQ 48(R26), F3
+	FMOVQ 64(R26), F4
+	FMOVQ 80(R26), F5
+	FMOVQ 96(R26), F6
+	FMOVQ 112(R26), F7
+
+aes256Started:
 	FMOVQ 32(R0), F16
 	FMOVQ 32(R3), F17
 	FMOVQ 32(R6), F18
@@ -3967,6 +4075,8 @@ aes256:
 	FMOVQ 48(R15), F29
 	FMOVQ 48(R19), F30
 	FMOVQ 48(R22), F31
+	MOVD 8(RSP), R26
+	MOVD 24(R26), R26
 
 aes256Block:
 	WORD $0x3cf96848 // ldr q8, [x2, x25]
@@ -4330,11 +4440,15 @@ aes256Block:
 	SUB R25, R2
 
 aes256Retire:
+	MOVD ivs+32(FP), R3
+	CBNZ R3, aes256Retired
 	MOVD 8(R0), R3
 	ADD R25, R3
 	FMOVQ -16(R3), F8
 	MOVD 0(R0), R3
 	FMOVQ F8, 16(R3)
+
+aes256Retired:
 	STP (R2, R2), 8(R0)
 	CMP R1, R0
 	BEQ done
@@ -4343,7 +4457,6 @@ aes256Retire:
 	CMP R25, R3
 	BEQ aes256Retire
 	MOVD R0, 8(RSP)
-	MOVD 8(RSP), R26
 	LDP 24(RSP), (R1, R2)
 	MOVD 16(RSP), R0
 	LDP 56(RSP), (R4, R5)
@@ -4360,6 +4473,7 @@ aes256Retire:
 	MOVD 208(RSP), R19
 	LDP 248(RSP), (R23, R24)
 	MOVD 240(RSP), R22
+	MOVD 8(RSP), R26
 	MOVD 24(R26), R26
 	B aes256Block
 

@@ -61,7 +61,7 @@ func EncryptMany(jobs []Job) {
 		}
 	}
 	if n := len(jobs); n > 1 && n <= window && (n-1)*len(jobs[0].Src) > fewBytes && uniform(jobs) {
-		batch{jobs: jobs}.encrypt(inOrder[:n])
+		batch{jobs: jobs}.encrypt(inOrder[:n], int(jobs[0].E.s.rounds))
 		return
 	}
 	total, longest := 0, 0
@@ -73,7 +73,7 @@ func EncryptMany(jobs []Job) {
 		longest = max(longest, len(j.Src))
 	}
 	if total-longest > fewBytes {
-		encryptWindows(jobs, total+len(jobs)*int(unsafe.Sizeof(Encrypter{})) > coldBytes)
+		encryptWindows(jobs, isCold(len(jobs), total))
 		return
 	}
 	for i := range jobs {
@@ -86,12 +86,14 @@ func EncryptMany(jobs []Job) {
 	}
 }
 
+func isCold(jobs, bytes int) bool { return bytes+jobs*int(unsafe.Sizeof(Encrypter{})) > coldBytes }
+
 func encryptWindows(jobs []Job, cold bool) {
 	for len(jobs) > 0 {
 		n := min(len(jobs), window)
-		b := batch{jobs[:n], cold}
+		b := batch{jobs: jobs[:n], cold: cold}
 		if uniform(b.jobs) {
-			b.encrypt(inOrder[:n])
+			b.encrypt(inOrder[:n], int(jobs[0].E.s.rounds))
 		} else {
 			b.encryptSorted()
 		}
@@ -103,14 +105,15 @@ func encryptWindows(jobs []Job, cold bool) {
 type batch struct {
 	jobs []Job
 	cold bool
+	ivs  *[BlockSize]byte // the first of one for each job, or nil if the streams continue
 }
 
 func (b batch) length(i uint8) int { return len(b.jobs[i].Src) }
 
-// encrypt does the jobs that order lists. They have one key size, distinct
-// Encrypters and descending lengths.
-func (b batch) encrypt(order []uint8) {
-	rounds := int(b.jobs[order[0]].E.s.rounds)
+// encrypt does the jobs that order lists. They have one key size, descending
+// lengths and, unless they have IVs of their own, distinct Encrypters.
+// If rounds is 0, they go one by one.
+func (b batch) encrypt(order []uint8, rounds int) {
 	if rounds == 0 {
 		for _, i := range order {
 			b.finishAlone(i, 0)
@@ -158,6 +161,7 @@ func (b batch) roomInCache(order []uint8) int {
 // Each call of encryptLanes encrypts bytes from up to to of every job, or up
 // to its end if that comes first. All jobs must be longer than from, and the
 // span at most maxSpan. The stack check in the kernel lets the scheduler in.
+// Given IVs, it starts each lane from its own, and changes no Encrypter.
 func (b batch) encryptTogether(order []uint8, rounds int) {
 	longest := b.length(order[0])
 	for from := 0; from < longest; {
@@ -176,12 +180,21 @@ func (b batch) encryptTogether(order []uint8, rounds int) {
 		if end := b.length(order[narrower]); end <= to-narrowingGain {
 			to = end
 		}
-		encryptLanes(&b.jobs[0], order, rounds, from, to)
+		if b.ivs == nil {
+			encryptLanes(&b.jobs[0], order, nil, rounds, from, to)
+		} else {
+			b.encryptLanesFromIVs(order, rounds, from, to)
+		}
 		from = to
 	}
 }
 
 func (b batch) finishAlone(i uint8, from int) {
 	j := &b.jobs[i]
-	j.E.CryptBlocks(j.Dst[from:], j.Src[from:])
+	if b.ivs == nil {
+		j.E.CryptBlocks(j.Dst[from:], j.Src[from:])
+		return
+	}
+	iv := *b.chainingValue(i, from)
+	j.E.s.encrypt(&iv, j.Dst[from:], j.Src[from:])
 }

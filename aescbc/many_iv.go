@@ -1,5 +1,7 @@
 package aescbc
 
+import "github.com/hotpath/hotpath/internal/race"
+
 // EncryptManyIV encrypts each job as a message of its own, starting from ivs[i].
 // It takes only the key from a job's Encrypter and changes none, so jobs and
 // goroutines may share one. In all else it is like [EncryptMany], and it also
@@ -17,9 +19,9 @@ func EncryptManyIV(jobs []Job, ivs [][BlockSize]byte) {
 		total += len(j.Src)
 		longest = max(longest, len(j.Src))
 	}
-	// Copying the keys takes as long as encrypting a few blocks.
-	if total-longest > 4*fewBytes {
-		forkAndEncrypt(jobs, ivs)
+	// Clearing the space to sort in takes as long as encrypting a few blocks.
+	if total-longest > 2*fewBytes {
+		encryptWindowsFromIVs(jobs, ivs, isCold(len(jobs), total))
 		return
 	}
 	for i := range jobs {
@@ -28,11 +30,9 @@ func EncryptManyIV(jobs []Job, ivs [][BlockSize]byte) {
 	}
 }
 
-func forkAndEncrypt(jobs []Job, ivs [][BlockSize]byte) {
+func encryptWindowsFromIVs(jobs []Job, ivs [][BlockSize]byte, cold bool) {
 	var ranks [window]rank
-	var sorted, spare [window]uint8
-	var streams [groupSize]Encrypter
-	var forks [groupSize]Job
+	var order, spare [window]uint8
 	for len(jobs) > 0 {
 		n := min(len(jobs), window)
 		var varying rank
@@ -40,56 +40,30 @@ func forkAndEncrypt(jobs []Job, ivs [][BlockSize]byte) {
 			ranks[i] = rankOf(jobs[i].E.s.rounds, len(jobs[i].Src))
 			varying |= ranks[i] ^ ranks[0]
 		}
-		sorted = inOrder
-		for order := radixSort(sorted[:n], spare[:n], &ranks, varying); len(order) > 0; {
-			together := runLength(order[:min(len(order), groupSize)], ranks[:])
-			for lane, i := range order[:together] {
-				streams[lane].s.fork(&jobs[i].E.s, &ivs[i])
-				forks[lane].E, forks[lane].Dst, forks[lane].Src = &streams[lane], jobs[i].Dst, jobs[i].Src
-			}
-			encryptForks(forks[:together])
-			order = order[together:]
-		}
+		order = inOrder
+		batch{jobs[:n], cold, &ivs[0]}.encryptRuns(radixSort(order[:n], spare[:n], &ranks, varying), ranks[:n])
 		jobs, ivs = jobs[n:], ivs[n:]
 	}
-	erase(streams[:])
 }
 
-// encryptForks does jobs whose Encrypters are forks with keys of one size, longest first.
-func encryptForks(jobs []Job) {
-	rounds := jobs[0].E.s.rounds // 0 if the standard library holds any key
-	for i := range jobs {
-		j := &jobs[i]
-		j.E.s.tellRaceDetector(&j.E.s.iv, j.Dst, j.Src)
-		rounds &= j.E.s.rounds
+// laneIVs has a chaining value for each lane of the widest kernel.
+type laneIVs [32][BlockSize]byte
+
+func (b batch) encryptLanesFromIVs(order []uint8, rounds, from, to int) {
+	var ivs laneIVs
+	for lane, i := range order {
+		ivs[lane%len(ivs)] = *b.chainingValue(i, from)
+		if j := &b.jobs[i]; race.Enabled {
+			j.E.s.tellRaceDetector(&ivs[lane], j.Dst, j.Src)
+		}
 	}
-	if rounds != 0 {
-		batch{jobs: jobs}.encrypt(inOrder[:len(jobs)])
-		return
-	}
-	for _, j := range jobs {
-		j.E.CryptBlocks(j.Dst, j.Src)
-	}
+	encryptLanes(&b.jobs[0], order, &ivs, rounds, from, to)
 }
 
-// fork makes s a stream with the key of shared and that IV. Lane kernels write
-// to their streams, so they cannot take a key that others may be using.
-func (s *stream) fork(shared *stream, iv *[BlockSize]byte) {
-	s.std, s.rounds, s.iv = shared.std, shared.rounds, *iv
-	// One by one, the copies are inline.
-	to, from := &s.keys, &shared.keys
-	to[0] = from[0]
-	to[1] = from[1]
-	to[2] = from[2]
-	to[3] = from[3]
-	to[4] = from[4]
-	to[5] = from[5]
-	to[6] = from[6]
-	to[7] = from[7]
-	to[8] = from[8]
-	to[9] = from[9]
-	to[10] = from[10]
-	if s.rounds > 10 {
-		copy(to[11:], from[11:])
+// chainingValue returns what precedes byte from of a job with an IV of its own.
+func (b batch) chainingValue(i uint8, from int) *[BlockSize]byte {
+	if from == 0 {
+		return at[[BlockSize]byte](&b.ivs[0], int(i)*BlockSize)
 	}
+	return (*[BlockSize]byte)(b.jobs[i].Dst[from-BlockSize:])
 }

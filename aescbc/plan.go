@@ -110,7 +110,7 @@ func (b batch) rank(ranks []rank) (varying rank) {
 func (b batch) encryptRuns(order []uint8, ranks []rank) {
 	for len(order) > 0 {
 		n := runLength(order, ranks)
-		b.encrypt(order[:n])
+		b.encrypt(order[:n], int(b.jobs[order[0]].E.s.rounds))
 		order = order[n:]
 	}
 }

@@ -26,9 +26,12 @@ const (
 
 // The layout of aescbc's types, which the generated layout.go asserts.
 const (
-	streamIV   = 16
-	streamKeys = streamIV + blockSize
-	streamSize = streamKeys + 15*blockSize
+	sliceLen, sliceCap = 8, 16
+
+	streamRounds = 8
+	streamIV     = 16
+	streamKeys   = streamIV + blockSize
+	streamSize   = streamKeys + 15*blockSize
 
 	jobEncrypter = 0
 	jobDst       = 8
@@ -110,7 +113,7 @@ func streamFunc(name, verb string) emit.Func {
 func lanesFunc(lanes int, suffix string) emit.Func {
 	return emit.Func{
 		Name:      fmt.Sprintf("encrypt%d%s", lanes, suffix),
-		Signature: "func(jobs *Job, order []uint8, rounds int, from int, to int)",
+		Signature: "func(jobs *Job, order []uint8, ivs *laneIVs, rounds int, from int, to int)",
 		Doc:       fmt.Sprintf("is encryptLanes for 1 to %d jobs.", lanes),
 	}
 }
@@ -132,6 +135,7 @@ func layoutFile() emit.File {
 		value      int
 	}{
 		{"Offsetof(Encrypter{}.s)", 0},
+		{"Offsetof(stream{}.rounds)", streamRounds},
 		{"Offsetof(stream{}.iv)", streamIV},
 		{"Offsetof(stream{}.keys)", streamKeys},
 		{"Sizeof(stream{})", streamSize},

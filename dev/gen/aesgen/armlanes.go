@@ -41,16 +41,23 @@ func (k armLanes) sink() int { return armTable + k.lanes*laneSize }
 func (a arm) encryptLanes(lanes int) {
 	k := armLanes{a, lanes}
 	const rounds a64.R = 0
-	a.Begin(lanesFunc(lanes, "ARMv8"), k.sink()+maxSpan, 56)
-	a.Op("MOVD", "from+40(FP)", armOffset)
+	a.Begin(lanesFunc(lanes, "ARMv8"), k.sink()+maxSpan, 64)
+	a.Op("MOVD", "from+48(FP)", armOffset)
 	k.fillTable()
-	a.Op("MOVD", "rounds+32(FP)", rounds)
+	a.Op("MOVD", "rounds+40(FP)", rounds)
 	a.eachKeySize(rounds, func(rounds int, label func(string) string) {
 		k.loadPointers()
 		for lane := range lanes {
 			a.load(armPointer(lane, laneStream).At(streamIV), a64.V(lane))
 		}
+		a.Op("MOVD", "ivs+32(FP)", armEnd)
+		a.Op("CBZ", armEnd, label("Started"))
+		for lane := range lanes {
+			a.load(armEnd.At(lane*blockSize), a64.V(lane))
+		}
+		a.Label(label("Started"))
 		resident := k.loadResidentKeys(rounds)
+		k.loadEnd()
 		a.Label(label("Block"))
 		k.encryptBlock(rounds, resident)
 		a.Op("ADD", a64.Imm(blockSize), armOffset)
@@ -58,6 +65,7 @@ func (a arm) encryptLanes(lanes int) {
 		a.Op("BLO", label("Block"))
 		k.retire(label)
 		k.loadPointers()
+		k.loadEnd()
 		a.Op("B", label("Block"))
 	})
 	a.Label("done")
@@ -69,7 +77,7 @@ func (k armLanes) fillTable() {
 	k.Op("MOVD", "jobs+0(FP)", jobs)
 	k.Op("MOVD", "order_base+8(FP)", order)
 	k.Op("MOVD", "order_len+16(FP)", count)
-	k.Op("MOVD", "to+48(FP)", to)
+	k.Op("MOVD", "to+56(FP)", to)
 	k.Op("MOVD", a64.Imm(jobSize), size)
 	k.Op("MOVD", frameAddress(armTable), entry)
 	k.Label("liveLane")
@@ -100,12 +108,15 @@ func (k armLanes) fillTable() {
 }
 
 func (k armLanes) loadPointers() {
-	k.Op("MOVD", frameAt(armLastLive), armEnd)
 	for lane := range k.lanes {
 		entry := armTable + lane*laneSize
 		k.Op("LDP", frameAt(entry+laneDst), a64.Pair(armPointer(lane, laneDst), armPointer(lane, laneSrc)))
 		k.Op("MOVD", frameAt(entry+laneStream), armPointer(lane, laneStream))
 	}
+}
+
+func (k armLanes) loadEnd() {
+	k.Op("MOVD", frameAt(armLastLive), armEnd)
 	k.Op("MOVD", armEnd.At(laneEnd), armEnd)
 }
 
@@ -175,11 +186,14 @@ func (k armLanes) retire(label func(string) string) {
 	k.Op("MOVD", frameAddress(k.sink()), sink)
 	k.Op("SUB", armOffset, sink)
 	k.Label(label("Retire"))
+	k.Op("MOVD", "ivs+32(FP)", pointer)
+	k.Op("CBNZ", pointer, label("Retired"))
 	k.Op("MOVD", entry.At(laneDst), pointer)
 	k.Op("ADD", armOffset, pointer)
 	k.load(pointer.At(-blockSize), iv)
 	k.Op("MOVD", entry.At(laneStream), pointer)
 	k.store(iv, pointer.At(streamIV))
+	k.Label(label("Retired"))
 	k.Op("STP", a64.Pair(sink, sink), entry.At(laneDst))
 	k.Op("CMP", table, entry)
 	k.Op("BEQ", "done")

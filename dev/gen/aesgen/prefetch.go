@@ -5,6 +5,7 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 
 	"github.com/hotpath/hotpath/dev/gen/a64"
+	"github.com/hotpath/hotpath/dev/gen/x86"
 )
 
 // prefetchJobs asks for these parts of a stream, whose first line the checks
@@ -83,20 +84,39 @@ func (a arm) prefetchJobs() {
 
 func (v vectors) prefetchMessages() {
 	v.Begin(prefetchMessagesFunc)
-	msgs, order, count, keyOffset := reg.RSI, reg.RDI, reg.RCX, reg.R8
-	msg, p, step, line := reg.RBX, reg.RAX, reg.RDX, reg.R9
-	v.Load(v.Param("msgs"), msgs)
-	v.Load(v.Param("order").Base(), order)
-	v.Load(v.Param("order").Len(), count)
-	v.Load(v.Param("keyOffset"), keyOffset)
-	v.MOVQ(imm(cacheLine), line)
+	next := MessagePrefetcher(v.Asm)
 	v.Label("message")
+	next("done")
+	v.JMP(label("message"))
+	v.Label("done")
+	v.RET()
+}
+
+// MessagePrefetcher loads the parameters msgs, order and keyOffset of the current
+// function. Its result emits the prefetch of one more message, or a jump to done
+// if none is left. The two use BX, R8, R11, R12, R14 and R15.
+func MessagePrefetcher(a *x86.Asm) (next func(done string)) {
+	order, count := reg.R14, reg.R15
+	a.Load(a.Param("order").Base(), order)
+	a.Load(a.Param("order").Len(), count)
+	return func(done string) {
+		a.TESTQ(count, count)
+		a.JE(label(done))
+		prefetchMessage(a, order)
+		a.INCQ(order)
+		a.DECQ(count)
+	}
+}
+
+func prefetchMessage(v *x86.Asm, order reg.Register) {
+	msg, p, step, line := reg.RBX, reg.R8, reg.R11, reg.R12
 	v.MOVBQZX(at(order, 0), msg)
 	v.IMUL3Q(imm(messageSize), msg, msg)
-	v.ADDQ(msgs, msg)
-	v.MOVQ(at(msg, messageKey), p)
+	v.ADDQ(v.Load(v.Param("msgs"), p), msg)
+	v.Load(v.Param("keyOffset"), p)
+	v.ADDQ(at(msg, messageKey), p)
 	for i := range keyLines {
-		v.PREFETCHT1(indexed(p, keyOffset, i*cacheLine))
+		v.PREFETCHT1(at(p, i*cacheLine))
 	}
 	for _, field := range []int{messageNonce, messageAdditionalData} {
 		// A prefetch of nil costs a walk of the page tables.
@@ -105,15 +125,16 @@ func (v vectors) prefetchMessages() {
 		v.CMOVQEQ(msg, p)
 		v.PREFETCHT1(at(p, 0))
 	}
-	v.MOVQ(at(msg, messageSrc+8), step)
+	v.MOVQ(at(msg, messageSrc+sliceLen), step)
 	v.SHRQ(operand.U8(2), step)
 	v.ADDQ(imm(leastStep), step)
+	v.MOVQ(imm(cacheLine), line)
 	v.CMPQ(step, line)
 	v.CMOVQGT(line, step)
 	for _, field := range []int{messageSrc, messageDst} {
 		v.MOVQ(at(msg, field), p)
 		if field == messageDst {
-			v.ADDQ(at(msg, field+8), p)
+			v.ADDQ(at(msg, field+sliceLen), p)
 		}
 		for range 2 {
 			v.PREFETCHT1(at(p, 0))
@@ -121,10 +142,6 @@ func (v vectors) prefetchMessages() {
 			v.LEAQ(operand.Mem{Base: p, Index: step, Scale: 2}, p)
 		}
 	}
-	v.INCQ(order)
-	v.DECQ(count)
-	v.JNE(label("message"))
-	v.RET()
 }
 
 func (a arm) prefetchMessages() {
@@ -150,7 +167,7 @@ func (a arm) prefetchMessages() {
 		a.Op("CSEL", "EQ", msg, p, p)
 		a.Op("PRFM", p.At(0), "PLDL2KEEP")
 	}
-	a.Op("MOVD", msg.At(messageSrc+8), step)
+	a.Op("MOVD", msg.At(messageSrc+sliceLen), step)
 	a.Op("LSR", a64.Imm(2), step)
 	a.Op("ADD", a64.Imm(leastStep), step)
 	a.Op("CMP", line, step)

@@ -32,6 +32,7 @@ func amd64Files() []emit.File {
 		v.encryptLanes(4)
 		v.encryptLanes(8)
 	}
+	vaes512.openMessages()
 	aesni.prefetchJobs()
 	aesni.prefetchMessages()
 	return a.Files("aescbc/kernels")

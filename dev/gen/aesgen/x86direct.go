@@ -32,6 +32,7 @@ func (v vectors) encryptDirect(lanes int) {
 			}
 		}
 	}
+	k.takeIVs()
 	k.beginStretch()
 	k.holdPointers()
 	k.encryptBlocks()

@@ -27,6 +27,7 @@ func (v vectors) encryptLanes(groups int) {
 	k.assignResidentKeys()
 	k.fillTable()
 	k.gatherKeys()
+	k.takeIVs()
 	k.beginStretch()
 	k.encryptLines()
 	k.encryptBlocks()

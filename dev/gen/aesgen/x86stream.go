@@ -148,15 +148,7 @@ func (v vectors) decryptStep(args streamArgs, name string, count int) {
 		v.VALIGNQ(operand.U8(6), carry, states[0], carry)
 	}
 	apply(v.xor, args.topKey)
-	v.CMPQ(args.rounds, imm(12))
-	v.JB(label(name + "Round9"))
-	v.JE(label(name + "Round11"))
-	for r := 13; r > 0; r-- {
-		if r == 11 || r == 9 {
-			v.Label(numbered(name+"Round", r))
-		}
-		round(r)
-	}
+	v.decryptRounds(args.rounds, name, round)
 	apply(v.decryptLast, at(args.s, roundKey(0)))
 
 	v.xor(carry, states[0])
@@ -166,5 +158,18 @@ func (v vectors) decryptStep(args streamArgs, name string, count int) {
 	v.broadcast(at(args.src, count*v.size()-blockSize), carry)
 	for i, state := range states {
 		v.move(state, at(args.dst, i*v.size()))
+	}
+}
+
+// decryptRounds emits the rounds between the first key and the last, and enters them by the key's size.
+func (v vectors) decryptRounds(rounds reg.Register, name string, round func(r int)) {
+	v.CMPQ(rounds, imm(12))
+	v.JB(label(name + "Round9"))
+	v.JE(label(name + "Round11"))
+	for r := 13; r > 0; r-- {
+		if r == 11 || r == 9 {
+			v.Label(numbered(name+"Round", r))
+		}
+		round(r)
 	}
 }

@@ -122,6 +122,22 @@ func (k *laneTable) assignResidentKeys() {
 	}
 }
 
+// takeIVs replaces the states, if the caller gave IVs.
+func (k *laneTable) takeIVs() {
+	k.testIVs(k.JE, "started")
+	for g, state := range k.states {
+		k.move(at(pointerReg, g*k.size()), state)
+	}
+	k.Label("started")
+}
+
+// testIVs loads the IVs' address into pointerReg, and jumps on its comparison with nil.
+func (k *laneTable) testIVs(jump func(operand.Op), to string) {
+	k.Load(k.Param("ivs"), pointerReg)
+	k.TESTQ(pointerReg, pointerReg)
+	jump(label(to))
+}
+
 // beginStretch keeps shortestEnd within this call's span.
 func (k *laneTable) beginStretch() {
 	k.Label("stretch")
@@ -147,10 +163,12 @@ func (k *laneTable) retire() {
 	k.LEAQ(k.field(0, 0), table)
 	k.Load(k.Param("to"), to)
 	k.CMPQ(offsetReg, to)
-	k.JE(label("retireAll"))
+	k.JE(label("spanDone"))
 	k.loadSink(sink)
 	k.Label("retire")
+	k.testIVs(k.JNE, "retired")
 	k.saveIV(lastLive)
+	k.Label("retired")
 	k.MOVQ(sink, at(lastLive, laneSrc))
 	k.MOVQ(sink, at(lastLive, laneDst))
 	k.SUBQ(imm(laneSize), lastLive)
@@ -160,6 +178,8 @@ func (k *laneTable) retire() {
 	k.JE(label("retire"))
 	k.JMP(label("stretch"))
 
+	k.Label("spanDone")
+	k.testIVs(k.JNE, "done")
 	k.Label("retireAll")
 	k.saveIV(table)
 	k.ADDQ(imm(laneSize), table)

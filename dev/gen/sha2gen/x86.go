@@ -148,19 +148,22 @@ func newX86Lanes(vec x86.Vector) *x86Lanes {
 	}}
 }
 
-// x86Rounds emits all rounds, and calls between after each of the last 16. It
-// loops, because so many in a row would overflow the cache of decoded instructions.
-func (v variant) x86Rounds(k *x86Lanes, between func()) {
+// x86Rounds emits all rounds. It calls before ahead of every 16, and between after
+// each of the last 16. It loops, because so many in a row would overflow the cache
+// of decoded instructions.
+func (v variant) x86Rounds(k *x86Lanes, before, between func()) {
 	passes := reg.R10L
 	k.LEAQ(v.x86Constants(k.Vector), k.constants.Base)
 	k.MOVL(operand.U32(v.rounds/16-1), passes)
 	k.Label("rounds")
+	before()
 	for i := range 16 {
 		v.scheduledRound(k, i)
 	}
 	k.ADDQ(operand.U32(v.blockSize()), k.constants.Base)
 	k.DECL(passes)
 	k.JNZ(operand.LabelRef("rounds"))
+	before()
 	for i := range 16 {
 		v.round(k, i)
 		between()
@@ -178,7 +181,7 @@ func (v variant) x86Lanes(vec x86.Vector) dispatch.Kernel {
 		} else {
 			vec.Xor(k.regs[1], k.regs[2], k.carried(1))
 		}
-		v.x86Rounds(k, k.Deal)
+		v.x86Rounds(k, func() {}, k.Deal)
 		k.AddStates()
 	})
 }

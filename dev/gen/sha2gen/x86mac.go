@@ -6,11 +6,12 @@ import (
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
+	"github.com/hotpath/hotpath/dev/gen/aesgen"
 	"github.com/hotpath/hotpath/dev/gen/emit"
 	"github.com/hotpath/hotpath/dev/gen/x86"
 )
 
-// The 8-byte words of aescbc's macJob, which mac_amd64.go asserts.
+// The 8-byte words of aescbc's macJob, which aead_amd64.go asserts.
 const (
 	jobKey = iota
 	jobAdditionalData
@@ -24,7 +25,7 @@ const (
 
 // The MAC's input has four parts: the additional data, the nonce, the
 // ciphertext, and the job's tail, which is the data's length and then 0x80.
-const macParts, nonceSize, tailSize = 4, 16, 9
+const macParts, partCrypt, nonceSize, tailSize = 4, 2, 16, 9
 
 // The slots of an x86MAC's frame. Those of 8-byte words come in pairs, for 16 lanes.
 const (
@@ -62,8 +63,10 @@ func (v variant) x86MACFiles() []emit.File {
 	vec := x86.Vector{Asm: a, Bytes: 64, Word: 4, AVX512: true}
 	a.Begin(emit.Func{
 		Name:      "hmac16AVX512",
-		Signature: "func(jobs *macJob, blocks int)",
-		Doc:       "replaces the tails of 16 jobs with their tags. The longest input has that\nmany blocks, with its padding.",
+		Signature: "func(jobs *macJob, blocks int, cryptFrom int, cryptTo int, msgs *Message, order []uint8, keyOffset int)",
+		Doc: "replaces the tails of 16 jobs with their tags. The longest input has that many\n" +
+			"blocks, with its padding, and from cryptFrom up to cryptTo all inputs are ciphertext.\n" +
+			"Meanwhile it does the work of prefetchMessages, for at most four in each block.",
 	})
 	k := &x86MAC{x86Lanes: *newX86Lanes(vec), variant: v, wide: vec, slot: vec.AlignedFrame(reg.RDI, macSlots)}
 	k.wide.Word = 8
@@ -73,11 +76,17 @@ func (v variant) x86MACFiles() []emit.File {
 	a.XORQ(macOffset, macOffset)
 	k.measureParts()
 	k.loadKeys(0)
+	prefetch, sites := aesgen.MessagePrefetcher(a), 0
 
 	a.Label("block")
-	k.assembleBlock()
+	k.loadBlock()
 	a.Label("compress")
-	v.x86Rounds(&k.x86Lanes, func() {})
+	// The rounds leave the scalar and load units idle, and give each miss time to end.
+	v.x86Rounds(&k.x86Lanes, func() {
+		sites++
+		prefetch(fmt.Sprint("prefetched", sites))
+		a.Label(fmt.Sprint("prefetched", sites))
+	}, func() {})
 	for i, r := range k.regs[:8] {
 		old := k.temps[0]
 		k.Move(k.slot(slotState+i), old)
@@ -163,8 +172,42 @@ func (k *x86MAC) loadKeys(outer int) {
 	})
 }
 
-// assembleBlock sets the message registers to each lane's block at the offset.
-func (k *x86MAC) assembleBlock() {
+// loadBlock sets the message registers to each lane's block at the offset.
+func (k *x86MAC) loadBlock() {
+	rows := k.regs[16:]
+	transpose := func(row x86.Row) {
+		k.Gather(row, k.blockSize(), k.Registers()[8:], func(word int, r reg.VecPhysical) {
+			k.SwapBytes(r, r)
+			k.Move(r, k.slot(slotMessage+word))
+		})
+	}
+	k.CMPQ(macOffset, k.Load(k.Param("cryptFrom"), macPointer))
+	k.JL(operand.LabelRef("assemble"))
+	k.SUBQ(operand.U8(k.blockSize()), k.Load(k.Param("cryptTo"), macPointer))
+	k.CMPQ(macOffset, macPointer)
+	k.JG(operand.LabelRef("assemble"))
+	transpose(func(lane int) operand.Mem {
+		k.MOVQ(k.slot(slotBases+2*partCrypt).Offset(8*lane), macPointer)
+		return operand.Mem{Base: macPointer, Index: macOffset, Scale: 1}
+	})
+	k.JMP(operand.LabelRef("loaded"))
+	k.Label("assemble")
+	k.assembleRows()
+	transpose(func(lane int) operand.Mem { return k.slot(slotRows + lane) })
+	k.Label("loaded")
+	for word, r := range rows {
+		k.Move(k.slot(slotMessage+word), r)
+	}
+	const equal, lessOrEqual = operand.U8(0), operand.U8(2)
+	offset := k.regs[8]
+	k.VPBROADCASTD(macOffset.As32(), offset)
+	k.VPCMPD(equal, k.slot(slotLastOffset), offset, reg.K1)
+	k.VMOVDQU32(k.slot(slotBits), reg.K1, rows[15])
+	k.VPCMPD(lessOrEqual, k.slot(slotLastOffset), offset, macLive)
+}
+
+// assembleRows puts each lane's block together from the parts that reach into it.
+func (k *x86MAC) assembleRows() {
 	w, rows := k.wide, k.regs[16:]
 	offset, zero, ones, safe, from, to := k.regs[8], k.regs[9], k.regs[10], k.regs[11], k.regs[12], k.regs[13]
 	w.VPBROADCASTQ(macOffset, offset)
@@ -181,6 +224,8 @@ func (k *x86MAC) assembleBlock() {
 		w.VPMAXSQ(zero, dst, dst)
 		w.VPSLLVQ(dst, ones, dst)
 	}
+	k.CMPQ(macOffset, k.Load(k.Param("cryptFrom"), macPointer))
+	k.JGE(operand.LabelRef(fmt.Sprint("merged", partCrypt-1)))
 	for part := range macParts {
 		present := []reg.Register{reg.K1, reg.K2}
 		for half := range 2 {
@@ -205,19 +250,8 @@ func (k *x86MAC) assembleBlock() {
 		w.Label(merged)
 	}
 	for lane, r := range rows {
-		k.SwapBytes(r, r)
 		k.Move(r, k.slot(slotRows+lane))
 	}
-	k.Gather(func(lane int) operand.Mem { return k.slot(slotRows + lane) }, k.blockSize(), k.Registers()[8:],
-		func(word int, r reg.VecPhysical) { k.Move(r, k.slot(slotMessage+word)) })
-	for word, r := range rows {
-		k.Move(k.slot(slotMessage+word), r)
-	}
-	const equal, lessOrEqual = operand.U8(0), operand.U8(2)
-	k.VPBROADCASTD(macOffset.As32(), offset)
-	k.VPCMPD(equal, k.slot(slotLastOffset), offset, reg.K1)
-	k.VMOVDQU32(k.slot(slotBits), reg.K1, rows[15])
-	k.VPCMPD(lessOrEqual, k.slot(slotLastOffset), offset, macLive)
 }
 
 // startOuter makes the inner hash, padded, the block that follows the outer key.

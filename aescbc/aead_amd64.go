@@ -28,10 +28,12 @@ func runWholeMACs(jobs []macJob, dir direction, coming *prefetcher) []macJob {
 	const width, least = 16, 9
 	for cpu.AVX512 && len(jobs) >= least {
 		n, all := min(len(jobs), width), (*[width]macJob)(jobs[:width])
-		longest := 0
+		longest, cryptFrom, cryptTo := 0, 0, lanes.MaxStep*block256
 		for i := range all[:n] {
 			j := &all[i]
-			longest = max(longest, min(j.sizes.additionalData, 1<<30)+min(j.sizes.crypt, 1<<30))
+			start := j.sizes.additionalData + BlockSize
+			end := start + j.sizes.crypt
+			longest, cryptFrom, cryptTo = max(longest, end), max(cryptFrom, start), min(cryptTo, end)
 			j.tail[0], j.tail[1] = bits.ReverseBytes64(8*uint64(j.sizes.additionalData)), 0x80
 			if race.Enabled {
 				race.ReadValue(&j.key.mac)
@@ -40,15 +42,16 @@ func runWholeMACs(jobs []macJob, dir direction, coming *prefetcher) []macJob {
 				race.Read(unsafe.Slice(j.crypt, j.sizes.crypt))
 			}
 		}
-		blocks := (longest + BlockSize + 8 + leastPadding256 + block256 - 1) / block256
+		blocks := (longest + 8 + leastPadding256 + block256 - 1) / block256
 		if blocks > lanes.MaxStep {
 			break
 		}
 		for idle := n; idle < width; idle++ {
 			all[idle] = all[0]
 		}
-		coming.askFor(n)
-		hmac16AVX512(&all[0], blocks)
+		meanwhile := min(n, 4*(blocks+1))
+		coming.askFor(n - meanwhile)
+		hmac16AVX512(&all[0], blocks, cryptFrom, cryptTo, &coming.msgs[0], coming.take(meanwhile), int(coming.keyOffset))
 		for i := range all[:n] {
 			j := &all[i]
 			if tag := at[[2]uint64](j.crypt, j.sizes.crypt); dir == encrypting {
@@ -61,4 +64,18 @@ func runWholeMACs(jobs []macJob, dir direction, coming *prefetcher) []macJob {
 		jobs = jobs[n:]
 	}
 	return jobs
+}
+
+// openWhole opens those genuine messages of one suite that a kernel can do from
+// start to end. It returns the rest, in order's memory.
+func openWhole(msgs []Message, order []uint8) []uint8 {
+	if !cpu.VAES512 || race.Enabled || len(order) == 0 || msgs[order[0]].Key.dec.rounds == 0 {
+		return order
+	}
+	rest := order[:0]
+	left := openVAES512(&msgs[0], order, int(unsafe.Offsetof(AEAD{}.dec)), int(msgs[order[0]].Key.dec.rounds))
+	for ; left != 0; left &= left - 1 {
+		rest = append(rest, order[bits.TrailingZeros32(left)])
+	}
+	return rest
 }
