@@ -88,11 +88,14 @@ func BenchmarkAEAD(b *testing.B) {
 }
 
 func BenchmarkMessages(b *testing.B) {
-	for _, size := range []int{120, 1024} {
-		r := kerneltest.NewRand(1)
-		samples := newSamples(r, 128, always(16), func() (int, int) { return size, 8 })
+	for _, shape := range [][2]int{{128, 120}, {128, 1024}, {100_000, 120}} {
+		r, count, size := kerneltest.NewRand(1), shape[0], shape[1]
+		samples := make([]sample, count)
+		for i := range samples {
+			samples[i] = newSamples(r, 1, always(16), func() (int, int) { return size, 8 })[0]
+		}
 		for _, dir := range []direction{encrypting, decrypting} {
-			b.Run(fmt.Sprintf("%v/128x%d", dir, size), func(b *testing.B) {
+			b.Run(fmt.Sprintf("%v/%dx%d", dir, count, size), func(b *testing.B) {
 				msgs := make([]Message, len(samples))
 				for i, s := range samples {
 					msgs[i] = Message{s.key, make([]byte, len(s.sealed)), s.nonce, s.sealed, s.ad, nil}
@@ -100,7 +103,8 @@ func BenchmarkMessages(b *testing.B) {
 						msgs[i].Src = msgs[i].Dst[:size]
 					}
 				}
-				b.SetBytes(int64(len(msgs) * size))
+				r.Shuffle(count, func(i, j int) { msgs[i], msgs[j] = msgs[j], msgs[i] })
+				b.SetBytes(int64(count * size))
 				for b.Loop() {
 					for i := range msgs {
 						msgs[i].Dst = msgs[i].Dst[:0]

@@ -2,8 +2,7 @@
 
 package aescbc
 
-// Without kernels no stream has rounds, so nothing here is called but
-// prefetchMessages.
+// Without kernels no stream has rounds, so nothing here is called but to prefetch.
 
 const maxSpan = 0
 
@@ -13,5 +12,5 @@ func encryptBlocks(*stream, *[BlockSize]byte, *byte, *byte, int) { panic("unreac
 func decryptBlocks(*stream, *[BlockSize]byte, *byte, *byte, int) { panic("unreachable") }
 func maxLanes() int                                              { panic("unreachable") }
 func encryptLanes(*Job, []uint8, *laneIVs, int, int, int)        { panic("unreachable") }
-func prefetchJobs(*Job, []uint8)                                 { panic("unreachable") }
+func prefetchJobs(*Job, []uint8)                                 {}
 func prefetchMessages(*Message, []uint8, int)                    {}

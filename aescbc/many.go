@@ -91,7 +91,8 @@ func isCold(jobs, bytes int) bool { return bytes+jobs*int(unsafe.Sizeof(Encrypte
 func encryptWindows(jobs []Job, cold bool) {
 	for len(jobs) > 0 {
 		n := min(len(jobs), window)
-		b := batch{jobs: jobs[:n], cold: cold}
+		b := batch{jobs: jobs[:n]}
+		b.prefetchIf(cold)
 		if uniform(b.jobs) {
 			b.encrypt(inOrder[:n], int(jobs[0].E.s.rounds))
 		} else {
@@ -104,8 +105,15 @@ func encryptWindows(jobs []Job, cold bool) {
 // A batch is one window of checked jobs.
 type batch struct {
 	jobs []Job
-	cold bool
 	ivs  *[BlockSize]byte // the first of one for each job, or nil if the streams continue
+}
+
+// prefetchIf asks for the whole window before anything waits for a part of it,
+// so that as many misses as possible overlap.
+func (b batch) prefetchIf(cold bool) {
+	if cold {
+		prefetchJobs(&b.jobs[0], inOrder[:len(b.jobs)])
+	}
 }
 
 func (b batch) length(i uint8) int { return len(b.jobs[i].Src) }
@@ -120,17 +128,13 @@ func (b batch) encrypt(order []uint8, rounds int) {
 		}
 		return
 	}
-	for prefetched := 0; len(order) > 0; {
+	for len(order) > 0 {
 		n := min(len(order), maxLanes())
 		if n > cacheWays {
 			n = min(n, b.roomInCache(order[:n]))
 		}
-		if ahead := min(len(order), 2*n); b.cold && ahead > prefetched {
-			prefetchJobs(&b.jobs[0], order[prefetched:ahead])
-			prefetched = ahead
-		}
 		b.encryptTogether(order[:n], rounds)
-		order, prefetched = order[n:], prefetched-n
+		order = order[n:]
 	}
 }
 

@@ -35,13 +35,15 @@ func encryptWindowsFromIVs(jobs []Job, ivs [][BlockSize]byte, cold bool) {
 	var order, spare [window]uint8
 	for len(jobs) > 0 {
 		n := min(len(jobs), window)
+		b := batch{jobs[:n], &ivs[0]}
+		b.prefetchIf(cold)
 		var varying rank
 		for i := range jobs[:n] {
 			ranks[i] = rankOf(jobs[i].E.s.rounds, len(jobs[i].Src))
 			varying |= ranks[i] ^ ranks[0]
 		}
 		order = inOrder
-		batch{jobs[:n], cold, &ivs[0]}.encryptRuns(radixSort(order[:n], spare[:n], &ranks, varying), ranks[:n])
+		b.encryptRuns(radixSort(order[:n], spare[:n], &ranks, varying), ranks[:n])
 		jobs, ivs = jobs[n:], ivs[n:]
 	}
 }

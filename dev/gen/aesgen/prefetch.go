@@ -8,9 +8,9 @@ import (
 	"github.com/hotpath/hotpath/dev/gen/x86"
 )
 
-// prefetchJobs asks for these parts of a stream, whose first line the checks
-// have read, and for up to prefetchedBytes of the buffers.
-var prefetchedKeys = []int{cacheLine, 2 * cacheLine, roundKey(10)}
+// prefetchJobs asks for these parts of a stream, and
+// for up to prefetchedBytes of the buffers.
+var prefetchedKeys = []int{0, cacheLine, 2 * cacheLine, roundKey(10)}
 
 // prefetchedBytes reaches to where the wide kernels' own prefetching starts.
 const prefetchedBytes = cacheLine + prefetchDistance
@@ -32,7 +32,7 @@ func (v vectors) prefetchJobs() {
 	v.IMUL3Q(imm(jobSize), job, job)
 	v.MOVQ(indexed(jobs, job, jobEncrypter), stream)
 	for _, offset := range prefetchedKeys {
-		v.PREFETCHT0(at(stream, offset))
+		v.PREFETCHT1(at(stream, offset))
 	}
 	v.MOVQ(indexed(jobs, job, jobSrc), src)
 	v.MOVQ(indexed(jobs, job, jobDst), dst)
@@ -66,7 +66,7 @@ func (a arm) prefetchJobs() {
 	a.Op("LDP", job.At(jobEncrypter), a64.Pair(stream, dst))
 	a.Op("LDP", job.At(jobSrc), a64.Pair(src, left))
 	for _, offset := range prefetchedKeys {
-		a.Op("PRFM", stream.At(offset), "PLDL1KEEP")
+		a.Op("PRFM", stream.At(offset), "PLDL2KEEP")
 	}
 	a.Op("CMP", most, left)
 	a.Op("CSEL", "LT", left, most, left)
