@@ -162,7 +162,7 @@ func TestCopying(t *testing.T) {
 		together(scaled(12), func(i int) {
 			data := pattern[i*1000:]
 			first, second, want := a.shared(), hmac.New(a.shared, key), a.plain()
-			var src io.Reader = io.TeeReader(bytes.NewReader(data), first)
+			src := io.TeeReader(bytes.NewReader(data), first)
 			switch i {
 			case 0:
 				src = iotest.HalfReader(src)
