@@ -42,3 +42,15 @@ func compress16AVX512(h *state, src **byte, blocks, stride int)
 //
 //go:noescape
 func compress4AVX2(h *state, src **byte, blocks, stride int)
+
+// sumFewShortAVX512 writes the digests of 1 to 4 messages, each the last block after s, whose
+// flags are set. The digests' size is a multiple of 16.
+//
+//go:noescape
+func sumFewShortAVX512(s *state, msgs *[]byte, count int, longest int, digests *byte, size int)
+
+// sumShortAVX512 writes the digests of 1 to 8 messages, each the last block after s, whose
+// flags are set. The digests' size is a multiple of 16.
+//
+//go:noescape
+func sumShortAVX512(s *state, msgs *[]byte, count int, longest int, digests *byte, size int)

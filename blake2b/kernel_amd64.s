@@ -11315,3 +11315,3585 @@ block:
 	VEXTRACTI128 $0x01, Y9, 352(AX)
 	VZEROUPPER
 	RET
+
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL, BMI2, CMOV
+TEXT ·sumFewShortAVX512(SB), $576-48
+	LEAQ         63(SP), DI
+	ANDQ         $-64, DI
+	MOVQ         s+0(FP), AX
+	MOVQ         msgs+8(FP), SI
+	MOVQ         count+16(FP), BX
+	DECQ         BX
+	MOVQ         $-1, R10
+	XORQ         R11, R11
+	MOVQ         $0x00000000, DX
+	CMPQ         DX, BX
+	CMOVQHI      BX, DX
+	LEAQ         (DX)(DX*2), DX
+	MOVQ         (SI)(DX*8), R8
+	MOVQ         8(SI)(DX*8), R9
+	VPBROADCASTQ 8(SI)(DX*8), Y0
+	VALIGND      $0x02, Y15, Y0, Y15
+	BZHIQ        R9, R10, R9
+	KMOVQ        R9, K1
+	VMOVDQU8.Z   (R8), K1, Y0
+	VMOVDQU64    Y0, (DI)
+	SHRQ         $0x20, R9
+	KMOVQ        R9, K1
+	VMOVDQU8.Z   32(R8), K1, Y0
+	VMOVDQU64    Y0, 32(DI)
+	MOVQ         $0x00000001, DX
+	CMPQ         DX, BX
+	CMOVQHI      BX, DX
+	LEAQ         (DX)(DX*2), DX
+	MOVQ         (SI)(DX*8), R8
+	MOVQ         8(SI)(DX*8), R9
+	VPBROADCASTQ 8(SI)(DX*8), Y0
+	VALIGND      $0x02, Y15, Y0, Y15
+	BZHIQ        R9, R10, R9
+	KMOVQ        R9, K1
+	VMOVDQU8.Z   (R8), K1, Y0
+	VMOVDQU64    Y0, 128(DI)
+	SHRQ         $0x20, R9
+	KMOVQ        R9, K1
+	VMOVDQU8.Z   32(R8), K1, Y0
+	VMOVDQU64    Y0, 160(DI)
+	MOVQ         $0x00000002, DX
+	CMPQ         DX, BX
+	CMOVQHI      BX, DX
+	LEAQ         (DX)(DX*2), DX
+	MOVQ         (SI)(DX*8), R8
+	MOVQ         8(SI)(DX*8), R9
+	VPBROADCASTQ 8(SI)(DX*8), Y0
+	VALIGND      $0x02, Y15, Y0, Y15
+	BZHIQ        R9, R10, R9
+	KMOVQ        R9, K1
+	VMOVDQU8.Z   (R8), K1, Y0
+	VMOVDQU64    Y0, 256(DI)
+	SHRQ         $0x20, R9
+	KMOVQ        R9, K1
+	VMOVDQU8.Z   32(R8), K1, Y0
+	VMOVDQU64    Y0, 288(DI)
+	MOVQ         $0x00000003, DX
+	CMPQ         DX, BX
+	CMOVQHI      BX, DX
+	LEAQ         (DX)(DX*2), DX
+	MOVQ         (SI)(DX*8), R8
+	MOVQ         8(SI)(DX*8), R9
+	VPBROADCASTQ 8(SI)(DX*8), Y0
+	VALIGND      $0x02, Y15, Y0, Y15
+	BZHIQ        R9, R10, R9
+	KMOVQ        R9, K1
+	VMOVDQU8.Z   (R8), K1, Y0
+	VMOVDQU64    Y0, 384(DI)
+	SHRQ         $0x20, R9
+	KMOVQ        R9, K1
+	VMOVDQU8.Z   32(R8), K1, Y0
+	VMOVDQU64    Y0, 416(DI)
+	VMOVDQU64    (DI), X0
+	VINSERTI32X4 $0x01, 256(DI), Y0, Y0
+	VMOVDQU64    128(DI), X1
+	VINSERTI32X4 $0x01, 384(DI), Y1, Y1
+	VPUNPCKLQDQ  Y1, Y0, Y2
+	VPUNPCKHQDQ  Y1, Y0, Y1
+	VMOVDQU64    Y2, Y16
+	VMOVDQU64    Y1, Y17
+	VMOVDQU64    16(DI), X0
+	VINSERTI32X4 $0x01, 272(DI), Y0, Y0
+	VMOVDQU64    144(DI), X1
+	VINSERTI32X4 $0x01, 400(DI), Y1, Y1
+	VPUNPCKLQDQ  Y1, Y0, Y2
+	VPUNPCKHQDQ  Y1, Y0, Y1
+	VMOVDQU64    Y2, Y18
+	VMOVDQU64    Y1, Y19
+	VMOVDQU64    32(DI), X0
+	VINSERTI32X4 $0x01, 288(DI), Y0, Y0
+	VMOVDQU64    160(DI), X1
+	VINSERTI32X4 $0x01, 416(DI), Y1, Y1
+	VPUNPCKLQDQ  Y1, Y0, Y2
+	VPUNPCKHQDQ  Y1, Y0, Y1
+	VMOVDQU64    Y2, Y20
+	VMOVDQU64    Y1, Y21
+	VMOVDQU64    48(DI), X0
+	VINSERTI32X4 $0x01, 304(DI), Y0, Y0
+	VMOVDQU64    176(DI), X1
+	VINSERTI32X4 $0x01, 432(DI), Y1, Y1
+	VPUNPCKLQDQ  Y1, Y0, Y2
+	VPUNPCKHQDQ  Y1, Y0, Y1
+	VMOVDQU64    Y2, Y22
+	VMOVDQU64    Y1, Y23
+	VPXORQ       X24, X24, X24
+	VPXORQ       X25, X25, X25
+	VPXORQ       X26, X26, X26
+	VPXORQ       X27, X27, X27
+	VPXORQ       X28, X28, X28
+	VPXORQ       X29, X29, X29
+	VPXORQ       X30, X30, X30
+	VPXORQ       X31, X31, X31
+	MOVQ         longest+24(FP), R9
+	CMPQ         R9, $0x40
+	JLE          loaded
+	MOVQ         $0x00000000, DX
+	CMPQ         DX, BX
+	CMOVQHI      BX, DX
+	LEAQ         (DX)(DX*2), DX
+	MOVQ         (SI)(DX*8), R8
+	MOVQ         8(SI)(DX*8), R9
+	SUBQ         $0x40, R9
+	CMOVQLT      R11, R9
+	BZHIQ        R9, R10, R9
+	KMOVQ        R9, K1
+	VMOVDQU8.Z   64(R8), K1, Y0
+	VMOVDQU64    Y0, 64(DI)
+	SHRQ         $0x20, R9
+	KMOVQ        R9, K1
+	VMOVDQU8.Z   96(R8), K1, Y0
+	VMOVDQU64    Y0, 96(DI)
+	MOVQ         $0x00000001, DX
+	CMPQ         DX, BX
+	CMOVQHI      BX, DX
+	LEAQ         (DX)(DX*2), DX
+	MOVQ         (SI)(DX*8), R8
+	MOVQ         8(SI)(DX*8), R9
+	SUBQ         $0x40, R9
+	CMOVQLT      R11, R9
+	BZHIQ        R9, R10, R9
+	KMOVQ        R9, K1
+	VMOVDQU8.Z   64(R8), K1, Y0
+	VMOVDQU64    Y0, 192(DI)
+	SHRQ         $0x20, R9
+	KMOVQ        R9, K1
+	VMOVDQU8.Z   96(R8), K1, Y0
+	VMOVDQU64    Y0, 224(DI)
+	MOVQ         $0x00000002, DX
+	CMPQ         DX, BX
+	CMOVQHI      BX, DX
+	LEAQ         (DX)(DX*2), DX
+	MOVQ         (SI)(DX*8), R8
+	MOVQ         8(SI)(DX*8), R9
+	SUBQ         $0x40, R9
+	CMOVQLT      R11, R9
+	BZHIQ        R9, R10, R9
+	KMOVQ        R9, K1
+	VMOVDQU8.Z   64(R8), K1, Y0
+	VMOVDQU64    Y0, 320(DI)
+	SHRQ         $0x20, R9
+	KMOVQ        R9, K1
+	VMOVDQU8.Z   96(R8), K1, Y0
+	VMOVDQU64    Y0, 352(DI)
+	MOVQ         $0x00000003, DX
+	CMPQ         DX, BX
+	CMOVQHI      BX, DX
+	LEAQ         (DX)(DX*2), DX
+	MOVQ         (SI)(DX*8), R8
+	MOVQ         8(SI)(DX*8), R9
+	SUBQ         $0x40, R9
+	CMOVQLT      R11, R9
+	BZHIQ        R9, R10, R9
+	KMOVQ        R9, K1
+	VMOVDQU8.Z   64(R8), K1, Y0
+	VMOVDQU64    Y0, 448(DI)
+	SHRQ         $0x20, R9
+	KMOVQ        R9, K1
+	VMOVDQU8.Z   96(R8), K1, Y0
+	VMOVDQU64    Y0, 480(DI)
+	VMOVDQU64    64(DI), X0
+	VINSERTI32X4 $0x01, 320(DI), Y0, Y0
+	VMOVDQU64    192(DI), X1
+	VINSERTI32X4 $0x01, 448(DI), Y1, Y1
+	VPUNPCKLQDQ  Y1, Y0, Y2
+	VPUNPCKHQDQ  Y1, Y0, Y1
+	VMOVDQU64    Y2, Y24
+	VMOVDQU64    Y1, Y25
+	VMOVDQU64    80(DI), X0
+	VINSERTI32X4 $0x01, 336(DI), Y0, Y0
+	VMOVDQU64    208(DI), X1
+	VINSERTI32X4 $0x01, 464(DI), Y1, Y1
+	VPUNPCKLQDQ  Y1, Y0, Y2
+	VPUNPCKHQDQ  Y1, Y0, Y1
+	VMOVDQU64    Y2, Y26
+	VMOVDQU64    Y1, Y27
+	VMOVDQU64    96(DI), X0
+	VINSERTI32X4 $0x01, 352(DI), Y0, Y0
+	VMOVDQU64    224(DI), X1
+	VINSERTI32X4 $0x01, 480(DI), Y1, Y1
+	VPUNPCKLQDQ  Y1, Y0, Y2
+	VPUNPCKHQDQ  Y1, Y0, Y1
+	VMOVDQU64    Y2, Y28
+	VMOVDQU64    Y1, Y29
+	VMOVDQU64    112(DI), X0
+	VINSERTI32X4 $0x01, 368(DI), Y0, Y0
+	VMOVDQU64    240(DI), X1
+	VINSERTI32X4 $0x01, 496(DI), Y1, Y1
+	VPUNPCKLQDQ  Y1, Y0, Y2
+	VPUNPCKHQDQ  Y1, Y0, Y1
+	VMOVDQU64    Y2, Y30
+	VMOVDQU64    Y1, Y31
+
+loaded:
+	VPBROADCASTQ  64(AX), Y0
+	VPADDQ        Y15, Y0, Y12
+	VPANDNQ       Y0, Y12, Y0
+	VPSRLQ        $0x3f, Y0, Y0
+	VPADDQ.BCST   72(AX), Y0, Y13
+	VPBROADCASTQ  80(AX), Y14
+	VPBROADCASTQ  88(AX), Y15
+	VPBROADCASTQ  constants<>+32(SB), Y0
+	VPXORQ        Y0, Y12, Y12
+	VPBROADCASTQ  constants<>+40(SB), Y0
+	VPXORQ        Y0, Y13, Y13
+	VPBROADCASTQ  constants<>+48(SB), Y0
+	VPXORQ        Y0, Y14, Y14
+	VPBROADCASTQ  constants<>+56(SB), Y0
+	VPXORQ        Y0, Y15, Y15
+	VPBROADCASTQ  constants<>+0(SB), Y8
+	VPBROADCASTQ  constants<>+8(SB), Y9
+	VPBROADCASTQ  constants<>+16(SB), Y10
+	VPBROADCASTQ  constants<>+24(SB), Y11
+	VPBROADCASTQ  (AX), Y0
+	VPBROADCASTQ  8(AX), Y1
+	VPBROADCASTQ  16(AX), Y2
+	VPBROADCASTQ  24(AX), Y3
+	VPBROADCASTQ  32(AX), Y4
+	VPBROADCASTQ  40(AX), Y5
+	VPBROADCASTQ  48(AX), Y6
+	VPBROADCASTQ  56(AX), Y7
+	VPADDQ        Y16, Y0, Y0
+	VPADDQ        Y20, Y2, Y2
+	VPADDQ        Y18, Y1, Y1
+	VPADDQ        Y22, Y3, Y3
+	VPADDQ        Y4, Y0, Y0
+	VPADDQ        Y6, Y2, Y2
+	VPADDQ        Y5, Y1, Y1
+	VPADDQ        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORQ        $0x20, Y12, Y12
+	VPRORQ        $0x20, Y14, Y14
+	VPRORQ        $0x20, Y13, Y13
+	VPRORQ        $0x20, Y15, Y15
+	VPADDQ        Y17, Y0, Y0
+	VPADDQ        Y21, Y2, Y2
+	VPADDQ        Y19, Y1, Y1
+	VPADDQ        Y23, Y3, Y3
+	VPADDQ        Y12, Y8, Y8
+	VPADDQ        Y14, Y10, Y10
+	VPADDQ        Y13, Y9, Y9
+	VPADDQ        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORQ        $0x18, Y4, Y4
+	VPRORQ        $0x18, Y6, Y6
+	VPRORQ        $0x18, Y5, Y5
+	VPRORQ        $0x18, Y7, Y7
+	VPADDQ        Y4, Y0, Y0
+	VPADDQ        Y6, Y2, Y2
+	VPADDQ        Y5, Y1, Y1
+	VPADDQ        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORQ        $0x10, Y12, Y12
+	VPRORQ        $0x10, Y14, Y14
+	VPRORQ        $0x10, Y13, Y13
+	VPRORQ        $0x10, Y15, Y15
+	VPADDQ        Y12, Y8, Y8
+	VPADDQ        Y14, Y10, Y10
+	VPADDQ        Y13, Y9, Y9
+	VPADDQ        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORQ        $0x3f, Y4, Y4
+	VPRORQ        $0x3f, Y6, Y6
+	VPRORQ        $0x3f, Y5, Y5
+	VPRORQ        $0x3f, Y7, Y7
+	VPADDQ        Y26, Y1, Y1
+	VPADDQ        Y30, Y3, Y3
+	VPADDQ        Y24, Y0, Y0
+	VPADDQ        Y28, Y2, Y2
+	VPADDQ        Y6, Y1, Y1
+	VPADDQ        Y4, Y3, Y3
+	VPADDQ        Y5, Y0, Y0
+	VPADDQ        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORQ        $0x20, Y12, Y12
+	VPRORQ        $0x20, Y14, Y14
+	VPRORQ        $0x20, Y15, Y15
+	VPRORQ        $0x20, Y13, Y13
+	VPADDQ        Y27, Y1, Y1
+	VPADDQ        Y31, Y3, Y3
+	VPADDQ        Y25, Y0, Y0
+	VPADDQ        Y29, Y2, Y2
+	VPADDQ        Y12, Y11, Y11
+	VPADDQ        Y14, Y9, Y9
+	VPADDQ        Y15, Y10, Y10
+	VPADDQ        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORQ        $0x18, Y6, Y6
+	VPRORQ        $0x18, Y4, Y4
+	VPRORQ        $0x18, Y5, Y5
+	VPRORQ        $0x18, Y7, Y7
+	VPADDQ        Y6, Y1, Y1
+	VPADDQ        Y4, Y3, Y3
+	VPADDQ        Y5, Y0, Y0
+	VPADDQ        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORQ        $0x10, Y12, Y12
+	VPRORQ        $0x10, Y14, Y14
+	VPRORQ        $0x10, Y15, Y15
+	VPRORQ        $0x10, Y13, Y13
+	VPADDQ        Y12, Y11, Y11
+	VPADDQ        Y14, Y9, Y9
+	VPADDQ        Y15, Y10, Y10
+	VPADDQ        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORQ        $0x3f, Y6, Y6
+	VPRORQ        $0x3f, Y4, Y4
+	VPRORQ        $0x3f, Y5, Y5
+	VPRORQ        $0x3f, Y7, Y7
+	VPADDQ        Y30, Y0, Y0
+	VPADDQ        Y25, Y2, Y2
+	VPADDQ        Y20, Y1, Y1
+	VPADDQ        Y29, Y3, Y3
+	VPADDQ        Y4, Y0, Y0
+	VPADDQ        Y6, Y2, Y2
+	VPADDQ        Y5, Y1, Y1
+	VPADDQ        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORQ        $0x20, Y12, Y12
+	VPRORQ        $0x20, Y14, Y14
+	VPRORQ        $0x20, Y13, Y13
+	VPRORQ        $0x20, Y15, Y15
+	VPADDQ        Y26, Y0, Y0
+	VPADDQ        Y31, Y2, Y2
+	VPADDQ        Y24, Y1, Y1
+	VPADDQ        Y22, Y3, Y3
+	VPADDQ        Y12, Y8, Y8
+	VPADDQ        Y14, Y10, Y10
+	VPADDQ        Y13, Y9, Y9
+	VPADDQ        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORQ        $0x18, Y4, Y4
+	VPRORQ        $0x18, Y6, Y6
+	VPRORQ        $0x18, Y5, Y5
+	VPRORQ        $0x18, Y7, Y7
+	VPADDQ        Y4, Y0, Y0
+	VPADDQ        Y6, Y2, Y2
+	VPADDQ        Y5, Y1, Y1
+	VPADDQ        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORQ        $0x10, Y12, Y12
+	VPRORQ        $0x10, Y14, Y14
+	VPRORQ        $0x10, Y13, Y13
+	VPRORQ        $0x10, Y15, Y15
+	VPADDQ        Y12, Y8, Y8
+	VPADDQ        Y14, Y10, Y10
+	VPADDQ        Y13, Y9, Y9
+	VPADDQ        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORQ        $0x3f, Y4, Y4
+	VPRORQ        $0x3f, Y6, Y6
+	VPRORQ        $0x3f, Y5, Y5
+	VPRORQ        $0x3f, Y7, Y7
+	VPADDQ        Y16, Y1, Y1
+	VPADDQ        Y21, Y3, Y3
+	VPADDQ        Y17, Y0, Y0
+	VPADDQ        Y27, Y2, Y2
+	VPADDQ        Y6, Y1, Y1
+	VPADDQ        Y4, Y3, Y3
+	VPADDQ        Y5, Y0, Y0
+	VPADDQ        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORQ        $0x20, Y12, Y12
+	VPRORQ        $0x20, Y14, Y14
+	VPRORQ        $0x20, Y15, Y15
+	VPRORQ        $0x20, Y13, Y13
+	VPADDQ        Y18, Y1, Y1
+	VPADDQ        Y19, Y3, Y3
+	VPADDQ        Y28, Y0, Y0
+	VPADDQ        Y23, Y2, Y2
+	VPADDQ        Y12, Y11, Y11
+	VPADDQ        Y14, Y9, Y9
+	VPADDQ        Y15, Y10, Y10
+	VPADDQ        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORQ        $0x18, Y6, Y6
+	VPRORQ        $0x18, Y4, Y4
+	VPRORQ        $0x18, Y5, Y5
+	VPRORQ        $0x18, Y7, Y7
+	VPADDQ        Y6, Y1, Y1
+	VPADDQ        Y4, Y3, Y3
+	VPADDQ        Y5, Y0, Y0
+	VPADDQ        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORQ        $0x10, Y12, Y12
+	VPRORQ        $0x10, Y14, Y14
+	VPRORQ        $0x10, Y15, Y15
+	VPRORQ        $0x10, Y13, Y13
+	VPADDQ        Y12, Y11, Y11
+	VPADDQ        Y14, Y9, Y9
+	VPADDQ        Y15, Y10, Y10
+	VPADDQ        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORQ        $0x3f, Y6, Y6
+	VPRORQ        $0x3f, Y4, Y4
+	VPRORQ        $0x3f, Y5, Y5
+	VPRORQ        $0x3f, Y7, Y7
+	VPADDQ        Y27, Y0, Y0
+	VPADDQ        Y21, Y2, Y2
+	VPADDQ        Y28, Y1, Y1
+	VPADDQ        Y31, Y3, Y3
+	VPADDQ        Y4, Y0, Y0
+	VPADDQ        Y6, Y2, Y2
+	VPADDQ        Y5, Y1, Y1
+	VPADDQ        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORQ        $0x20, Y12, Y12
+	VPRORQ        $0x20, Y14, Y14
+	VPRORQ        $0x20, Y13, Y13
+	VPRORQ        $0x20, Y15, Y15
+	VPADDQ        Y24, Y0, Y0
+	VPADDQ        Y18, Y2, Y2
+	VPADDQ        Y16, Y1, Y1
+	VPADDQ        Y29, Y3, Y3
+	VPADDQ        Y12, Y8, Y8
+	VPADDQ        Y14, Y10, Y10
+	VPADDQ        Y13, Y9, Y9
+	VPADDQ        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORQ        $0x18, Y4, Y4
+	VPRORQ        $0x18, Y6, Y6
+	VPRORQ        $0x18, Y5, Y5
+	VPRORQ        $0x18, Y7, Y7
+	VPADDQ        Y4, Y0, Y0
+	VPADDQ        Y6, Y2, Y2
+	VPADDQ        Y5, Y1, Y1
+	VPADDQ        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORQ        $0x10, Y12, Y12
+	VPRORQ        $0x10, Y14, Y14
+	VPRORQ        $0x10, Y13, Y13
+	VPRORQ        $0x10, Y15, Y15
+	VPADDQ        Y12, Y8, Y8
+	VPADDQ        Y14, Y10, Y10
+	VPADDQ        Y13, Y9, Y9
+	VPADDQ        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORQ        $0x3f, Y4, Y4
+	VPRORQ        $0x3f, Y6, Y6
+	VPRORQ        $0x3f, Y5, Y5
+	VPRORQ        $0x3f, Y7, Y7
+	VPADDQ        Y19, Y1, Y1
+	VPADDQ        Y25, Y3, Y3
+	VPADDQ        Y26, Y0, Y0
+	VPADDQ        Y23, Y2, Y2
+	VPADDQ        Y6, Y1, Y1
+	VPADDQ        Y4, Y3, Y3
+	VPADDQ        Y5, Y0, Y0
+	VPADDQ        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORQ        $0x20, Y12, Y12
+	VPRORQ        $0x20, Y14, Y14
+	VPRORQ        $0x20, Y15, Y15
+	VPRORQ        $0x20, Y13, Y13
+	VPADDQ        Y22, Y1, Y1
+	VPADDQ        Y20, Y3, Y3
+	VPADDQ        Y30, Y0, Y0
+	VPADDQ        Y17, Y2, Y2
+	VPADDQ        Y12, Y11, Y11
+	VPADDQ        Y14, Y9, Y9
+	VPADDQ        Y15, Y10, Y10
+	VPADDQ        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORQ        $0x18, Y6, Y6
+	VPRORQ        $0x18, Y4, Y4
+	VPRORQ        $0x18, Y5, Y5
+	VPRORQ        $0x18, Y7, Y7
+	VPADDQ        Y6, Y1, Y1
+	VPADDQ        Y4, Y3, Y3
+	VPADDQ        Y5, Y0, Y0
+	VPADDQ        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORQ        $0x10, Y12, Y12
+	VPRORQ        $0x10, Y14, Y14
+	VPRORQ        $0x10, Y15, Y15
+	VPRORQ        $0x10, Y13, Y13
+	VPADDQ        Y12, Y11, Y11
+	VPADDQ        Y14, Y9, Y9
+	VPADDQ        Y15, Y10, Y10
+	VPADDQ        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORQ        $0x3f, Y6, Y6
+	VPRORQ        $0x3f, Y4, Y4
+	VPRORQ        $0x3f, Y5, Y5
+	VPRORQ        $0x3f, Y7, Y7
+	VPADDQ        Y23, Y0, Y0
+	VPADDQ        Y29, Y2, Y2
+	VPADDQ        Y19, Y1, Y1
+	VPADDQ        Y27, Y3, Y3
+	VPADDQ        Y4, Y0, Y0
+	VPADDQ        Y6, Y2, Y2
+	VPADDQ        Y5, Y1, Y1
+	VPADDQ        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORQ        $0x20, Y12, Y12
+	VPRORQ        $0x20, Y14, Y14
+	VPRORQ        $0x20, Y13, Y13
+	VPRORQ        $0x20, Y15, Y15
+	VPADDQ        Y25, Y0, Y0
+	VPADDQ        Y28, Y2, Y2
+	VPADDQ        Y17, Y1, Y1
+	VPADDQ        Y30, Y3, Y3
+	VPADDQ        Y12, Y8, Y8
+	VPADDQ        Y14, Y10, Y10
+	VPADDQ        Y13, Y9, Y9
+	VPADDQ        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORQ        $0x18, Y4, Y4
+	VPRORQ        $0x18, Y6, Y6
+	VPRORQ        $0x18, Y5, Y5
+	VPRORQ        $0x18, Y7, Y7
+	VPADDQ        Y4, Y0, Y0
+	VPADDQ        Y6, Y2, Y2
+	VPADDQ        Y5, Y1, Y1
+	VPADDQ        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORQ        $0x10, Y12, Y12
+	VPRORQ        $0x10, Y14, Y14
+	VPRORQ        $0x10, Y13, Y13
+	VPRORQ        $0x10, Y15, Y15
+	VPADDQ        Y12, Y8, Y8
+	VPADDQ        Y14, Y10, Y10
+	VPADDQ        Y13, Y9, Y9
+	VPADDQ        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORQ        $0x3f, Y4, Y4
+	VPRORQ        $0x3f, Y6, Y6
+	VPRORQ        $0x3f, Y5, Y5
+	VPRORQ        $0x3f, Y7, Y7
+	VPADDQ        Y21, Y1, Y1
+	VPADDQ        Y31, Y3, Y3
+	VPADDQ        Y18, Y0, Y0
+	VPADDQ        Y20, Y2, Y2
+	VPADDQ        Y6, Y1, Y1
+	VPADDQ        Y4, Y3, Y3
+	VPADDQ        Y5, Y0, Y0
+	VPADDQ        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORQ        $0x20, Y12, Y12
+	VPRORQ        $0x20, Y14, Y14
+	VPRORQ        $0x20, Y15, Y15
+	VPRORQ        $0x20, Y13, Y13
+	VPADDQ        Y26, Y1, Y1
+	VPADDQ        Y24, Y3, Y3
+	VPADDQ        Y22, Y0, Y0
+	VPADDQ        Y16, Y2, Y2
+	VPADDQ        Y12, Y11, Y11
+	VPADDQ        Y14, Y9, Y9
+	VPADDQ        Y15, Y10, Y10
+	VPADDQ        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORQ        $0x18, Y6, Y6
+	VPRORQ        $0x18, Y4, Y4
+	VPRORQ        $0x18, Y5, Y5
+	VPRORQ        $0x18, Y7, Y7
+	VPADDQ        Y6, Y1, Y1
+	VPADDQ        Y4, Y3, Y3
+	VPADDQ        Y5, Y0, Y0
+	VPADDQ        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORQ        $0x10, Y12, Y12
+	VPRORQ        $0x10, Y14, Y14
+	VPRORQ        $0x10, Y15, Y15
+	VPRORQ        $0x10, Y13, Y13
+	VPADDQ        Y12, Y11, Y11
+	VPADDQ        Y14, Y9, Y9
+	VPADDQ        Y15, Y10, Y10
+	VPADDQ        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORQ        $0x3f, Y6, Y6
+	VPRORQ        $0x3f, Y4, Y4
+	VPRORQ        $0x3f, Y5, Y5
+	VPRORQ        $0x3f, Y7, Y7
+	VPADDQ        Y25, Y0, Y0
+	VPADDQ        Y18, Y2, Y2
+	VPADDQ        Y21, Y1, Y1
+	VPADDQ        Y26, Y3, Y3
+	VPADDQ        Y4, Y0, Y0
+	VPADDQ        Y6, Y2, Y2
+	VPADDQ        Y5, Y1, Y1
+	VPADDQ        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORQ        $0x20, Y12, Y12
+	VPRORQ        $0x20, Y14, Y14
+	VPRORQ        $0x20, Y13, Y13
+	VPRORQ        $0x20, Y15, Y15
+	VPADDQ        Y16, Y0, Y0
+	VPADDQ        Y20, Y2, Y2
+	VPADDQ        Y23, Y1, Y1
+	VPADDQ        Y31, Y3, Y3
+	VPADDQ        Y12, Y8, Y8
+	VPADDQ        Y14, Y10, Y10
+	VPADDQ        Y13, Y9, Y9
+	VPADDQ        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORQ        $0x18, Y4, Y4
+	VPRORQ        $0x18, Y6, Y6
+	VPRORQ        $0x18, Y5, Y5
+	VPRORQ        $0x18, Y7, Y7
+	VPADDQ        Y4, Y0, Y0
+	VPADDQ        Y6, Y2, Y2
+	VPADDQ        Y5, Y1, Y1
+	VPADDQ        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORQ        $0x10, Y12, Y12
+	VPRORQ        $0x10, Y14, Y14
+	VPRORQ        $0x10, Y13, Y13
+	VPRORQ        $0x10, Y15, Y15
+	VPADDQ        Y12, Y8, Y8
+	VPADDQ        Y14, Y10, Y10
+	VPADDQ        Y13, Y9, Y9
+	VPADDQ        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORQ        $0x3f, Y4, Y4
+	VPRORQ        $0x3f, Y6, Y6
+	VPRORQ        $0x3f, Y5, Y5
+	VPRORQ        $0x3f, Y7, Y7
+	VPADDQ        Y27, Y1, Y1
+	VPADDQ        Y19, Y3, Y3
+	VPADDQ        Y30, Y0, Y0
+	VPADDQ        Y22, Y2, Y2
+	VPADDQ        Y6, Y1, Y1
+	VPADDQ        Y4, Y3, Y3
+	VPADDQ        Y5, Y0, Y0
+	VPADDQ        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORQ        $0x20, Y12, Y12
+	VPRORQ        $0x20, Y14, Y14
+	VPRORQ        $0x20, Y15, Y15
+	VPRORQ        $0x20, Y13, Y13
+	VPADDQ        Y28, Y1, Y1
+	VPADDQ        Y29, Y3, Y3
+	VPADDQ        Y17, Y0, Y0
+	VPADDQ        Y24, Y2, Y2
+	VPADDQ        Y12, Y11, Y11
+	VPADDQ        Y14, Y9, Y9
+	VPADDQ        Y15, Y10, Y10
+	VPADDQ        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORQ        $0x18, Y6, Y6
+	VPRORQ        $0x18, Y4, Y4
+	VPRORQ        $0x18, Y5, Y5
+	VPRORQ        $0x18, Y7, Y7
+	VPADDQ        Y6, Y1, Y1
+	VPADDQ        Y4, Y3, Y3
+	VPADDQ        Y5, Y0, Y0
+	VPADDQ        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORQ        $0x10, Y12, Y12
+	VPRORQ        $0x10, Y14, Y14
+	VPRORQ        $0x10, Y15, Y15
+	VPRORQ        $0x10, Y13, Y13
+	VPADDQ        Y12, Y11, Y11
+	VPADDQ        Y14, Y9, Y9
+	VPADDQ        Y15, Y10, Y10
+	VPADDQ        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORQ        $0x3f, Y6, Y6
+	VPRORQ        $0x3f, Y4, Y4
+	VPRORQ        $0x3f, Y5, Y5
+	VPRORQ        $0x3f, Y7, Y7
+	VPADDQ        Y18, Y0, Y0
+	VPADDQ        Y16, Y2, Y2
+	VPADDQ        Y22, Y1, Y1
+	VPADDQ        Y24, Y3, Y3
+	VPADDQ        Y4, Y0, Y0
+	VPADDQ        Y6, Y2, Y2
+	VPADDQ        Y5, Y1, Y1
+	VPADDQ        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORQ        $0x20, Y12, Y12
+	VPRORQ        $0x20, Y14, Y14
+	VPRORQ        $0x20, Y13, Y13
+	VPRORQ        $0x20, Y15, Y15
+	VPADDQ        Y28, Y0, Y0
+	VPADDQ        Y27, Y2, Y2
+	VPADDQ        Y26, Y1, Y1
+	VPADDQ        Y19, Y3, Y3
+	VPADDQ        Y12, Y8, Y8
+	VPADDQ        Y14, Y10, Y10
+	VPADDQ        Y13, Y9, Y9
+	VPADDQ        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORQ        $0x18, Y4, Y4
+	VPRORQ        $0x18, Y6, Y6
+	VPRORQ        $0x18, Y5, Y5
+	VPRORQ        $0x18, Y7, Y7
+	VPADDQ        Y4, Y0, Y0
+	VPADDQ        Y6, Y2, Y2
+	VPADDQ        Y5, Y1, Y1
+	VPADDQ        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORQ        $0x10, Y12, Y12
+	VPRORQ        $0x10, Y14, Y14
+	VPRORQ        $0x10, Y13, Y13
+	VPRORQ        $0x10, Y15, Y15
+	VPADDQ        Y12, Y8, Y8
+	VPADDQ        Y14, Y10, Y10
+	VPADDQ        Y13, Y9, Y9
+	VPADDQ        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORQ        $0x3f, Y4, Y4
+	VPRORQ        $0x3f, Y6, Y6
+	VPRORQ        $0x3f, Y5, Y5
+	VPRORQ        $0x3f, Y7, Y7
+	VPADDQ        Y23, Y1, Y1
+	VPADDQ        Y17, Y3, Y3
+	VPADDQ        Y20, Y0, Y0
+	VPADDQ        Y31, Y2, Y2
+	VPADDQ        Y6, Y1, Y1
+	VPADDQ        Y4, Y3, Y3
+	VPADDQ        Y5, Y0, Y0
+	VPADDQ        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORQ        $0x20, Y12, Y12
+	VPRORQ        $0x20, Y14, Y14
+	VPRORQ        $0x20, Y15, Y15
+	VPRORQ        $0x20, Y13, Y13
+	VPADDQ        Y21, Y1, Y1
+	VPADDQ        Y25, Y3, Y3
+	VPADDQ        Y29, Y0, Y0
+	VPADDQ        Y30, Y2, Y2
+	VPADDQ        Y12, Y11, Y11
+	VPADDQ        Y14, Y9, Y9
+	VPADDQ        Y15, Y10, Y10
+	VPADDQ        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORQ        $0x18, Y6, Y6
+	VPRORQ        $0x18, Y4, Y4
+	VPRORQ        $0x18, Y5, Y5
+	VPRORQ        $0x18, Y7, Y7
+	VPADDQ        Y6, Y1, Y1
+	VPADDQ        Y4, Y3, Y3
+	VPADDQ        Y5, Y0, Y0
+	VPADDQ        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORQ        $0x10, Y12, Y12
+	VPRORQ        $0x10, Y14, Y14
+	VPRORQ        $0x10, Y15, Y15
+	VPRORQ        $0x10, Y13, Y13
+	VPADDQ        Y12, Y11, Y11
+	VPADDQ        Y14, Y9, Y9
+	VPADDQ        Y15, Y10, Y10
+	VPADDQ        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORQ        $0x3f, Y6, Y6
+	VPRORQ        $0x3f, Y4, Y4
+	VPRORQ        $0x3f, Y5, Y5
+	VPRORQ        $0x3f, Y7, Y7
+	VPADDQ        Y28, Y0, Y0
+	VPADDQ        Y30, Y2, Y2
+	VPADDQ        Y17, Y1, Y1
+	VPADDQ        Y20, Y3, Y3
+	VPADDQ        Y4, Y0, Y0
+	VPADDQ        Y6, Y2, Y2
+	VPADDQ        Y5, Y1, Y1
+	VPADDQ        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORQ        $0x20, Y12, Y12
+	VPRORQ        $0x20, Y14, Y14
+	VPRORQ        $0x20, Y13, Y13
+	VPRORQ        $0x20, Y15, Y15
+	VPADDQ        Y21, Y0, Y0
+	VPADDQ        Y29, Y2, Y2
+	VPADDQ        Y31, Y1, Y1
+	VPADDQ        Y26, Y3, Y3
+	VPADDQ        Y12, Y8, Y8
+	VPADDQ        Y14, Y10, Y10
+	VPADDQ        Y13, Y9, Y9
+	VPADDQ        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORQ        $0x18, Y4, Y4
+	VPRORQ        $0x18, Y6, Y6
+	VPRORQ        $0x18, Y5, Y5
+	VPRORQ        $0x18, Y7, Y7
+	VPADDQ        Y4, Y0, Y0
+	VPADDQ        Y6, Y2, Y2
+	VPADDQ        Y5, Y1, Y1
+	VPADDQ        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORQ        $0x10, Y12, Y12
+	VPRORQ        $0x10, Y14, Y14
+	VPRORQ        $0x10, Y13, Y13
+	VPRORQ        $0x10, Y15, Y15
+	VPADDQ        Y12, Y8, Y8
+	VPADDQ        Y14, Y10, Y10
+	VPADDQ        Y13, Y9, Y9
+	VPADDQ        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORQ        $0x3f, Y4, Y4
+	VPRORQ        $0x3f, Y6, Y6
+	VPRORQ        $0x3f, Y5, Y5
+	VPRORQ        $0x3f, Y7, Y7
+	VPADDQ        Y22, Y1, Y1
+	VPADDQ        Y24, Y3, Y3
+	VPADDQ        Y16, Y0, Y0
+	VPADDQ        Y25, Y2, Y2
+	VPADDQ        Y6, Y1, Y1
+	VPADDQ        Y4, Y3, Y3
+	VPADDQ        Y5, Y0, Y0
+	VPADDQ        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORQ        $0x20, Y12, Y12
+	VPRORQ        $0x20, Y14, Y14
+	VPRORQ        $0x20, Y15, Y15
+	VPRORQ        $0x20, Y13, Y13
+	VPADDQ        Y19, Y1, Y1
+	VPADDQ        Y27, Y3, Y3
+	VPADDQ        Y23, Y0, Y0
+	VPADDQ        Y18, Y2, Y2
+	VPADDQ        Y12, Y11, Y11
+	VPADDQ        Y14, Y9, Y9
+	VPADDQ        Y15, Y10, Y10
+	VPADDQ        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORQ        $0x18, Y6, Y6
+	VPRORQ        $0x18, Y4, Y4
+	VPRORQ        $0x18, Y5, Y5
+	VPRORQ        $0x18, Y7, Y7
+	VPADDQ        Y6, Y1, Y1
+	VPADDQ        Y4, Y3, Y3
+	VPADDQ        Y5, Y0, Y0
+	VPADDQ        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORQ        $0x10, Y12, Y12
+	VPRORQ        $0x10, Y14, Y14
+	VPRORQ        $0x10, Y15, Y15
+	VPRORQ        $0x10, Y13, Y13
+	VPADDQ        Y12, Y11, Y11
+	VPADDQ        Y14, Y9, Y9
+	VPADDQ        Y15, Y10, Y10
+	VPADDQ        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORQ        $0x3f, Y6, Y6
+	VPRORQ        $0x3f, Y4, Y4
+	VPRORQ        $0x3f, Y5, Y5
+	VPRORQ        $0x3f, Y7, Y7
+	VPADDQ        Y29, Y0, Y0
+	VPADDQ        Y28, Y2, Y2
+	VPADDQ        Y23, Y1, Y1
+	VPADDQ        Y19, Y3, Y3
+	VPADDQ        Y4, Y0, Y0
+	VPADDQ        Y6, Y2, Y2
+	VPADDQ        Y5, Y1, Y1
+	VPADDQ        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORQ        $0x20, Y12, Y12
+	VPRORQ        $0x20, Y14, Y14
+	VPRORQ        $0x20, Y13, Y13
+	VPRORQ        $0x20, Y15, Y15
+	VPADDQ        Y27, Y0, Y0
+	VPADDQ        Y17, Y2, Y2
+	VPADDQ        Y30, Y1, Y1
+	VPADDQ        Y25, Y3, Y3
+	VPADDQ        Y12, Y8, Y8
+	VPADDQ        Y14, Y10, Y10
+	VPADDQ        Y13, Y9, Y9
+	VPADDQ        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORQ        $0x18, Y4, Y4
+	VPRORQ        $0x18, Y6, Y6
+	VPRORQ        $0x18, Y5, Y5
+	VPRORQ        $0x18, Y7, Y7
+	VPADDQ        Y4, Y0, Y0
+	VPADDQ        Y6, Y2, Y2
+	VPADDQ        Y5, Y1, Y1
+	VPADDQ        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORQ        $0x10, Y12, Y12
+	VPRORQ        $0x10, Y14, Y14
+	VPRORQ        $0x10, Y13, Y13
+	VPRORQ        $0x10, Y15, Y15
+	VPADDQ        Y12, Y8, Y8
+	VPADDQ        Y14, Y10, Y10
+	VPADDQ        Y13, Y9, Y9
+	VPADDQ        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORQ        $0x3f, Y4, Y4
+	VPRORQ        $0x3f, Y6, Y6
+	VPRORQ        $0x3f, Y5, Y5
+	VPRORQ        $0x3f, Y7, Y7
+	VPADDQ        Y31, Y1, Y1
+	VPADDQ        Y18, Y3, Y3
+	VPADDQ        Y21, Y0, Y0
+	VPADDQ        Y24, Y2, Y2
+	VPADDQ        Y6, Y1, Y1
+	VPADDQ        Y4, Y3, Y3
+	VPADDQ        Y5, Y0, Y0
+	VPADDQ        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORQ        $0x20, Y12, Y12
+	VPRORQ        $0x20, Y14, Y14
+	VPRORQ        $0x20, Y15, Y15
+	VPRORQ        $0x20, Y13, Y13
+	VPADDQ        Y20, Y1, Y1
+	VPADDQ        Y26, Y3, Y3
+	VPADDQ        Y16, Y0, Y0
+	VPADDQ        Y22, Y2, Y2
+	VPADDQ        Y12, Y11, Y11
+	VPADDQ        Y14, Y9, Y9
+	VPADDQ        Y15, Y10, Y10
+	VPADDQ        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORQ        $0x18, Y6, Y6
+	VPRORQ        $0x18, Y4, Y4
+	VPRORQ        $0x18, Y5, Y5
+	VPRORQ        $0x18, Y7, Y7
+	VPADDQ        Y6, Y1, Y1
+	VPADDQ        Y4, Y3, Y3
+	VPADDQ        Y5, Y0, Y0
+	VPADDQ        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORQ        $0x10, Y12, Y12
+	VPRORQ        $0x10, Y14, Y14
+	VPRORQ        $0x10, Y15, Y15
+	VPRORQ        $0x10, Y13, Y13
+	VPADDQ        Y12, Y11, Y11
+	VPADDQ        Y14, Y9, Y9
+	VPADDQ        Y15, Y10, Y10
+	VPADDQ        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORQ        $0x3f, Y6, Y6
+	VPRORQ        $0x3f, Y4, Y4
+	VPRORQ        $0x3f, Y5, Y5
+	VPRORQ        $0x3f, Y7, Y7
+	VPADDQ        Y22, Y0, Y0
+	VPADDQ        Y27, Y2, Y2
+	VPADDQ        Y30, Y1, Y1
+	VPADDQ        Y16, Y3, Y3
+	VPADDQ        Y4, Y0, Y0
+	VPADDQ        Y6, Y2, Y2
+	VPADDQ        Y5, Y1, Y1
+	VPADDQ        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORQ        $0x20, Y12, Y12
+	VPRORQ        $0x20, Y14, Y14
+	VPRORQ        $0x20, Y13, Y13
+	VPRORQ        $0x20, Y15, Y15
+	VPADDQ        Y31, Y0, Y0
+	VPADDQ        Y19, Y2, Y2
+	VPADDQ        Y25, Y1, Y1
+	VPADDQ        Y24, Y3, Y3
+	VPADDQ        Y12, Y8, Y8
+	VPADDQ        Y14, Y10, Y10
+	VPADDQ        Y13, Y9, Y9
+	VPADDQ        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORQ        $0x18, Y4, Y4
+	VPRORQ        $0x18, Y6, Y6
+	VPRORQ        $0x18, Y5, Y5
+	VPRORQ        $0x18, Y7, Y7
+	VPADDQ        Y4, Y0, Y0
+	VPADDQ        Y6, Y2, Y2
+	VPADDQ        Y5, Y1, Y1
+	VPADDQ        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORQ        $0x10, Y12, Y12
+	VPRORQ        $0x10, Y14, Y14
+	VPRORQ        $0x10, Y13, Y13
+	VPRORQ        $0x10, Y15, Y15
+	VPADDQ        Y12, Y8, Y8
+	VPADDQ        Y14, Y10, Y10
+	VPADDQ        Y13, Y9, Y9
+	VPADDQ        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORQ        $0x3f, Y4, Y4
+	VPRORQ        $0x3f, Y6, Y6
+	VPRORQ        $0x3f, Y5, Y5
+	VPRORQ        $0x3f, Y7, Y7
+	VPADDQ        Y29, Y1, Y1
+	VPADDQ        Y26, Y3, Y3
+	VPADDQ        Y28, Y0, Y0
+	VPADDQ        Y17, Y2, Y2
+	VPADDQ        Y6, Y1, Y1
+	VPADDQ        Y4, Y3, Y3
+	VPADDQ        Y5, Y0, Y0
+	VPADDQ        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORQ        $0x20, Y12, Y12
+	VPRORQ        $0x20, Y14, Y14
+	VPRORQ        $0x20, Y15, Y15
+	VPRORQ        $0x20, Y13, Y13
+	VPADDQ        Y23, Y1, Y1
+	VPADDQ        Y21, Y3, Y3
+	VPADDQ        Y18, Y0, Y0
+	VPADDQ        Y20, Y2, Y2
+	VPADDQ        Y12, Y11, Y11
+	VPADDQ        Y14, Y9, Y9
+	VPADDQ        Y15, Y10, Y10
+	VPADDQ        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORQ        $0x18, Y6, Y6
+	VPRORQ        $0x18, Y4, Y4
+	VPRORQ        $0x18, Y5, Y5
+	VPRORQ        $0x18, Y7, Y7
+	VPADDQ        Y6, Y1, Y1
+	VPADDQ        Y4, Y3, Y3
+	VPADDQ        Y5, Y0, Y0
+	VPADDQ        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORQ        $0x10, Y12, Y12
+	VPRORQ        $0x10, Y14, Y14
+	VPRORQ        $0x10, Y15, Y15
+	VPRORQ        $0x10, Y13, Y13
+	VPADDQ        Y12, Y11, Y11
+	VPADDQ        Y14, Y9, Y9
+	VPADDQ        Y15, Y10, Y10
+	VPADDQ        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORQ        $0x3f, Y6, Y6
+	VPRORQ        $0x3f, Y4, Y4
+	VPRORQ        $0x3f, Y5, Y5
+	VPRORQ        $0x3f, Y7, Y7
+	VPADDQ        Y26, Y0, Y0
+	VPADDQ        Y23, Y2, Y2
+	VPADDQ        Y24, Y1, Y1
+	VPADDQ        Y17, Y3, Y3
+	VPADDQ        Y4, Y0, Y0
+	VPADDQ        Y6, Y2, Y2
+	VPADDQ        Y5, Y1, Y1
+	VPADDQ        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORQ        $0x20, Y12, Y12
+	VPRORQ        $0x20, Y14, Y14
+	VPRORQ        $0x20, Y13, Y13
+	VPRORQ        $0x20, Y15, Y15
+	VPADDQ        Y18, Y0, Y0
+	VPADDQ        Y22, Y2, Y2
+	VPADDQ        Y20, Y1, Y1
+	VPADDQ        Y21, Y3, Y3
+	VPADDQ        Y12, Y8, Y8
+	VPADDQ        Y14, Y10, Y10
+	VPADDQ        Y13, Y9, Y9
+	VPADDQ        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORQ        $0x18, Y4, Y4
+	VPRORQ        $0x18, Y6, Y6
+	VPRORQ        $0x18, Y5, Y5
+	VPRORQ        $0x18, Y7, Y7
+	VPADDQ        Y4, Y0, Y0
+	VPADDQ        Y6, Y2, Y2
+	VPADDQ        Y5, Y1, Y1
+	VPADDQ        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORQ        $0x10, Y12, Y12
+	VPRORQ        $0x10, Y14, Y14
+	VPRORQ        $0x10, Y13, Y13
+	VPRORQ        $0x10, Y15, Y15
+	VPADDQ        Y12, Y8, Y8
+	VPADDQ        Y14, Y10, Y10
+	VPADDQ        Y13, Y9, Y9
+	VPADDQ        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORQ        $0x3f, Y4, Y4
+	VPRORQ        $0x3f, Y6, Y6
+	VPRORQ        $0x3f, Y5, Y5
+	VPRORQ        $0x3f, Y7, Y7
+	VPADDQ        Y25, Y1, Y1
+	VPADDQ        Y29, Y3, Y3
+	VPADDQ        Y31, Y0, Y0
+	VPADDQ        Y19, Y2, Y2
+	VPADDQ        Y6, Y1, Y1
+	VPADDQ        Y4, Y3, Y3
+	VPADDQ        Y5, Y0, Y0
+	VPADDQ        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORQ        $0x20, Y12, Y12
+	VPRORQ        $0x20, Y14, Y14
+	VPRORQ        $0x20, Y15, Y15
+	VPRORQ        $0x20, Y13, Y13
+	VPADDQ        Y30, Y1, Y1
+	VPADDQ        Y16, Y3, Y3
+	VPADDQ        Y27, Y0, Y0
+	VPADDQ        Y28, Y2, Y2
+	VPADDQ        Y12, Y11, Y11
+	VPADDQ        Y14, Y9, Y9
+	VPADDQ        Y15, Y10, Y10
+	VPADDQ        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORQ        $0x18, Y6, Y6
+	VPRORQ        $0x18, Y4, Y4
+	VPRORQ        $0x18, Y5, Y5
+	VPRORQ        $0x18, Y7, Y7
+	VPADDQ        Y6, Y1, Y1
+	VPADDQ        Y4, Y3, Y3
+	VPADDQ        Y5, Y0, Y0
+	VPADDQ        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORQ        $0x10, Y12, Y12
+	VPRORQ        $0x10, Y14, Y14
+	VPRORQ        $0x10, Y15, Y15
+	VPRORQ        $0x10, Y13, Y13
+	VPADDQ        Y12, Y11, Y11
+	VPADDQ        Y14, Y9, Y9
+	VPADDQ        Y15, Y10, Y10
+	VPADDQ        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORQ        $0x3f, Y6, Y6
+	VPRORQ        $0x3f, Y4, Y4
+	VPRORQ        $0x3f, Y5, Y5
+	VPRORQ        $0x3f, Y7, Y7
+	VPADDQ        Y16, Y0, Y0
+	VPADDQ        Y20, Y2, Y2
+	VPADDQ        Y18, Y1, Y1
+	VPADDQ        Y22, Y3, Y3
+	VPADDQ        Y4, Y0, Y0
+	VPADDQ        Y6, Y2, Y2
+	VPADDQ        Y5, Y1, Y1
+	VPADDQ        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORQ        $0x20, Y12, Y12
+	VPRORQ        $0x20, Y14, Y14
+	VPRORQ        $0x20, Y13, Y13
+	VPRORQ        $0x20, Y15, Y15
+	VPADDQ        Y17, Y0, Y0
+	VPADDQ        Y21, Y2, Y2
+	VPADDQ        Y19, Y1, Y1
+	VPADDQ        Y23, Y3, Y3
+	VPADDQ        Y12, Y8, Y8
+	VPADDQ        Y14, Y10, Y10
+	VPADDQ        Y13, Y9, Y9
+	VPADDQ        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORQ        $0x18, Y4, Y4
+	VPRORQ        $0x18, Y6, Y6
+	VPRORQ        $0x18, Y5, Y5
+	VPRORQ        $0x18, Y7, Y7
+	VPADDQ        Y4, Y0, Y0
+	VPADDQ        Y6, Y2, Y2
+	VPADDQ        Y5, Y1, Y1
+	VPADDQ        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORQ        $0x10, Y12, Y12
+	VPRORQ        $0x10, Y14, Y14
+	VPRORQ        $0x10, Y13, Y13
+	VPRORQ        $0x10, Y15, Y15
+	VPADDQ        Y12, Y8, Y8
+	VPADDQ        Y14, Y10, Y10
+	VPADDQ        Y13, Y9, Y9
+	VPADDQ        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORQ        $0x3f, Y4, Y4
+	VPRORQ        $0x3f, Y6, Y6
+	VPRORQ        $0x3f, Y5, Y5
+	VPRORQ        $0x3f, Y7, Y7
+	VPADDQ        Y26, Y1, Y1
+	VPADDQ        Y30, Y3, Y3
+	VPADDQ        Y24, Y0, Y0
+	VPADDQ        Y28, Y2, Y2
+	VPADDQ        Y6, Y1, Y1
+	VPADDQ        Y4, Y3, Y3
+	VPADDQ        Y5, Y0, Y0
+	VPADDQ        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORQ        $0x20, Y12, Y12
+	VPRORQ        $0x20, Y14, Y14
+	VPRORQ        $0x20, Y15, Y15
+	VPRORQ        $0x20, Y13, Y13
+	VPADDQ        Y27, Y1, Y1
+	VPADDQ        Y31, Y3, Y3
+	VPADDQ        Y25, Y0, Y0
+	VPADDQ        Y29, Y2, Y2
+	VPADDQ        Y12, Y11, Y11
+	VPADDQ        Y14, Y9, Y9
+	VPADDQ        Y15, Y10, Y10
+	VPADDQ        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORQ        $0x18, Y6, Y6
+	VPRORQ        $0x18, Y4, Y4
+	VPRORQ        $0x18, Y5, Y5
+	VPRORQ        $0x18, Y7, Y7
+	VPADDQ        Y6, Y1, Y1
+	VPADDQ        Y4, Y3, Y3
+	VPADDQ        Y5, Y0, Y0
+	VPADDQ        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORQ        $0x10, Y12, Y12
+	VPRORQ        $0x10, Y14, Y14
+	VPRORQ        $0x10, Y15, Y15
+	VPRORQ        $0x10, Y13, Y13
+	VPADDQ        Y12, Y11, Y11
+	VPADDQ        Y14, Y9, Y9
+	VPADDQ        Y15, Y10, Y10
+	VPADDQ        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORQ        $0x3f, Y6, Y6
+	VPRORQ        $0x3f, Y4, Y4
+	VPRORQ        $0x3f, Y5, Y5
+	VPRORQ        $0x3f, Y7, Y7
+	VPADDQ        Y30, Y0, Y0
+	VPADDQ        Y25, Y2, Y2
+	VPADDQ        Y20, Y1, Y1
+	VPADDQ        Y29, Y3, Y3
+	VPADDQ        Y4, Y0, Y0
+	VPADDQ        Y6, Y2, Y2
+	VPADDQ        Y5, Y1, Y1
+	VPADDQ        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORQ        $0x20, Y12, Y12
+	VPRORQ        $0x20, Y14, Y14
+	VPRORQ        $0x20, Y13, Y13
+	VPRORQ        $0x20, Y15, Y15
+	VPADDQ        Y26, Y0, Y0
+	VPADDQ        Y31, Y2, Y2
+	VPADDQ        Y24, Y1, Y1
+	VPADDQ        Y22, Y3, Y3
+	VPADDQ        Y12, Y8, Y8
+	VPADDQ        Y14, Y10, Y10
+	VPADDQ        Y13, Y9, Y9
+	VPADDQ        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORQ        $0x18, Y4, Y4
+	VPRORQ        $0x18, Y6, Y6
+	VPRORQ        $0x18, Y5, Y5
+	VPRORQ        $0x18, Y7, Y7
+	VPADDQ        Y4, Y0, Y0
+	VPADDQ        Y6, Y2, Y2
+	VPADDQ        Y5, Y1, Y1
+	VPADDQ        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORQ        $0x10, Y12, Y12
+	VPRORQ        $0x10, Y14, Y14
+	VPRORQ        $0x10, Y13, Y13
+	VPRORQ        $0x10, Y15, Y15
+	VPADDQ        Y12, Y8, Y8
+	VPADDQ        Y14, Y10, Y10
+	VPADDQ        Y13, Y9, Y9
+	VPADDQ        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORQ        $0x3f, Y4, Y4
+	VPRORQ        $0x3f, Y6, Y6
+	VPRORQ        $0x3f, Y5, Y5
+	VPRORQ        $0x3f, Y7, Y7
+	VPADDQ        Y16, Y1, Y1
+	VPADDQ        Y21, Y3, Y3
+	VPADDQ        Y17, Y0, Y0
+	VPADDQ        Y27, Y2, Y2
+	VPADDQ        Y6, Y1, Y1
+	VPADDQ        Y4, Y3, Y3
+	VPADDQ        Y5, Y0, Y0
+	VPADDQ        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORQ        $0x20, Y12, Y12
+	VPRORQ        $0x20, Y14, Y14
+	VPRORQ        $0x20, Y15, Y15
+	VPRORQ        $0x20, Y13, Y13
+	VPADDQ        Y18, Y1, Y1
+	VPADDQ        Y19, Y3, Y3
+	VPADDQ        Y28, Y0, Y0
+	VPADDQ        Y23, Y2, Y2
+	VPADDQ        Y12, Y11, Y11
+	VPADDQ        Y14, Y9, Y9
+	VPADDQ        Y15, Y10, Y10
+	VPADDQ        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORQ        $0x18, Y6, Y6
+	VPRORQ        $0x18, Y4, Y4
+	VPRORQ        $0x18, Y5, Y5
+	VPRORQ        $0x18, Y7, Y7
+	VPADDQ        Y6, Y1, Y1
+	VPADDQ        Y4, Y3, Y3
+	VPADDQ        Y5, Y0, Y0
+	VPADDQ        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORQ        $0x10, Y12, Y12
+	VPRORQ        $0x10, Y14, Y14
+	VPRORQ        $0x10, Y15, Y15
+	VPRORQ        $0x10, Y13, Y13
+	VPADDQ        Y12, Y11, Y11
+	VPADDQ        Y14, Y9, Y9
+	VPADDQ        Y15, Y10, Y10
+	VPADDQ        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORQ        $0x3f, Y6, Y6
+	VPRORQ        $0x3f, Y4, Y4
+	VPRORQ        $0x3f, Y5, Y5
+	VPRORQ        $0x3f, Y7, Y7
+	MOVQ          digests+32(FP), R8
+	MOVQ          size+40(FP), R9
+	VPBROADCASTQ  (AX), Y24
+	VPTERNLOGQ    $0x96, Y0, Y8, Y24
+	VMOVDQU64     Y24, Y16
+	VPBROADCASTQ  8(AX), Y24
+	VPTERNLOGQ    $0x96, Y1, Y9, Y24
+	VMOVDQU64     Y24, Y17
+	VPUNPCKLQDQ   Y17, Y16, Y18
+	VPUNPCKHQDQ   Y17, Y16, Y17
+	MOVQ          $0x00000000, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VMOVDQU64     X18, (R8)(DX*1)
+	MOVQ          $0x00000002, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x01, Y18, (R8)(DX*1)
+	MOVQ          $0x00000001, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VMOVDQU64     X17, (R8)(DX*1)
+	MOVQ          $0x00000003, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x01, Y17, (R8)(DX*1)
+	CMPQ          R9, $0x10
+	JE            done
+	VPBROADCASTQ  16(AX), Y24
+	VPTERNLOGQ    $0x96, Y2, Y10, Y24
+	VMOVDQU64     Y24, Y16
+	VPBROADCASTQ  24(AX), Y24
+	VPTERNLOGQ    $0x96, Y3, Y11, Y24
+	VMOVDQU64     Y24, Y17
+	VPUNPCKLQDQ   Y17, Y16, Y18
+	VPUNPCKHQDQ   Y17, Y16, Y17
+	MOVQ          $0x00000000, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VMOVDQU64     X18, 16(R8)(DX*1)
+	MOVQ          $0x00000002, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x01, Y18, 16(R8)(DX*1)
+	MOVQ          $0x00000001, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VMOVDQU64     X17, 16(R8)(DX*1)
+	MOVQ          $0x00000003, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x01, Y17, 16(R8)(DX*1)
+	CMPQ          R9, $0x20
+	JE            done
+	VPBROADCASTQ  32(AX), Y24
+	VPTERNLOGQ    $0x96, Y4, Y12, Y24
+	VMOVDQU64     Y24, Y16
+	VPBROADCASTQ  40(AX), Y24
+	VPTERNLOGQ    $0x96, Y5, Y13, Y24
+	VMOVDQU64     Y24, Y17
+	VPUNPCKLQDQ   Y17, Y16, Y18
+	VPUNPCKHQDQ   Y17, Y16, Y17
+	MOVQ          $0x00000000, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VMOVDQU64     X18, 32(R8)(DX*1)
+	MOVQ          $0x00000002, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x01, Y18, 32(R8)(DX*1)
+	MOVQ          $0x00000001, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VMOVDQU64     X17, 32(R8)(DX*1)
+	MOVQ          $0x00000003, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x01, Y17, 32(R8)(DX*1)
+	CMPQ          R9, $0x30
+	JE            done
+	VPBROADCASTQ  48(AX), Y24
+	VPTERNLOGQ    $0x96, Y6, Y14, Y24
+	VMOVDQU64     Y24, Y16
+	VPBROADCASTQ  56(AX), Y24
+	VPTERNLOGQ    $0x96, Y7, Y15, Y24
+	VMOVDQU64     Y24, Y17
+	VPUNPCKLQDQ   Y17, Y16, Y18
+	VPUNPCKHQDQ   Y17, Y16, Y17
+	MOVQ          $0x00000000, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VMOVDQU64     X18, 48(R8)(DX*1)
+	MOVQ          $0x00000002, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x01, Y18, 48(R8)(DX*1)
+	MOVQ          $0x00000001, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VMOVDQU64     X17, 48(R8)(DX*1)
+	MOVQ          $0x00000003, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x01, Y17, 48(R8)(DX*1)
+
+done:
+	VZEROUPPER
+	RET
+
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL, BMI2, CMOV
+TEXT ·sumShortAVX512(SB), $1088-48
+	LEAQ         63(SP), DI
+	ANDQ         $-64, DI
+	MOVQ         s+0(FP), AX
+	MOVQ         msgs+8(FP), SI
+	MOVQ         count+16(FP), BX
+	DECQ         BX
+	MOVQ         $-1, R10
+	XORQ         R11, R11
+	MOVQ         $0x00000000, DX
+	CMPQ         DX, BX
+	CMOVQHI      BX, DX
+	LEAQ         (DX)(DX*2), DX
+	MOVQ         (SI)(DX*8), R8
+	MOVQ         8(SI)(DX*8), R9
+	VPBROADCASTQ 8(SI)(DX*8), Z0
+	VALIGND      $0x02, Z15, Z0, Z15
+	BZHIQ        R9, R10, R9
+	KMOVQ        R9, K1
+	VMOVDQU8.Z   (R8), K1, Z0
+	VMOVDQU64    Z0, (DI)
+	MOVQ         $0x00000001, DX
+	CMPQ         DX, BX
+	CMOVQHI      BX, DX
+	LEAQ         (DX)(DX*2), DX
+	MOVQ         (SI)(DX*8), R8
+	MOVQ         8(SI)(DX*8), R9
+	VPBROADCASTQ 8(SI)(DX*8), Z0
+	VALIGND      $0x02, Z15, Z0, Z15
+	BZHIQ        R9, R10, R9
+	KMOVQ        R9, K1
+	VMOVDQU8.Z   (R8), K1, Z0
+	VMOVDQU64    Z0, 128(DI)
+	MOVQ         $0x00000002, DX
+	CMPQ         DX, BX
+	CMOVQHI      BX, DX
+	LEAQ         (DX)(DX*2), DX
+	MOVQ         (SI)(DX*8), R8
+	MOVQ         8(SI)(DX*8), R9
+	VPBROADCASTQ 8(SI)(DX*8), Z0
+	VALIGND      $0x02, Z15, Z0, Z15
+	BZHIQ        R9, R10, R9
+	KMOVQ        R9, K1
+	VMOVDQU8.Z   (R8), K1, Z0
+	VMOVDQU64    Z0, 256(DI)
+	MOVQ         $0x00000003, DX
+	CMPQ         DX, BX
+	CMOVQHI      BX, DX
+	LEAQ         (DX)(DX*2), DX
+	MOVQ         (SI)(DX*8), R8
+	MOVQ         8(SI)(DX*8), R9
+	VPBROADCASTQ 8(SI)(DX*8), Z0
+	VALIGND      $0x02, Z15, Z0, Z15
+	BZHIQ        R9, R10, R9
+	KMOVQ        R9, K1
+	VMOVDQU8.Z   (R8), K1, Z0
+	VMOVDQU64    Z0, 384(DI)
+	MOVQ         $0x00000004, DX
+	CMPQ         DX, BX
+	CMOVQHI      BX, DX
+	LEAQ         (DX)(DX*2), DX
+	MOVQ         (SI)(DX*8), R8
+	MOVQ         8(SI)(DX*8), R9
+	VPBROADCASTQ 8(SI)(DX*8), Z0
+	VALIGND      $0x02, Z15, Z0, Z15
+	BZHIQ        R9, R10, R9
+	KMOVQ        R9, K1
+	VMOVDQU8.Z   (R8), K1, Z0
+	VMOVDQU64    Z0, 512(DI)
+	MOVQ         $0x00000005, DX
+	CMPQ         DX, BX
+	CMOVQHI      BX, DX
+	LEAQ         (DX)(DX*2), DX
+	MOVQ         (SI)(DX*8), R8
+	MOVQ         8(SI)(DX*8), R9
+	VPBROADCASTQ 8(SI)(DX*8), Z0
+	VALIGND      $0x02, Z15, Z0, Z15
+	BZHIQ        R9, R10, R9
+	KMOVQ        R9, K1
+	VMOVDQU8.Z   (R8), K1, Z0
+	VMOVDQU64    Z0, 640(DI)
+	MOVQ         $0x00000006, DX
+	CMPQ         DX, BX
+	CMOVQHI      BX, DX
+	LEAQ         (DX)(DX*2), DX
+	MOVQ         (SI)(DX*8), R8
+	MOVQ         8(SI)(DX*8), R9
+	VPBROADCASTQ 8(SI)(DX*8), Z0
+	VALIGND      $0x02, Z15, Z0, Z15
+	BZHIQ        R9, R10, R9
+	KMOVQ        R9, K1
+	VMOVDQU8.Z   (R8), K1, Z0
+	VMOVDQU64    Z0, 768(DI)
+	MOVQ         $0x00000007, DX
+	CMPQ         DX, BX
+	CMOVQHI      BX, DX
+	LEAQ         (DX)(DX*2), DX
+	MOVQ         (SI)(DX*8), R8
+	MOVQ         8(SI)(DX*8), R9
+	VPBROADCASTQ 8(SI)(DX*8), Z0
+	VALIGND      $0x02, Z15, Z0, Z15
+	BZHIQ        R9, R10, R9
+	KMOVQ        R9, K1
+	VMOVDQU8.Z   (R8), K1, Z0
+	VMOVDQU64    Z0, 896(DI)
+	VMOVDQU64    (DI), Z0
+	VMOVDQU64    256(DI), Z1
+	VMOVDQU64    512(DI), Z2
+	VMOVDQU64    768(DI), Z3
+	VSHUFI64X2   $0x44, Z1, Z0, Z4
+	VSHUFI64X2   $0xee, Z1, Z0, Z1
+	VSHUFI64X2   $0x44, Z3, Z2, Z5
+	VSHUFI64X2   $0xee, Z3, Z2, Z3
+	VSHUFI64X2   $0x88, Z5, Z4, Z6
+	VSHUFI64X2   $0xdd, Z5, Z4, Z5
+	VSHUFI64X2   $0x88, Z3, Z1, Z7
+	VSHUFI64X2   $0xdd, Z3, Z1, Z3
+	VMOVDQU64    128(DI), Z8
+	VMOVDQU64    384(DI), Z9
+	VMOVDQU64    640(DI), Z10
+	VMOVDQU64    896(DI), Z11
+	VSHUFI64X2   $0x44, Z9, Z8, Z12
+	VSHUFI64X2   $0xee, Z9, Z8, Z9
+	VSHUFI64X2   $0x44, Z11, Z10, Z13
+	VSHUFI64X2   $0xee, Z11, Z10, Z11
+	VSHUFI64X2   $0x88, Z13, Z12, Z14
+	VSHUFI64X2   $0xdd, Z13, Z12, Z13
+	VSHUFI64X2   $0x88, Z11, Z9, Z0
+	VSHUFI64X2   $0xdd, Z11, Z9, Z11
+	VPUNPCKLQDQ  Z14, Z6, Z2
+	VPUNPCKHQDQ  Z14, Z6, Z14
+	VMOVDQU64    Z2, Z16
+	VMOVDQU64    Z14, Z17
+	VPUNPCKLQDQ  Z13, Z5, Z2
+	VPUNPCKHQDQ  Z13, Z5, Z13
+	VMOVDQU64    Z2, Z18
+	VMOVDQU64    Z13, Z19
+	VPUNPCKLQDQ  Z0, Z7, Z2
+	VPUNPCKHQDQ  Z0, Z7, Z0
+	VMOVDQU64    Z2, Z20
+	VMOVDQU64    Z0, Z21
+	VPUNPCKLQDQ  Z11, Z3, Z2
+	VPUNPCKHQDQ  Z11, Z3, Z11
+	VMOVDQU64    Z2, Z22
+	VMOVDQU64    Z11, Z23
+	VPXORQ       X24, X24, X24
+	VPXORQ       X25, X25, X25
+	VPXORQ       X26, X26, X26
+	VPXORQ       X27, X27, X27
+	VPXORQ       X28, X28, X28
+	VPXORQ       X29, X29, X29
+	VPXORQ       X30, X30, X30
+	VPXORQ       X31, X31, X31
+	MOVQ         longest+24(FP), R9
+	CMPQ         R9, $0x40
+	JLE          loaded
+	MOVQ         $0x00000000, DX
+	CMPQ         DX, BX
+	CMOVQHI      BX, DX
+	LEAQ         (DX)(DX*2), DX
+	MOVQ         (SI)(DX*8), R8
+	MOVQ         8(SI)(DX*8), R9
+	SUBQ         $0x40, R9
+	CMOVQLT      R11, R9
+	BZHIQ        R9, R10, R9
+	KMOVQ        R9, K1
+	VMOVDQU8.Z   64(R8), K1, Z0
+	VMOVDQU64    Z0, 64(DI)
+	MOVQ         $0x00000001, DX
+	CMPQ         DX, BX
+	CMOVQHI      BX, DX
+	LEAQ         (DX)(DX*2), DX
+	MOVQ         (SI)(DX*8), R8
+	MOVQ         8(SI)(DX*8), R9
+	SUBQ         $0x40, R9
+	CMOVQLT      R11, R9
+	BZHIQ        R9, R10, R9
+	KMOVQ        R9, K1
+	VMOVDQU8.Z   64(R8), K1, Z0
+	VMOVDQU64    Z0, 192(DI)
+	MOVQ         $0x00000002, DX
+	CMPQ         DX, BX
+	CMOVQHI      BX, DX
+	LEAQ         (DX)(DX*2), DX
+	MOVQ         (SI)(DX*8), R8
+	MOVQ         8(SI)(DX*8), R9
+	SUBQ         $0x40, R9
+	CMOVQLT      R11, R9
+	BZHIQ        R9, R10, R9
+	KMOVQ        R9, K1
+	VMOVDQU8.Z   64(R8), K1, Z0
+	VMOVDQU64    Z0, 320(DI)
+	MOVQ         $0x00000003, DX
+	CMPQ         DX, BX
+	CMOVQHI      BX, DX
+	LEAQ         (DX)(DX*2), DX
+	MOVQ         (SI)(DX*8), R8
+	MOVQ         8(SI)(DX*8), R9
+	SUBQ         $0x40, R9
+	CMOVQLT      R11, R9
+	BZHIQ        R9, R10, R9
+	KMOVQ        R9, K1
+	VMOVDQU8.Z   64(R8), K1, Z0
+	VMOVDQU64    Z0, 448(DI)
+	MOVQ         $0x00000004, DX
+	CMPQ         DX, BX
+	CMOVQHI      BX, DX
+	LEAQ         (DX)(DX*2), DX
+	MOVQ         (SI)(DX*8), R8
+	MOVQ         8(SI)(DX*8), R9
+	SUBQ         $0x40, R9
+	CMOVQLT      R11, R9
+	BZHIQ        R9, R10, R9
+	KMOVQ        R9, K1
+	VMOVDQU8.Z   64(R8), K1, Z0
+	VMOVDQU64    Z0, 576(DI)
+	MOVQ         $0x00000005, DX
+	CMPQ         DX, BX
+	CMOVQHI      BX, DX
+	LEAQ         (DX)(DX*2), DX
+	MOVQ         (SI)(DX*8), R8
+	MOVQ         8(SI)(DX*8), R9
+	SUBQ         $0x40, R9
+	CMOVQLT      R11, R9
+	BZHIQ        R9, R10, R9
+	KMOVQ        R9, K1
+	VMOVDQU8.Z   64(R8), K1, Z0
+	VMOVDQU64    Z0, 704(DI)
+	MOVQ         $0x00000006, DX
+	CMPQ         DX, BX
+	CMOVQHI      BX, DX
+	LEAQ         (DX)(DX*2), DX
+	MOVQ         (SI)(DX*8), R8
+	MOVQ         8(SI)(DX*8), R9
+	SUBQ         $0x40, R9
+	CMOVQLT      R11, R9
+	BZHIQ        R9, R10, R9
+	KMOVQ        R9, K1
+	VMOVDQU8.Z   64(R8), K1, Z0
+	VMOVDQU64    Z0, 832(DI)
+	MOVQ         $0x00000007, DX
+	CMPQ         DX, BX
+	CMOVQHI      BX, DX
+	LEAQ         (DX)(DX*2), DX
+	MOVQ         (SI)(DX*8), R8
+	MOVQ         8(SI)(DX*8), R9
+	SUBQ         $0x40, R9
+	CMOVQLT      R11, R9
+	BZHIQ        R9, R10, R9
+	KMOVQ        R9, K1
+	VMOVDQU8.Z   64(R8), K1, Z0
+	VMOVDQU64    Z0, 960(DI)
+	VMOVDQU64    64(DI), Z0
+	VMOVDQU64    320(DI), Z1
+	VMOVDQU64    576(DI), Z2
+	VMOVDQU64    832(DI), Z3
+	VSHUFI64X2   $0x44, Z1, Z0, Z4
+	VSHUFI64X2   $0xee, Z1, Z0, Z1
+	VSHUFI64X2   $0x44, Z3, Z2, Z5
+	VSHUFI64X2   $0xee, Z3, Z2, Z3
+	VSHUFI64X2   $0x88, Z5, Z4, Z6
+	VSHUFI64X2   $0xdd, Z5, Z4, Z5
+	VSHUFI64X2   $0x88, Z3, Z1, Z7
+	VSHUFI64X2   $0xdd, Z3, Z1, Z3
+	VMOVDQU64    192(DI), Z8
+	VMOVDQU64    448(DI), Z9
+	VMOVDQU64    704(DI), Z10
+	VMOVDQU64    960(DI), Z11
+	VSHUFI64X2   $0x44, Z9, Z8, Z12
+	VSHUFI64X2   $0xee, Z9, Z8, Z9
+	VSHUFI64X2   $0x44, Z11, Z10, Z13
+	VSHUFI64X2   $0xee, Z11, Z10, Z11
+	VSHUFI64X2   $0x88, Z13, Z12, Z14
+	VSHUFI64X2   $0xdd, Z13, Z12, Z13
+	VSHUFI64X2   $0x88, Z11, Z9, Z0
+	VSHUFI64X2   $0xdd, Z11, Z9, Z11
+	VPUNPCKLQDQ  Z14, Z6, Z2
+	VPUNPCKHQDQ  Z14, Z6, Z14
+	VMOVDQU64    Z2, Z24
+	VMOVDQU64    Z14, Z25
+	VPUNPCKLQDQ  Z13, Z5, Z2
+	VPUNPCKHQDQ  Z13, Z5, Z13
+	VMOVDQU64    Z2, Z26
+	VMOVDQU64    Z13, Z27
+	VPUNPCKLQDQ  Z0, Z7, Z2
+	VPUNPCKHQDQ  Z0, Z7, Z0
+	VMOVDQU64    Z2, Z28
+	VMOVDQU64    Z0, Z29
+	VPUNPCKLQDQ  Z11, Z3, Z2
+	VPUNPCKHQDQ  Z11, Z3, Z11
+	VMOVDQU64    Z2, Z30
+	VMOVDQU64    Z11, Z31
+
+loaded:
+	VPBROADCASTQ  64(AX), Z0
+	VPADDQ        Z15, Z0, Z12
+	VPANDNQ       Z0, Z12, Z0
+	VPSRLQ        $0x3f, Z0, Z0
+	VPADDQ.BCST   72(AX), Z0, Z13
+	VPBROADCASTQ  80(AX), Z14
+	VPBROADCASTQ  88(AX), Z15
+	VPBROADCASTQ  constants<>+32(SB), Z0
+	VPXORQ        Z0, Z12, Z12
+	VPBROADCASTQ  constants<>+40(SB), Z0
+	VPXORQ        Z0, Z13, Z13
+	VPBROADCASTQ  constants<>+48(SB), Z0
+	VPXORQ        Z0, Z14, Z14
+	VPBROADCASTQ  constants<>+56(SB), Z0
+	VPXORQ        Z0, Z15, Z15
+	VPBROADCASTQ  constants<>+0(SB), Z8
+	VPBROADCASTQ  constants<>+8(SB), Z9
+	VPBROADCASTQ  constants<>+16(SB), Z10
+	VPBROADCASTQ  constants<>+24(SB), Z11
+	VPBROADCASTQ  (AX), Z0
+	VPBROADCASTQ  8(AX), Z1
+	VPBROADCASTQ  16(AX), Z2
+	VPBROADCASTQ  24(AX), Z3
+	VPBROADCASTQ  32(AX), Z4
+	VPBROADCASTQ  40(AX), Z5
+	VPBROADCASTQ  48(AX), Z6
+	VPBROADCASTQ  56(AX), Z7
+	VPADDQ        Z16, Z0, Z0
+	VPADDQ        Z20, Z2, Z2
+	VPADDQ        Z18, Z1, Z1
+	VPADDQ        Z22, Z3, Z3
+	VPADDQ        Z4, Z0, Z0
+	VPADDQ        Z6, Z2, Z2
+	VPADDQ        Z5, Z1, Z1
+	VPADDQ        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORQ        $0x20, Z12, Z12
+	VPRORQ        $0x20, Z14, Z14
+	VPRORQ        $0x20, Z13, Z13
+	VPRORQ        $0x20, Z15, Z15
+	VPADDQ        Z17, Z0, Z0
+	VPADDQ        Z21, Z2, Z2
+	VPADDQ        Z19, Z1, Z1
+	VPADDQ        Z23, Z3, Z3
+	VPADDQ        Z12, Z8, Z8
+	VPADDQ        Z14, Z10, Z10
+	VPADDQ        Z13, Z9, Z9
+	VPADDQ        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORQ        $0x18, Z4, Z4
+	VPRORQ        $0x18, Z6, Z6
+	VPRORQ        $0x18, Z5, Z5
+	VPRORQ        $0x18, Z7, Z7
+	VPADDQ        Z4, Z0, Z0
+	VPADDQ        Z6, Z2, Z2
+	VPADDQ        Z5, Z1, Z1
+	VPADDQ        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORQ        $0x10, Z12, Z12
+	VPRORQ        $0x10, Z14, Z14
+	VPRORQ        $0x10, Z13, Z13
+	VPRORQ        $0x10, Z15, Z15
+	VPADDQ        Z12, Z8, Z8
+	VPADDQ        Z14, Z10, Z10
+	VPADDQ        Z13, Z9, Z9
+	VPADDQ        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORQ        $0x3f, Z4, Z4
+	VPRORQ        $0x3f, Z6, Z6
+	VPRORQ        $0x3f, Z5, Z5
+	VPRORQ        $0x3f, Z7, Z7
+	VPADDQ        Z26, Z1, Z1
+	VPADDQ        Z30, Z3, Z3
+	VPADDQ        Z24, Z0, Z0
+	VPADDQ        Z28, Z2, Z2
+	VPADDQ        Z6, Z1, Z1
+	VPADDQ        Z4, Z3, Z3
+	VPADDQ        Z5, Z0, Z0
+	VPADDQ        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORQ        $0x20, Z12, Z12
+	VPRORQ        $0x20, Z14, Z14
+	VPRORQ        $0x20, Z15, Z15
+	VPRORQ        $0x20, Z13, Z13
+	VPADDQ        Z27, Z1, Z1
+	VPADDQ        Z31, Z3, Z3
+	VPADDQ        Z25, Z0, Z0
+	VPADDQ        Z29, Z2, Z2
+	VPADDQ        Z12, Z11, Z11
+	VPADDQ        Z14, Z9, Z9
+	VPADDQ        Z15, Z10, Z10
+	VPADDQ        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORQ        $0x18, Z6, Z6
+	VPRORQ        $0x18, Z4, Z4
+	VPRORQ        $0x18, Z5, Z5
+	VPRORQ        $0x18, Z7, Z7
+	VPADDQ        Z6, Z1, Z1
+	VPADDQ        Z4, Z3, Z3
+	VPADDQ        Z5, Z0, Z0
+	VPADDQ        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORQ        $0x10, Z12, Z12
+	VPRORQ        $0x10, Z14, Z14
+	VPRORQ        $0x10, Z15, Z15
+	VPRORQ        $0x10, Z13, Z13
+	VPADDQ        Z12, Z11, Z11
+	VPADDQ        Z14, Z9, Z9
+	VPADDQ        Z15, Z10, Z10
+	VPADDQ        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORQ        $0x3f, Z6, Z6
+	VPRORQ        $0x3f, Z4, Z4
+	VPRORQ        $0x3f, Z5, Z5
+	VPRORQ        $0x3f, Z7, Z7
+	VPADDQ        Z30, Z0, Z0
+	VPADDQ        Z25, Z2, Z2
+	VPADDQ        Z20, Z1, Z1
+	VPADDQ        Z29, Z3, Z3
+	VPADDQ        Z4, Z0, Z0
+	VPADDQ        Z6, Z2, Z2
+	VPADDQ        Z5, Z1, Z1
+	VPADDQ        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORQ        $0x20, Z12, Z12
+	VPRORQ        $0x20, Z14, Z14
+	VPRORQ        $0x20, Z13, Z13
+	VPRORQ        $0x20, Z15, Z15
+	VPADDQ        Z26, Z0, Z0
+	VPADDQ        Z31, Z2, Z2
+	VPADDQ        Z24, Z1, Z1
+	VPADDQ        Z22, Z3, Z3
+	VPADDQ        Z12, Z8, Z8
+	VPADDQ        Z14, Z10, Z10
+	VPADDQ        Z13, Z9, Z9
+	VPADDQ        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORQ        $0x18, Z4, Z4
+	VPRORQ        $0x18, Z6, Z6
+	VPRORQ        $0x18, Z5, Z5
+	VPRORQ        $0x18, Z7, Z7
+	VPADDQ        Z4, Z0, Z0
+	VPADDQ        Z6, Z2, Z2
+	VPADDQ        Z5, Z1, Z1
+	VPADDQ        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORQ        $0x10, Z12, Z12
+	VPRORQ        $0x10, Z14, Z14
+	VPRORQ        $0x10, Z13, Z13
+	VPRORQ        $0x10, Z15, Z15
+	VPADDQ        Z12, Z8, Z8
+	VPADDQ        Z14, Z10, Z10
+	VPADDQ        Z13, Z9, Z9
+	VPADDQ        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORQ        $0x3f, Z4, Z4
+	VPRORQ        $0x3f, Z6, Z6
+	VPRORQ        $0x3f, Z5, Z5
+	VPRORQ        $0x3f, Z7, Z7
+	VPADDQ        Z16, Z1, Z1
+	VPADDQ        Z21, Z3, Z3
+	VPADDQ        Z17, Z0, Z0
+	VPADDQ        Z27, Z2, Z2
+	VPADDQ        Z6, Z1, Z1
+	VPADDQ        Z4, Z3, Z3
+	VPADDQ        Z5, Z0, Z0
+	VPADDQ        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORQ        $0x20, Z12, Z12
+	VPRORQ        $0x20, Z14, Z14
+	VPRORQ        $0x20, Z15, Z15
+	VPRORQ        $0x20, Z13, Z13
+	VPADDQ        Z18, Z1, Z1
+	VPADDQ        Z19, Z3, Z3
+	VPADDQ        Z28, Z0, Z0
+	VPADDQ        Z23, Z2, Z2
+	VPADDQ        Z12, Z11, Z11
+	VPADDQ        Z14, Z9, Z9
+	VPADDQ        Z15, Z10, Z10
+	VPADDQ        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORQ        $0x18, Z6, Z6
+	VPRORQ        $0x18, Z4, Z4
+	VPRORQ        $0x18, Z5, Z5
+	VPRORQ        $0x18, Z7, Z7
+	VPADDQ        Z6, Z1, Z1
+	VPADDQ        Z4, Z3, Z3
+	VPADDQ        Z5, Z0, Z0
+	VPADDQ        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORQ        $0x10, Z12, Z12
+	VPRORQ        $0x10, Z14, Z14
+	VPRORQ        $0x10, Z15, Z15
+	VPRORQ        $0x10, Z13, Z13
+	VPADDQ        Z12, Z11, Z11
+	VPADDQ        Z14, Z9, Z9
+	VPADDQ        Z15, Z10, Z10
+	VPADDQ        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORQ        $0x3f, Z6, Z6
+	VPRORQ        $0x3f, Z4, Z4
+	VPRORQ        $0x3f, Z5, Z5
+	VPRORQ        $0x3f, Z7, Z7
+	VPADDQ        Z27, Z0, Z0
+	VPADDQ        Z21, Z2, Z2
+	VPADDQ        Z28, Z1, Z1
+	VPADDQ        Z31, Z3, Z3
+	VPADDQ        Z4, Z0, Z0
+	VPADDQ        Z6, Z2, Z2
+	VPADDQ        Z5, Z1, Z1
+	VPADDQ        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORQ        $0x20, Z12, Z12
+	VPRORQ        $0x20, Z14, Z14
+	VPRORQ        $0x20, Z13, Z13
+	VPRORQ        $0x20, Z15, Z15
+	VPADDQ        Z24, Z0, Z0
+	VPADDQ        Z18, Z2, Z2
+	VPADDQ        Z16, Z1, Z1
+	VPADDQ        Z29, Z3, Z3
+	VPADDQ        Z12, Z8, Z8
+	VPADDQ        Z14, Z10, Z10
+	VPADDQ        Z13, Z9, Z9
+	VPADDQ        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORQ        $0x18, Z4, Z4
+	VPRORQ        $0x18, Z6, Z6
+	VPRORQ        $0x18, Z5, Z5
+	VPRORQ        $0x18, Z7, Z7
+	VPADDQ        Z4, Z0, Z0
+	VPADDQ        Z6, Z2, Z2
+	VPADDQ        Z5, Z1, Z1
+	VPADDQ        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORQ        $0x10, Z12, Z12
+	VPRORQ        $0x10, Z14, Z14
+	VPRORQ        $0x10, Z13, Z13
+	VPRORQ        $0x10, Z15, Z15
+	VPADDQ        Z12, Z8, Z8
+	VPADDQ        Z14, Z10, Z10
+	VPADDQ        Z13, Z9, Z9
+	VPADDQ        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORQ        $0x3f, Z4, Z4
+	VPRORQ        $0x3f, Z6, Z6
+	VPRORQ        $0x3f, Z5, Z5
+	VPRORQ        $0x3f, Z7, Z7
+	VPADDQ        Z19, Z1, Z1
+	VPADDQ        Z25, Z3, Z3
+	VPADDQ        Z26, Z0, Z0
+	VPADDQ        Z23, Z2, Z2
+	VPADDQ        Z6, Z1, Z1
+	VPADDQ        Z4, Z3, Z3
+	VPADDQ        Z5, Z0, Z0
+	VPADDQ        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORQ        $0x20, Z12, Z12
+	VPRORQ        $0x20, Z14, Z14
+	VPRORQ        $0x20, Z15, Z15
+	VPRORQ        $0x20, Z13, Z13
+	VPADDQ        Z22, Z1, Z1
+	VPADDQ        Z20, Z3, Z3
+	VPADDQ        Z30, Z0, Z0
+	VPADDQ        Z17, Z2, Z2
+	VPADDQ        Z12, Z11, Z11
+	VPADDQ        Z14, Z9, Z9
+	VPADDQ        Z15, Z10, Z10
+	VPADDQ        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORQ        $0x18, Z6, Z6
+	VPRORQ        $0x18, Z4, Z4
+	VPRORQ        $0x18, Z5, Z5
+	VPRORQ        $0x18, Z7, Z7
+	VPADDQ        Z6, Z1, Z1
+	VPADDQ        Z4, Z3, Z3
+	VPADDQ        Z5, Z0, Z0
+	VPADDQ        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORQ        $0x10, Z12, Z12
+	VPRORQ        $0x10, Z14, Z14
+	VPRORQ        $0x10, Z15, Z15
+	VPRORQ        $0x10, Z13, Z13
+	VPADDQ        Z12, Z11, Z11
+	VPADDQ        Z14, Z9, Z9
+	VPADDQ        Z15, Z10, Z10
+	VPADDQ        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORQ        $0x3f, Z6, Z6
+	VPRORQ        $0x3f, Z4, Z4
+	VPRORQ        $0x3f, Z5, Z5
+	VPRORQ        $0x3f, Z7, Z7
+	VPADDQ        Z23, Z0, Z0
+	VPADDQ        Z29, Z2, Z2
+	VPADDQ        Z19, Z1, Z1
+	VPADDQ        Z27, Z3, Z3
+	VPADDQ        Z4, Z0, Z0
+	VPADDQ        Z6, Z2, Z2
+	VPADDQ        Z5, Z1, Z1
+	VPADDQ        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORQ        $0x20, Z12, Z12
+	VPRORQ        $0x20, Z14, Z14
+	VPRORQ        $0x20, Z13, Z13
+	VPRORQ        $0x20, Z15, Z15
+	VPADDQ        Z25, Z0, Z0
+	VPADDQ        Z28, Z2, Z2
+	VPADDQ        Z17, Z1, Z1
+	VPADDQ        Z30, Z3, Z3
+	VPADDQ        Z12, Z8, Z8
+	VPADDQ        Z14, Z10, Z10
+	VPADDQ        Z13, Z9, Z9
+	VPADDQ        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORQ        $0x18, Z4, Z4
+	VPRORQ        $0x18, Z6, Z6
+	VPRORQ        $0x18, Z5, Z5
+	VPRORQ        $0x18, Z7, Z7
+	VPADDQ        Z4, Z0, Z0
+	VPADDQ        Z6, Z2, Z2
+	VPADDQ        Z5, Z1, Z1
+	VPADDQ        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORQ        $0x10, Z12, Z12
+	VPRORQ        $0x10, Z14, Z14
+	VPRORQ        $0x10, Z13, Z13
+	VPRORQ        $0x10, Z15, Z15
+	VPADDQ        Z12, Z8, Z8
+	VPADDQ        Z14, Z10, Z10
+	VPADDQ        Z13, Z9, Z9
+	VPADDQ        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORQ        $0x3f, Z4, Z4
+	VPRORQ        $0x3f, Z6, Z6
+	VPRORQ        $0x3f, Z5, Z5
+	VPRORQ        $0x3f, Z7, Z7
+	VPADDQ        Z21, Z1, Z1
+	VPADDQ        Z31, Z3, Z3
+	VPADDQ        Z18, Z0, Z0
+	VPADDQ        Z20, Z2, Z2
+	VPADDQ        Z6, Z1, Z1
+	VPADDQ        Z4, Z3, Z3
+	VPADDQ        Z5, Z0, Z0
+	VPADDQ        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORQ        $0x20, Z12, Z12
+	VPRORQ        $0x20, Z14, Z14
+	VPRORQ        $0x20, Z15, Z15
+	VPRORQ        $0x20, Z13, Z13
+	VPADDQ        Z26, Z1, Z1
+	VPADDQ        Z24, Z3, Z3
+	VPADDQ        Z22, Z0, Z0
+	VPADDQ        Z16, Z2, Z2
+	VPADDQ        Z12, Z11, Z11
+	VPADDQ        Z14, Z9, Z9
+	VPADDQ        Z15, Z10, Z10
+	VPADDQ        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORQ        $0x18, Z6, Z6
+	VPRORQ        $0x18, Z4, Z4
+	VPRORQ        $0x18, Z5, Z5
+	VPRORQ        $0x18, Z7, Z7
+	VPADDQ        Z6, Z1, Z1
+	VPADDQ        Z4, Z3, Z3
+	VPADDQ        Z5, Z0, Z0
+	VPADDQ        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORQ        $0x10, Z12, Z12
+	VPRORQ        $0x10, Z14, Z14
+	VPRORQ        $0x10, Z15, Z15
+	VPRORQ        $0x10, Z13, Z13
+	VPADDQ        Z12, Z11, Z11
+	VPADDQ        Z14, Z9, Z9
+	VPADDQ        Z15, Z10, Z10
+	VPADDQ        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORQ        $0x3f, Z6, Z6
+	VPRORQ        $0x3f, Z4, Z4
+	VPRORQ        $0x3f, Z5, Z5
+	VPRORQ        $0x3f, Z7, Z7
+	VPADDQ        Z25, Z0, Z0
+	VPADDQ        Z18, Z2, Z2
+	VPADDQ        Z21, Z1, Z1
+	VPADDQ        Z26, Z3, Z3
+	VPADDQ        Z4, Z0, Z0
+	VPADDQ        Z6, Z2, Z2
+	VPADDQ        Z5, Z1, Z1
+	VPADDQ        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORQ        $0x20, Z12, Z12
+	VPRORQ        $0x20, Z14, Z14
+	VPRORQ        $0x20, Z13, Z13
+	VPRORQ        $0x20, Z15, Z15
+	VPADDQ        Z16, Z0, Z0
+	VPADDQ        Z20, Z2, Z2
+	VPADDQ        Z23, Z1, Z1
+	VPADDQ        Z31, Z3, Z3
+	VPADDQ        Z12, Z8, Z8
+	VPADDQ        Z14, Z10, Z10
+	VPADDQ        Z13, Z9, Z9
+	VPADDQ        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORQ        $0x18, Z4, Z4
+	VPRORQ        $0x18, Z6, Z6
+	VPRORQ        $0x18, Z5, Z5
+	VPRORQ        $0x18, Z7, Z7
+	VPADDQ        Z4, Z0, Z0
+	VPADDQ        Z6, Z2, Z2
+	VPADDQ        Z5, Z1, Z1
+	VPADDQ        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORQ        $0x10, Z12, Z12
+	VPRORQ        $0x10, Z14, Z14
+	VPRORQ        $0x10, Z13, Z13
+	VPRORQ        $0x10, Z15, Z15
+	VPADDQ        Z12, Z8, Z8
+	VPADDQ        Z14, Z10, Z10
+	VPADDQ        Z13, Z9, Z9
+	VPADDQ        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORQ        $0x3f, Z4, Z4
+	VPRORQ        $0x3f, Z6, Z6
+	VPRORQ        $0x3f, Z5, Z5
+	VPRORQ        $0x3f, Z7, Z7
+	VPADDQ        Z27, Z1, Z1
+	VPADDQ        Z19, Z3, Z3
+	VPADDQ        Z30, Z0, Z0
+	VPADDQ        Z22, Z2, Z2
+	VPADDQ        Z6, Z1, Z1
+	VPADDQ        Z4, Z3, Z3
+	VPADDQ        Z5, Z0, Z0
+	VPADDQ        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORQ        $0x20, Z12, Z12
+	VPRORQ        $0x20, Z14, Z14
+	VPRORQ        $0x20, Z15, Z15
+	VPRORQ        $0x20, Z13, Z13
+	VPADDQ        Z28, Z1, Z1
+	VPADDQ        Z29, Z3, Z3
+	VPADDQ        Z17, Z0, Z0
+	VPADDQ        Z24, Z2, Z2
+	VPADDQ        Z12, Z11, Z11
+	VPADDQ        Z14, Z9, Z9
+	VPADDQ        Z15, Z10, Z10
+	VPADDQ        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORQ        $0x18, Z6, Z6
+	VPRORQ        $0x18, Z4, Z4
+	VPRORQ        $0x18, Z5, Z5
+	VPRORQ        $0x18, Z7, Z7
+	VPADDQ        Z6, Z1, Z1
+	VPADDQ        Z4, Z3, Z3
+	VPADDQ        Z5, Z0, Z0
+	VPADDQ        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORQ        $0x10, Z12, Z12
+	VPRORQ        $0x10, Z14, Z14
+	VPRORQ        $0x10, Z15, Z15
+	VPRORQ        $0x10, Z13, Z13
+	VPADDQ        Z12, Z11, Z11
+	VPADDQ        Z14, Z9, Z9
+	VPADDQ        Z15, Z10, Z10
+	VPADDQ        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORQ        $0x3f, Z6, Z6
+	VPRORQ        $0x3f, Z4, Z4
+	VPRORQ        $0x3f, Z5, Z5
+	VPRORQ        $0x3f, Z7, Z7
+	VPADDQ        Z18, Z0, Z0
+	VPADDQ        Z16, Z2, Z2
+	VPADDQ        Z22, Z1, Z1
+	VPADDQ        Z24, Z3, Z3
+	VPADDQ        Z4, Z0, Z0
+	VPADDQ        Z6, Z2, Z2
+	VPADDQ        Z5, Z1, Z1
+	VPADDQ        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORQ        $0x20, Z12, Z12
+	VPRORQ        $0x20, Z14, Z14
+	VPRORQ        $0x20, Z13, Z13
+	VPRORQ        $0x20, Z15, Z15
+	VPADDQ        Z28, Z0, Z0
+	VPADDQ        Z27, Z2, Z2
+	VPADDQ        Z26, Z1, Z1
+	VPADDQ        Z19, Z3, Z3
+	VPADDQ        Z12, Z8, Z8
+	VPADDQ        Z14, Z10, Z10
+	VPADDQ        Z13, Z9, Z9
+	VPADDQ        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORQ        $0x18, Z4, Z4
+	VPRORQ        $0x18, Z6, Z6
+	VPRORQ        $0x18, Z5, Z5
+	VPRORQ        $0x18, Z7, Z7
+	VPADDQ        Z4, Z0, Z0
+	VPADDQ        Z6, Z2, Z2
+	VPADDQ        Z5, Z1, Z1
+	VPADDQ        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORQ        $0x10, Z12, Z12
+	VPRORQ        $0x10, Z14, Z14
+	VPRORQ        $0x10, Z13, Z13
+	VPRORQ        $0x10, Z15, Z15
+	VPADDQ        Z12, Z8, Z8
+	VPADDQ        Z14, Z10, Z10
+	VPADDQ        Z13, Z9, Z9
+	VPADDQ        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORQ        $0x3f, Z4, Z4
+	VPRORQ        $0x3f, Z6, Z6
+	VPRORQ        $0x3f, Z5, Z5
+	VPRORQ        $0x3f, Z7, Z7
+	VPADDQ        Z23, Z1, Z1
+	VPADDQ        Z17, Z3, Z3
+	VPADDQ        Z20, Z0, Z0
+	VPADDQ        Z31, Z2, Z2
+	VPADDQ        Z6, Z1, Z1
+	VPADDQ        Z4, Z3, Z3
+	VPADDQ        Z5, Z0, Z0
+	VPADDQ        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORQ        $0x20, Z12, Z12
+	VPRORQ        $0x20, Z14, Z14
+	VPRORQ        $0x20, Z15, Z15
+	VPRORQ        $0x20, Z13, Z13
+	VPADDQ        Z21, Z1, Z1
+	VPADDQ        Z25, Z3, Z3
+	VPADDQ        Z29, Z0, Z0
+	VPADDQ        Z30, Z2, Z2
+	VPADDQ        Z12, Z11, Z11
+	VPADDQ        Z14, Z9, Z9
+	VPADDQ        Z15, Z10, Z10
+	VPADDQ        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORQ        $0x18, Z6, Z6
+	VPRORQ        $0x18, Z4, Z4
+	VPRORQ        $0x18, Z5, Z5
+	VPRORQ        $0x18, Z7, Z7
+	VPADDQ        Z6, Z1, Z1
+	VPADDQ        Z4, Z3, Z3
+	VPADDQ        Z5, Z0, Z0
+	VPADDQ        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORQ        $0x10, Z12, Z12
+	VPRORQ        $0x10, Z14, Z14
+	VPRORQ        $0x10, Z15, Z15
+	VPRORQ        $0x10, Z13, Z13
+	VPADDQ        Z12, Z11, Z11
+	VPADDQ        Z14, Z9, Z9
+	VPADDQ        Z15, Z10, Z10
+	VPADDQ        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORQ        $0x3f, Z6, Z6
+	VPRORQ        $0x3f, Z4, Z4
+	VPRORQ        $0x3f, Z5, Z5
+	VPRORQ        $0x3f, Z7, Z7
+	VPADDQ        Z28, Z0, Z0
+	VPADDQ        Z30, Z2, Z2
+	VPADDQ        Z17, Z1, Z1
+	VPADDQ        Z20, Z3, Z3
+	VPADDQ        Z4, Z0, Z0
+	VPADDQ        Z6, Z2, Z2
+	VPADDQ        Z5, Z1, Z1
+	VPADDQ        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORQ        $0x20, Z12, Z12
+	VPRORQ        $0x20, Z14, Z14
+	VPRORQ        $0x20, Z13, Z13
+	VPRORQ        $0x20, Z15, Z15
+	VPADDQ        Z21, Z0, Z0
+	VPADDQ        Z29, Z2, Z2
+	VPADDQ        Z31, Z1, Z1
+	VPADDQ        Z26, Z3, Z3
+	VPADDQ        Z12, Z8, Z8
+	VPADDQ        Z14, Z10, Z10
+	VPADDQ        Z13, Z9, Z9
+	VPADDQ        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORQ        $0x18, Z4, Z4
+	VPRORQ        $0x18, Z6, Z6
+	VPRORQ        $0x18, Z5, Z5
+	VPRORQ        $0x18, Z7, Z7
+	VPADDQ        Z4, Z0, Z0
+	VPADDQ        Z6, Z2, Z2
+	VPADDQ        Z5, Z1, Z1
+	VPADDQ        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORQ        $0x10, Z12, Z12
+	VPRORQ        $0x10, Z14, Z14
+	VPRORQ        $0x10, Z13, Z13
+	VPRORQ        $0x10, Z15, Z15
+	VPADDQ        Z12, Z8, Z8
+	VPADDQ        Z14, Z10, Z10
+	VPADDQ        Z13, Z9, Z9
+	VPADDQ        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORQ        $0x3f, Z4, Z4
+	VPRORQ        $0x3f, Z6, Z6
+	VPRORQ        $0x3f, Z5, Z5
+	VPRORQ        $0x3f, Z7, Z7
+	VPADDQ        Z22, Z1, Z1
+	VPADDQ        Z24, Z3, Z3
+	VPADDQ        Z16, Z0, Z0
+	VPADDQ        Z25, Z2, Z2
+	VPADDQ        Z6, Z1, Z1
+	VPADDQ        Z4, Z3, Z3
+	VPADDQ        Z5, Z0, Z0
+	VPADDQ        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORQ        $0x20, Z12, Z12
+	VPRORQ        $0x20, Z14, Z14
+	VPRORQ        $0x20, Z15, Z15
+	VPRORQ        $0x20, Z13, Z13
+	VPADDQ        Z19, Z1, Z1
+	VPADDQ        Z27, Z3, Z3
+	VPADDQ        Z23, Z0, Z0
+	VPADDQ        Z18, Z2, Z2
+	VPADDQ        Z12, Z11, Z11
+	VPADDQ        Z14, Z9, Z9
+	VPADDQ        Z15, Z10, Z10
+	VPADDQ        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORQ        $0x18, Z6, Z6
+	VPRORQ        $0x18, Z4, Z4
+	VPRORQ        $0x18, Z5, Z5
+	VPRORQ        $0x18, Z7, Z7
+	VPADDQ        Z6, Z1, Z1
+	VPADDQ        Z4, Z3, Z3
+	VPADDQ        Z5, Z0, Z0
+	VPADDQ        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORQ        $0x10, Z12, Z12
+	VPRORQ        $0x10, Z14, Z14
+	VPRORQ        $0x10, Z15, Z15
+	VPRORQ        $0x10, Z13, Z13
+	VPADDQ        Z12, Z11, Z11
+	VPADDQ        Z14, Z9, Z9
+	VPADDQ        Z15, Z10, Z10
+	VPADDQ        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORQ        $0x3f, Z6, Z6
+	VPRORQ        $0x3f, Z4, Z4
+	VPRORQ        $0x3f, Z5, Z5
+	VPRORQ        $0x3f, Z7, Z7
+	VPADDQ        Z29, Z0, Z0
+	VPADDQ        Z28, Z2, Z2
+	VPADDQ        Z23, Z1, Z1
+	VPADDQ        Z19, Z3, Z3
+	VPADDQ        Z4, Z0, Z0
+	VPADDQ        Z6, Z2, Z2
+	VPADDQ        Z5, Z1, Z1
+	VPADDQ        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORQ        $0x20, Z12, Z12
+	VPRORQ        $0x20, Z14, Z14
+	VPRORQ        $0x20, Z13, Z13
+	VPRORQ        $0x20, Z15, Z15
+	VPADDQ        Z27, Z0, Z0
+	VPADDQ        Z17, Z2, Z2
+	VPADDQ        Z30, Z1, Z1
+	VPADDQ        Z25, Z3, Z3
+	VPADDQ        Z12, Z8, Z8
+	VPADDQ        Z14, Z10, Z10
+	VPADDQ        Z13, Z9, Z9
+	VPADDQ        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORQ        $0x18, Z4, Z4
+	VPRORQ        $0x18, Z6, Z6
+	VPRORQ        $0x18, Z5, Z5
+	VPRORQ        $0x18, Z7, Z7
+	VPADDQ        Z4, Z0, Z0
+	VPADDQ        Z6, Z2, Z2
+	VPADDQ        Z5, Z1, Z1
+	VPADDQ        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORQ        $0x10, Z12, Z12
+	VPRORQ        $0x10, Z14, Z14
+	VPRORQ        $0x10, Z13, Z13
+	VPRORQ        $0x10, Z15, Z15
+	VPADDQ        Z12, Z8, Z8
+	VPADDQ        Z14, Z10, Z10
+	VPADDQ        Z13, Z9, Z9
+	VPADDQ        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORQ        $0x3f, Z4, Z4
+	VPRORQ        $0x3f, Z6, Z6
+	VPRORQ        $0x3f, Z5, Z5
+	VPRORQ        $0x3f, Z7, Z7
+	VPADDQ        Z31, Z1, Z1
+	VPADDQ        Z18, Z3, Z3
+	VPADDQ        Z21, Z0, Z0
+	VPADDQ        Z24, Z2, Z2
+	VPADDQ        Z6, Z1, Z1
+	VPADDQ        Z4, Z3, Z3
+	VPADDQ        Z5, Z0, Z0
+	VPADDQ        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORQ        $0x20, Z12, Z12
+	VPRORQ        $0x20, Z14, Z14
+	VPRORQ        $0x20, Z15, Z15
+	VPRORQ        $0x20, Z13, Z13
+	VPADDQ        Z20, Z1, Z1
+	VPADDQ        Z26, Z3, Z3
+	VPADDQ        Z16, Z0, Z0
+	VPADDQ        Z22, Z2, Z2
+	VPADDQ        Z12, Z11, Z11
+	VPADDQ        Z14, Z9, Z9
+	VPADDQ        Z15, Z10, Z10
+	VPADDQ        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORQ        $0x18, Z6, Z6
+	VPRORQ        $0x18, Z4, Z4
+	VPRORQ        $0x18, Z5, Z5
+	VPRORQ        $0x18, Z7, Z7
+	VPADDQ        Z6, Z1, Z1
+	VPADDQ        Z4, Z3, Z3
+	VPADDQ        Z5, Z0, Z0
+	VPADDQ        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORQ        $0x10, Z12, Z12
+	VPRORQ        $0x10, Z14, Z14
+	VPRORQ        $0x10, Z15, Z15
+	VPRORQ        $0x10, Z13, Z13
+	VPADDQ        Z12, Z11, Z11
+	VPADDQ        Z14, Z9, Z9
+	VPADDQ        Z15, Z10, Z10
+	VPADDQ        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORQ        $0x3f, Z6, Z6
+	VPRORQ        $0x3f, Z4, Z4
+	VPRORQ        $0x3f, Z5, Z5
+	VPRORQ        $0x3f, Z7, Z7
+	VPADDQ        Z22, Z0, Z0
+	VPADDQ        Z27, Z2, Z2
+	VPADDQ        Z30, Z1, Z1
+	VPADDQ        Z16, Z3, Z3
+	VPADDQ        Z4, Z0, Z0
+	VPADDQ        Z6, Z2, Z2
+	VPADDQ        Z5, Z1, Z1
+	VPADDQ        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORQ        $0x20, Z12, Z12
+	VPRORQ        $0x20, Z14, Z14
+	VPRORQ        $0x20, Z13, Z13
+	VPRORQ        $0x20, Z15, Z15
+	VPADDQ        Z31, Z0, Z0
+	VPADDQ        Z19, Z2, Z2
+	VPADDQ        Z25, Z1, Z1
+	VPADDQ        Z24, Z3, Z3
+	VPADDQ        Z12, Z8, Z8
+	VPADDQ        Z14, Z10, Z10
+	VPADDQ        Z13, Z9, Z9
+	VPADDQ        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORQ        $0x18, Z4, Z4
+	VPRORQ        $0x18, Z6, Z6
+	VPRORQ        $0x18, Z5, Z5
+	VPRORQ        $0x18, Z7, Z7
+	VPADDQ        Z4, Z0, Z0
+	VPADDQ        Z6, Z2, Z2
+	VPADDQ        Z5, Z1, Z1
+	VPADDQ        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORQ        $0x10, Z12, Z12
+	VPRORQ        $0x10, Z14, Z14
+	VPRORQ        $0x10, Z13, Z13
+	VPRORQ        $0x10, Z15, Z15
+	VPADDQ        Z12, Z8, Z8
+	VPADDQ        Z14, Z10, Z10
+	VPADDQ        Z13, Z9, Z9
+	VPADDQ        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORQ        $0x3f, Z4, Z4
+	VPRORQ        $0x3f, Z6, Z6
+	VPRORQ        $0x3f, Z5, Z5
+	VPRORQ        $0x3f, Z7, Z7
+	VPADDQ        Z29, Z1, Z1
+	VPADDQ        Z26, Z3, Z3
+	VPADDQ        Z28, Z0, Z0
+	VPADDQ        Z17, Z2, Z2
+	VPADDQ        Z6, Z1, Z1
+	VPADDQ        Z4, Z3, Z3
+	VPADDQ        Z5, Z0, Z0
+	VPADDQ        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORQ        $0x20, Z12, Z12
+	VPRORQ        $0x20, Z14, Z14
+	VPRORQ        $0x20, Z15, Z15
+	VPRORQ        $0x20, Z13, Z13
+	VPADDQ        Z23, Z1, Z1
+	VPADDQ        Z21, Z3, Z3
+	VPADDQ        Z18, Z0, Z0
+	VPADDQ        Z20, Z2, Z2
+	VPADDQ        Z12, Z11, Z11
+	VPADDQ        Z14, Z9, Z9
+	VPADDQ        Z15, Z10, Z10
+	VPADDQ        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORQ        $0x18, Z6, Z6
+	VPRORQ        $0x18, Z4, Z4
+	VPRORQ        $0x18, Z5, Z5
+	VPRORQ        $0x18, Z7, Z7
+	VPADDQ        Z6, Z1, Z1
+	VPADDQ        Z4, Z3, Z3
+	VPADDQ        Z5, Z0, Z0
+	VPADDQ        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORQ        $0x10, Z12, Z12
+	VPRORQ        $0x10, Z14, Z14
+	VPRORQ        $0x10, Z15, Z15
+	VPRORQ        $0x10, Z13, Z13
+	VPADDQ        Z12, Z11, Z11
+	VPADDQ        Z14, Z9, Z9
+	VPADDQ        Z15, Z10, Z10
+	VPADDQ        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORQ        $0x3f, Z6, Z6
+	VPRORQ        $0x3f, Z4, Z4
+	VPRORQ        $0x3f, Z5, Z5
+	VPRORQ        $0x3f, Z7, Z7
+	VPADDQ        Z26, Z0, Z0
+	VPADDQ        Z23, Z2, Z2
+	VPADDQ        Z24, Z1, Z1
+	VPADDQ        Z17, Z3, Z3
+	VPADDQ        Z4, Z0, Z0
+	VPADDQ        Z6, Z2, Z2
+	VPADDQ        Z5, Z1, Z1
+	VPADDQ        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORQ        $0x20, Z12, Z12
+	VPRORQ        $0x20, Z14, Z14
+	VPRORQ        $0x20, Z13, Z13
+	VPRORQ        $0x20, Z15, Z15
+	VPADDQ        Z18, Z0, Z0
+	VPADDQ        Z22, Z2, Z2
+	VPADDQ        Z20, Z1, Z1
+	VPADDQ        Z21, Z3, Z3
+	VPADDQ        Z12, Z8, Z8
+	VPADDQ        Z14, Z10, Z10
+	VPADDQ        Z13, Z9, Z9
+	VPADDQ        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORQ        $0x18, Z4, Z4
+	VPRORQ        $0x18, Z6, Z6
+	VPRORQ        $0x18, Z5, Z5
+	VPRORQ        $0x18, Z7, Z7
+	VPADDQ        Z4, Z0, Z0
+	VPADDQ        Z6, Z2, Z2
+	VPADDQ        Z5, Z1, Z1
+	VPADDQ        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORQ        $0x10, Z12, Z12
+	VPRORQ        $0x10, Z14, Z14
+	VPRORQ        $0x10, Z13, Z13
+	VPRORQ        $0x10, Z15, Z15
+	VPADDQ        Z12, Z8, Z8
+	VPADDQ        Z14, Z10, Z10
+	VPADDQ        Z13, Z9, Z9
+	VPADDQ        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORQ        $0x3f, Z4, Z4
+	VPRORQ        $0x3f, Z6, Z6
+	VPRORQ        $0x3f, Z5, Z5
+	VPRORQ        $0x3f, Z7, Z7
+	VPADDQ        Z25, Z1, Z1
+	VPADDQ        Z29, Z3, Z3
+	VPADDQ        Z31, Z0, Z0
+	VPADDQ        Z19, Z2, Z2
+	VPADDQ        Z6, Z1, Z1
+	VPADDQ        Z4, Z3, Z3
+	VPADDQ        Z5, Z0, Z0
+	VPADDQ        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORQ        $0x20, Z12, Z12
+	VPRORQ        $0x20, Z14, Z14
+	VPRORQ        $0x20, Z15, Z15
+	VPRORQ        $0x20, Z13, Z13
+	VPADDQ        Z30, Z1, Z1
+	VPADDQ        Z16, Z3, Z3
+	VPADDQ        Z27, Z0, Z0
+	VPADDQ        Z28, Z2, Z2
+	VPADDQ        Z12, Z11, Z11
+	VPADDQ        Z14, Z9, Z9
+	VPADDQ        Z15, Z10, Z10
+	VPADDQ        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORQ        $0x18, Z6, Z6
+	VPRORQ        $0x18, Z4, Z4
+	VPRORQ        $0x18, Z5, Z5
+	VPRORQ        $0x18, Z7, Z7
+	VPADDQ        Z6, Z1, Z1
+	VPADDQ        Z4, Z3, Z3
+	VPADDQ        Z5, Z0, Z0
+	VPADDQ        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORQ        $0x10, Z12, Z12
+	VPRORQ        $0x10, Z14, Z14
+	VPRORQ        $0x10, Z15, Z15
+	VPRORQ        $0x10, Z13, Z13
+	VPADDQ        Z12, Z11, Z11
+	VPADDQ        Z14, Z9, Z9
+	VPADDQ        Z15, Z10, Z10
+	VPADDQ        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORQ        $0x3f, Z6, Z6
+	VPRORQ        $0x3f, Z4, Z4
+	VPRORQ        $0x3f, Z5, Z5
+	VPRORQ        $0x3f, Z7, Z7
+	VPADDQ        Z16, Z0, Z0
+	VPADDQ        Z20, Z2, Z2
+	VPADDQ        Z18, Z1, Z1
+	VPADDQ        Z22, Z3, Z3
+	VPADDQ        Z4, Z0, Z0
+	VPADDQ        Z6, Z2, Z2
+	VPADDQ        Z5, Z1, Z1
+	VPADDQ        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORQ        $0x20, Z12, Z12
+	VPRORQ        $0x20, Z14, Z14
+	VPRORQ        $0x20, Z13, Z13
+	VPRORQ        $0x20, Z15, Z15
+	VPADDQ        Z17, Z0, Z0
+	VPADDQ        Z21, Z2, Z2
+	VPADDQ        Z19, Z1, Z1
+	VPADDQ        Z23, Z3, Z3
+	VPADDQ        Z12, Z8, Z8
+	VPADDQ        Z14, Z10, Z10
+	VPADDQ        Z13, Z9, Z9
+	VPADDQ        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORQ        $0x18, Z4, Z4
+	VPRORQ        $0x18, Z6, Z6
+	VPRORQ        $0x18, Z5, Z5
+	VPRORQ        $0x18, Z7, Z7
+	VPADDQ        Z4, Z0, Z0
+	VPADDQ        Z6, Z2, Z2
+	VPADDQ        Z5, Z1, Z1
+	VPADDQ        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORQ        $0x10, Z12, Z12
+	VPRORQ        $0x10, Z14, Z14
+	VPRORQ        $0x10, Z13, Z13
+	VPRORQ        $0x10, Z15, Z15
+	VPADDQ        Z12, Z8, Z8
+	VPADDQ        Z14, Z10, Z10
+	VPADDQ        Z13, Z9, Z9
+	VPADDQ        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORQ        $0x3f, Z4, Z4
+	VPRORQ        $0x3f, Z6, Z6
+	VPRORQ        $0x3f, Z5, Z5
+	VPRORQ        $0x3f, Z7, Z7
+	VPADDQ        Z26, Z1, Z1
+	VPADDQ        Z30, Z3, Z3
+	VPADDQ        Z24, Z0, Z0
+	VPADDQ        Z28, Z2, Z2
+	VPADDQ        Z6, Z1, Z1
+	VPADDQ        Z4, Z3, Z3
+	VPADDQ        Z5, Z0, Z0
+	VPADDQ        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORQ        $0x20, Z12, Z12
+	VPRORQ        $0x20, Z14, Z14
+	VPRORQ        $0x20, Z15, Z15
+	VPRORQ        $0x20, Z13, Z13
+	VPADDQ        Z27, Z1, Z1
+	VPADDQ        Z31, Z3, Z3
+	VPADDQ        Z25, Z0, Z0
+	VPADDQ        Z29, Z2, Z2
+	VPADDQ        Z12, Z11, Z11
+	VPADDQ        Z14, Z9, Z9
+	VPADDQ        Z15, Z10, Z10
+	VPADDQ        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORQ        $0x18, Z6, Z6
+	VPRORQ        $0x18, Z4, Z4
+	VPRORQ        $0x18, Z5, Z5
+	VPRORQ        $0x18, Z7, Z7
+	VPADDQ        Z6, Z1, Z1
+	VPADDQ        Z4, Z3, Z3
+	VPADDQ        Z5, Z0, Z0
+	VPADDQ        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORQ        $0x10, Z12, Z12
+	VPRORQ        $0x10, Z14, Z14
+	VPRORQ        $0x10, Z15, Z15
+	VPRORQ        $0x10, Z13, Z13
+	VPADDQ        Z12, Z11, Z11
+	VPADDQ        Z14, Z9, Z9
+	VPADDQ        Z15, Z10, Z10
+	VPADDQ        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORQ        $0x3f, Z6, Z6
+	VPRORQ        $0x3f, Z4, Z4
+	VPRORQ        $0x3f, Z5, Z5
+	VPRORQ        $0x3f, Z7, Z7
+	VPADDQ        Z30, Z0, Z0
+	VPADDQ        Z25, Z2, Z2
+	VPADDQ        Z20, Z1, Z1
+	VPADDQ        Z29, Z3, Z3
+	VPADDQ        Z4, Z0, Z0
+	VPADDQ        Z6, Z2, Z2
+	VPADDQ        Z5, Z1, Z1
+	VPADDQ        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORQ        $0x20, Z12, Z12
+	VPRORQ        $0x20, Z14, Z14
+	VPRORQ        $0x20, Z13, Z13
+	VPRORQ        $0x20, Z15, Z15
+	VPADDQ        Z26, Z0, Z0
+	VPADDQ        Z31, Z2, Z2
+	VPADDQ        Z24, Z1, Z1
+	VPADDQ        Z22, Z3, Z3
+	VPADDQ        Z12, Z8, Z8
+	VPADDQ        Z14, Z10, Z10
+	VPADDQ        Z13, Z9, Z9
+	VPADDQ        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORQ        $0x18, Z4, Z4
+	VPRORQ        $0x18, Z6, Z6
+	VPRORQ        $0x18, Z5, Z5
+	VPRORQ        $0x18, Z7, Z7
+	VPADDQ        Z4, Z0, Z0
+	VPADDQ        Z6, Z2, Z2
+	VPADDQ        Z5, Z1, Z1
+	VPADDQ        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORQ        $0x10, Z12, Z12
+	VPRORQ        $0x10, Z14, Z14
+	VPRORQ        $0x10, Z13, Z13
+	VPRORQ        $0x10, Z15, Z15
+	VPADDQ        Z12, Z8, Z8
+	VPADDQ        Z14, Z10, Z10
+	VPADDQ        Z13, Z9, Z9
+	VPADDQ        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORQ        $0x3f, Z4, Z4
+	VPRORQ        $0x3f, Z6, Z6
+	VPRORQ        $0x3f, Z5, Z5
+	VPRORQ        $0x3f, Z7, Z7
+	VPADDQ        Z16, Z1, Z1
+	VPADDQ        Z21, Z3, Z3
+	VPADDQ        Z17, Z0, Z0
+	VPADDQ        Z27, Z2, Z2
+	VPADDQ        Z6, Z1, Z1
+	VPADDQ        Z4, Z3, Z3
+	VPADDQ        Z5, Z0, Z0
+	VPADDQ        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORQ        $0x20, Z12, Z12
+	VPRORQ        $0x20, Z14, Z14
+	VPRORQ        $0x20, Z15, Z15
+	VPRORQ        $0x20, Z13, Z13
+	VPADDQ        Z18, Z1, Z1
+	VPADDQ        Z19, Z3, Z3
+	VPADDQ        Z28, Z0, Z0
+	VPADDQ        Z23, Z2, Z2
+	VPADDQ        Z12, Z11, Z11
+	VPADDQ        Z14, Z9, Z9
+	VPADDQ        Z15, Z10, Z10
+	VPADDQ        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORQ        $0x18, Z6, Z6
+	VPRORQ        $0x18, Z4, Z4
+	VPRORQ        $0x18, Z5, Z5
+	VPRORQ        $0x18, Z7, Z7
+	VPADDQ        Z6, Z1, Z1
+	VPADDQ        Z4, Z3, Z3
+	VPADDQ        Z5, Z0, Z0
+	VPADDQ        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORQ        $0x10, Z12, Z12
+	VPRORQ        $0x10, Z14, Z14
+	VPRORQ        $0x10, Z15, Z15
+	VPRORQ        $0x10, Z13, Z13
+	VPADDQ        Z12, Z11, Z11
+	VPADDQ        Z14, Z9, Z9
+	VPADDQ        Z15, Z10, Z10
+	VPADDQ        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORQ        $0x3f, Z6, Z6
+	VPRORQ        $0x3f, Z4, Z4
+	VPRORQ        $0x3f, Z5, Z5
+	VPRORQ        $0x3f, Z7, Z7
+	MOVQ          digests+32(FP), R8
+	MOVQ          size+40(FP), R9
+	VPBROADCASTQ  (AX), Z24
+	VPTERNLOGQ    $0x96, Z0, Z8, Z24
+	VMOVDQU64     Z24, Z16
+	VPBROADCASTQ  8(AX), Z24
+	VPTERNLOGQ    $0x96, Z1, Z9, Z24
+	VMOVDQU64     Z24, Z17
+	VPUNPCKLQDQ   Z17, Z16, Z18
+	VPUNPCKHQDQ   Z17, Z16, Z17
+	MOVQ          $0x00000000, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VMOVDQU64     X18, (R8)(DX*1)
+	MOVQ          $0x00000002, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x01, Z18, (R8)(DX*1)
+	MOVQ          $0x00000004, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x02, Z18, (R8)(DX*1)
+	MOVQ          $0x00000006, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x03, Z18, (R8)(DX*1)
+	MOVQ          $0x00000001, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VMOVDQU64     X17, (R8)(DX*1)
+	MOVQ          $0x00000003, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x01, Z17, (R8)(DX*1)
+	MOVQ          $0x00000005, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x02, Z17, (R8)(DX*1)
+	MOVQ          $0x00000007, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x03, Z17, (R8)(DX*1)
+	CMPQ          R9, $0x10
+	JE            done
+	VPBROADCASTQ  16(AX), Z24
+	VPTERNLOGQ    $0x96, Z2, Z10, Z24
+	VMOVDQU64     Z24, Z16
+	VPBROADCASTQ  24(AX), Z24
+	VPTERNLOGQ    $0x96, Z3, Z11, Z24
+	VMOVDQU64     Z24, Z17
+	VPUNPCKLQDQ   Z17, Z16, Z18
+	VPUNPCKHQDQ   Z17, Z16, Z17
+	MOVQ          $0x00000000, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VMOVDQU64     X18, 16(R8)(DX*1)
+	MOVQ          $0x00000002, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x01, Z18, 16(R8)(DX*1)
+	MOVQ          $0x00000004, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x02, Z18, 16(R8)(DX*1)
+	MOVQ          $0x00000006, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x03, Z18, 16(R8)(DX*1)
+	MOVQ          $0x00000001, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VMOVDQU64     X17, 16(R8)(DX*1)
+	MOVQ          $0x00000003, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x01, Z17, 16(R8)(DX*1)
+	MOVQ          $0x00000005, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x02, Z17, 16(R8)(DX*1)
+	MOVQ          $0x00000007, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x03, Z17, 16(R8)(DX*1)
+	CMPQ          R9, $0x20
+	JE            done
+	VPBROADCASTQ  32(AX), Z24
+	VPTERNLOGQ    $0x96, Z4, Z12, Z24
+	VMOVDQU64     Z24, Z16
+	VPBROADCASTQ  40(AX), Z24
+	VPTERNLOGQ    $0x96, Z5, Z13, Z24
+	VMOVDQU64     Z24, Z17
+	VPUNPCKLQDQ   Z17, Z16, Z18
+	VPUNPCKHQDQ   Z17, Z16, Z17
+	MOVQ          $0x00000000, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VMOVDQU64     X18, 32(R8)(DX*1)
+	MOVQ          $0x00000002, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x01, Z18, 32(R8)(DX*1)
+	MOVQ          $0x00000004, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x02, Z18, 32(R8)(DX*1)
+	MOVQ          $0x00000006, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x03, Z18, 32(R8)(DX*1)
+	MOVQ          $0x00000001, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VMOVDQU64     X17, 32(R8)(DX*1)
+	MOVQ          $0x00000003, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x01, Z17, 32(R8)(DX*1)
+	MOVQ          $0x00000005, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x02, Z17, 32(R8)(DX*1)
+	MOVQ          $0x00000007, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x03, Z17, 32(R8)(DX*1)
+	CMPQ          R9, $0x30
+	JE            done
+	VPBROADCASTQ  48(AX), Z24
+	VPTERNLOGQ    $0x96, Z6, Z14, Z24
+	VMOVDQU64     Z24, Z16
+	VPBROADCASTQ  56(AX), Z24
+	VPTERNLOGQ    $0x96, Z7, Z15, Z24
+	VMOVDQU64     Z24, Z17
+	VPUNPCKLQDQ   Z17, Z16, Z18
+	VPUNPCKHQDQ   Z17, Z16, Z17
+	MOVQ          $0x00000000, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VMOVDQU64     X18, 48(R8)(DX*1)
+	MOVQ          $0x00000002, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x01, Z18, 48(R8)(DX*1)
+	MOVQ          $0x00000004, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x02, Z18, 48(R8)(DX*1)
+	MOVQ          $0x00000006, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x03, Z18, 48(R8)(DX*1)
+	MOVQ          $0x00000001, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VMOVDQU64     X17, 48(R8)(DX*1)
+	MOVQ          $0x00000003, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x01, Z17, 48(R8)(DX*1)
+	MOVQ          $0x00000005, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x02, Z17, 48(R8)(DX*1)
+	MOVQ          $0x00000007, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x03, Z17, 48(R8)(DX*1)
+
+done:
+	VZEROUPPER
+	RET

@@ -18,7 +18,11 @@ import (
 //hotpath:noescape
 func (d *Digest) SumMany(dst []byte, msgs [][]byte) []byte {
 	dst, digests := extend(dst, len(msgs)*d.Size())
-	finish(digests, []*Digest{d}, msgs)
+	if len(msgs) == 1 {
+		d.sumWith(digests, msgs[0])
+	} else if done := d.sumShort(digests, msgs); done < len(msgs) {
+		finish(digests[done*d.Size():], []*Digest{d}, msgs[done:])
+	}
 	return dst
 }
 

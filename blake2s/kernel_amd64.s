@@ -10333,3 +10333,3151 @@ block:
 	VEXTRACTI128 $0x01, Y11, 368(AX)
 	VZEROUPPER
 	RET
+
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VL, BMI2, CMOV
+TEXT ·sumFewShortAVX512(SB), $576-48
+	LEAQ          63(SP), DI
+	ANDQ          $-64, DI
+	MOVQ          s+0(FP), AX
+	MOVQ          msgs+8(FP), SI
+	MOVQ          count+16(FP), BX
+	DECQ          BX
+	MOVQ          $-1, R10
+	XORQ          R11, R11
+	MOVQ          $0x00000000, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	LEAQ          (DX)(DX*2), DX
+	MOVQ          (SI)(DX*8), R8
+	MOVQ          8(SI)(DX*8), R9
+	VPBROADCASTD  8(SI)(DX*8), Y0
+	VALIGND       $0x01, Y15, Y0, Y15
+	BZHIQ         R9, R10, R9
+	KMOVQ         R9, K1
+	VMOVDQU8.Z    (R8), K1, Y0
+	VMOVDQU64     Y0, (DI)
+	SHRQ          $0x20, R9
+	KMOVQ         R9, K1
+	VMOVDQU8.Z    32(R8), K1, Y0
+	VMOVDQU64     Y0, 32(DI)
+	MOVQ          $0x00000001, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	LEAQ          (DX)(DX*2), DX
+	MOVQ          (SI)(DX*8), R8
+	MOVQ          8(SI)(DX*8), R9
+	VPBROADCASTD  8(SI)(DX*8), Y0
+	VALIGND       $0x01, Y15, Y0, Y15
+	BZHIQ         R9, R10, R9
+	KMOVQ         R9, K1
+	VMOVDQU8.Z    (R8), K1, Y0
+	VMOVDQU64     Y0, 64(DI)
+	SHRQ          $0x20, R9
+	KMOVQ         R9, K1
+	VMOVDQU8.Z    32(R8), K1, Y0
+	VMOVDQU64     Y0, 96(DI)
+	MOVQ          $0x00000002, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	LEAQ          (DX)(DX*2), DX
+	MOVQ          (SI)(DX*8), R8
+	MOVQ          8(SI)(DX*8), R9
+	VPBROADCASTD  8(SI)(DX*8), Y0
+	VALIGND       $0x01, Y15, Y0, Y15
+	BZHIQ         R9, R10, R9
+	KMOVQ         R9, K1
+	VMOVDQU8.Z    (R8), K1, Y0
+	VMOVDQU64     Y0, 128(DI)
+	SHRQ          $0x20, R9
+	KMOVQ         R9, K1
+	VMOVDQU8.Z    32(R8), K1, Y0
+	VMOVDQU64     Y0, 160(DI)
+	MOVQ          $0x00000003, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	LEAQ          (DX)(DX*2), DX
+	MOVQ          (SI)(DX*8), R8
+	MOVQ          8(SI)(DX*8), R9
+	VPBROADCASTD  8(SI)(DX*8), Y0
+	VALIGND       $0x01, Y15, Y0, Y15
+	BZHIQ         R9, R10, R9
+	KMOVQ         R9, K1
+	VMOVDQU8.Z    (R8), K1, Y0
+	VMOVDQU64     Y0, 192(DI)
+	SHRQ          $0x20, R9
+	KMOVQ         R9, K1
+	VMOVDQU8.Z    32(R8), K1, Y0
+	VMOVDQU64     Y0, 224(DI)
+	MOVQ          $0x00000004, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	LEAQ          (DX)(DX*2), DX
+	MOVQ          (SI)(DX*8), R8
+	MOVQ          8(SI)(DX*8), R9
+	VPBROADCASTD  8(SI)(DX*8), Y0
+	VALIGND       $0x01, Y15, Y0, Y15
+	BZHIQ         R9, R10, R9
+	KMOVQ         R9, K1
+	VMOVDQU8.Z    (R8), K1, Y0
+	VMOVDQU64     Y0, 256(DI)
+	SHRQ          $0x20, R9
+	KMOVQ         R9, K1
+	VMOVDQU8.Z    32(R8), K1, Y0
+	VMOVDQU64     Y0, 288(DI)
+	MOVQ          $0x00000005, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	LEAQ          (DX)(DX*2), DX
+	MOVQ          (SI)(DX*8), R8
+	MOVQ          8(SI)(DX*8), R9
+	VPBROADCASTD  8(SI)(DX*8), Y0
+	VALIGND       $0x01, Y15, Y0, Y15
+	BZHIQ         R9, R10, R9
+	KMOVQ         R9, K1
+	VMOVDQU8.Z    (R8), K1, Y0
+	VMOVDQU64     Y0, 320(DI)
+	SHRQ          $0x20, R9
+	KMOVQ         R9, K1
+	VMOVDQU8.Z    32(R8), K1, Y0
+	VMOVDQU64     Y0, 352(DI)
+	MOVQ          $0x00000006, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	LEAQ          (DX)(DX*2), DX
+	MOVQ          (SI)(DX*8), R8
+	MOVQ          8(SI)(DX*8), R9
+	VPBROADCASTD  8(SI)(DX*8), Y0
+	VALIGND       $0x01, Y15, Y0, Y15
+	BZHIQ         R9, R10, R9
+	KMOVQ         R9, K1
+	VMOVDQU8.Z    (R8), K1, Y0
+	VMOVDQU64     Y0, 384(DI)
+	SHRQ          $0x20, R9
+	KMOVQ         R9, K1
+	VMOVDQU8.Z    32(R8), K1, Y0
+	VMOVDQU64     Y0, 416(DI)
+	MOVQ          $0x00000007, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	LEAQ          (DX)(DX*2), DX
+	MOVQ          (SI)(DX*8), R8
+	MOVQ          8(SI)(DX*8), R9
+	VPBROADCASTD  8(SI)(DX*8), Y0
+	VALIGND       $0x01, Y15, Y0, Y15
+	BZHIQ         R9, R10, R9
+	KMOVQ         R9, K1
+	VMOVDQU8.Z    (R8), K1, Y0
+	VMOVDQU64     Y0, 448(DI)
+	SHRQ          $0x20, R9
+	KMOVQ         R9, K1
+	VMOVDQU8.Z    32(R8), K1, Y0
+	VMOVDQU64     Y0, 480(DI)
+	VMOVDQU64     (DI), X0
+	VINSERTI32X4  $0x01, 256(DI), Y0, Y0
+	VMOVDQU64     64(DI), X1
+	VINSERTI32X4  $0x01, 320(DI), Y1, Y1
+	VMOVDQU64     128(DI), X2
+	VINSERTI32X4  $0x01, 384(DI), Y2, Y2
+	VMOVDQU64     192(DI), X3
+	VINSERTI32X4  $0x01, 448(DI), Y3, Y3
+	VPUNPCKLDQ    Y1, Y0, Y4
+	VPUNPCKHDQ    Y1, Y0, Y1
+	VPUNPCKLDQ    Y3, Y2, Y0
+	VPUNPCKHDQ    Y3, Y2, Y3
+	VPUNPCKLQDQ   Y0, Y4, Y2
+	VPUNPCKHQDQ   Y0, Y4, Y0
+	VPUNPCKLQDQ   Y3, Y1, Y4
+	VPUNPCKHQDQ   Y3, Y1, Y3
+	VMOVDQU64     Y2, Y16
+	VMOVDQU64     Y0, Y17
+	VMOVDQU64     Y4, Y18
+	VMOVDQU64     Y3, Y19
+	VMOVDQU64     16(DI), X0
+	VINSERTI32X4  $0x01, 272(DI), Y0, Y0
+	VMOVDQU64     80(DI), X1
+	VINSERTI32X4  $0x01, 336(DI), Y1, Y1
+	VMOVDQU64     144(DI), X2
+	VINSERTI32X4  $0x01, 400(DI), Y2, Y2
+	VMOVDQU64     208(DI), X3
+	VINSERTI32X4  $0x01, 464(DI), Y3, Y3
+	VPUNPCKLDQ    Y1, Y0, Y4
+	VPUNPCKHDQ    Y1, Y0, Y1
+	VPUNPCKLDQ    Y3, Y2, Y0
+	VPUNPCKHDQ    Y3, Y2, Y3
+	VPUNPCKLQDQ   Y0, Y4, Y2
+	VPUNPCKHQDQ   Y0, Y4, Y0
+	VPUNPCKLQDQ   Y3, Y1, Y4
+	VPUNPCKHQDQ   Y3, Y1, Y3
+	VMOVDQU64     Y2, Y20
+	VMOVDQU64     Y0, Y21
+	VMOVDQU64     Y4, Y22
+	VMOVDQU64     Y3, Y23
+	VMOVDQU64     32(DI), X0
+	VINSERTI32X4  $0x01, 288(DI), Y0, Y0
+	VMOVDQU64     96(DI), X1
+	VINSERTI32X4  $0x01, 352(DI), Y1, Y1
+	VMOVDQU64     160(DI), X2
+	VINSERTI32X4  $0x01, 416(DI), Y2, Y2
+	VMOVDQU64     224(DI), X3
+	VINSERTI32X4  $0x01, 480(DI), Y3, Y3
+	VPUNPCKLDQ    Y1, Y0, Y4
+	VPUNPCKHDQ    Y1, Y0, Y1
+	VPUNPCKLDQ    Y3, Y2, Y0
+	VPUNPCKHDQ    Y3, Y2, Y3
+	VPUNPCKLQDQ   Y0, Y4, Y2
+	VPUNPCKHQDQ   Y0, Y4, Y0
+	VPUNPCKLQDQ   Y3, Y1, Y4
+	VPUNPCKHQDQ   Y3, Y1, Y3
+	VMOVDQU64     Y2, Y24
+	VMOVDQU64     Y0, Y25
+	VMOVDQU64     Y4, Y26
+	VMOVDQU64     Y3, Y27
+	VMOVDQU64     48(DI), X0
+	VINSERTI32X4  $0x01, 304(DI), Y0, Y0
+	VMOVDQU64     112(DI), X1
+	VINSERTI32X4  $0x01, 368(DI), Y1, Y1
+	VMOVDQU64     176(DI), X2
+	VINSERTI32X4  $0x01, 432(DI), Y2, Y2
+	VMOVDQU64     240(DI), X3
+	VINSERTI32X4  $0x01, 496(DI), Y3, Y3
+	VPUNPCKLDQ    Y1, Y0, Y4
+	VPUNPCKHDQ    Y1, Y0, Y1
+	VPUNPCKLDQ    Y3, Y2, Y0
+	VPUNPCKHDQ    Y3, Y2, Y3
+	VPUNPCKLQDQ   Y0, Y4, Y2
+	VPUNPCKHQDQ   Y0, Y4, Y0
+	VPUNPCKLQDQ   Y3, Y1, Y4
+	VPUNPCKHQDQ   Y3, Y1, Y3
+	VMOVDQU64     Y2, Y28
+	VMOVDQU64     Y0, Y29
+	VMOVDQU64     Y4, Y30
+	VMOVDQU64     Y3, Y31
+	VPBROADCASTD  32(AX), Y0
+	VPADDD        Y15, Y0, Y12
+	VPANDNQ       Y0, Y12, Y0
+	VPSRLD        $0x1f, Y0, Y0
+	VPADDD.BCST   36(AX), Y0, Y13
+	VPBROADCASTD  40(AX), Y14
+	VPBROADCASTD  44(AX), Y15
+	VPBROADCASTD  constants<>+16(SB), Y0
+	VPXORQ        Y0, Y12, Y12
+	VPBROADCASTD  constants<>+20(SB), Y0
+	VPXORQ        Y0, Y13, Y13
+	VPBROADCASTD  constants<>+24(SB), Y0
+	VPXORQ        Y0, Y14, Y14
+	VPBROADCASTD  constants<>+28(SB), Y0
+	VPXORQ        Y0, Y15, Y15
+	VPBROADCASTD  constants<>+0(SB), Y8
+	VPBROADCASTD  constants<>+4(SB), Y9
+	VPBROADCASTD  constants<>+8(SB), Y10
+	VPBROADCASTD  constants<>+12(SB), Y11
+	VPBROADCASTD  (AX), Y0
+	VPBROADCASTD  4(AX), Y1
+	VPBROADCASTD  8(AX), Y2
+	VPBROADCASTD  12(AX), Y3
+	VPBROADCASTD  16(AX), Y4
+	VPBROADCASTD  20(AX), Y5
+	VPBROADCASTD  24(AX), Y6
+	VPBROADCASTD  28(AX), Y7
+	VPADDD        Y16, Y0, Y0
+	VPADDD        Y20, Y2, Y2
+	VPADDD        Y18, Y1, Y1
+	VPADDD        Y22, Y3, Y3
+	VPADDD        Y4, Y0, Y0
+	VPADDD        Y6, Y2, Y2
+	VPADDD        Y5, Y1, Y1
+	VPADDD        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORD        $0x10, Y12, Y12
+	VPRORD        $0x10, Y14, Y14
+	VPRORD        $0x10, Y13, Y13
+	VPRORD        $0x10, Y15, Y15
+	VPADDD        Y17, Y0, Y0
+	VPADDD        Y21, Y2, Y2
+	VPADDD        Y19, Y1, Y1
+	VPADDD        Y23, Y3, Y3
+	VPADDD        Y12, Y8, Y8
+	VPADDD        Y14, Y10, Y10
+	VPADDD        Y13, Y9, Y9
+	VPADDD        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORD        $0x0c, Y4, Y4
+	VPRORD        $0x0c, Y6, Y6
+	VPRORD        $0x0c, Y5, Y5
+	VPRORD        $0x0c, Y7, Y7
+	VPADDD        Y4, Y0, Y0
+	VPADDD        Y6, Y2, Y2
+	VPADDD        Y5, Y1, Y1
+	VPADDD        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORD        $0x08, Y12, Y12
+	VPRORD        $0x08, Y14, Y14
+	VPRORD        $0x08, Y13, Y13
+	VPRORD        $0x08, Y15, Y15
+	VPADDD        Y12, Y8, Y8
+	VPADDD        Y14, Y10, Y10
+	VPADDD        Y13, Y9, Y9
+	VPADDD        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORD        $0x07, Y4, Y4
+	VPRORD        $0x07, Y6, Y6
+	VPRORD        $0x07, Y5, Y5
+	VPRORD        $0x07, Y7, Y7
+	VPADDD        Y26, Y1, Y1
+	VPADDD        Y30, Y3, Y3
+	VPADDD        Y24, Y0, Y0
+	VPADDD        Y28, Y2, Y2
+	VPADDD        Y6, Y1, Y1
+	VPADDD        Y4, Y3, Y3
+	VPADDD        Y5, Y0, Y0
+	VPADDD        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORD        $0x10, Y12, Y12
+	VPRORD        $0x10, Y14, Y14
+	VPRORD        $0x10, Y15, Y15
+	VPRORD        $0x10, Y13, Y13
+	VPADDD        Y27, Y1, Y1
+	VPADDD        Y31, Y3, Y3
+	VPADDD        Y25, Y0, Y0
+	VPADDD        Y29, Y2, Y2
+	VPADDD        Y12, Y11, Y11
+	VPADDD        Y14, Y9, Y9
+	VPADDD        Y15, Y10, Y10
+	VPADDD        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORD        $0x0c, Y6, Y6
+	VPRORD        $0x0c, Y4, Y4
+	VPRORD        $0x0c, Y5, Y5
+	VPRORD        $0x0c, Y7, Y7
+	VPADDD        Y6, Y1, Y1
+	VPADDD        Y4, Y3, Y3
+	VPADDD        Y5, Y0, Y0
+	VPADDD        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORD        $0x08, Y12, Y12
+	VPRORD        $0x08, Y14, Y14
+	VPRORD        $0x08, Y15, Y15
+	VPRORD        $0x08, Y13, Y13
+	VPADDD        Y12, Y11, Y11
+	VPADDD        Y14, Y9, Y9
+	VPADDD        Y15, Y10, Y10
+	VPADDD        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORD        $0x07, Y6, Y6
+	VPRORD        $0x07, Y4, Y4
+	VPRORD        $0x07, Y5, Y5
+	VPRORD        $0x07, Y7, Y7
+	VPADDD        Y30, Y0, Y0
+	VPADDD        Y25, Y2, Y2
+	VPADDD        Y20, Y1, Y1
+	VPADDD        Y29, Y3, Y3
+	VPADDD        Y4, Y0, Y0
+	VPADDD        Y6, Y2, Y2
+	VPADDD        Y5, Y1, Y1
+	VPADDD        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORD        $0x10, Y12, Y12
+	VPRORD        $0x10, Y14, Y14
+	VPRORD        $0x10, Y13, Y13
+	VPRORD        $0x10, Y15, Y15
+	VPADDD        Y26, Y0, Y0
+	VPADDD        Y31, Y2, Y2
+	VPADDD        Y24, Y1, Y1
+	VPADDD        Y22, Y3, Y3
+	VPADDD        Y12, Y8, Y8
+	VPADDD        Y14, Y10, Y10
+	VPADDD        Y13, Y9, Y9
+	VPADDD        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORD        $0x0c, Y4, Y4
+	VPRORD        $0x0c, Y6, Y6
+	VPRORD        $0x0c, Y5, Y5
+	VPRORD        $0x0c, Y7, Y7
+	VPADDD        Y4, Y0, Y0
+	VPADDD        Y6, Y2, Y2
+	VPADDD        Y5, Y1, Y1
+	VPADDD        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORD        $0x08, Y12, Y12
+	VPRORD        $0x08, Y14, Y14
+	VPRORD        $0x08, Y13, Y13
+	VPRORD        $0x08, Y15, Y15
+	VPADDD        Y12, Y8, Y8
+	VPADDD        Y14, Y10, Y10
+	VPADDD        Y13, Y9, Y9
+	VPADDD        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORD        $0x07, Y4, Y4
+	VPRORD        $0x07, Y6, Y6
+	VPRORD        $0x07, Y5, Y5
+	VPRORD        $0x07, Y7, Y7
+	VPADDD        Y16, Y1, Y1
+	VPADDD        Y21, Y3, Y3
+	VPADDD        Y17, Y0, Y0
+	VPADDD        Y27, Y2, Y2
+	VPADDD        Y6, Y1, Y1
+	VPADDD        Y4, Y3, Y3
+	VPADDD        Y5, Y0, Y0
+	VPADDD        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORD        $0x10, Y12, Y12
+	VPRORD        $0x10, Y14, Y14
+	VPRORD        $0x10, Y15, Y15
+	VPRORD        $0x10, Y13, Y13
+	VPADDD        Y18, Y1, Y1
+	VPADDD        Y19, Y3, Y3
+	VPADDD        Y28, Y0, Y0
+	VPADDD        Y23, Y2, Y2
+	VPADDD        Y12, Y11, Y11
+	VPADDD        Y14, Y9, Y9
+	VPADDD        Y15, Y10, Y10
+	VPADDD        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORD        $0x0c, Y6, Y6
+	VPRORD        $0x0c, Y4, Y4
+	VPRORD        $0x0c, Y5, Y5
+	VPRORD        $0x0c, Y7, Y7
+	VPADDD        Y6, Y1, Y1
+	VPADDD        Y4, Y3, Y3
+	VPADDD        Y5, Y0, Y0
+	VPADDD        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORD        $0x08, Y12, Y12
+	VPRORD        $0x08, Y14, Y14
+	VPRORD        $0x08, Y15, Y15
+	VPRORD        $0x08, Y13, Y13
+	VPADDD        Y12, Y11, Y11
+	VPADDD        Y14, Y9, Y9
+	VPADDD        Y15, Y10, Y10
+	VPADDD        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORD        $0x07, Y6, Y6
+	VPRORD        $0x07, Y4, Y4
+	VPRORD        $0x07, Y5, Y5
+	VPRORD        $0x07, Y7, Y7
+	VPADDD        Y27, Y0, Y0
+	VPADDD        Y21, Y2, Y2
+	VPADDD        Y28, Y1, Y1
+	VPADDD        Y31, Y3, Y3
+	VPADDD        Y4, Y0, Y0
+	VPADDD        Y6, Y2, Y2
+	VPADDD        Y5, Y1, Y1
+	VPADDD        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORD        $0x10, Y12, Y12
+	VPRORD        $0x10, Y14, Y14
+	VPRORD        $0x10, Y13, Y13
+	VPRORD        $0x10, Y15, Y15
+	VPADDD        Y24, Y0, Y0
+	VPADDD        Y18, Y2, Y2
+	VPADDD        Y16, Y1, Y1
+	VPADDD        Y29, Y3, Y3
+	VPADDD        Y12, Y8, Y8
+	VPADDD        Y14, Y10, Y10
+	VPADDD        Y13, Y9, Y9
+	VPADDD        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORD        $0x0c, Y4, Y4
+	VPRORD        $0x0c, Y6, Y6
+	VPRORD        $0x0c, Y5, Y5
+	VPRORD        $0x0c, Y7, Y7
+	VPADDD        Y4, Y0, Y0
+	VPADDD        Y6, Y2, Y2
+	VPADDD        Y5, Y1, Y1
+	VPADDD        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORD        $0x08, Y12, Y12
+	VPRORD        $0x08, Y14, Y14
+	VPRORD        $0x08, Y13, Y13
+	VPRORD        $0x08, Y15, Y15
+	VPADDD        Y12, Y8, Y8
+	VPADDD        Y14, Y10, Y10
+	VPADDD        Y13, Y9, Y9
+	VPADDD        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORD        $0x07, Y4, Y4
+	VPRORD        $0x07, Y6, Y6
+	VPRORD        $0x07, Y5, Y5
+	VPRORD        $0x07, Y7, Y7
+	VPADDD        Y19, Y1, Y1
+	VPADDD        Y25, Y3, Y3
+	VPADDD        Y26, Y0, Y0
+	VPADDD        Y23, Y2, Y2
+	VPADDD        Y6, Y1, Y1
+	VPADDD        Y4, Y3, Y3
+	VPADDD        Y5, Y0, Y0
+	VPADDD        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORD        $0x10, Y12, Y12
+	VPRORD        $0x10, Y14, Y14
+	VPRORD        $0x10, Y15, Y15
+	VPRORD        $0x10, Y13, Y13
+	VPADDD        Y22, Y1, Y1
+	VPADDD        Y20, Y3, Y3
+	VPADDD        Y30, Y0, Y0
+	VPADDD        Y17, Y2, Y2
+	VPADDD        Y12, Y11, Y11
+	VPADDD        Y14, Y9, Y9
+	VPADDD        Y15, Y10, Y10
+	VPADDD        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORD        $0x0c, Y6, Y6
+	VPRORD        $0x0c, Y4, Y4
+	VPRORD        $0x0c, Y5, Y5
+	VPRORD        $0x0c, Y7, Y7
+	VPADDD        Y6, Y1, Y1
+	VPADDD        Y4, Y3, Y3
+	VPADDD        Y5, Y0, Y0
+	VPADDD        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORD        $0x08, Y12, Y12
+	VPRORD        $0x08, Y14, Y14
+	VPRORD        $0x08, Y15, Y15
+	VPRORD        $0x08, Y13, Y13
+	VPADDD        Y12, Y11, Y11
+	VPADDD        Y14, Y9, Y9
+	VPADDD        Y15, Y10, Y10
+	VPADDD        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORD        $0x07, Y6, Y6
+	VPRORD        $0x07, Y4, Y4
+	VPRORD        $0x07, Y5, Y5
+	VPRORD        $0x07, Y7, Y7
+	VPADDD        Y23, Y0, Y0
+	VPADDD        Y29, Y2, Y2
+	VPADDD        Y19, Y1, Y1
+	VPADDD        Y27, Y3, Y3
+	VPADDD        Y4, Y0, Y0
+	VPADDD        Y6, Y2, Y2
+	VPADDD        Y5, Y1, Y1
+	VPADDD        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORD        $0x10, Y12, Y12
+	VPRORD        $0x10, Y14, Y14
+	VPRORD        $0x10, Y13, Y13
+	VPRORD        $0x10, Y15, Y15
+	VPADDD        Y25, Y0, Y0
+	VPADDD        Y28, Y2, Y2
+	VPADDD        Y17, Y1, Y1
+	VPADDD        Y30, Y3, Y3
+	VPADDD        Y12, Y8, Y8
+	VPADDD        Y14, Y10, Y10
+	VPADDD        Y13, Y9, Y9
+	VPADDD        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORD        $0x0c, Y4, Y4
+	VPRORD        $0x0c, Y6, Y6
+	VPRORD        $0x0c, Y5, Y5
+	VPRORD        $0x0c, Y7, Y7
+	VPADDD        Y4, Y0, Y0
+	VPADDD        Y6, Y2, Y2
+	VPADDD        Y5, Y1, Y1
+	VPADDD        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORD        $0x08, Y12, Y12
+	VPRORD        $0x08, Y14, Y14
+	VPRORD        $0x08, Y13, Y13
+	VPRORD        $0x08, Y15, Y15
+	VPADDD        Y12, Y8, Y8
+	VPADDD        Y14, Y10, Y10
+	VPADDD        Y13, Y9, Y9
+	VPADDD        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORD        $0x07, Y4, Y4
+	VPRORD        $0x07, Y6, Y6
+	VPRORD        $0x07, Y5, Y5
+	VPRORD        $0x07, Y7, Y7
+	VPADDD        Y21, Y1, Y1
+	VPADDD        Y31, Y3, Y3
+	VPADDD        Y18, Y0, Y0
+	VPADDD        Y20, Y2, Y2
+	VPADDD        Y6, Y1, Y1
+	VPADDD        Y4, Y3, Y3
+	VPADDD        Y5, Y0, Y0
+	VPADDD        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORD        $0x10, Y12, Y12
+	VPRORD        $0x10, Y14, Y14
+	VPRORD        $0x10, Y15, Y15
+	VPRORD        $0x10, Y13, Y13
+	VPADDD        Y26, Y1, Y1
+	VPADDD        Y24, Y3, Y3
+	VPADDD        Y22, Y0, Y0
+	VPADDD        Y16, Y2, Y2
+	VPADDD        Y12, Y11, Y11
+	VPADDD        Y14, Y9, Y9
+	VPADDD        Y15, Y10, Y10
+	VPADDD        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORD        $0x0c, Y6, Y6
+	VPRORD        $0x0c, Y4, Y4
+	VPRORD        $0x0c, Y5, Y5
+	VPRORD        $0x0c, Y7, Y7
+	VPADDD        Y6, Y1, Y1
+	VPADDD        Y4, Y3, Y3
+	VPADDD        Y5, Y0, Y0
+	VPADDD        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORD        $0x08, Y12, Y12
+	VPRORD        $0x08, Y14, Y14
+	VPRORD        $0x08, Y15, Y15
+	VPRORD        $0x08, Y13, Y13
+	VPADDD        Y12, Y11, Y11
+	VPADDD        Y14, Y9, Y9
+	VPADDD        Y15, Y10, Y10
+	VPADDD        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORD        $0x07, Y6, Y6
+	VPRORD        $0x07, Y4, Y4
+	VPRORD        $0x07, Y5, Y5
+	VPRORD        $0x07, Y7, Y7
+	VPADDD        Y25, Y0, Y0
+	VPADDD        Y18, Y2, Y2
+	VPADDD        Y21, Y1, Y1
+	VPADDD        Y26, Y3, Y3
+	VPADDD        Y4, Y0, Y0
+	VPADDD        Y6, Y2, Y2
+	VPADDD        Y5, Y1, Y1
+	VPADDD        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORD        $0x10, Y12, Y12
+	VPRORD        $0x10, Y14, Y14
+	VPRORD        $0x10, Y13, Y13
+	VPRORD        $0x10, Y15, Y15
+	VPADDD        Y16, Y0, Y0
+	VPADDD        Y20, Y2, Y2
+	VPADDD        Y23, Y1, Y1
+	VPADDD        Y31, Y3, Y3
+	VPADDD        Y12, Y8, Y8
+	VPADDD        Y14, Y10, Y10
+	VPADDD        Y13, Y9, Y9
+	VPADDD        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORD        $0x0c, Y4, Y4
+	VPRORD        $0x0c, Y6, Y6
+	VPRORD        $0x0c, Y5, Y5
+	VPRORD        $0x0c, Y7, Y7
+	VPADDD        Y4, Y0, Y0
+	VPADDD        Y6, Y2, Y2
+	VPADDD        Y5, Y1, Y1
+	VPADDD        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORD        $0x08, Y12, Y12
+	VPRORD        $0x08, Y14, Y14
+	VPRORD        $0x08, Y13, Y13
+	VPRORD        $0x08, Y15, Y15
+	VPADDD        Y12, Y8, Y8
+	VPADDD        Y14, Y10, Y10
+	VPADDD        Y13, Y9, Y9
+	VPADDD        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORD        $0x07, Y4, Y4
+	VPRORD        $0x07, Y6, Y6
+	VPRORD        $0x07, Y5, Y5
+	VPRORD        $0x07, Y7, Y7
+	VPADDD        Y27, Y1, Y1
+	VPADDD        Y19, Y3, Y3
+	VPADDD        Y30, Y0, Y0
+	VPADDD        Y22, Y2, Y2
+	VPADDD        Y6, Y1, Y1
+	VPADDD        Y4, Y3, Y3
+	VPADDD        Y5, Y0, Y0
+	VPADDD        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORD        $0x10, Y12, Y12
+	VPRORD        $0x10, Y14, Y14
+	VPRORD        $0x10, Y15, Y15
+	VPRORD        $0x10, Y13, Y13
+	VPADDD        Y28, Y1, Y1
+	VPADDD        Y29, Y3, Y3
+	VPADDD        Y17, Y0, Y0
+	VPADDD        Y24, Y2, Y2
+	VPADDD        Y12, Y11, Y11
+	VPADDD        Y14, Y9, Y9
+	VPADDD        Y15, Y10, Y10
+	VPADDD        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORD        $0x0c, Y6, Y6
+	VPRORD        $0x0c, Y4, Y4
+	VPRORD        $0x0c, Y5, Y5
+	VPRORD        $0x0c, Y7, Y7
+	VPADDD        Y6, Y1, Y1
+	VPADDD        Y4, Y3, Y3
+	VPADDD        Y5, Y0, Y0
+	VPADDD        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORD        $0x08, Y12, Y12
+	VPRORD        $0x08, Y14, Y14
+	VPRORD        $0x08, Y15, Y15
+	VPRORD        $0x08, Y13, Y13
+	VPADDD        Y12, Y11, Y11
+	VPADDD        Y14, Y9, Y9
+	VPADDD        Y15, Y10, Y10
+	VPADDD        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORD        $0x07, Y6, Y6
+	VPRORD        $0x07, Y4, Y4
+	VPRORD        $0x07, Y5, Y5
+	VPRORD        $0x07, Y7, Y7
+	VPADDD        Y18, Y0, Y0
+	VPADDD        Y16, Y2, Y2
+	VPADDD        Y22, Y1, Y1
+	VPADDD        Y24, Y3, Y3
+	VPADDD        Y4, Y0, Y0
+	VPADDD        Y6, Y2, Y2
+	VPADDD        Y5, Y1, Y1
+	VPADDD        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORD        $0x10, Y12, Y12
+	VPRORD        $0x10, Y14, Y14
+	VPRORD        $0x10, Y13, Y13
+	VPRORD        $0x10, Y15, Y15
+	VPADDD        Y28, Y0, Y0
+	VPADDD        Y27, Y2, Y2
+	VPADDD        Y26, Y1, Y1
+	VPADDD        Y19, Y3, Y3
+	VPADDD        Y12, Y8, Y8
+	VPADDD        Y14, Y10, Y10
+	VPADDD        Y13, Y9, Y9
+	VPADDD        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORD        $0x0c, Y4, Y4
+	VPRORD        $0x0c, Y6, Y6
+	VPRORD        $0x0c, Y5, Y5
+	VPRORD        $0x0c, Y7, Y7
+	VPADDD        Y4, Y0, Y0
+	VPADDD        Y6, Y2, Y2
+	VPADDD        Y5, Y1, Y1
+	VPADDD        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORD        $0x08, Y12, Y12
+	VPRORD        $0x08, Y14, Y14
+	VPRORD        $0x08, Y13, Y13
+	VPRORD        $0x08, Y15, Y15
+	VPADDD        Y12, Y8, Y8
+	VPADDD        Y14, Y10, Y10
+	VPADDD        Y13, Y9, Y9
+	VPADDD        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORD        $0x07, Y4, Y4
+	VPRORD        $0x07, Y6, Y6
+	VPRORD        $0x07, Y5, Y5
+	VPRORD        $0x07, Y7, Y7
+	VPADDD        Y23, Y1, Y1
+	VPADDD        Y17, Y3, Y3
+	VPADDD        Y20, Y0, Y0
+	VPADDD        Y31, Y2, Y2
+	VPADDD        Y6, Y1, Y1
+	VPADDD        Y4, Y3, Y3
+	VPADDD        Y5, Y0, Y0
+	VPADDD        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORD        $0x10, Y12, Y12
+	VPRORD        $0x10, Y14, Y14
+	VPRORD        $0x10, Y15, Y15
+	VPRORD        $0x10, Y13, Y13
+	VPADDD        Y21, Y1, Y1
+	VPADDD        Y25, Y3, Y3
+	VPADDD        Y29, Y0, Y0
+	VPADDD        Y30, Y2, Y2
+	VPADDD        Y12, Y11, Y11
+	VPADDD        Y14, Y9, Y9
+	VPADDD        Y15, Y10, Y10
+	VPADDD        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORD        $0x0c, Y6, Y6
+	VPRORD        $0x0c, Y4, Y4
+	VPRORD        $0x0c, Y5, Y5
+	VPRORD        $0x0c, Y7, Y7
+	VPADDD        Y6, Y1, Y1
+	VPADDD        Y4, Y3, Y3
+	VPADDD        Y5, Y0, Y0
+	VPADDD        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORD        $0x08, Y12, Y12
+	VPRORD        $0x08, Y14, Y14
+	VPRORD        $0x08, Y15, Y15
+	VPRORD        $0x08, Y13, Y13
+	VPADDD        Y12, Y11, Y11
+	VPADDD        Y14, Y9, Y9
+	VPADDD        Y15, Y10, Y10
+	VPADDD        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORD        $0x07, Y6, Y6
+	VPRORD        $0x07, Y4, Y4
+	VPRORD        $0x07, Y5, Y5
+	VPRORD        $0x07, Y7, Y7
+	VPADDD        Y28, Y0, Y0
+	VPADDD        Y30, Y2, Y2
+	VPADDD        Y17, Y1, Y1
+	VPADDD        Y20, Y3, Y3
+	VPADDD        Y4, Y0, Y0
+	VPADDD        Y6, Y2, Y2
+	VPADDD        Y5, Y1, Y1
+	VPADDD        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORD        $0x10, Y12, Y12
+	VPRORD        $0x10, Y14, Y14
+	VPRORD        $0x10, Y13, Y13
+	VPRORD        $0x10, Y15, Y15
+	VPADDD        Y21, Y0, Y0
+	VPADDD        Y29, Y2, Y2
+	VPADDD        Y31, Y1, Y1
+	VPADDD        Y26, Y3, Y3
+	VPADDD        Y12, Y8, Y8
+	VPADDD        Y14, Y10, Y10
+	VPADDD        Y13, Y9, Y9
+	VPADDD        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORD        $0x0c, Y4, Y4
+	VPRORD        $0x0c, Y6, Y6
+	VPRORD        $0x0c, Y5, Y5
+	VPRORD        $0x0c, Y7, Y7
+	VPADDD        Y4, Y0, Y0
+	VPADDD        Y6, Y2, Y2
+	VPADDD        Y5, Y1, Y1
+	VPADDD        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORD        $0x08, Y12, Y12
+	VPRORD        $0x08, Y14, Y14
+	VPRORD        $0x08, Y13, Y13
+	VPRORD        $0x08, Y15, Y15
+	VPADDD        Y12, Y8, Y8
+	VPADDD        Y14, Y10, Y10
+	VPADDD        Y13, Y9, Y9
+	VPADDD        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORD        $0x07, Y4, Y4
+	VPRORD        $0x07, Y6, Y6
+	VPRORD        $0x07, Y5, Y5
+	VPRORD        $0x07, Y7, Y7
+	VPADDD        Y22, Y1, Y1
+	VPADDD        Y24, Y3, Y3
+	VPADDD        Y16, Y0, Y0
+	VPADDD        Y25, Y2, Y2
+	VPADDD        Y6, Y1, Y1
+	VPADDD        Y4, Y3, Y3
+	VPADDD        Y5, Y0, Y0
+	VPADDD        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORD        $0x10, Y12, Y12
+	VPRORD        $0x10, Y14, Y14
+	VPRORD        $0x10, Y15, Y15
+	VPRORD        $0x10, Y13, Y13
+	VPADDD        Y19, Y1, Y1
+	VPADDD        Y27, Y3, Y3
+	VPADDD        Y23, Y0, Y0
+	VPADDD        Y18, Y2, Y2
+	VPADDD        Y12, Y11, Y11
+	VPADDD        Y14, Y9, Y9
+	VPADDD        Y15, Y10, Y10
+	VPADDD        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORD        $0x0c, Y6, Y6
+	VPRORD        $0x0c, Y4, Y4
+	VPRORD        $0x0c, Y5, Y5
+	VPRORD        $0x0c, Y7, Y7
+	VPADDD        Y6, Y1, Y1
+	VPADDD        Y4, Y3, Y3
+	VPADDD        Y5, Y0, Y0
+	VPADDD        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORD        $0x08, Y12, Y12
+	VPRORD        $0x08, Y14, Y14
+	VPRORD        $0x08, Y15, Y15
+	VPRORD        $0x08, Y13, Y13
+	VPADDD        Y12, Y11, Y11
+	VPADDD        Y14, Y9, Y9
+	VPADDD        Y15, Y10, Y10
+	VPADDD        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORD        $0x07, Y6, Y6
+	VPRORD        $0x07, Y4, Y4
+	VPRORD        $0x07, Y5, Y5
+	VPRORD        $0x07, Y7, Y7
+	VPADDD        Y29, Y0, Y0
+	VPADDD        Y28, Y2, Y2
+	VPADDD        Y23, Y1, Y1
+	VPADDD        Y19, Y3, Y3
+	VPADDD        Y4, Y0, Y0
+	VPADDD        Y6, Y2, Y2
+	VPADDD        Y5, Y1, Y1
+	VPADDD        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORD        $0x10, Y12, Y12
+	VPRORD        $0x10, Y14, Y14
+	VPRORD        $0x10, Y13, Y13
+	VPRORD        $0x10, Y15, Y15
+	VPADDD        Y27, Y0, Y0
+	VPADDD        Y17, Y2, Y2
+	VPADDD        Y30, Y1, Y1
+	VPADDD        Y25, Y3, Y3
+	VPADDD        Y12, Y8, Y8
+	VPADDD        Y14, Y10, Y10
+	VPADDD        Y13, Y9, Y9
+	VPADDD        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORD        $0x0c, Y4, Y4
+	VPRORD        $0x0c, Y6, Y6
+	VPRORD        $0x0c, Y5, Y5
+	VPRORD        $0x0c, Y7, Y7
+	VPADDD        Y4, Y0, Y0
+	VPADDD        Y6, Y2, Y2
+	VPADDD        Y5, Y1, Y1
+	VPADDD        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORD        $0x08, Y12, Y12
+	VPRORD        $0x08, Y14, Y14
+	VPRORD        $0x08, Y13, Y13
+	VPRORD        $0x08, Y15, Y15
+	VPADDD        Y12, Y8, Y8
+	VPADDD        Y14, Y10, Y10
+	VPADDD        Y13, Y9, Y9
+	VPADDD        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORD        $0x07, Y4, Y4
+	VPRORD        $0x07, Y6, Y6
+	VPRORD        $0x07, Y5, Y5
+	VPRORD        $0x07, Y7, Y7
+	VPADDD        Y31, Y1, Y1
+	VPADDD        Y18, Y3, Y3
+	VPADDD        Y21, Y0, Y0
+	VPADDD        Y24, Y2, Y2
+	VPADDD        Y6, Y1, Y1
+	VPADDD        Y4, Y3, Y3
+	VPADDD        Y5, Y0, Y0
+	VPADDD        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORD        $0x10, Y12, Y12
+	VPRORD        $0x10, Y14, Y14
+	VPRORD        $0x10, Y15, Y15
+	VPRORD        $0x10, Y13, Y13
+	VPADDD        Y20, Y1, Y1
+	VPADDD        Y26, Y3, Y3
+	VPADDD        Y16, Y0, Y0
+	VPADDD        Y22, Y2, Y2
+	VPADDD        Y12, Y11, Y11
+	VPADDD        Y14, Y9, Y9
+	VPADDD        Y15, Y10, Y10
+	VPADDD        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORD        $0x0c, Y6, Y6
+	VPRORD        $0x0c, Y4, Y4
+	VPRORD        $0x0c, Y5, Y5
+	VPRORD        $0x0c, Y7, Y7
+	VPADDD        Y6, Y1, Y1
+	VPADDD        Y4, Y3, Y3
+	VPADDD        Y5, Y0, Y0
+	VPADDD        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORD        $0x08, Y12, Y12
+	VPRORD        $0x08, Y14, Y14
+	VPRORD        $0x08, Y15, Y15
+	VPRORD        $0x08, Y13, Y13
+	VPADDD        Y12, Y11, Y11
+	VPADDD        Y14, Y9, Y9
+	VPADDD        Y15, Y10, Y10
+	VPADDD        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORD        $0x07, Y6, Y6
+	VPRORD        $0x07, Y4, Y4
+	VPRORD        $0x07, Y5, Y5
+	VPRORD        $0x07, Y7, Y7
+	VPADDD        Y22, Y0, Y0
+	VPADDD        Y27, Y2, Y2
+	VPADDD        Y30, Y1, Y1
+	VPADDD        Y16, Y3, Y3
+	VPADDD        Y4, Y0, Y0
+	VPADDD        Y6, Y2, Y2
+	VPADDD        Y5, Y1, Y1
+	VPADDD        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORD        $0x10, Y12, Y12
+	VPRORD        $0x10, Y14, Y14
+	VPRORD        $0x10, Y13, Y13
+	VPRORD        $0x10, Y15, Y15
+	VPADDD        Y31, Y0, Y0
+	VPADDD        Y19, Y2, Y2
+	VPADDD        Y25, Y1, Y1
+	VPADDD        Y24, Y3, Y3
+	VPADDD        Y12, Y8, Y8
+	VPADDD        Y14, Y10, Y10
+	VPADDD        Y13, Y9, Y9
+	VPADDD        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORD        $0x0c, Y4, Y4
+	VPRORD        $0x0c, Y6, Y6
+	VPRORD        $0x0c, Y5, Y5
+	VPRORD        $0x0c, Y7, Y7
+	VPADDD        Y4, Y0, Y0
+	VPADDD        Y6, Y2, Y2
+	VPADDD        Y5, Y1, Y1
+	VPADDD        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORD        $0x08, Y12, Y12
+	VPRORD        $0x08, Y14, Y14
+	VPRORD        $0x08, Y13, Y13
+	VPRORD        $0x08, Y15, Y15
+	VPADDD        Y12, Y8, Y8
+	VPADDD        Y14, Y10, Y10
+	VPADDD        Y13, Y9, Y9
+	VPADDD        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORD        $0x07, Y4, Y4
+	VPRORD        $0x07, Y6, Y6
+	VPRORD        $0x07, Y5, Y5
+	VPRORD        $0x07, Y7, Y7
+	VPADDD        Y29, Y1, Y1
+	VPADDD        Y26, Y3, Y3
+	VPADDD        Y28, Y0, Y0
+	VPADDD        Y17, Y2, Y2
+	VPADDD        Y6, Y1, Y1
+	VPADDD        Y4, Y3, Y3
+	VPADDD        Y5, Y0, Y0
+	VPADDD        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORD        $0x10, Y12, Y12
+	VPRORD        $0x10, Y14, Y14
+	VPRORD        $0x10, Y15, Y15
+	VPRORD        $0x10, Y13, Y13
+	VPADDD        Y23, Y1, Y1
+	VPADDD        Y21, Y3, Y3
+	VPADDD        Y18, Y0, Y0
+	VPADDD        Y20, Y2, Y2
+	VPADDD        Y12, Y11, Y11
+	VPADDD        Y14, Y9, Y9
+	VPADDD        Y15, Y10, Y10
+	VPADDD        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORD        $0x0c, Y6, Y6
+	VPRORD        $0x0c, Y4, Y4
+	VPRORD        $0x0c, Y5, Y5
+	VPRORD        $0x0c, Y7, Y7
+	VPADDD        Y6, Y1, Y1
+	VPADDD        Y4, Y3, Y3
+	VPADDD        Y5, Y0, Y0
+	VPADDD        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORD        $0x08, Y12, Y12
+	VPRORD        $0x08, Y14, Y14
+	VPRORD        $0x08, Y15, Y15
+	VPRORD        $0x08, Y13, Y13
+	VPADDD        Y12, Y11, Y11
+	VPADDD        Y14, Y9, Y9
+	VPADDD        Y15, Y10, Y10
+	VPADDD        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORD        $0x07, Y6, Y6
+	VPRORD        $0x07, Y4, Y4
+	VPRORD        $0x07, Y5, Y5
+	VPRORD        $0x07, Y7, Y7
+	VPADDD        Y26, Y0, Y0
+	VPADDD        Y23, Y2, Y2
+	VPADDD        Y24, Y1, Y1
+	VPADDD        Y17, Y3, Y3
+	VPADDD        Y4, Y0, Y0
+	VPADDD        Y6, Y2, Y2
+	VPADDD        Y5, Y1, Y1
+	VPADDD        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORD        $0x10, Y12, Y12
+	VPRORD        $0x10, Y14, Y14
+	VPRORD        $0x10, Y13, Y13
+	VPRORD        $0x10, Y15, Y15
+	VPADDD        Y18, Y0, Y0
+	VPADDD        Y22, Y2, Y2
+	VPADDD        Y20, Y1, Y1
+	VPADDD        Y21, Y3, Y3
+	VPADDD        Y12, Y8, Y8
+	VPADDD        Y14, Y10, Y10
+	VPADDD        Y13, Y9, Y9
+	VPADDD        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORD        $0x0c, Y4, Y4
+	VPRORD        $0x0c, Y6, Y6
+	VPRORD        $0x0c, Y5, Y5
+	VPRORD        $0x0c, Y7, Y7
+	VPADDD        Y4, Y0, Y0
+	VPADDD        Y6, Y2, Y2
+	VPADDD        Y5, Y1, Y1
+	VPADDD        Y7, Y3, Y3
+	VPXORQ        Y0, Y12, Y12
+	VPXORQ        Y2, Y14, Y14
+	VPXORQ        Y1, Y13, Y13
+	VPXORQ        Y3, Y15, Y15
+	VPRORD        $0x08, Y12, Y12
+	VPRORD        $0x08, Y14, Y14
+	VPRORD        $0x08, Y13, Y13
+	VPRORD        $0x08, Y15, Y15
+	VPADDD        Y12, Y8, Y8
+	VPADDD        Y14, Y10, Y10
+	VPADDD        Y13, Y9, Y9
+	VPADDD        Y15, Y11, Y11
+	VPXORQ        Y8, Y4, Y4
+	VPXORQ        Y10, Y6, Y6
+	VPXORQ        Y9, Y5, Y5
+	VPXORQ        Y11, Y7, Y7
+	VPRORD        $0x07, Y4, Y4
+	VPRORD        $0x07, Y6, Y6
+	VPRORD        $0x07, Y5, Y5
+	VPRORD        $0x07, Y7, Y7
+	VPADDD        Y25, Y1, Y1
+	VPADDD        Y29, Y3, Y3
+	VPADDD        Y31, Y0, Y0
+	VPADDD        Y19, Y2, Y2
+	VPADDD        Y6, Y1, Y1
+	VPADDD        Y4, Y3, Y3
+	VPADDD        Y5, Y0, Y0
+	VPADDD        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORD        $0x10, Y12, Y12
+	VPRORD        $0x10, Y14, Y14
+	VPRORD        $0x10, Y15, Y15
+	VPRORD        $0x10, Y13, Y13
+	VPADDD        Y30, Y1, Y1
+	VPADDD        Y16, Y3, Y3
+	VPADDD        Y27, Y0, Y0
+	VPADDD        Y28, Y2, Y2
+	VPADDD        Y12, Y11, Y11
+	VPADDD        Y14, Y9, Y9
+	VPADDD        Y15, Y10, Y10
+	VPADDD        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORD        $0x0c, Y6, Y6
+	VPRORD        $0x0c, Y4, Y4
+	VPRORD        $0x0c, Y5, Y5
+	VPRORD        $0x0c, Y7, Y7
+	VPADDD        Y6, Y1, Y1
+	VPADDD        Y4, Y3, Y3
+	VPADDD        Y5, Y0, Y0
+	VPADDD        Y7, Y2, Y2
+	VPXORQ        Y1, Y12, Y12
+	VPXORQ        Y3, Y14, Y14
+	VPXORQ        Y0, Y15, Y15
+	VPXORQ        Y2, Y13, Y13
+	VPRORD        $0x08, Y12, Y12
+	VPRORD        $0x08, Y14, Y14
+	VPRORD        $0x08, Y15, Y15
+	VPRORD        $0x08, Y13, Y13
+	VPADDD        Y12, Y11, Y11
+	VPADDD        Y14, Y9, Y9
+	VPADDD        Y15, Y10, Y10
+	VPADDD        Y13, Y8, Y8
+	VPXORQ        Y11, Y6, Y6
+	VPXORQ        Y9, Y4, Y4
+	VPXORQ        Y10, Y5, Y5
+	VPXORQ        Y8, Y7, Y7
+	VPRORD        $0x07, Y6, Y6
+	VPRORD        $0x07, Y4, Y4
+	VPRORD        $0x07, Y5, Y5
+	VPRORD        $0x07, Y7, Y7
+	MOVQ          digests+32(FP), R8
+	MOVQ          size+40(FP), R9
+	VPBROADCASTD  (AX), Y24
+	VPTERNLOGQ    $0x96, Y0, Y8, Y24
+	VMOVDQU64     Y24, Y16
+	VPBROADCASTD  4(AX), Y24
+	VPTERNLOGQ    $0x96, Y1, Y9, Y24
+	VMOVDQU64     Y24, Y17
+	VPBROADCASTD  8(AX), Y24
+	VPTERNLOGQ    $0x96, Y2, Y10, Y24
+	VMOVDQU64     Y24, Y18
+	VPBROADCASTD  12(AX), Y24
+	VPTERNLOGQ    $0x96, Y3, Y11, Y24
+	VMOVDQU64     Y24, Y19
+	VPUNPCKLDQ    Y17, Y16, Y20
+	VPUNPCKHDQ    Y17, Y16, Y17
+	VPUNPCKLDQ    Y19, Y18, Y16
+	VPUNPCKHDQ    Y19, Y18, Y19
+	VPUNPCKLQDQ   Y16, Y20, Y18
+	VPUNPCKHQDQ   Y16, Y20, Y16
+	VPUNPCKLQDQ   Y19, Y17, Y20
+	VPUNPCKHQDQ   Y19, Y17, Y19
+	MOVQ          $0x00000000, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VMOVDQU64     X18, (R8)(DX*1)
+	MOVQ          $0x00000004, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x01, Y18, (R8)(DX*1)
+	MOVQ          $0x00000001, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VMOVDQU64     X16, (R8)(DX*1)
+	MOVQ          $0x00000005, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x01, Y16, (R8)(DX*1)
+	MOVQ          $0x00000002, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VMOVDQU64     X20, (R8)(DX*1)
+	MOVQ          $0x00000006, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x01, Y20, (R8)(DX*1)
+	MOVQ          $0x00000003, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VMOVDQU64     X19, (R8)(DX*1)
+	MOVQ          $0x00000007, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x01, Y19, (R8)(DX*1)
+	CMPQ          R9, $0x10
+	JE            done
+	VPBROADCASTD  16(AX), Y24
+	VPTERNLOGQ    $0x96, Y4, Y12, Y24
+	VMOVDQU64     Y24, Y16
+	VPBROADCASTD  20(AX), Y24
+	VPTERNLOGQ    $0x96, Y5, Y13, Y24
+	VMOVDQU64     Y24, Y17
+	VPBROADCASTD  24(AX), Y24
+	VPTERNLOGQ    $0x96, Y6, Y14, Y24
+	VMOVDQU64     Y24, Y18
+	VPBROADCASTD  28(AX), Y24
+	VPTERNLOGQ    $0x96, Y7, Y15, Y24
+	VMOVDQU64     Y24, Y19
+	VPUNPCKLDQ    Y17, Y16, Y20
+	VPUNPCKHDQ    Y17, Y16, Y17
+	VPUNPCKLDQ    Y19, Y18, Y16
+	VPUNPCKHDQ    Y19, Y18, Y19
+	VPUNPCKLQDQ   Y16, Y20, Y18
+	VPUNPCKHQDQ   Y16, Y20, Y16
+	VPUNPCKLQDQ   Y19, Y17, Y20
+	VPUNPCKHQDQ   Y19, Y17, Y19
+	MOVQ          $0x00000000, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VMOVDQU64     X18, 16(R8)(DX*1)
+	MOVQ          $0x00000004, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x01, Y18, 16(R8)(DX*1)
+	MOVQ          $0x00000001, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VMOVDQU64     X16, 16(R8)(DX*1)
+	MOVQ          $0x00000005, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x01, Y16, 16(R8)(DX*1)
+	MOVQ          $0x00000002, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VMOVDQU64     X20, 16(R8)(DX*1)
+	MOVQ          $0x00000006, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x01, Y20, 16(R8)(DX*1)
+	MOVQ          $0x00000003, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VMOVDQU64     X19, 16(R8)(DX*1)
+	MOVQ          $0x00000007, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x01, Y19, 16(R8)(DX*1)
+
+done:
+	VZEROUPPER
+	RET
+
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL, BMI2, CMOV
+TEXT ·sumShortAVX512(SB), $1088-48
+	LEAQ          63(SP), DI
+	ANDQ          $-64, DI
+	MOVQ          s+0(FP), AX
+	MOVQ          msgs+8(FP), SI
+	MOVQ          count+16(FP), BX
+	DECQ          BX
+	MOVQ          $-1, R10
+	XORQ          R11, R11
+	MOVQ          $0x00000000, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	LEAQ          (DX)(DX*2), DX
+	MOVQ          (SI)(DX*8), R8
+	MOVQ          8(SI)(DX*8), R9
+	VPBROADCASTD  8(SI)(DX*8), Z0
+	VALIGND       $0x01, Z15, Z0, Z15
+	BZHIQ         R9, R10, R9
+	KMOVQ         R9, K1
+	VMOVDQU8.Z    (R8), K1, Z0
+	VMOVDQU64     Z0, (DI)
+	MOVQ          $0x00000001, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	LEAQ          (DX)(DX*2), DX
+	MOVQ          (SI)(DX*8), R8
+	MOVQ          8(SI)(DX*8), R9
+	VPBROADCASTD  8(SI)(DX*8), Z0
+	VALIGND       $0x01, Z15, Z0, Z15
+	BZHIQ         R9, R10, R9
+	KMOVQ         R9, K1
+	VMOVDQU8.Z    (R8), K1, Z0
+	VMOVDQU64     Z0, 64(DI)
+	MOVQ          $0x00000002, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	LEAQ          (DX)(DX*2), DX
+	MOVQ          (SI)(DX*8), R8
+	MOVQ          8(SI)(DX*8), R9
+	VPBROADCASTD  8(SI)(DX*8), Z0
+	VALIGND       $0x01, Z15, Z0, Z15
+	BZHIQ         R9, R10, R9
+	KMOVQ         R9, K1
+	VMOVDQU8.Z    (R8), K1, Z0
+	VMOVDQU64     Z0, 128(DI)
+	MOVQ          $0x00000003, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	LEAQ          (DX)(DX*2), DX
+	MOVQ          (SI)(DX*8), R8
+	MOVQ          8(SI)(DX*8), R9
+	VPBROADCASTD  8(SI)(DX*8), Z0
+	VALIGND       $0x01, Z15, Z0, Z15
+	BZHIQ         R9, R10, R9
+	KMOVQ         R9, K1
+	VMOVDQU8.Z    (R8), K1, Z0
+	VMOVDQU64     Z0, 192(DI)
+	MOVQ          $0x00000004, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	LEAQ          (DX)(DX*2), DX
+	MOVQ          (SI)(DX*8), R8
+	MOVQ          8(SI)(DX*8), R9
+	VPBROADCASTD  8(SI)(DX*8), Z0
+	VALIGND       $0x01, Z15, Z0, Z15
+	BZHIQ         R9, R10, R9
+	KMOVQ         R9, K1
+	VMOVDQU8.Z    (R8), K1, Z0
+	VMOVDQU64     Z0, 256(DI)
+	MOVQ          $0x00000005, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	LEAQ          (DX)(DX*2), DX
+	MOVQ          (SI)(DX*8), R8
+	MOVQ          8(SI)(DX*8), R9
+	VPBROADCASTD  8(SI)(DX*8), Z0
+	VALIGND       $0x01, Z15, Z0, Z15
+	BZHIQ         R9, R10, R9
+	KMOVQ         R9, K1
+	VMOVDQU8.Z    (R8), K1, Z0
+	VMOVDQU64     Z0, 320(DI)
+	MOVQ          $0x00000006, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	LEAQ          (DX)(DX*2), DX
+	MOVQ          (SI)(DX*8), R8
+	MOVQ          8(SI)(DX*8), R9
+	VPBROADCASTD  8(SI)(DX*8), Z0
+	VALIGND       $0x01, Z15, Z0, Z15
+	BZHIQ         R9, R10, R9
+	KMOVQ         R9, K1
+	VMOVDQU8.Z    (R8), K1, Z0
+	VMOVDQU64     Z0, 384(DI)
+	MOVQ          $0x00000007, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	LEAQ          (DX)(DX*2), DX
+	MOVQ          (SI)(DX*8), R8
+	MOVQ          8(SI)(DX*8), R9
+	VPBROADCASTD  8(SI)(DX*8), Z0
+	VALIGND       $0x01, Z15, Z0, Z15
+	BZHIQ         R9, R10, R9
+	KMOVQ         R9, K1
+	VMOVDQU8.Z    (R8), K1, Z0
+	VMOVDQU64     Z0, 448(DI)
+	MOVQ          $0x00000008, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	LEAQ          (DX)(DX*2), DX
+	MOVQ          (SI)(DX*8), R8
+	MOVQ          8(SI)(DX*8), R9
+	VPBROADCASTD  8(SI)(DX*8), Z0
+	VALIGND       $0x01, Z15, Z0, Z15
+	BZHIQ         R9, R10, R9
+	KMOVQ         R9, K1
+	VMOVDQU8.Z    (R8), K1, Z0
+	VMOVDQU64     Z0, 512(DI)
+	MOVQ          $0x00000009, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	LEAQ          (DX)(DX*2), DX
+	MOVQ          (SI)(DX*8), R8
+	MOVQ          8(SI)(DX*8), R9
+	VPBROADCASTD  8(SI)(DX*8), Z0
+	VALIGND       $0x01, Z15, Z0, Z15
+	BZHIQ         R9, R10, R9
+	KMOVQ         R9, K1
+	VMOVDQU8.Z    (R8), K1, Z0
+	VMOVDQU64     Z0, 576(DI)
+	MOVQ          $0x0000000a, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	LEAQ          (DX)(DX*2), DX
+	MOVQ          (SI)(DX*8), R8
+	MOVQ          8(SI)(DX*8), R9
+	VPBROADCASTD  8(SI)(DX*8), Z0
+	VALIGND       $0x01, Z15, Z0, Z15
+	BZHIQ         R9, R10, R9
+	KMOVQ         R9, K1
+	VMOVDQU8.Z    (R8), K1, Z0
+	VMOVDQU64     Z0, 640(DI)
+	MOVQ          $0x0000000b, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	LEAQ          (DX)(DX*2), DX
+	MOVQ          (SI)(DX*8), R8
+	MOVQ          8(SI)(DX*8), R9
+	VPBROADCASTD  8(SI)(DX*8), Z0
+	VALIGND       $0x01, Z15, Z0, Z15
+	BZHIQ         R9, R10, R9
+	KMOVQ         R9, K1
+	VMOVDQU8.Z    (R8), K1, Z0
+	VMOVDQU64     Z0, 704(DI)
+	MOVQ          $0x0000000c, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	LEAQ          (DX)(DX*2), DX
+	MOVQ          (SI)(DX*8), R8
+	MOVQ          8(SI)(DX*8), R9
+	VPBROADCASTD  8(SI)(DX*8), Z0
+	VALIGND       $0x01, Z15, Z0, Z15
+	BZHIQ         R9, R10, R9
+	KMOVQ         R9, K1
+	VMOVDQU8.Z    (R8), K1, Z0
+	VMOVDQU64     Z0, 768(DI)
+	MOVQ          $0x0000000d, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	LEAQ          (DX)(DX*2), DX
+	MOVQ          (SI)(DX*8), R8
+	MOVQ          8(SI)(DX*8), R9
+	VPBROADCASTD  8(SI)(DX*8), Z0
+	VALIGND       $0x01, Z15, Z0, Z15
+	BZHIQ         R9, R10, R9
+	KMOVQ         R9, K1
+	VMOVDQU8.Z    (R8), K1, Z0
+	VMOVDQU64     Z0, 832(DI)
+	MOVQ          $0x0000000e, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	LEAQ          (DX)(DX*2), DX
+	MOVQ          (SI)(DX*8), R8
+	MOVQ          8(SI)(DX*8), R9
+	VPBROADCASTD  8(SI)(DX*8), Z0
+	VALIGND       $0x01, Z15, Z0, Z15
+	BZHIQ         R9, R10, R9
+	KMOVQ         R9, K1
+	VMOVDQU8.Z    (R8), K1, Z0
+	VMOVDQU64     Z0, 896(DI)
+	MOVQ          $0x0000000f, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	LEAQ          (DX)(DX*2), DX
+	MOVQ          (SI)(DX*8), R8
+	MOVQ          8(SI)(DX*8), R9
+	VPBROADCASTD  8(SI)(DX*8), Z0
+	VALIGND       $0x01, Z15, Z0, Z15
+	BZHIQ         R9, R10, R9
+	KMOVQ         R9, K1
+	VMOVDQU8.Z    (R8), K1, Z0
+	VMOVDQU64     Z0, 960(DI)
+	VMOVDQU64     (DI), Y8
+	VINSERTI64X4  $0x01, 256(DI), Z8, Z8
+	VMOVDQU64     512(DI), Y4
+	VINSERTI64X4  $0x01, 768(DI), Z4, Z4
+	VSHUFI64X2    $0x88, Z4, Z8, Z0
+	VSHUFI64X2    $0xdd, Z4, Z8, Z4
+	VMOVDQU64     64(DI), Y8
+	VINSERTI64X4  $0x01, 320(DI), Z8, Z8
+	VMOVDQU64     576(DI), Y5
+	VINSERTI64X4  $0x01, 832(DI), Z5, Z5
+	VSHUFI64X2    $0x88, Z5, Z8, Z1
+	VSHUFI64X2    $0xdd, Z5, Z8, Z5
+	VMOVDQU64     128(DI), Y8
+	VINSERTI64X4  $0x01, 384(DI), Z8, Z8
+	VMOVDQU64     640(DI), Y6
+	VINSERTI64X4  $0x01, 896(DI), Z6, Z6
+	VSHUFI64X2    $0x88, Z6, Z8, Z2
+	VSHUFI64X2    $0xdd, Z6, Z8, Z6
+	VMOVDQU64     192(DI), Y8
+	VINSERTI64X4  $0x01, 448(DI), Z8, Z8
+	VMOVDQU64     704(DI), Y7
+	VINSERTI64X4  $0x01, 960(DI), Z7, Z7
+	VSHUFI64X2    $0x88, Z7, Z8, Z3
+	VSHUFI64X2    $0xdd, Z7, Z8, Z7
+	VPUNPCKLDQ    Z1, Z0, Z8
+	VPUNPCKHDQ    Z1, Z0, Z1
+	VPUNPCKLDQ    Z3, Z2, Z0
+	VPUNPCKHDQ    Z3, Z2, Z3
+	VPUNPCKLQDQ   Z0, Z8, Z2
+	VPUNPCKHQDQ   Z0, Z8, Z0
+	VPUNPCKLQDQ   Z3, Z1, Z8
+	VPUNPCKHQDQ   Z3, Z1, Z3
+	VMOVDQU64     Z2, Z16
+	VMOVDQU64     Z0, Z17
+	VMOVDQU64     Z8, Z18
+	VMOVDQU64     Z3, Z19
+	VPUNPCKLDQ    Z5, Z4, Z9
+	VPUNPCKHDQ    Z5, Z4, Z5
+	VPUNPCKLDQ    Z7, Z6, Z4
+	VPUNPCKHDQ    Z7, Z6, Z7
+	VPUNPCKLQDQ   Z4, Z9, Z6
+	VPUNPCKHQDQ   Z4, Z9, Z4
+	VPUNPCKLQDQ   Z7, Z5, Z9
+	VPUNPCKHQDQ   Z7, Z5, Z7
+	VMOVDQU64     Z6, Z20
+	VMOVDQU64     Z4, Z21
+	VMOVDQU64     Z9, Z22
+	VMOVDQU64     Z7, Z23
+	VMOVDQU64     32(DI), Y8
+	VINSERTI64X4  $0x01, 288(DI), Z8, Z8
+	VMOVDQU64     544(DI), Y4
+	VINSERTI64X4  $0x01, 800(DI), Z4, Z4
+	VSHUFI64X2    $0x88, Z4, Z8, Z0
+	VSHUFI64X2    $0xdd, Z4, Z8, Z4
+	VMOVDQU64     96(DI), Y8
+	VINSERTI64X4  $0x01, 352(DI), Z8, Z8
+	VMOVDQU64     608(DI), Y5
+	VINSERTI64X4  $0x01, 864(DI), Z5, Z5
+	VSHUFI64X2    $0x88, Z5, Z8, Z1
+	VSHUFI64X2    $0xdd, Z5, Z8, Z5
+	VMOVDQU64     160(DI), Y8
+	VINSERTI64X4  $0x01, 416(DI), Z8, Z8
+	VMOVDQU64     672(DI), Y6
+	VINSERTI64X4  $0x01, 928(DI), Z6, Z6
+	VSHUFI64X2    $0x88, Z6, Z8, Z2
+	VSHUFI64X2    $0xdd, Z6, Z8, Z6
+	VMOVDQU64     224(DI), Y8
+	VINSERTI64X4  $0x01, 480(DI), Z8, Z8
+	VMOVDQU64     736(DI), Y7
+	VINSERTI64X4  $0x01, 992(DI), Z7, Z7
+	VSHUFI64X2    $0x88, Z7, Z8, Z3
+	VSHUFI64X2    $0xdd, Z7, Z8, Z7
+	VPUNPCKLDQ    Z1, Z0, Z8
+	VPUNPCKHDQ    Z1, Z0, Z1
+	VPUNPCKLDQ    Z3, Z2, Z0
+	VPUNPCKHDQ    Z3, Z2, Z3
+	VPUNPCKLQDQ   Z0, Z8, Z2
+	VPUNPCKHQDQ   Z0, Z8, Z0
+	VPUNPCKLQDQ   Z3, Z1, Z8
+	VPUNPCKHQDQ   Z3, Z1, Z3
+	VMOVDQU64     Z2, Z24
+	VMOVDQU64     Z0, Z25
+	VMOVDQU64     Z8, Z26
+	VMOVDQU64     Z3, Z27
+	VPUNPCKLDQ    Z5, Z4, Z9
+	VPUNPCKHDQ    Z5, Z4, Z5
+	VPUNPCKLDQ    Z7, Z6, Z4
+	VPUNPCKHDQ    Z7, Z6, Z7
+	VPUNPCKLQDQ   Z4, Z9, Z6
+	VPUNPCKHQDQ   Z4, Z9, Z4
+	VPUNPCKLQDQ   Z7, Z5, Z9
+	VPUNPCKHQDQ   Z7, Z5, Z7
+	VMOVDQU64     Z6, Z28
+	VMOVDQU64     Z4, Z29
+	VMOVDQU64     Z9, Z30
+	VMOVDQU64     Z7, Z31
+	VPBROADCASTD  32(AX), Z0
+	VPADDD        Z15, Z0, Z12
+	VPANDNQ       Z0, Z12, Z0
+	VPSRLD        $0x1f, Z0, Z0
+	VPADDD.BCST   36(AX), Z0, Z13
+	VPBROADCASTD  40(AX), Z14
+	VPBROADCASTD  44(AX), Z15
+	VPBROADCASTD  constants<>+16(SB), Z0
+	VPXORQ        Z0, Z12, Z12
+	VPBROADCASTD  constants<>+20(SB), Z0
+	VPXORQ        Z0, Z13, Z13
+	VPBROADCASTD  constants<>+24(SB), Z0
+	VPXORQ        Z0, Z14, Z14
+	VPBROADCASTD  constants<>+28(SB), Z0
+	VPXORQ        Z0, Z15, Z15
+	VPBROADCASTD  constants<>+0(SB), Z8
+	VPBROADCASTD  constants<>+4(SB), Z9
+	VPBROADCASTD  constants<>+8(SB), Z10
+	VPBROADCASTD  constants<>+12(SB), Z11
+	VPBROADCASTD  (AX), Z0
+	VPBROADCASTD  4(AX), Z1
+	VPBROADCASTD  8(AX), Z2
+	VPBROADCASTD  12(AX), Z3
+	VPBROADCASTD  16(AX), Z4
+	VPBROADCASTD  20(AX), Z5
+	VPBROADCASTD  24(AX), Z6
+	VPBROADCASTD  28(AX), Z7
+	VPADDD        Z16, Z0, Z0
+	VPADDD        Z20, Z2, Z2
+	VPADDD        Z18, Z1, Z1
+	VPADDD        Z22, Z3, Z3
+	VPADDD        Z4, Z0, Z0
+	VPADDD        Z6, Z2, Z2
+	VPADDD        Z5, Z1, Z1
+	VPADDD        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORD        $0x10, Z12, Z12
+	VPRORD        $0x10, Z14, Z14
+	VPRORD        $0x10, Z13, Z13
+	VPRORD        $0x10, Z15, Z15
+	VPADDD        Z17, Z0, Z0
+	VPADDD        Z21, Z2, Z2
+	VPADDD        Z19, Z1, Z1
+	VPADDD        Z23, Z3, Z3
+	VPADDD        Z12, Z8, Z8
+	VPADDD        Z14, Z10, Z10
+	VPADDD        Z13, Z9, Z9
+	VPADDD        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORD        $0x0c, Z4, Z4
+	VPRORD        $0x0c, Z6, Z6
+	VPRORD        $0x0c, Z5, Z5
+	VPRORD        $0x0c, Z7, Z7
+	VPADDD        Z4, Z0, Z0
+	VPADDD        Z6, Z2, Z2
+	VPADDD        Z5, Z1, Z1
+	VPADDD        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORD        $0x08, Z12, Z12
+	VPRORD        $0x08, Z14, Z14
+	VPRORD        $0x08, Z13, Z13
+	VPRORD        $0x08, Z15, Z15
+	VPADDD        Z12, Z8, Z8
+	VPADDD        Z14, Z10, Z10
+	VPADDD        Z13, Z9, Z9
+	VPADDD        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORD        $0x07, Z4, Z4
+	VPRORD        $0x07, Z6, Z6
+	VPRORD        $0x07, Z5, Z5
+	VPRORD        $0x07, Z7, Z7
+	VPADDD        Z26, Z1, Z1
+	VPADDD        Z30, Z3, Z3
+	VPADDD        Z24, Z0, Z0
+	VPADDD        Z28, Z2, Z2
+	VPADDD        Z6, Z1, Z1
+	VPADDD        Z4, Z3, Z3
+	VPADDD        Z5, Z0, Z0
+	VPADDD        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORD        $0x10, Z12, Z12
+	VPRORD        $0x10, Z14, Z14
+	VPRORD        $0x10, Z15, Z15
+	VPRORD        $0x10, Z13, Z13
+	VPADDD        Z27, Z1, Z1
+	VPADDD        Z31, Z3, Z3
+	VPADDD        Z25, Z0, Z0
+	VPADDD        Z29, Z2, Z2
+	VPADDD        Z12, Z11, Z11
+	VPADDD        Z14, Z9, Z9
+	VPADDD        Z15, Z10, Z10
+	VPADDD        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORD        $0x0c, Z6, Z6
+	VPRORD        $0x0c, Z4, Z4
+	VPRORD        $0x0c, Z5, Z5
+	VPRORD        $0x0c, Z7, Z7
+	VPADDD        Z6, Z1, Z1
+	VPADDD        Z4, Z3, Z3
+	VPADDD        Z5, Z0, Z0
+	VPADDD        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORD        $0x08, Z12, Z12
+	VPRORD        $0x08, Z14, Z14
+	VPRORD        $0x08, Z15, Z15
+	VPRORD        $0x08, Z13, Z13
+	VPADDD        Z12, Z11, Z11
+	VPADDD        Z14, Z9, Z9
+	VPADDD        Z15, Z10, Z10
+	VPADDD        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORD        $0x07, Z6, Z6
+	VPRORD        $0x07, Z4, Z4
+	VPRORD        $0x07, Z5, Z5
+	VPRORD        $0x07, Z7, Z7
+	VPADDD        Z30, Z0, Z0
+	VPADDD        Z25, Z2, Z2
+	VPADDD        Z20, Z1, Z1
+	VPADDD        Z29, Z3, Z3
+	VPADDD        Z4, Z0, Z0
+	VPADDD        Z6, Z2, Z2
+	VPADDD        Z5, Z1, Z1
+	VPADDD        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORD        $0x10, Z12, Z12
+	VPRORD        $0x10, Z14, Z14
+	VPRORD        $0x10, Z13, Z13
+	VPRORD        $0x10, Z15, Z15
+	VPADDD        Z26, Z0, Z0
+	VPADDD        Z31, Z2, Z2
+	VPADDD        Z24, Z1, Z1
+	VPADDD        Z22, Z3, Z3
+	VPADDD        Z12, Z8, Z8
+	VPADDD        Z14, Z10, Z10
+	VPADDD        Z13, Z9, Z9
+	VPADDD        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORD        $0x0c, Z4, Z4
+	VPRORD        $0x0c, Z6, Z6
+	VPRORD        $0x0c, Z5, Z5
+	VPRORD        $0x0c, Z7, Z7
+	VPADDD        Z4, Z0, Z0
+	VPADDD        Z6, Z2, Z2
+	VPADDD        Z5, Z1, Z1
+	VPADDD        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORD        $0x08, Z12, Z12
+	VPRORD        $0x08, Z14, Z14
+	VPRORD        $0x08, Z13, Z13
+	VPRORD        $0x08, Z15, Z15
+	VPADDD        Z12, Z8, Z8
+	VPADDD        Z14, Z10, Z10
+	VPADDD        Z13, Z9, Z9
+	VPADDD        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORD        $0x07, Z4, Z4
+	VPRORD        $0x07, Z6, Z6
+	VPRORD        $0x07, Z5, Z5
+	VPRORD        $0x07, Z7, Z7
+	VPADDD        Z16, Z1, Z1
+	VPADDD        Z21, Z3, Z3
+	VPADDD        Z17, Z0, Z0
+	VPADDD        Z27, Z2, Z2
+	VPADDD        Z6, Z1, Z1
+	VPADDD        Z4, Z3, Z3
+	VPADDD        Z5, Z0, Z0
+	VPADDD        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORD        $0x10, Z12, Z12
+	VPRORD        $0x10, Z14, Z14
+	VPRORD        $0x10, Z15, Z15
+	VPRORD        $0x10, Z13, Z13
+	VPADDD        Z18, Z1, Z1
+	VPADDD        Z19, Z3, Z3
+	VPADDD        Z28, Z0, Z0
+	VPADDD        Z23, Z2, Z2
+	VPADDD        Z12, Z11, Z11
+	VPADDD        Z14, Z9, Z9
+	VPADDD        Z15, Z10, Z10
+	VPADDD        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORD        $0x0c, Z6, Z6
+	VPRORD        $0x0c, Z4, Z4
+	VPRORD        $0x0c, Z5, Z5
+	VPRORD        $0x0c, Z7, Z7
+	VPADDD        Z6, Z1, Z1
+	VPADDD        Z4, Z3, Z3
+	VPADDD        Z5, Z0, Z0
+	VPADDD        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORD        $0x08, Z12, Z12
+	VPRORD        $0x08, Z14, Z14
+	VPRORD        $0x08, Z15, Z15
+	VPRORD        $0x08, Z13, Z13
+	VPADDD        Z12, Z11, Z11
+	VPADDD        Z14, Z9, Z9
+	VPADDD        Z15, Z10, Z10
+	VPADDD        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORD        $0x07, Z6, Z6
+	VPRORD        $0x07, Z4, Z4
+	VPRORD        $0x07, Z5, Z5
+	VPRORD        $0x07, Z7, Z7
+	VPADDD        Z27, Z0, Z0
+	VPADDD        Z21, Z2, Z2
+	VPADDD        Z28, Z1, Z1
+	VPADDD        Z31, Z3, Z3
+	VPADDD        Z4, Z0, Z0
+	VPADDD        Z6, Z2, Z2
+	VPADDD        Z5, Z1, Z1
+	VPADDD        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORD        $0x10, Z12, Z12
+	VPRORD        $0x10, Z14, Z14
+	VPRORD        $0x10, Z13, Z13
+	VPRORD        $0x10, Z15, Z15
+	VPADDD        Z24, Z0, Z0
+	VPADDD        Z18, Z2, Z2
+	VPADDD        Z16, Z1, Z1
+	VPADDD        Z29, Z3, Z3
+	VPADDD        Z12, Z8, Z8
+	VPADDD        Z14, Z10, Z10
+	VPADDD        Z13, Z9, Z9
+	VPADDD        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORD        $0x0c, Z4, Z4
+	VPRORD        $0x0c, Z6, Z6
+	VPRORD        $0x0c, Z5, Z5
+	VPRORD        $0x0c, Z7, Z7
+	VPADDD        Z4, Z0, Z0
+	VPADDD        Z6, Z2, Z2
+	VPADDD        Z5, Z1, Z1
+	VPADDD        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORD        $0x08, Z12, Z12
+	VPRORD        $0x08, Z14, Z14
+	VPRORD        $0x08, Z13, Z13
+	VPRORD        $0x08, Z15, Z15
+	VPADDD        Z12, Z8, Z8
+	VPADDD        Z14, Z10, Z10
+	VPADDD        Z13, Z9, Z9
+	VPADDD        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORD        $0x07, Z4, Z4
+	VPRORD        $0x07, Z6, Z6
+	VPRORD        $0x07, Z5, Z5
+	VPRORD        $0x07, Z7, Z7
+	VPADDD        Z19, Z1, Z1
+	VPADDD        Z25, Z3, Z3
+	VPADDD        Z26, Z0, Z0
+	VPADDD        Z23, Z2, Z2
+	VPADDD        Z6, Z1, Z1
+	VPADDD        Z4, Z3, Z3
+	VPADDD        Z5, Z0, Z0
+	VPADDD        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORD        $0x10, Z12, Z12
+	VPRORD        $0x10, Z14, Z14
+	VPRORD        $0x10, Z15, Z15
+	VPRORD        $0x10, Z13, Z13
+	VPADDD        Z22, Z1, Z1
+	VPADDD        Z20, Z3, Z3
+	VPADDD        Z30, Z0, Z0
+	VPADDD        Z17, Z2, Z2
+	VPADDD        Z12, Z11, Z11
+	VPADDD        Z14, Z9, Z9
+	VPADDD        Z15, Z10, Z10
+	VPADDD        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORD        $0x0c, Z6, Z6
+	VPRORD        $0x0c, Z4, Z4
+	VPRORD        $0x0c, Z5, Z5
+	VPRORD        $0x0c, Z7, Z7
+	VPADDD        Z6, Z1, Z1
+	VPADDD        Z4, Z3, Z3
+	VPADDD        Z5, Z0, Z0
+	VPADDD        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORD        $0x08, Z12, Z12
+	VPRORD        $0x08, Z14, Z14
+	VPRORD        $0x08, Z15, Z15
+	VPRORD        $0x08, Z13, Z13
+	VPADDD        Z12, Z11, Z11
+	VPADDD        Z14, Z9, Z9
+	VPADDD        Z15, Z10, Z10
+	VPADDD        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORD        $0x07, Z6, Z6
+	VPRORD        $0x07, Z4, Z4
+	VPRORD        $0x07, Z5, Z5
+	VPRORD        $0x07, Z7, Z7
+	VPADDD        Z23, Z0, Z0
+	VPADDD        Z29, Z2, Z2
+	VPADDD        Z19, Z1, Z1
+	VPADDD        Z27, Z3, Z3
+	VPADDD        Z4, Z0, Z0
+	VPADDD        Z6, Z2, Z2
+	VPADDD        Z5, Z1, Z1
+	VPADDD        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORD        $0x10, Z12, Z12
+	VPRORD        $0x10, Z14, Z14
+	VPRORD        $0x10, Z13, Z13
+	VPRORD        $0x10, Z15, Z15
+	VPADDD        Z25, Z0, Z0
+	VPADDD        Z28, Z2, Z2
+	VPADDD        Z17, Z1, Z1
+	VPADDD        Z30, Z3, Z3
+	VPADDD        Z12, Z8, Z8
+	VPADDD        Z14, Z10, Z10
+	VPADDD        Z13, Z9, Z9
+	VPADDD        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORD        $0x0c, Z4, Z4
+	VPRORD        $0x0c, Z6, Z6
+	VPRORD        $0x0c, Z5, Z5
+	VPRORD        $0x0c, Z7, Z7
+	VPADDD        Z4, Z0, Z0
+	VPADDD        Z6, Z2, Z2
+	VPADDD        Z5, Z1, Z1
+	VPADDD        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORD        $0x08, Z12, Z12
+	VPRORD        $0x08, Z14, Z14
+	VPRORD        $0x08, Z13, Z13
+	VPRORD        $0x08, Z15, Z15
+	VPADDD        Z12, Z8, Z8
+	VPADDD        Z14, Z10, Z10
+	VPADDD        Z13, Z9, Z9
+	VPADDD        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORD        $0x07, Z4, Z4
+	VPRORD        $0x07, Z6, Z6
+	VPRORD        $0x07, Z5, Z5
+	VPRORD        $0x07, Z7, Z7
+	VPADDD        Z21, Z1, Z1
+	VPADDD        Z31, Z3, Z3
+	VPADDD        Z18, Z0, Z0
+	VPADDD        Z20, Z2, Z2
+	VPADDD        Z6, Z1, Z1
+	VPADDD        Z4, Z3, Z3
+	VPADDD        Z5, Z0, Z0
+	VPADDD        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORD        $0x10, Z12, Z12
+	VPRORD        $0x10, Z14, Z14
+	VPRORD        $0x10, Z15, Z15
+	VPRORD        $0x10, Z13, Z13
+	VPADDD        Z26, Z1, Z1
+	VPADDD        Z24, Z3, Z3
+	VPADDD        Z22, Z0, Z0
+	VPADDD        Z16, Z2, Z2
+	VPADDD        Z12, Z11, Z11
+	VPADDD        Z14, Z9, Z9
+	VPADDD        Z15, Z10, Z10
+	VPADDD        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORD        $0x0c, Z6, Z6
+	VPRORD        $0x0c, Z4, Z4
+	VPRORD        $0x0c, Z5, Z5
+	VPRORD        $0x0c, Z7, Z7
+	VPADDD        Z6, Z1, Z1
+	VPADDD        Z4, Z3, Z3
+	VPADDD        Z5, Z0, Z0
+	VPADDD        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORD        $0x08, Z12, Z12
+	VPRORD        $0x08, Z14, Z14
+	VPRORD        $0x08, Z15, Z15
+	VPRORD        $0x08, Z13, Z13
+	VPADDD        Z12, Z11, Z11
+	VPADDD        Z14, Z9, Z9
+	VPADDD        Z15, Z10, Z10
+	VPADDD        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORD        $0x07, Z6, Z6
+	VPRORD        $0x07, Z4, Z4
+	VPRORD        $0x07, Z5, Z5
+	VPRORD        $0x07, Z7, Z7
+	VPADDD        Z25, Z0, Z0
+	VPADDD        Z18, Z2, Z2
+	VPADDD        Z21, Z1, Z1
+	VPADDD        Z26, Z3, Z3
+	VPADDD        Z4, Z0, Z0
+	VPADDD        Z6, Z2, Z2
+	VPADDD        Z5, Z1, Z1
+	VPADDD        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORD        $0x10, Z12, Z12
+	VPRORD        $0x10, Z14, Z14
+	VPRORD        $0x10, Z13, Z13
+	VPRORD        $0x10, Z15, Z15
+	VPADDD        Z16, Z0, Z0
+	VPADDD        Z20, Z2, Z2
+	VPADDD        Z23, Z1, Z1
+	VPADDD        Z31, Z3, Z3
+	VPADDD        Z12, Z8, Z8
+	VPADDD        Z14, Z10, Z10
+	VPADDD        Z13, Z9, Z9
+	VPADDD        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORD        $0x0c, Z4, Z4
+	VPRORD        $0x0c, Z6, Z6
+	VPRORD        $0x0c, Z5, Z5
+	VPRORD        $0x0c, Z7, Z7
+	VPADDD        Z4, Z0, Z0
+	VPADDD        Z6, Z2, Z2
+	VPADDD        Z5, Z1, Z1
+	VPADDD        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORD        $0x08, Z12, Z12
+	VPRORD        $0x08, Z14, Z14
+	VPRORD        $0x08, Z13, Z13
+	VPRORD        $0x08, Z15, Z15
+	VPADDD        Z12, Z8, Z8
+	VPADDD        Z14, Z10, Z10
+	VPADDD        Z13, Z9, Z9
+	VPADDD        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORD        $0x07, Z4, Z4
+	VPRORD        $0x07, Z6, Z6
+	VPRORD        $0x07, Z5, Z5
+	VPRORD        $0x07, Z7, Z7
+	VPADDD        Z27, Z1, Z1
+	VPADDD        Z19, Z3, Z3
+	VPADDD        Z30, Z0, Z0
+	VPADDD        Z22, Z2, Z2
+	VPADDD        Z6, Z1, Z1
+	VPADDD        Z4, Z3, Z3
+	VPADDD        Z5, Z0, Z0
+	VPADDD        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORD        $0x10, Z12, Z12
+	VPRORD        $0x10, Z14, Z14
+	VPRORD        $0x10, Z15, Z15
+	VPRORD        $0x10, Z13, Z13
+	VPADDD        Z28, Z1, Z1
+	VPADDD        Z29, Z3, Z3
+	VPADDD        Z17, Z0, Z0
+	VPADDD        Z24, Z2, Z2
+	VPADDD        Z12, Z11, Z11
+	VPADDD        Z14, Z9, Z9
+	VPADDD        Z15, Z10, Z10
+	VPADDD        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORD        $0x0c, Z6, Z6
+	VPRORD        $0x0c, Z4, Z4
+	VPRORD        $0x0c, Z5, Z5
+	VPRORD        $0x0c, Z7, Z7
+	VPADDD        Z6, Z1, Z1
+	VPADDD        Z4, Z3, Z3
+	VPADDD        Z5, Z0, Z0
+	VPADDD        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORD        $0x08, Z12, Z12
+	VPRORD        $0x08, Z14, Z14
+	VPRORD        $0x08, Z15, Z15
+	VPRORD        $0x08, Z13, Z13
+	VPADDD        Z12, Z11, Z11
+	VPADDD        Z14, Z9, Z9
+	VPADDD        Z15, Z10, Z10
+	VPADDD        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORD        $0x07, Z6, Z6
+	VPRORD        $0x07, Z4, Z4
+	VPRORD        $0x07, Z5, Z5
+	VPRORD        $0x07, Z7, Z7
+	VPADDD        Z18, Z0, Z0
+	VPADDD        Z16, Z2, Z2
+	VPADDD        Z22, Z1, Z1
+	VPADDD        Z24, Z3, Z3
+	VPADDD        Z4, Z0, Z0
+	VPADDD        Z6, Z2, Z2
+	VPADDD        Z5, Z1, Z1
+	VPADDD        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORD        $0x10, Z12, Z12
+	VPRORD        $0x10, Z14, Z14
+	VPRORD        $0x10, Z13, Z13
+	VPRORD        $0x10, Z15, Z15
+	VPADDD        Z28, Z0, Z0
+	VPADDD        Z27, Z2, Z2
+	VPADDD        Z26, Z1, Z1
+	VPADDD        Z19, Z3, Z3
+	VPADDD        Z12, Z8, Z8
+	VPADDD        Z14, Z10, Z10
+	VPADDD        Z13, Z9, Z9
+	VPADDD        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORD        $0x0c, Z4, Z4
+	VPRORD        $0x0c, Z6, Z6
+	VPRORD        $0x0c, Z5, Z5
+	VPRORD        $0x0c, Z7, Z7
+	VPADDD        Z4, Z0, Z0
+	VPADDD        Z6, Z2, Z2
+	VPADDD        Z5, Z1, Z1
+	VPADDD        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORD        $0x08, Z12, Z12
+	VPRORD        $0x08, Z14, Z14
+	VPRORD        $0x08, Z13, Z13
+	VPRORD        $0x08, Z15, Z15
+	VPADDD        Z12, Z8, Z8
+	VPADDD        Z14, Z10, Z10
+	VPADDD        Z13, Z9, Z9
+	VPADDD        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORD        $0x07, Z4, Z4
+	VPRORD        $0x07, Z6, Z6
+	VPRORD        $0x07, Z5, Z5
+	VPRORD        $0x07, Z7, Z7
+	VPADDD        Z23, Z1, Z1
+	VPADDD        Z17, Z3, Z3
+	VPADDD        Z20, Z0, Z0
+	VPADDD        Z31, Z2, Z2
+	VPADDD        Z6, Z1, Z1
+	VPADDD        Z4, Z3, Z3
+	VPADDD        Z5, Z0, Z0
+	VPADDD        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORD        $0x10, Z12, Z12
+	VPRORD        $0x10, Z14, Z14
+	VPRORD        $0x10, Z15, Z15
+	VPRORD        $0x10, Z13, Z13
+	VPADDD        Z21, Z1, Z1
+	VPADDD        Z25, Z3, Z3
+	VPADDD        Z29, Z0, Z0
+	VPADDD        Z30, Z2, Z2
+	VPADDD        Z12, Z11, Z11
+	VPADDD        Z14, Z9, Z9
+	VPADDD        Z15, Z10, Z10
+	VPADDD        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORD        $0x0c, Z6, Z6
+	VPRORD        $0x0c, Z4, Z4
+	VPRORD        $0x0c, Z5, Z5
+	VPRORD        $0x0c, Z7, Z7
+	VPADDD        Z6, Z1, Z1
+	VPADDD        Z4, Z3, Z3
+	VPADDD        Z5, Z0, Z0
+	VPADDD        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORD        $0x08, Z12, Z12
+	VPRORD        $0x08, Z14, Z14
+	VPRORD        $0x08, Z15, Z15
+	VPRORD        $0x08, Z13, Z13
+	VPADDD        Z12, Z11, Z11
+	VPADDD        Z14, Z9, Z9
+	VPADDD        Z15, Z10, Z10
+	VPADDD        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORD        $0x07, Z6, Z6
+	VPRORD        $0x07, Z4, Z4
+	VPRORD        $0x07, Z5, Z5
+	VPRORD        $0x07, Z7, Z7
+	VPADDD        Z28, Z0, Z0
+	VPADDD        Z30, Z2, Z2
+	VPADDD        Z17, Z1, Z1
+	VPADDD        Z20, Z3, Z3
+	VPADDD        Z4, Z0, Z0
+	VPADDD        Z6, Z2, Z2
+	VPADDD        Z5, Z1, Z1
+	VPADDD        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORD        $0x10, Z12, Z12
+	VPRORD        $0x10, Z14, Z14
+	VPRORD        $0x10, Z13, Z13
+	VPRORD        $0x10, Z15, Z15
+	VPADDD        Z21, Z0, Z0
+	VPADDD        Z29, Z2, Z2
+	VPADDD        Z31, Z1, Z1
+	VPADDD        Z26, Z3, Z3
+	VPADDD        Z12, Z8, Z8
+	VPADDD        Z14, Z10, Z10
+	VPADDD        Z13, Z9, Z9
+	VPADDD        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORD        $0x0c, Z4, Z4
+	VPRORD        $0x0c, Z6, Z6
+	VPRORD        $0x0c, Z5, Z5
+	VPRORD        $0x0c, Z7, Z7
+	VPADDD        Z4, Z0, Z0
+	VPADDD        Z6, Z2, Z2
+	VPADDD        Z5, Z1, Z1
+	VPADDD        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORD        $0x08, Z12, Z12
+	VPRORD        $0x08, Z14, Z14
+	VPRORD        $0x08, Z13, Z13
+	VPRORD        $0x08, Z15, Z15
+	VPADDD        Z12, Z8, Z8
+	VPADDD        Z14, Z10, Z10
+	VPADDD        Z13, Z9, Z9
+	VPADDD        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORD        $0x07, Z4, Z4
+	VPRORD        $0x07, Z6, Z6
+	VPRORD        $0x07, Z5, Z5
+	VPRORD        $0x07, Z7, Z7
+	VPADDD        Z22, Z1, Z1
+	VPADDD        Z24, Z3, Z3
+	VPADDD        Z16, Z0, Z0
+	VPADDD        Z25, Z2, Z2
+	VPADDD        Z6, Z1, Z1
+	VPADDD        Z4, Z3, Z3
+	VPADDD        Z5, Z0, Z0
+	VPADDD        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORD        $0x10, Z12, Z12
+	VPRORD        $0x10, Z14, Z14
+	VPRORD        $0x10, Z15, Z15
+	VPRORD        $0x10, Z13, Z13
+	VPADDD        Z19, Z1, Z1
+	VPADDD        Z27, Z3, Z3
+	VPADDD        Z23, Z0, Z0
+	VPADDD        Z18, Z2, Z2
+	VPADDD        Z12, Z11, Z11
+	VPADDD        Z14, Z9, Z9
+	VPADDD        Z15, Z10, Z10
+	VPADDD        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORD        $0x0c, Z6, Z6
+	VPRORD        $0x0c, Z4, Z4
+	VPRORD        $0x0c, Z5, Z5
+	VPRORD        $0x0c, Z7, Z7
+	VPADDD        Z6, Z1, Z1
+	VPADDD        Z4, Z3, Z3
+	VPADDD        Z5, Z0, Z0
+	VPADDD        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORD        $0x08, Z12, Z12
+	VPRORD        $0x08, Z14, Z14
+	VPRORD        $0x08, Z15, Z15
+	VPRORD        $0x08, Z13, Z13
+	VPADDD        Z12, Z11, Z11
+	VPADDD        Z14, Z9, Z9
+	VPADDD        Z15, Z10, Z10
+	VPADDD        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORD        $0x07, Z6, Z6
+	VPRORD        $0x07, Z4, Z4
+	VPRORD        $0x07, Z5, Z5
+	VPRORD        $0x07, Z7, Z7
+	VPADDD        Z29, Z0, Z0
+	VPADDD        Z28, Z2, Z2
+	VPADDD        Z23, Z1, Z1
+	VPADDD        Z19, Z3, Z3
+	VPADDD        Z4, Z0, Z0
+	VPADDD        Z6, Z2, Z2
+	VPADDD        Z5, Z1, Z1
+	VPADDD        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORD        $0x10, Z12, Z12
+	VPRORD        $0x10, Z14, Z14
+	VPRORD        $0x10, Z13, Z13
+	VPRORD        $0x10, Z15, Z15
+	VPADDD        Z27, Z0, Z0
+	VPADDD        Z17, Z2, Z2
+	VPADDD        Z30, Z1, Z1
+	VPADDD        Z25, Z3, Z3
+	VPADDD        Z12, Z8, Z8
+	VPADDD        Z14, Z10, Z10
+	VPADDD        Z13, Z9, Z9
+	VPADDD        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORD        $0x0c, Z4, Z4
+	VPRORD        $0x0c, Z6, Z6
+	VPRORD        $0x0c, Z5, Z5
+	VPRORD        $0x0c, Z7, Z7
+	VPADDD        Z4, Z0, Z0
+	VPADDD        Z6, Z2, Z2
+	VPADDD        Z5, Z1, Z1
+	VPADDD        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORD        $0x08, Z12, Z12
+	VPRORD        $0x08, Z14, Z14
+	VPRORD        $0x08, Z13, Z13
+	VPRORD        $0x08, Z15, Z15
+	VPADDD        Z12, Z8, Z8
+	VPADDD        Z14, Z10, Z10
+	VPADDD        Z13, Z9, Z9
+	VPADDD        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORD        $0x07, Z4, Z4
+	VPRORD        $0x07, Z6, Z6
+	VPRORD        $0x07, Z5, Z5
+	VPRORD        $0x07, Z7, Z7
+	VPADDD        Z31, Z1, Z1
+	VPADDD        Z18, Z3, Z3
+	VPADDD        Z21, Z0, Z0
+	VPADDD        Z24, Z2, Z2
+	VPADDD        Z6, Z1, Z1
+	VPADDD        Z4, Z3, Z3
+	VPADDD        Z5, Z0, Z0
+	VPADDD        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORD        $0x10, Z12, Z12
+	VPRORD        $0x10, Z14, Z14
+	VPRORD        $0x10, Z15, Z15
+	VPRORD        $0x10, Z13, Z13
+	VPADDD        Z20, Z1, Z1
+	VPADDD        Z26, Z3, Z3
+	VPADDD        Z16, Z0, Z0
+	VPADDD        Z22, Z2, Z2
+	VPADDD        Z12, Z11, Z11
+	VPADDD        Z14, Z9, Z9
+	VPADDD        Z15, Z10, Z10
+	VPADDD        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORD        $0x0c, Z6, Z6
+	VPRORD        $0x0c, Z4, Z4
+	VPRORD        $0x0c, Z5, Z5
+	VPRORD        $0x0c, Z7, Z7
+	VPADDD        Z6, Z1, Z1
+	VPADDD        Z4, Z3, Z3
+	VPADDD        Z5, Z0, Z0
+	VPADDD        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORD        $0x08, Z12, Z12
+	VPRORD        $0x08, Z14, Z14
+	VPRORD        $0x08, Z15, Z15
+	VPRORD        $0x08, Z13, Z13
+	VPADDD        Z12, Z11, Z11
+	VPADDD        Z14, Z9, Z9
+	VPADDD        Z15, Z10, Z10
+	VPADDD        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORD        $0x07, Z6, Z6
+	VPRORD        $0x07, Z4, Z4
+	VPRORD        $0x07, Z5, Z5
+	VPRORD        $0x07, Z7, Z7
+	VPADDD        Z22, Z0, Z0
+	VPADDD        Z27, Z2, Z2
+	VPADDD        Z30, Z1, Z1
+	VPADDD        Z16, Z3, Z3
+	VPADDD        Z4, Z0, Z0
+	VPADDD        Z6, Z2, Z2
+	VPADDD        Z5, Z1, Z1
+	VPADDD        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORD        $0x10, Z12, Z12
+	VPRORD        $0x10, Z14, Z14
+	VPRORD        $0x10, Z13, Z13
+	VPRORD        $0x10, Z15, Z15
+	VPADDD        Z31, Z0, Z0
+	VPADDD        Z19, Z2, Z2
+	VPADDD        Z25, Z1, Z1
+	VPADDD        Z24, Z3, Z3
+	VPADDD        Z12, Z8, Z8
+	VPADDD        Z14, Z10, Z10
+	VPADDD        Z13, Z9, Z9
+	VPADDD        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORD        $0x0c, Z4, Z4
+	VPRORD        $0x0c, Z6, Z6
+	VPRORD        $0x0c, Z5, Z5
+	VPRORD        $0x0c, Z7, Z7
+	VPADDD        Z4, Z0, Z0
+	VPADDD        Z6, Z2, Z2
+	VPADDD        Z5, Z1, Z1
+	VPADDD        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORD        $0x08, Z12, Z12
+	VPRORD        $0x08, Z14, Z14
+	VPRORD        $0x08, Z13, Z13
+	VPRORD        $0x08, Z15, Z15
+	VPADDD        Z12, Z8, Z8
+	VPADDD        Z14, Z10, Z10
+	VPADDD        Z13, Z9, Z9
+	VPADDD        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORD        $0x07, Z4, Z4
+	VPRORD        $0x07, Z6, Z6
+	VPRORD        $0x07, Z5, Z5
+	VPRORD        $0x07, Z7, Z7
+	VPADDD        Z29, Z1, Z1
+	VPADDD        Z26, Z3, Z3
+	VPADDD        Z28, Z0, Z0
+	VPADDD        Z17, Z2, Z2
+	VPADDD        Z6, Z1, Z1
+	VPADDD        Z4, Z3, Z3
+	VPADDD        Z5, Z0, Z0
+	VPADDD        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORD        $0x10, Z12, Z12
+	VPRORD        $0x10, Z14, Z14
+	VPRORD        $0x10, Z15, Z15
+	VPRORD        $0x10, Z13, Z13
+	VPADDD        Z23, Z1, Z1
+	VPADDD        Z21, Z3, Z3
+	VPADDD        Z18, Z0, Z0
+	VPADDD        Z20, Z2, Z2
+	VPADDD        Z12, Z11, Z11
+	VPADDD        Z14, Z9, Z9
+	VPADDD        Z15, Z10, Z10
+	VPADDD        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORD        $0x0c, Z6, Z6
+	VPRORD        $0x0c, Z4, Z4
+	VPRORD        $0x0c, Z5, Z5
+	VPRORD        $0x0c, Z7, Z7
+	VPADDD        Z6, Z1, Z1
+	VPADDD        Z4, Z3, Z3
+	VPADDD        Z5, Z0, Z0
+	VPADDD        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORD        $0x08, Z12, Z12
+	VPRORD        $0x08, Z14, Z14
+	VPRORD        $0x08, Z15, Z15
+	VPRORD        $0x08, Z13, Z13
+	VPADDD        Z12, Z11, Z11
+	VPADDD        Z14, Z9, Z9
+	VPADDD        Z15, Z10, Z10
+	VPADDD        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORD        $0x07, Z6, Z6
+	VPRORD        $0x07, Z4, Z4
+	VPRORD        $0x07, Z5, Z5
+	VPRORD        $0x07, Z7, Z7
+	VPADDD        Z26, Z0, Z0
+	VPADDD        Z23, Z2, Z2
+	VPADDD        Z24, Z1, Z1
+	VPADDD        Z17, Z3, Z3
+	VPADDD        Z4, Z0, Z0
+	VPADDD        Z6, Z2, Z2
+	VPADDD        Z5, Z1, Z1
+	VPADDD        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORD        $0x10, Z12, Z12
+	VPRORD        $0x10, Z14, Z14
+	VPRORD        $0x10, Z13, Z13
+	VPRORD        $0x10, Z15, Z15
+	VPADDD        Z18, Z0, Z0
+	VPADDD        Z22, Z2, Z2
+	VPADDD        Z20, Z1, Z1
+	VPADDD        Z21, Z3, Z3
+	VPADDD        Z12, Z8, Z8
+	VPADDD        Z14, Z10, Z10
+	VPADDD        Z13, Z9, Z9
+	VPADDD        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORD        $0x0c, Z4, Z4
+	VPRORD        $0x0c, Z6, Z6
+	VPRORD        $0x0c, Z5, Z5
+	VPRORD        $0x0c, Z7, Z7
+	VPADDD        Z4, Z0, Z0
+	VPADDD        Z6, Z2, Z2
+	VPADDD        Z5, Z1, Z1
+	VPADDD        Z7, Z3, Z3
+	VPXORQ        Z0, Z12, Z12
+	VPXORQ        Z2, Z14, Z14
+	VPXORQ        Z1, Z13, Z13
+	VPXORQ        Z3, Z15, Z15
+	VPRORD        $0x08, Z12, Z12
+	VPRORD        $0x08, Z14, Z14
+	VPRORD        $0x08, Z13, Z13
+	VPRORD        $0x08, Z15, Z15
+	VPADDD        Z12, Z8, Z8
+	VPADDD        Z14, Z10, Z10
+	VPADDD        Z13, Z9, Z9
+	VPADDD        Z15, Z11, Z11
+	VPXORQ        Z8, Z4, Z4
+	VPXORQ        Z10, Z6, Z6
+	VPXORQ        Z9, Z5, Z5
+	VPXORQ        Z11, Z7, Z7
+	VPRORD        $0x07, Z4, Z4
+	VPRORD        $0x07, Z6, Z6
+	VPRORD        $0x07, Z5, Z5
+	VPRORD        $0x07, Z7, Z7
+	VPADDD        Z25, Z1, Z1
+	VPADDD        Z29, Z3, Z3
+	VPADDD        Z31, Z0, Z0
+	VPADDD        Z19, Z2, Z2
+	VPADDD        Z6, Z1, Z1
+	VPADDD        Z4, Z3, Z3
+	VPADDD        Z5, Z0, Z0
+	VPADDD        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORD        $0x10, Z12, Z12
+	VPRORD        $0x10, Z14, Z14
+	VPRORD        $0x10, Z15, Z15
+	VPRORD        $0x10, Z13, Z13
+	VPADDD        Z30, Z1, Z1
+	VPADDD        Z16, Z3, Z3
+	VPADDD        Z27, Z0, Z0
+	VPADDD        Z28, Z2, Z2
+	VPADDD        Z12, Z11, Z11
+	VPADDD        Z14, Z9, Z9
+	VPADDD        Z15, Z10, Z10
+	VPADDD        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORD        $0x0c, Z6, Z6
+	VPRORD        $0x0c, Z4, Z4
+	VPRORD        $0x0c, Z5, Z5
+	VPRORD        $0x0c, Z7, Z7
+	VPADDD        Z6, Z1, Z1
+	VPADDD        Z4, Z3, Z3
+	VPADDD        Z5, Z0, Z0
+	VPADDD        Z7, Z2, Z2
+	VPXORQ        Z1, Z12, Z12
+	VPXORQ        Z3, Z14, Z14
+	VPXORQ        Z0, Z15, Z15
+	VPXORQ        Z2, Z13, Z13
+	VPRORD        $0x08, Z12, Z12
+	VPRORD        $0x08, Z14, Z14
+	VPRORD        $0x08, Z15, Z15
+	VPRORD        $0x08, Z13, Z13
+	VPADDD        Z12, Z11, Z11
+	VPADDD        Z14, Z9, Z9
+	VPADDD        Z15, Z10, Z10
+	VPADDD        Z13, Z8, Z8
+	VPXORQ        Z11, Z6, Z6
+	VPXORQ        Z9, Z4, Z4
+	VPXORQ        Z10, Z5, Z5
+	VPXORQ        Z8, Z7, Z7
+	VPRORD        $0x07, Z6, Z6
+	VPRORD        $0x07, Z4, Z4
+	VPRORD        $0x07, Z5, Z5
+	VPRORD        $0x07, Z7, Z7
+	MOVQ          digests+32(FP), R8
+	MOVQ          size+40(FP), R9
+	VPBROADCASTD  (AX), Z24
+	VPTERNLOGQ    $0x96, Z0, Z8, Z24
+	VMOVDQU64     Z24, Z16
+	VPBROADCASTD  4(AX), Z24
+	VPTERNLOGQ    $0x96, Z1, Z9, Z24
+	VMOVDQU64     Z24, Z17
+	VPBROADCASTD  8(AX), Z24
+	VPTERNLOGQ    $0x96, Z2, Z10, Z24
+	VMOVDQU64     Z24, Z18
+	VPBROADCASTD  12(AX), Z24
+	VPTERNLOGQ    $0x96, Z3, Z11, Z24
+	VMOVDQU64     Z24, Z19
+	VPUNPCKLDQ    Z17, Z16, Z20
+	VPUNPCKHDQ    Z17, Z16, Z17
+	VPUNPCKLDQ    Z19, Z18, Z16
+	VPUNPCKHDQ    Z19, Z18, Z19
+	VPUNPCKLQDQ   Z16, Z20, Z18
+	VPUNPCKHQDQ   Z16, Z20, Z16
+	VPUNPCKLQDQ   Z19, Z17, Z20
+	VPUNPCKHQDQ   Z19, Z17, Z19
+	MOVQ          $0x00000000, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VMOVDQU64     X18, (R8)(DX*1)
+	MOVQ          $0x00000004, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x01, Z18, (R8)(DX*1)
+	MOVQ          $0x00000008, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x02, Z18, (R8)(DX*1)
+	MOVQ          $0x0000000c, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x03, Z18, (R8)(DX*1)
+	MOVQ          $0x00000001, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VMOVDQU64     X16, (R8)(DX*1)
+	MOVQ          $0x00000005, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x01, Z16, (R8)(DX*1)
+	MOVQ          $0x00000009, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x02, Z16, (R8)(DX*1)
+	MOVQ          $0x0000000d, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x03, Z16, (R8)(DX*1)
+	MOVQ          $0x00000002, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VMOVDQU64     X20, (R8)(DX*1)
+	MOVQ          $0x00000006, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x01, Z20, (R8)(DX*1)
+	MOVQ          $0x0000000a, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x02, Z20, (R8)(DX*1)
+	MOVQ          $0x0000000e, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x03, Z20, (R8)(DX*1)
+	MOVQ          $0x00000003, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VMOVDQU64     X19, (R8)(DX*1)
+	MOVQ          $0x00000007, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x01, Z19, (R8)(DX*1)
+	MOVQ          $0x0000000b, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x02, Z19, (R8)(DX*1)
+	MOVQ          $0x0000000f, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x03, Z19, (R8)(DX*1)
+	CMPQ          R9, $0x10
+	JE            done
+	VPBROADCASTD  16(AX), Z24
+	VPTERNLOGQ    $0x96, Z4, Z12, Z24
+	VMOVDQU64     Z24, Z16
+	VPBROADCASTD  20(AX), Z24
+	VPTERNLOGQ    $0x96, Z5, Z13, Z24
+	VMOVDQU64     Z24, Z17
+	VPBROADCASTD  24(AX), Z24
+	VPTERNLOGQ    $0x96, Z6, Z14, Z24
+	VMOVDQU64     Z24, Z18
+	VPBROADCASTD  28(AX), Z24
+	VPTERNLOGQ    $0x96, Z7, Z15, Z24
+	VMOVDQU64     Z24, Z19
+	VPUNPCKLDQ    Z17, Z16, Z20
+	VPUNPCKHDQ    Z17, Z16, Z17
+	VPUNPCKLDQ    Z19, Z18, Z16
+	VPUNPCKHDQ    Z19, Z18, Z19
+	VPUNPCKLQDQ   Z16, Z20, Z18
+	VPUNPCKHQDQ   Z16, Z20, Z16
+	VPUNPCKLQDQ   Z19, Z17, Z20
+	VPUNPCKHQDQ   Z19, Z17, Z19
+	MOVQ          $0x00000000, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VMOVDQU64     X18, 16(R8)(DX*1)
+	MOVQ          $0x00000004, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x01, Z18, 16(R8)(DX*1)
+	MOVQ          $0x00000008, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x02, Z18, 16(R8)(DX*1)
+	MOVQ          $0x0000000c, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x03, Z18, 16(R8)(DX*1)
+	MOVQ          $0x00000001, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VMOVDQU64     X16, 16(R8)(DX*1)
+	MOVQ          $0x00000005, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x01, Z16, 16(R8)(DX*1)
+	MOVQ          $0x00000009, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x02, Z16, 16(R8)(DX*1)
+	MOVQ          $0x0000000d, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x03, Z16, 16(R8)(DX*1)
+	MOVQ          $0x00000002, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VMOVDQU64     X20, 16(R8)(DX*1)
+	MOVQ          $0x00000006, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x01, Z20, 16(R8)(DX*1)
+	MOVQ          $0x0000000a, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x02, Z20, 16(R8)(DX*1)
+	MOVQ          $0x0000000e, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x03, Z20, 16(R8)(DX*1)
+	MOVQ          $0x00000003, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VMOVDQU64     X19, 16(R8)(DX*1)
+	MOVQ          $0x00000007, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x01, Z19, 16(R8)(DX*1)
+	MOVQ          $0x0000000b, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x02, Z19, 16(R8)(DX*1)
+	MOVQ          $0x0000000f, DX
+	CMPQ          DX, BX
+	CMOVQHI       BX, DX
+	IMULQ         R9, DX
+	VEXTRACTI32X4 $0x03, Z19, 16(R8)(DX*1)
+
+done:
+	VZEROUPPER
+	RET

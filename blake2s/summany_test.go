@@ -62,6 +62,35 @@ func TestSumManyAfterAPrefix(t *testing.T) {
 	})
 }
 
+func TestSumManyOfShortMessages(t *testing.T) {
+	const most = 4*leafCount + 3
+	var fences [most + 1][]byte
+	for i := range fences {
+		fences[i] = kerneltest.Guarded(t, most*Size)
+	}
+	cut := func(i, n int, atEnd bool) []byte {
+		if atEnd {
+			return fences[i][len(fences[i])-n:]
+		}
+		return fences[i][:n:n]
+	}
+	eachBackend(t, func(t *testing.T) {
+		r := kerneltest.NewRand(6)
+		for n := range 8 * most {
+			p, longest, atEnd := randomParams(r, true), 1+r.IntN(BlockSize+1), r.IntN(2) == 0
+			p.Size = 16 * (1 + r.IntN(Size/16))
+			msgs := make([][]byte, 1+n%most)
+			var want []byte
+			for i := range msgs {
+				msgs[i] = cut(i, longest-r.IntN(2)*r.IntN(longest+1), atEnd)
+				copy(msgs[i], r.Bytes(len(msgs[i])))
+				want = append(want, referenceSum(p, msgs[i])...)
+			}
+			expect(t, newDigest(t, p).SumMany(cut(most, len(want), atEnd)[:0], msgs), want, "%d messages of up to %d bytes, %+v", len(msgs), longest, p)
+		}
+	})
+}
+
 func FuzzParallelAndExtendable(f *testing.F) {
 	f.Add(kerneltest.NewRand(1).Bytes(3000), uint64(1))
 	backends := cpu.HashTunings()
@@ -83,9 +112,13 @@ func TestParallelCallsAreBounded(t *testing.T) {
 	})
 }
 
-func TestParallelRacesAreNoticed(t *testing.T) {
+func TestOtherRacesAreNoticed(t *testing.T) {
 	kerneltest.Races(t, func(check func(string, *byte, func())) {
 		input := make([]byte, 20000)
+		var digests [2 * Size]byte
+		sumShort := func() { new(Digest).SumMany(digests[:0], [][]byte{input[:9], input[:9]}) }
+		check("short messages", &input[3], sumShort)
+		check("their digests", &digests[3], sumShort)
 		check("Parallel", &input[len(input)/2], func() { new(Parallel).Write(input) })
 	})
 }

@@ -19,6 +19,8 @@ func (v variant) x86Files() []emit.File {
 		v.x86Lanes(vector(32, true), 1), v.x86Lanes(vector(64, true), 1), v.x86Lanes(vector(64, true), 2),
 		v.x86Lanes(vector(32, false), 1),
 	}
+	v.x86Short(vector(32, true), "sumFewShortAVX512")
+	v.x86Short(vector(64, true), "sumShortAVX512")
 	return a.Files(v.hash.Dir + "/kernel")
 }
 

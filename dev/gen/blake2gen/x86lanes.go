@@ -87,9 +87,7 @@ func (k *x86Lanes) startBlock(g int) {
 	sum, carry := k.register(g, 8), k.register(g, 9)
 	vec.Broadcast(k.x86Constant(vec.Asm, 8), sum)
 	vec.Add(low, sum, sum)
-	// So small an addition carries exactly when it clears the top bit.
-	vec.AndNot(low, sum, carry)
-	vec.ShiftRight(k.bits()-1, carry, carry)
+	k.carry(low, sum, carry)
 	vec.Add(high, carry, carry)
 	vec.Move(sum, low)
 	vec.Move(carry, high)
@@ -103,6 +101,13 @@ func (k *x86Lanes) startBlock(g int) {
 			vec.Move(r, k.slot(g, spillSlot+x-8))
 		}
 	}
+}
+
+// carry sets dst to the carry of adding up to a block to a counter's low word.
+// So small an addition carries exactly when it clears the top bit.
+func (k *x86Lanes) carry(before, after, dst operand.Op) {
+	k.vec.AndNot(before, after, dst)
+	k.vec.ShiftRight(k.bits()-1, dst, dst)
 }
 
 // endBlock folds a group's working vector into its chaining value.
