@@ -24,7 +24,7 @@ type Goal int
 const (
 	Figure  Goal = iota // how large the change is
 	Verdict             // whether there is a gain or a regression
-	Gain                // whether there is a gain
+	Gain                // whether there is a gain; rare allocations are not looked for
 )
 
 // Sampling says how to measure two builds against each other.

@@ -57,7 +57,7 @@ func (c *measurement) judgeMemory(ctx context.Context, d *duel) error {
 // ends after one.
 func (c *measurement) findRareAllocation(ctx context.Context, d *duel) error {
 	allocs, bytes := d.metric(testbin.Allocs).New, d.metric(testbin.Bytes).New
-	if allocs.Center >= manyAllocations {
+	if allocs.Center >= manyAllocations || c.Until == Gain {
 		return nil
 	}
 	c.Progress.Set("looking for rare allocations in %s", d.Name)

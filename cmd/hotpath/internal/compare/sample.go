@@ -124,11 +124,8 @@ func (c *measurement) size(ctx context.Context, r runner, name string) (least, m
 	if err != nil {
 		return 0, 0, err
 	}
-	n, long := run.Iters, longRun*c.RunTime.Seconds()
+	n, long := c.withGarbage(run), longRun*c.RunTime.Seconds()
 	length := func() float64 { return float64(n) * run.Get(testbin.Time) }
-	if bytes := run.Get(testbin.Bytes); bytes > 0 && length() > 0 {
-		n = iterations(max(float64(n), min(heapTurnover/bytes, long/10/run.Get(testbin.Time))))
-	}
 
 	first := math.Inf(1) // the set-up and one operation; noise only adds to it
 	for try := 0; try < 3 && first > setUpShare*length() && length() < long; try++ {
@@ -148,6 +145,23 @@ func (c *measurement) size(ctx context.Context, r runner, name string) (least, m
 		}
 	}
 	return n, iterations(max(float64(n), min(longRun*float64(n), long/2/run.Get(testbin.Time)))), nil
+}
+
+// withGarbage returns the iterations of run, or more if it takes more to pay for garbage collection.
+func (s Sampling) withGarbage(run testbin.Result) int {
+	bytes, seconds := run.Get(testbin.Bytes), run.Get(testbin.Time)
+	if bytes <= 0 || seconds <= 0 {
+		return run.Iters
+	}
+	return iterations(max(float64(run.Iters), min(heapTurnover/bytes, longRun*s.RunTime.Seconds()/10/seconds)))
+}
+
+// Cost returns about how long the quickest verdict on a benchmark takes, given
+// a run of it for s.RunTime and how long that one's process lived.
+func (s Sampling) Cost(run testbin.Result, lived time.Duration) time.Duration {
+	const runs = 55 // the fewest pairs, with those that size them and look for allocations
+	added := float64(s.withGarbage(run)-run.Iters) * run.Get(testbin.Time)
+	return runs * (lived + time.Duration(added*float64(time.Second)))
 }
 
 // maxIterations is the testing package's own limit.

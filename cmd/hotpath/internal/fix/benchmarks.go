@@ -13,17 +13,16 @@ import (
 )
 
 const (
-	runTime = 3 * time.Millisecond // of one sample, as in hotpath compare
-	// leastRuns is about how many runs the quickest verdict on a benchmark takes.
-	leastRuns = 55
+	runTime = 2 * time.Millisecond // the least of one sample
 	// mostBenchmarks leaves each a profile of some twenty samples.
 	mostBenchmarks = 60
 )
 
 type benchmark struct {
 	pkg, name string
-	turn      int     // its place among those of its function; see spread
-	speedup   float64 // by the edits kept so far
+	turn      int           // its place among those of its function; see spread
+	speedup   float64       // by the edits kept so far
+	cost      time.Duration // of the quickest verdict
 }
 
 // chooseBenchmarks takes as many of those that match as can be measured in time.
@@ -32,17 +31,18 @@ func (s *session) chooseBenchmarks(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	left, start := s.share(finalShare), time.Now()
+	left, start := s.share(guardShare), time.Now()
 	for _, b := range spread(all) {
 		if len(s.benchmarks) == mostBenchmarks || len(s.benchmarks) > 0 && time.Since(start) > s.share(trialShare) {
 			break
 		}
 		begun := time.Now()
-		if _, err := s.original.binaries[b.pkg].Run(ctx, b.name, 1); err != nil {
+		run, err := s.original.binaries[b.pkg].RunFor(ctx, b.name, runTime)
+		if err != nil {
 			return fmt.Errorf("%s of %s failed: %w", b.name, b.pkg, err)
 		}
-		if cost := leastRuns * (time.Since(begun) + runTime); cost <= left {
-			s.benchmarks, left = append(s.benchmarks, b), left-cost
+		if b.cost = (compare.Sampling{RunTime: runTime}).Cost(run, time.Since(begun)); b.cost <= left {
+			s.benchmarks, left = append(s.benchmarks, b), left-b.cost
 		}
 	}
 	if len(s.benchmarks) == 0 {
@@ -122,7 +122,7 @@ func (s *session) measure(ctx context.Context, old, now *build, benchmarks []*be
 	}
 	r, err := compare.Measure(ctx, compare.Sampling{
 		Threshold: s.Threshold, RunTime: runTime, Until: goal, Progress: s.Progress,
-		MaxTime: min(s.share(samplingShare), length/time.Duration(len(benchmarks))),
+		MaxTime: min(s.share(samplingShare), timeForEach(length, benchmarks)),
 	}, "the code without the edit", "the edited code", pairs...)
 	if err != nil {
 		return nil, err

@@ -28,18 +28,6 @@ type Config struct {
 	Progress  *progress.Line
 }
 
-// The parts of the budget that each kind of step can count on. On a noisy
-// machine a measurement takes more, if that is to spare.
-const (
-	profileShare = 0.12 // one profile of all the benchmarks
-	trialShare   = 0.03 // the first measurement of a candidate
-	gateShare    = 0.08 // the second, on all the benchmarks that run it
-	finalShare   = 0.20 // that of the edits together, on every benchmark
-)
-
-// samplingShare is the most of the budget that one measurement spends on one benchmark.
-const samplingShare = 0.12
-
 // maxRounds limits how often the edited source is searched again. An edit makes
 // other code the hottest, and may have stood in the way of another.
 const maxRounds = 3
@@ -88,7 +76,7 @@ func Run(ctx context.Context, cfg Config) (_ *Report, err error) {
 		return nil, err
 	}
 	for round, toProfile := 0, s.benchmarks; round < maxRounds && len(toProfile) > 0; round++ {
-		if round > 0 && s.spare() < s.share(profileShare)+s.trialTime() {
+		if round > 0 && s.spare() < s.roundTime() {
 			break
 		}
 		if toProfile, err = s.round(ctx, toProfile); err != nil {
@@ -148,7 +136,7 @@ func (s *session) keepOnly(n int) {
 // where a benchmark is slower it takes them back from the last.
 func (s *session) confirm(ctx context.Context) error {
 	for len(s.kept) > 0 {
-		all, err := s.measure(ctx, s.original, s.best(), s.benchmarks, max(s.share(finalShare), time.Until(s.deadline)/2), compare.Figure)
+		all, err := s.measure(ctx, s.original, s.best(), s.benchmarks, max(s.share(finalShare), time.Until(s.deadline)*3/4), compare.Figure)
 		if err != nil {
 			return err
 		}
@@ -173,21 +161,6 @@ func (s *session) confirm(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-func (s *session) share(part float64) time.Duration { return time.Duration(part * float64(s.Budget)) }
-
-// spare returns the time beyond what it takes to finish: to keep one more edit,
-// and to confirm them all.
-func (s *session) spare() time.Duration {
-	return time.Until(s.deadline) - s.buildTime - s.testTime - s.share(gateShare+finalShare)
-}
-
-func (s *session) trialTime() time.Duration { return s.buildTime + s.share(trialShare) }
-
-// allow returns the time for the next of n measurements, leaving half for later steps.
-func (s *session) allow(part float64, n int) time.Duration {
-	return max(s.share(part), s.spare()/time.Duration(2*n))
 }
 
 func (s *session) note(format string, args ...any) {

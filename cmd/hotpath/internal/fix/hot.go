@@ -33,7 +33,7 @@ type lead struct {
 // each alone may gain too little to be seen.
 func join(leads []*lead, c *rewrite.Candidate) []*lead {
 	for _, l := range leads {
-		if c.Removes == "alloc" && l.ID == c.ID && l.Func == c.Func && l.From.File == c.From.File && !l.conflicts(c) {
+		if c.ID == rewrite.StackArray && l.ID == c.ID && l.Func == c.Func && l.From.File == c.From.File && !l.conflicts(c) {
 			l.parts = append(l.parts, c)
 			return leads
 		}
@@ -56,6 +56,9 @@ func (l *lead) message() string {
 }
 
 func (l *lead) hottest() float64 { return l.heat[l.benchmarks[0]] }
+
+// firstBenchmarks returns those that l is first tried on.
+func (l *lead) firstBenchmarks() []*benchmark { return l.benchmarks[:min(len(l.benchmarks), 2)] }
 
 // key knows a candidate again after other edits have moved it.
 func (l *lead) key() string {

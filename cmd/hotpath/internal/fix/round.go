@@ -11,9 +11,6 @@ import (
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/rewrite"
 )
 
-// trialBenchmarks is how many benchmarks, the hottest, a candidate is first tried on.
-const trialBenchmarks = 2
-
 // retryAt is the speedup of its benchmark after which a candidate is tried again.
 const retryAt = 1.3
 
@@ -34,11 +31,11 @@ func (s *session) round(ctx context.Context, benchmarks []*benchmark) (changed [
 	var winners []*lead
 	for i, l := range leads {
 		l.edit = s.report.add(l)
-		length := s.allow(trialShare, len(leads)-i)
+		length := s.allow(trialShare, len(leads)-i, s.spare(winners...))
 		if slices.ContainsFunc(winners, func(w *lead) bool { return w.conflicts(l.Candidate) }) {
 			length = s.share(trialShare) // a gain that takes longer to see will not beat its rival's
 		}
-		if s.buildTime > 0 && s.spare() < time.Duration(max(1, len(winners)))*s.trialTime() {
+		if s.buildTime > 0 && s.spare(append(slices.Clip(winners), l)...) < s.trialTime(l) {
 			l.edit.drop(Untried, "time ran out: raise -time")
 		} else if s.tryAlone(ctx, base, l, length) {
 			winners = append(winners, l)
@@ -51,9 +48,9 @@ func (s *session) round(ctx context.Context, benchmarks []*benchmark) (changed [
 		if i := slices.IndexFunc(added, l.conflicts); i >= 0 {
 			l.edit.drop(Conflict, "it overlaps %s in %s, which was kept", added[i].ID, added[i].Func)
 			delete(s.tried, l.key())
-		} else if len(s.kept) > 0 && s.spare() < 0 {
+		} else if len(s.kept) > 0 && s.spare(l) < -s.share(gateShare) { // a known gain is worth a little overtime
 			l.edit.drop(Untried, "it gains alone, but time ran out before it was tried with the others: raise -time")
-		} else if s.add(ctx, base, added, l, s.allow(gateShare, len(winners)-n)) {
+		} else if s.add(ctx, base, added, l, s.allow(gateShare, len(winners)-n, s.spare(winners[n+1:]...))) {
 			added, changed = append(added, l.parts...), append(changed, l.benchmarks...)
 		}
 	}
@@ -111,10 +108,10 @@ func (s *session) tryAlone(ctx context.Context, base *build, l *lead, length tim
 	}
 	defer b.close()
 	if slices.ContainsFunc(l.parts, func(c *rewrite.Candidate) bool { return !c.Worked(base.facts, b.facts) }) {
-		l.edit.drop(NoEffect, "the compiler's output still has the %s finding", l.Removes)
+		l.edit.drop(NoEffect, "%s", l.Failure)
 		return false
 	}
-	results, err := s.measure(ctx, base, b, l.benchmarks[:min(len(l.benchmarks), trialBenchmarks)], length, compare.Gain)
+	results, err := s.measure(ctx, base, b, l.firstBenchmarks(), length, compare.Gain)
 	return s.judge(l, results, err)
 }
 

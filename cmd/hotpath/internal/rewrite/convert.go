@@ -33,7 +33,6 @@ func convertOnStack(f *function) {
 		}
 		c := &Candidate{
 			Message: "keep " + types.ExprString(call) + " on the stack when short",
-			Removes: "alloc",
 			needed:  f.allocatesWithoutEscaping(call),
 			worked:  f.nothingMoreEscapes,
 		}

@@ -36,7 +36,7 @@ func expandFunction(f *function) {
 			return
 		}
 	}
-	fast, plain := f.newGlobal(unexported(name)+"Fast"), f.newGlobal(unexported(name)+"Plain")
+	fast, plain := f.newSibling("Fast"), f.newSibling("Plain")
 	out, err := f.expander.Expand(f.decl, fast, plain)
 	if err != nil || !out.Gained || slices.ContainsFunc(append(out.Inlined, f.decl), f.isCalledFrom) {
 		return
@@ -45,7 +45,6 @@ func expandFunction(f *function) {
 		fmt.Sprintf(call, fast), plain, fast, f.between(f.decl.Pos(), f.decl.Name.Pos()), f.between(f.decl.Name.End(), f.decl.Body.Pos()))
 	f.propose(f.decl, &Candidate{
 		Message: fmt.Sprintf("expand %s into %s", name, fast),
-		Removes: "bounds",
 		edits:   []edit{{f.decl.Body.Pos(), f.decl.Body.Pos(), text}},
 		created: map[string][]byte{out.Path: out.Text},
 		worked:  func(before, after *facts.Program) bool { return f.expansionIsLeaner(out, before, after) },

@@ -36,6 +36,9 @@ type pass struct {
 
 	expander *expand.Package // see expandFunction
 
+	// siblings has the names that newSibling has chosen, by the function's name and the suffix.
+	siblings map[[2]string]string
+
 	helpers map[[2]string]string          // names, by file and by the name wished for
 	uses    map[types.Object][]typed.Node // see usesOf
 }
@@ -43,7 +46,7 @@ type pass struct {
 var word = regexp.MustCompile(`[\pL_][\pL\pN_]*`)
 
 func newPass(pkg *typed.Package) (*pass, error) {
-	p := &pass{Package: pkg, sources: map[string][]byte{}, words: map[string]bool{}, declared: map[string]int{}, helpers: map[[2]string]string{}}
+	p := &pass{Package: pkg, sources: map[string][]byte{}, words: map[string]bool{}, declared: map[string]int{}, helpers: map[[2]string]string{}, siblings: map[[2]string]string{}}
 	entries, err := os.ReadDir(pkg.Dir)
 	if err != nil {
 		return nil, err
@@ -102,13 +105,25 @@ func reserve(taken map[string]bool, base string) string {
 // A function is a declaration in which a rewrite is looking for its pattern.
 type function struct {
 	*pass
-	node typed.Node
-	decl *ast.FuncDecl
-	src  []byte // of its file
-	id   string // of the rewrite
+	node    typed.Node
+	decl    *ast.FuncDecl
+	src     []byte // of its file
+	rewrite rewrite
 }
 
 func (f *function) name() string { return declaredName(f.decl) }
+
+// newSibling returns the name for a function or method beside this one, with the
+// same receiver. Methods of one name share it, and so do the candidates of one
+// function, which must conflict.
+func (f *function) newSibling(suffix string) string {
+	name := f.decl.Name.Name
+	key := [2]string{name, suffix}
+	if f.siblings[key] == "" || name == "init" || name == "_" { // of which there can be several
+		f.siblings[key] = f.newGlobal(unexported(name) + suffix)
+	}
+	return f.siblings[key]
+}
 
 func declaredName(decl *ast.FuncDecl) string {
 	if decl.Recv != nil && len(decl.Recv.List) > 0 {

@@ -40,7 +40,6 @@ func checkLengthOnce(f *function) {
 		}
 		f.propose(stmt, &Candidate{
 			Message: "check the length of " + f.operands(windows) + " once, before the loop",
-			Removes: "bounds",
 			edits:   []edit{l.guarded(fast)},
 			needed:  f.hasBounds(stmt),
 			worked:  f.copyHasFewerBounds(stmt),

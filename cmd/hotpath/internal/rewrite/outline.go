@@ -85,7 +85,7 @@ func (f *function) move(p part, scope *types.Scope) {
 			args, params = append(args, v.Name()), append(params, v.Name()+" "+typ)
 		}
 	}
-	name := f.newGlobal(unexported(f.decl.Name.Name) + "Slow")
+	name := f.newSibling("Slow")
 	header, call := name, name
 	if receiver != nil {
 		header, call = f.text(f.decl.Recv)+" "+name, receiver.Name()+"."+name
@@ -106,7 +106,6 @@ func (f *function) move(p part, scope *types.Scope) {
 	}
 	f.propose(f.decl, &Candidate{
 		Message: fmt.Sprintf("move part of %s to %s, so that the rest inlines", f.name(), name),
-		Removes: "inline",
 		edits: []edit{replace(p, "\n"+call+"\n"), f.declare(fmt.Sprintf(
 			"// %s is the rare path of %s, kept apart so that the rest inlines.\n//\n//go:noinline\nfunc %s {\n%s\n}",
 			name, f.decl.Name.Name, header, strings.Trim(f.text(p), "; \t\r\n")))},

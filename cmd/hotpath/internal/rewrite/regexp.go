@@ -62,7 +62,7 @@ func compileOnce(f *function) {
 		if _, err := compile(pattern); err != nil || !strings.HasPrefix(fn.Name(), "Match") && !f.onlyMatches(node) {
 			continue
 		}
-		c := &Candidate{Message: "compile the regular expression " + types.ExprString(call.Args[0]) + " once", Removes: "callee", worked: f.compilesFewerRegexps}
+		c := &Candidate{Message: "compile the regular expression " + types.ExprString(call.Args[0]) + " once", worked: f.compilesFewerRegexps}
 		name := f.newGlobal(unexported(f.decl.Name.Name) + "Regexp")
 		cache, pkg := f.newGlobal(name+"Cache"), f.importName(c, "regexp")
 		fill := strings.NewReplacer("PKG", pkg, "RE", cache+".re").Replace

@@ -22,19 +22,23 @@ import (
 
 // A rewrite calls propose for each place in a function where it is safe.
 type rewrite struct {
-	id   string // stable; the same as that of the remedy that it carries out
-	find func(*function)
+	id      string // stable; the same as that of the remedy that it carries out
+	find    func(*function)
+	failure string
 }
 
+// StackArray is the ID of the rewrites that remove an allocation.
+const StackArray = "stack-array"
+
 var rewrites = []rewrite{
-	{"expand", expandFunction},
-	{"stack-array", makeOnStack},
-	{"stack-array", convertOnStack},
-	{"word-wide", useWords},
-	{"check-length", checkLengthOnce},
-	{"unsigned-guard", compareUnsigned},
-	{"move-rare-path", moveRarePath},
-	{"compile-once", compileOnce},
+	{"expand", expandFunction, "the compiled expansion has no fewer loops, calls or bounds checks"},
+	{StackArray, makeOnStack, "the compiler moves the array to the heap"},
+	{StackArray, convertOnStack, "the compiler moves the array to the heap"},
+	{"word-wide", useWords, "the compiler does not inline the loads and stores of words"},
+	{"check-length", checkLengthOnce, "the compiler keeps the bounds checks"},
+	{"unsigned-guard", compareUnsigned, "the compiler keeps the bounds check"},
+	{"move-rare-path", moveRarePath, "the compiler still cannot inline the rest"},
+	{"compile-once", compileOnce, "the function still compiles the expression"},
 }
 
 // A Candidate is one rewrite at one place.
@@ -46,8 +50,8 @@ type Candidate struct {
 	// From and To are the ends of the source whose time it should save.
 	From, To source.Pos
 
-	// Removes is the kind of finding that it should remove, as explain names it.
-	Removes string
+	// Failure says what it means if Worked returns false.
+	Failure string
 
 	edits   []edit
 	imports []importSpec
@@ -112,7 +116,7 @@ func Find(pkg *typed.Package) ([]*Candidate, error) {
 			}
 			f := &function{pass: p, node: node, decl: decl, src: src}
 			for _, r := range rewrites {
-				f.id = r.id
+				f.rewrite = r
 				r.find(f)
 			}
 		}
@@ -143,7 +147,7 @@ func (f *function) propose(served ast.Node, c *Candidate) {
 			}
 		}
 	}
-	c.ID, c.Func, c.pkg = f.id, f.name(), f.pass
+	c.ID, c.Failure, c.Func, c.pkg = f.rewrite.id, f.rewrite.failure, f.name(), f.pass
 	c.From, c.To = source.PosOf(f.Fset, served.Pos()), source.PosOf(f.Fset, served.End())
 	f.found = append(f.found, c)
 }

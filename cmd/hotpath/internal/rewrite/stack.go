@@ -40,7 +40,6 @@ func makeOnStack(f *function) {
 			}
 			f.propose(stmt, &Candidate{
 				Message: "keep " + strings.Join(names, ", ") + " on the stack when small",
-				Removes: "alloc",
 				edits:   []edit{{stmt.Pos(), end, strings.Join(texts, "\n")}},
 				needed:  f.allocatesWithoutEscaping(values...),
 				worked:  f.nothingMoreEscapes,

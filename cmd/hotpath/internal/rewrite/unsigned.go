@@ -37,7 +37,6 @@ func compareUnsigned(f *function) {
 		end := f.afterComment(stmt.End())
 		f.propose(stmt, &Candidate{
 			Message: fmt.Sprintf("compare %s with %s unsigned, which checks %s too", i.Name(), f.text(test.Y), f.text(index)),
-			Removes: "bounds",
 			edits: []edit{
 				replace(test, fmt.Sprintf("uint(%s) < uint(%s)", i.Name(), f.text(test.Y))),
 				{end, end, fmt.Sprintf("\nif %s < 0 {\n_ = %s // a negative index panics\n}", i.Name(), f.text(index))},

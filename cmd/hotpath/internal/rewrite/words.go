@@ -26,7 +26,7 @@ func useWords(f *function) {
 		for _, w := range operands {
 			l.guard.add(w.guard...)
 		}
-		c := &Candidate{Message: "copy to " + f.text(operands[0].x) + " in words", Removes: "bounds", worked: f.wordsAreInlined}
+		c := &Candidate{Message: "copy to " + f.text(operands[0].x) + " in words", worked: f.wordsAreInlined}
 		if len(operands) == 3 {
 			c.Message = "XOR into " + f.text(operands[0].x) + " in words"
 		}
