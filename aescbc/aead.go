@@ -126,7 +126,7 @@ func (a *AEAD) sealInto(out, nonce, plaintext, additionalData []byte) {
 	a.enc.s.encrypt(&iv, crypt, crypt)
 	j := macJob{key: a, additionalData: unsafe.SliceData(additionalData), nonce: &first, crypt: &crypt[0]}
 	j.sizes = partSizes{len(additionalData), padded}
-	j.run(encrypting)
+	j.run(a, encrypting)
 }
 
 //hotpath:mayalloc
@@ -162,7 +162,7 @@ func (a *AEAD) verify(end *plaintextEnd, nonce, sealed, additionalData []byte) (
 	crypt, iv := sealed[:len(sealed)-a.tagSize], (*[BlockSize]byte)(nonce)
 	j := macJob{key: a, additionalData: unsafe.SliceData(additionalData), nonce: iv, crypt: &crypt[0]}
 	j.sizes = partSizes{len(additionalData), len(crypt)}
-	if j.run(decrypting); !j.genuine() {
+	if j.run(a, decrypting); !j.genuine() {
 		return 0, errForged
 	}
 	end.decrypt(a, iv, crypt)

@@ -72,10 +72,11 @@ func openWhole(msgs []Message, order []uint8) []uint8 {
 	if !cpu.VAES512 || race.Enabled || len(order) == 0 || msgs[order[0]].Key.dec.rounds == 0 {
 		return order
 	}
-	rest := order[:0]
 	left := openVAES512(&msgs[0], order, int(unsafe.Offsetof(AEAD{}.dec)), int(msgs[order[0]].Key.dec.rounds))
-	for ; left != 0; left &= left - 1 {
-		rest = append(rest, order[bits.TrailingZeros32(left)])
+	rest := order[:bits.OnesCount32(left)]
+	for i := range rest {
+		rest[i] = order[bits.TrailingZeros32(left)]
+		left &= left - 1
 	}
 	return rest
 }

@@ -30,12 +30,13 @@ type macJob struct {
 func (j *macJob) genuine() bool { return j.tail[0]|j.tail[1] == 0 }
 
 // run writes the tag when encrypting. Otherwise it checks it, in a time that
-// depends only on the sizes.
-func (j *macJob) run(dir direction) {
+// depends only on the sizes. The key is j's own: it comes apart because part of
+// it escapes, which the compiler would hold against all that j points to.
+func (j *macJob) run(key *AEAD, dir direction) {
 	switch {
-	case j.key.stdMAC != nil:
-		j.runStandard(dir)
-	case j.key.usesSHA256():
+	case key.stdMAC != nil:
+		j.runStandard(key.stdMAC, dir)
+	case key.usesSHA256():
 		j.run256(dir)
 	default:
 		j.run512(dir)
@@ -60,7 +61,7 @@ func runMACs(jobs []macJob, dir direction, coming *prefetcher) {
 func runMACsAlone(jobs []macJob, dir direction, coming *prefetcher) {
 	for i := range jobs {
 		coming.askFor(1)
-		jobs[i].run(dir)
+		jobs[i].run(jobs[i].key, dir)
 	}
 }
 
@@ -84,8 +85,8 @@ type stdMACState struct {
 }
 
 //hotpath:mayalloc
-func (j *macJob) runStandard(dir direction) {
-	k, sealed := j.key.stdMAC, unsafe.Slice(j.crypt, j.sizes.crypt+j.key.tagSize)
+func (j *macJob) runStandard(k *stdMAC, dir direction) {
+	sealed := unsafe.Slice(j.crypt, j.sizes.crypt+j.key.tagSize)
 	additionalData, crypt, tag := unsafe.Slice(j.additionalData, j.sizes.additionalData), sealed[:j.sizes.crypt], sealed[j.sizes.crypt:]
 	m := k.states.borrow()
 	if m == nil {

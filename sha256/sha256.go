@@ -47,6 +47,7 @@ func New224() hash.Hash { return &Digest{variant: sha224} }
 //hotpath:noescape
 func Sum256(data []byte) (sum [Size]byte) {
 	if sha256block.Standard() {
+		//hotpath:mayalloc // it appends, but to an array that has room
 		return standard.Sum256(data)
 	}
 	sha256.sum(sum[:], data)

@@ -61,6 +61,7 @@ func New512_256() hash.Hash { return &Digest{variant: sha512To256} }
 //hotpath:noescape
 func Sum512(data []byte) (sum [Size]byte) {
 	if sha512block.Standard() {
+		//hotpath:mayalloc // it appends, but to an array that has room
 		return standard.Sum512(data)
 	}
 	sha512.sum(sum[:], data)

@@ -25,6 +25,7 @@ func compressPortable(h *State, p []byte) {
 // it back, as a marshalled state with nothing buffered.
 //
 //hotpath:noescape
+//hotpath:mayalloc // only an error would, or an append that has no room
 func compressStandard(h *State, p []byte) {
 	var marshalled [len(magic) + Size + BlockSize + 8]byte
 	words := (*[Size]byte)(marshalled[copy(marshalled[:], magic):])
