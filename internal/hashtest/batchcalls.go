@@ -3,6 +3,7 @@ package hashtest
 import (
 	"bytes"
 	"fmt"
+	"hash"
 	"iter"
 	"reflect"
 	"slices"
@@ -28,7 +29,7 @@ func (s Suite[T, D]) checkBatch(t *testing.T, r kerneltest.Rand, owners []int, m
 		for i := range msgs {
 			d := D(new(prefix(i)))
 			if tails != nil {
-				d.Write(tails[i])
+				hash.Hash(d).Write(tails[i])
 			}
 			want = d.Sum(want)
 		}
@@ -52,7 +53,7 @@ func (s Suite[T, D]) checkBatch(t *testing.T, r kerneltest.Rand, owners []int, m
 				d = s.Variants[variant].New().(D)
 			}
 			if n := []int{0, common, common + r.IntN(3)*s.blockSize(), r.Length(8, s.blockSize())}[start]; n > 0 {
-				d.Write(r.Bytes(n))
+				hash.Hash(d).Write(r.Bytes(n))
 			}
 			batched[owner], twins[owner] = d, new(*d)
 		}
@@ -67,7 +68,7 @@ func (s Suite[T, D]) checkBatch(t *testing.T, r kerneltest.Rand, owners []int, m
 	}
 	s.WriteMany(ds, msgs)
 	for i, owner := range owners {
-		twins[owner].Write(msgs[i])
+		hash.Hash(twins[owner]).Write(msgs[i])
 	}
 	want := looped(twin, nil)
 	expect(t, looped(func(job int) T { return *ds[job] }, nil), want, "WriteMany of %d", len(msgs))
@@ -149,7 +150,7 @@ func (s Suite[T, D]) afterFault(t *testing.T) {
 // calls yields every way to reach a kernel, each with an input for all its streams.
 func (s Suite[T, D]) calls(yield func(string, func(input []byte)) bool) {
 	_ = yield("Sum", func(input []byte) { s.Variants[0].Sum(input) }) &&
-		yield("Write", func(input []byte) { D(new(T)).Write(input) })
+		yield("Write", func(input []byte) { hash.Hash(D(new(T))).Write(input) })
 	for _, count := range []int{1, 5, 40} {
 		repeated := func(input []byte) [][]byte { return slices.Repeat([][]byte{input}, count) }
 		_ = yield(fmt.Sprint("SumMany of ", count), func(input []byte) { s.SumMany(nil, repeated(input)) }) &&

@@ -131,7 +131,7 @@ func (s Suite[T, D]) sumCloneAndReset(t *testing.T) {
 	prefix := bytes.Repeat([]byte("x"), 200)
 	for i, v := range s.Variants {
 		d := v.New().(D)
-		d.Write(prefix)
+		hash.Hash(d).Write(prefix)
 		if got := d.Sum([]byte("kept")); string(got[:4]) != "kept" || len(got) != 4+d.Size() {
 			t.Errorf("variant %d: Sum did not append: %q", i, got)
 		}

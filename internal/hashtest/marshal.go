@@ -71,7 +71,7 @@ func (s Suite[T, D]) hugeLengths(t *testing.T) {
 		}
 		want := slices.Repeat(theirs.Sum(nil), count)
 		expect(t, s.FinishMany(nil, ds, msgs), want, "FinishMany from length %d", length)
-		ds[0].Write(msg)
+		hash.Hash(ds[0]).Write(msg)
 		s.WriteMany(ds[1:], msgs[1:])
 		expect(t, s.FinishMany(ds[0].Sum(nil), ds[1:], nil), want, "writes from length %d", length)
 	}
@@ -92,7 +92,7 @@ func (s Suite[T, D]) damagedStates(t *testing.T) {
 		}
 		for state, cause := range causes {
 			d := v.New().(D)
-			d.Write([]byte("kept"))
+			hash.Hash(d).Write([]byte("kept"))
 			before := *d
 			if err := any(d).(encoding.BinaryUnmarshaler).UnmarshalBinary([]byte(state)); err == nil || !strings.Contains(err.Error(), cause) {
 				t.Errorf("%x: error %v, want one about %s", state, err, cause)

@@ -186,9 +186,10 @@ func (parts splitter) assign(s *Stmt) (after []*Stmt) {
 
 // elementOf returns element k of the array x, with the type t wherever it stands.
 func elementOf(x *Expr, k int, t types.Type) *Expr {
-	if x.Op == Deref {
+	switch x.Op {
+	case Deref:
 		x = x.Args[0]
-	} else if x.Op == Composite {
+	case Composite:
 		switch x = x.Element(k); {
 		case x == nil:
 			return NewConst(constant.MakeInt64(0), t)

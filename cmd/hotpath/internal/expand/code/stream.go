@@ -57,9 +57,10 @@ func streamed(list []*Stmt, cells []*cellUsage) []*Stmt {
 	// The other variables get their last values together, at the end.
 	assign, define := &Stmt{Kind: Assign, Tok: token.ASSIGN}, &Stmt{Kind: Assign, Tok: token.DEFINE}
 	for _, s := range list {
-		if s.Kind == Declare {
+		switch s.Kind {
+		case Declare:
 			st.out = append(st.out, s)
-		} else if s.Kind == Assign {
+		case Assign:
 			for _, v := range st.read(s) {
 				last := assign
 				if s.Tok == token.DEFINE {
