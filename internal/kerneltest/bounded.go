@@ -2,6 +2,7 @@ package kerneltest
 
 import (
 	"regexp"
+	"runtime"
 	"runtime/debug"
 	"strconv"
 	"strings"
@@ -14,8 +15,14 @@ func Fault(t *testing.T, f func()) (traceback string) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		t.Helper()
-		if _, faulted := recover().(interface{ Addr() uintptr }); !faulted {
-			t.Fatal("no memory fault")
+		r := recover()
+		_, faulted := r.(interface{ Addr() uintptr })
+		if err, ok := r.(runtime.Error); ok && runtime.GOARCH == "arm" {
+			// qemu-arm reports no address, so there every fault looks like a nil pointer.
+			faulted = strings.Contains(err.Error(), "invalid memory address")
+		}
+		if !faulted {
+			t.Fatalf("got %v, want a memory fault", r)
 		}
 		traceback = string(debug.Stack())
 	}()
