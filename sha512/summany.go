@@ -2,7 +2,11 @@
 
 package sha512
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/hotpath/hotpath/internal/lanes"
+)
 
 // SumMany sets sums[i] to the checksum of msgs[i] for every i, several times
 // faster than a loop where the processor has vector lanes and the batch fills
@@ -17,8 +21,10 @@ func SumMany(sums [][Size]byte, msgs [][]byte) {
 	if len(sums) != len(msgs) {
 		panic("sha512: SumMany needs as many sums as messages")
 	}
-	if len(msgs) == 1 {
-		sums[0] = checksum(msgs[0])
+	if len(msgs) == 1 || len(msgs) < lanes.SHA512.Shape().Least {
+		for i, msg := range msgs {
+			sums[i] = checksum(msg)
+		}
 		return
 	}
 	finish(flatten(sums), fresh[:], msgs)
