@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,10 +20,12 @@ var headlines = []struct{ title, stream, batch string }{
 	{"AES-128-CBC decryption", "AES-128 CBC decrypt, 16 KiB", ""},
 }
 
-// programHeadlines picks rows by pattern, and gives each a sentence.
-var programHeadlines = []struct{ suite, pattern, sentence string }{
-	{"hotsum", `^256 files of .*, MD5$`, "On many large files, hotsum runs at %s the speed of md5sum."},
-	{"gateway", `in memory, 1 at a time$`, "A gateway to 100,000 in-memory connections sends %s the messages that it does on crypto/cipher and crypto/hmac."},
+// programHeadlines picks the rows of whole programs by pattern.
+var programHeadlines = []struct{ suite, pattern, title, peer string }{
+	{"store", `^64 uploads of .*, MD5$`, "An HTTP [object store](docs/shared.md#the-object-store) with 64 uploads, for each CPU second", "crypto/md5"},
+	{"gateway", `in memory, 1 at a time$`, "A [gateway](docs/gateway.md) to 100,000 in-memory connections", "crypto/cipher and crypto/hmac"},
+	{"gateway", `sockets, 1 at a time$`, "The same on 2,000 sockets, where the kernel takes most of the time", "crypto/cipher and crypto/hmac"},
+	{"hotsum", `^256 files of .*, MD5$`, "[hotsum](docs/hotsum.md) on many large files, on two cores", "md5sum"},
 }
 
 // span gives the range over the processors of our ratio to the first peer, in the rows that match.
@@ -69,10 +70,14 @@ func (all processors) headline() string {
 	if len(apart) > 0 {
 		text += " and, for some rows only, " + strings.Join(apart, " and ") + ",\nwhich were measured apart, at earlier commits"
 	}
-	text += ".\n"
+	return text + "."
+}
+
+func (all processors) programs() string {
+	text := results.Heading("Whole program", "Speed:", "Over")
 	for _, h := range programHeadlines {
 		if span := all.span(h.pattern, h.suite); span != "" {
-			text += fmt.Sprintf(h.sentence+"\n", span)
+			text += results.Line(h.title, span, h.peer)
 		}
 	}
 	return text

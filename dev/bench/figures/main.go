@@ -110,6 +110,7 @@ func (all processors) fill(page string) (string, error) {
 // blocks holds what a page may ask for.
 var blocks = map[string]func(processors) string{
 	"headline": processors.headline,
+	"programs": processors.programs,
 	"chart":    func(all processors) string { return all.images(speedChart, "docs/") },
 	"counts":   func(all processors) string { return all.images(countChart, "") },
 	"runs":     processors.runs,
