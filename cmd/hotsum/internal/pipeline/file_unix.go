@@ -120,7 +120,12 @@ func (f file) stat() (Info, error) {
 // Stat describes the named file, following symbolic links.
 func Stat(name string) (Info, error) {
 	var st unix.Stat_t
-	err := reach(name, func(dir int, rest string) error { return unix.Fstatat(dir, rest, &st, 0) })
+	err := reach(name, func(dir int, rest string) error {
+		if dir == unix.AT_FDCWD {
+			return unix.Stat(rest, &st) // under qemu-s390x, Fstatat's times are finer than Fstat's
+		}
+		return unix.Fstatat(dir, rest, &st, 0)
+	})
 	return infoFromStat(&st), err
 }
 
