@@ -22,7 +22,7 @@ var headlines = []struct{ title, stream, batch string }{
 
 // programHeadlines picks the rows of whole programs by pattern.
 var programHeadlines = []struct{ suite, pattern, title, peer string }{
-	{"store", `^64 uploads of .*, MD5$`, "An HTTP [object store](docs/shared.md#the-object-store) with 64 uploads, for each CPU second", "crypto/md5"},
+	{"store", `^64 uploads of .* MiB, MD5$`, "An HTTP [object store](docs/shared.md#the-object-store) with 64 large uploads, for each CPU second", "crypto/md5"},
 	{"gateway", `in memory, 1 at a time$`, "A [gateway](docs/gateway.md) to 100,000 in-memory connections", "crypto/cipher and crypto/hmac"},
 	{"gateway", `sockets, 1 at a time$`, "The same on 2,000 sockets, where the kernel takes most of the time", "crypto/cipher and crypto/hmac"},
 	{"hotsum", `^256 files of .*, MD5$`, "[hotsum](docs/hotsum.md) on many large files, on two cores", "md5sum"},
