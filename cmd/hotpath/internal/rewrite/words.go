@@ -81,8 +81,9 @@ func (l *loop) byteOperands() (windows []window) {
 	return windows
 }
 
-// inWords returns the loops over words and over the bytes left, or "". They are
-// written in place: for one cipher block, a call would cost a third of the gain.
+// inWords returns the loops over words and over the bytes left, or a few whole
+// words without a loop, or "". They are written in place: for one cipher block,
+// a call would cost a third of the gain.
 func (l *loop) inWords(c *Candidate, operands []window) string {
 	binary := l.importName(c, "encoding/binary")
 	if obj := l.lookup(binary, l.body.Lbrace); obj != nil && isLocal(obj) {
@@ -91,13 +92,20 @@ func (l *loop) inWords(c *Candidate, operands []window) string {
 	var out strings.Builder
 	local := l.localNames()
 	enough := fmt.Sprint("8 <= ", l.count())
+	size, constant := l.count().value()
+	unrolled := constant && size <= 32 && size%8 == 0
+	if unrolled { // a named constant may have another value in another build
+		enough = fmt.Sprint(l.count(), " == ", size)
+	}
 	if i := slices.Index(l.guard, fmt.Sprint("0 < ", l.count())); i >= 0 {
 		l.guard[i] = enough
 	}
-	l.guard.add(enough)
+	if len(l.count().terms) > 0 { // a literal is known to be enough
+		l.guard.add(enough)
+	}
 	count, i := l.declareCount(&out, local), local("k")
 	names := map[string]string{}
-	var words, bytes []string
+	var parts []string
 	dst := l.slice(operands[0], l.count().String())
 	for _, w := range operands {
 		slice := l.slice(w, l.count().String())
@@ -109,13 +117,21 @@ func (l *loop) inWords(c *Candidate, operands []window) string {
 			test := l.helper(c, "startsJustAfter", startsJustAfter)
 			l.guard.add(fmt.Sprintf("!%s(%s, %s)", test, l.slice(operands[0], "8"), l.slice(w, "8")))
 		}
-		words, bytes = append(words, fmt.Sprintf("%s[%s:%[2]s+8]", names[slice], i)), append(bytes, names[slice]+"["+i+"]")
+		parts = append(parts, names[slice])
 	}
-	order := binary + ".LittleEndian"
-	fmt.Fprintf(&out, "for %s := 0; %[1]s < %s-7; %[1]s += 8 {\n", i, count)
-	fmt.Fprintf(&out, "%s.PutUint64(%s,\n%[1]s.Uint64(%[3]s))\n}\n", order, words[0], strings.Join(words[1:], ") ^ "+order+".Uint64("))
+	word := func(span string) string {
+		order := binary + ".LittleEndian"
+		return fmt.Sprintf("%s.PutUint64(%s%s,\n%[1]s.Uint64(%[4]s%[3]s))\n", order, parts[0], span, strings.Join(parts[1:], span+") ^ "+order+".Uint64("))
+	}
+	if unrolled {
+		for at := int64(0); at < size; at += 8 {
+			out.WriteString(word(fmt.Sprintf("[%d:%d]", at, at+8)))
+		}
+		return strings.TrimSpace(out.String())
+	}
+	fmt.Fprintf(&out, "for %s := 0; %[1]s < %s-7; %[1]s += 8 {\n%[3]s}\n", i, count, word(fmt.Sprintf("[%s:%[1]s+8]", i)))
 	fmt.Fprintf(&out, "for %s := %s &^ 7; %[1]s < %[2]s; %[1]s++ {\n", i, count)
-	fmt.Fprintf(&out, "%s = %s\n}", bytes[0], strings.Join(bytes[1:], " ^ "))
+	fmt.Fprintf(&out, "%s[%s] = %s[%[2]s]\n}", parts[0], i, strings.Join(parts[1:], "["+i+"] ^ "))
 	return out.String()
 }
 

@@ -15,6 +15,18 @@ func Block(c *Chain, src []byte) {
 	}
 }
 
+func Literal(dst, a, b []byte) {
+	for i := 0; i < 16; i++ {
+		dst[i] = a[i] ^ b[i]
+	}
+}
+
+func Uneven(dst, src []byte) {
+	for i := 0; i < 20; i++ {
+		dst[i] ^= src[i]
+	}
+}
+
 func Three(dst, a, b []byte, n int) {
 	for i := 0; i < n; i++ {
 		dst[i] = a[i] ^ b[i]
