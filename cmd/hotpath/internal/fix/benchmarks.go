@@ -31,37 +31,41 @@ func (s *session) chooseBenchmarks(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	left, start := s.share(guardShare), time.Now()
-	for _, b := range spread(all) {
-		if len(s.benchmarks) == mostBenchmarks || len(s.benchmarks) > 0 && time.Since(start) > s.share(trialShare) {
-			break
-		}
-		begun := time.Now()
-		run, err := s.original.binaries[b.pkg].RunFor(ctx, b.name, runTime)
-		if err != nil {
-			return fmt.Errorf("%s of %s failed: %w", b.name, b.pkg, err)
-		}
-		if b.cost = (compare.Sampling{RunTime: runTime}).Cost(run, time.Since(begun)); b.cost <= left {
-			s.benchmarks, left = append(s.benchmarks, b), left-b.cost
-		}
+	s.leftOut = spread(all)
+	if err := s.takeBenchmarks(ctx, s.share(guardShare)); err != nil {
+		return err
 	}
 	if len(s.benchmarks) == 0 {
 		return fmt.Errorf("no benchmark is quick enough to be measured in %v: raise -time", s.Budget)
 	}
-	var others []string
-	for _, b := range all {
-		if !slices.Contains(s.benchmarks, b) {
-			others = append(others, b.name)
+	return nil
+}
+
+// takeBenchmarks adds from those left out, while the quickest verdicts on all that are taken fit in length.
+func (s *session) takeBenchmarks(ctx context.Context, length time.Duration) error {
+	start := time.Now()
+	for _, b := range s.leftOut {
+		if len(s.benchmarks) == mostBenchmarks || len(s.benchmarks) > 0 && time.Since(start) > s.share(trialShare) {
+			break
+		}
+		if b.cost == 0 {
+			begun := time.Now()
+			run, err := s.original.binaries[b.pkg].RunFor(ctx, b.name, runTime)
+			if err != nil {
+				return fmt.Errorf("%s of %s failed: %w", b.name, b.pkg, err)
+			}
+			b.cost = compare.Sampling{RunTime: runTime}.Cost(run, time.Since(begun))
+		}
+		if s.timeToMeasure(0, s.benchmarks)+b.cost <= length {
+			s.benchmarks = append(s.benchmarks, b)
 		}
 	}
-	if len(others) > 0 {
-		s.note("%d of %d benchmarks, such as %s, did not fit in the time and were not measured: narrow -bench, or raise -time.", len(others), len(all), others[0])
-	}
+	s.leftOut = slices.DeleteFunc(s.leftOut, func(b *benchmark) bool { return slices.Contains(s.benchmarks, b) })
 	return nil
 }
 
 func (s *session) listBenchmarks(ctx context.Context) (all []*benchmark, err error) {
-	named := s.original.facts.Named()
+	named, left := s.original.facts.Named(), s.share(listShare)
 	for _, pkg := range named {
 		if _, some := testbin.Declared(pkg.TestFiles, s.Bench); !some {
 			continue
@@ -71,9 +75,17 @@ func (s *session) listBenchmarks(ctx context.Context) (all []*benchmark, err err
 		if err != nil {
 			return nil, err
 		}
-		binary.Started = func(name string) { s.Progress.Set("listing the benchmarks: %s", name) }
-		out, err := binary.List(ctx, s.Bench)
-		if err != nil {
+		running, start := "the tests' set-up", time.Now()
+		binary.Started = func(name string) {
+			running = name
+			s.Progress.Set("listing the benchmarks: %s", name)
+		}
+		limited, cancel := context.WithTimeout(ctx, left)
+		out, err := binary.List(limited, s.Bench)
+		cancel()
+		if left -= time.Since(start); err != nil && left <= 0 {
+			return nil, fmt.Errorf("running each benchmark once took over %v, and had reached %s: narrow -bench, or raise -time", s.share(listShare), running)
+		} else if err != nil {
 			return nil, fmt.Errorf("a benchmark of %s failed: %w", pkg.Path, err)
 		}
 		for _, r := range out.Results {

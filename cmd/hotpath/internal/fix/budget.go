@@ -17,6 +17,7 @@ const (
 
 // The most of the budget that may go to some work.
 const (
+	listShare     = 0.50 // running each benchmark once, to learn their names
 	guardShare    = 0.35 // the quickest verdicts on all the benchmarks
 	samplingShare = 0.12 // one measurement of one benchmark
 )

@@ -43,6 +43,7 @@ type session struct {
 	kept       []*step // each builds on the one before
 	builds     int
 	benchmarks []*benchmark
+	leftOut    []*benchmark       // for lack of time
 	tried      map[string]float64 // the speedup of each candidate's hottest benchmark, when it was last tried
 
 	testTime, buildTime time.Duration // of all the tests, and of the latest edit
@@ -85,6 +86,9 @@ func Run(ctx context.Context, cfg Config) (_ *Report, err error) {
 	}
 	if err := s.confirm(ctx); err != nil {
 		return nil, err
+	}
+	if n := len(s.leftOut); n > 0 {
+		s.note("%d of %d benchmarks, such as %s, did not fit in the time and were not measured: narrow -bench, or raise -time.", n, n+len(s.benchmarks), s.leftOut[0].name)
 	}
 	if err := s.report.setFiles(cfg.Dir, s.best().overlay.Files()); err != nil {
 		return nil, err
@@ -132,10 +136,13 @@ func (s *session) keepOnly(n int) {
 }
 
 // confirm measures the kept edits afresh, since picking winners flatters them,
-// and on every benchmark. Later edits are written on top of earlier ones, so
-// where a benchmark is slower it takes them back from the last.
+// and on every benchmark for which there is time. Later edits are written on top
+// of earlier ones, so where a benchmark is slower it takes them back from the last.
 func (s *session) confirm(ctx context.Context) error {
 	for len(s.kept) > 0 {
+		if err := s.takeBenchmarks(ctx, time.Until(s.deadline)*3/4); err != nil {
+			return err
+		}
 		all, err := s.measure(ctx, s.original, s.best(), s.benchmarks, max(s.share(finalShare), time.Until(s.deadline)*3/4), compare.Figure)
 		if err != nil {
 			return err
