@@ -68,7 +68,7 @@ func (all processors) headline() string {
 	}
 	text += "\nEach is the range over the processors measured: " + strings.Join(whole, ", ")
 	if len(apart) > 0 {
-		text += " and, for some rows only, " + strings.Join(apart, " and ") + ",\nwhich were measured apart, at earlier commits"
+		text += " and, for some rows only, " + strings.Join(apart, " and ") + ",\nmeasured apart at an earlier commit"
 	}
 	return text + "."
 }
