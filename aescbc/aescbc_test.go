@@ -26,7 +26,14 @@ func (d direction) String() string {
 	return "decrypting"
 }
 
-func eachBackend(t *testing.T, f func(*testing.T)) { kerneltest.Each(t, cpu.AESBackends(), f) }
+func eachBackend(t *testing.T, f func(*testing.T)) {
+	kerneltest.Each(t, cpu.AESBackends(), f)
+	if cpu.AES && cpu.AVX2 {
+		// AVX2 is among the hashes' switches, but also chooses AES-NI's eight-lane kernel.
+		defer cpu.HashBackends()[1].Select()()
+		t.Run("no-avx2", func(t *testing.T) { kerneltest.Each(t, cpu.AESBackends()[1:2], f) })
+	}
+}
 
 // eachKernel leaves out the fallback, for tests of the assembly.
 func eachKernel(t *testing.T, f func(*testing.T)) {
