@@ -56,7 +56,7 @@ func (s *session) takeBenchmarks(ctx context.Context, length time.Duration) erro
 			}
 			b.cost = compare.Sampling{RunTime: runTime}.Cost(run, time.Since(begun))
 		}
-		if s.timeToMeasure(0, s.benchmarks)+b.cost <= length {
+		if costOf(s.benchmarks)+b.cost <= length {
 			s.benchmarks = append(s.benchmarks, b)
 		}
 	}

@@ -24,14 +24,20 @@ const (
 
 func (s *session) share(part float64) time.Duration { return time.Duration(part * float64(s.Budget)) }
 
-// timeToMeasure returns what to set aside for a measurement.
-func (s *session) timeToMeasure(part float64, benchmarks []*benchmark) time.Duration {
-	var cost time.Duration
+func costOf(benchmarks []*benchmark) (cost time.Duration) {
 	for _, b := range benchmarks {
 		cost += b.cost
 	}
-	return max(s.share(part), cost)
+	return cost
 }
+
+// timeToMeasure returns what to set aside for a measurement.
+func (s *session) timeToMeasure(part float64, benchmarks []*benchmark) time.Duration {
+	return max(s.share(part), costOf(benchmarks))
+}
+
+// timeToConfirm leaves some of what remains for taking edits back.
+func (s *session) timeToConfirm() time.Duration { return time.Until(s.deadline) * 3 / 4 }
 
 // spare returns the time beyond what it takes to add some leads, and then to confirm all edits.
 func (s *session) spare(toAdd ...*lead) time.Duration {

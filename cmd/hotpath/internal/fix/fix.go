@@ -140,10 +140,10 @@ func (s *session) keepOnly(n int) {
 // of earlier ones, so where a benchmark is slower it takes them back from the last.
 func (s *session) confirm(ctx context.Context) error {
 	for len(s.kept) > 0 {
-		if err := s.takeBenchmarks(ctx, time.Until(s.deadline)*3/4); err != nil {
+		if err := s.takeBenchmarks(ctx, s.timeToConfirm()); err != nil {
 			return err
 		}
-		all, err := s.measure(ctx, s.original, s.best(), s.benchmarks, max(s.share(finalShare), time.Until(s.deadline)*3/4), compare.Figure)
+		all, err := s.measure(ctx, s.original, s.best(), s.benchmarks, max(s.share(finalShare), s.timeToConfirm()), compare.Figure)
 		if err != nil {
 			return err
 		}
