@@ -1,7 +1,9 @@
 package md5_test
 
 import (
+	"bytes"
 	"fmt"
+	"log"
 
 	"github.com/hotpath/hotpath/md5"
 )
@@ -35,4 +37,16 @@ func ExampleWriteMany() {
 	// Output:
 	// 900150983cd24fb0d6963f7d28e17f72
 	// f96b697d7cb7938d525a2f31aaf161d0
+}
+
+// The ETag of a multipart upload to S3 is the MD5 of its parts' MD5s, and their
+// number. An *os.File serves as the reader too.
+func ExampleDigest_SumParts() {
+	object := bytes.NewReader(make([]byte, 5<<20+1))
+	sums, err := new(md5.Digest).SumParts(nil, object, object.Size(), 5<<20)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%x-%d\n", md5.Sum(sums), len(sums)/md5.Size)
+	// Output: 92f3a08aa3b1d7eb318ab9c2fc4a6ec3-2
 }

@@ -3,6 +3,9 @@ package sha256_test
 import (
 	"crypto/hmac"
 	"fmt"
+	"log"
+	"slices"
+	"strings"
 
 	"github.com/hotpath/hotpath/sha256"
 )
@@ -45,4 +48,27 @@ func ExampleHMACMany() {
 	// Output:
 	// true
 	// false
+}
+
+// The Merkle root of RFC 6962, which hashes a 0 before each leaf and a 1 before
+// each pair of nodes. One call hashes the leaves, and one each level above them.
+func ExampleDigest_SumParts() {
+	const leafSize, pairSize = 8, 2 * sha256.Size
+	file := strings.NewReader("The quick brown fox jumps over the lazy dog")
+	var leaf, node sha256.Digest
+	leaf.Write([]byte{0})
+	node.Write([]byte{1})
+
+	level, err := leaf.SumParts(nil, file, file.Size(), leafSize)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for len(level) > sha256.Size {
+		paired := len(level) / pairSize * pairSize
+		pairs := slices.Collect(slices.Chunk(level[:paired], pairSize))
+		above := sha256.FinishMany(nil, slices.Repeat([]*sha256.Digest{&node}, len(pairs)), pairs)
+		level = append(above, level[paired:]...) // an odd node moves up as it is
+	}
+	fmt.Printf("%x\n", level)
+	// Output: 88a78329299ad0665e792b00907f7959df4be36073aac833d86857627baf4f48
 }

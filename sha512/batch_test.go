@@ -33,6 +33,17 @@ func TestBatchesStayOnTheStack(t *testing.T) {
 			FinishMany(sums[:0], ds, msgs)
 			FinishMany(sums[:0], ds, nil)
 		})
+		const size = 400 << 10
+		r := bytes.NewReader(make([]byte, size))
+		kerneltest.NoAllocs(t, "SumParts", func() {
+			var sums [4 * Size]byte
+			var d Digest
+			for _, partSize := range []int64{size / 4, size / 3} {
+				if _, err := d.SumParts(sums[:0], r, size, partSize); err != nil {
+					t.Error(err)
+				}
+			}
+		})
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"fmt"
 	"hash"
+	"io"
 	"testing"
 
 	"github.com/hotpath/hotpath/internal/cpu"
@@ -16,6 +17,7 @@ import (
 type Digest[T any] interface {
 	*T
 	hash.Cloner
+	SumParts(dst []byte, r io.ReaderAt, size, partSize int64) ([]byte, error)
 }
 
 // A Suite describes a hash package.
@@ -68,11 +70,13 @@ func (s Suite[T, D]) Run(t *testing.T) {
 		{"AfterAFault", s.afterFault},
 		{"AssemblyCallsAreBounded", s.bounded},
 		{"HugeLengths", s.hugeLengths},
+		{"Parts", s.parts},
 	} {
 		t.Run(test.name, func(t *testing.T) { Each(t, test.run) })
 	}
 	t.Run("SumCloneAndReset", s.sumCloneAndReset)
 	t.Run("BadBatchesPanicBeforeWriting", s.badBatches)
+	t.Run("PartsThatCannotBeRead", s.unreadableParts)
 	t.Run("MarshalsAsTheStandardLibrary", s.marshalling)
 	t.Run("DamagedStatesAreRefused", s.damagedStates)
 }
