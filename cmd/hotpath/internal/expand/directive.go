@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/prove"
 )
 
 // A request is a function that is marked //hotpath:expand.
@@ -102,7 +104,7 @@ func (p *Package) readExpand(file *ast.File, group *ast.CommentGroup, _, name st
 		return "needs a function with a Go body"
 	case decl.Name.Name == "_" || decl.Name.Name == "init" && decl.Recv == nil:
 		return "needs a function that can be called"
-	case p.FileAt(decl.Pos()) == nil || p.FileAt(decl.Pos()).Constraint == cgo:
+	case p.FileAt(decl.Pos()) == nil || p.FileAt(decl.Pos()).Constraint == prove.Cgo:
 		return `cannot be used in a file that imports "C"`
 	}
 	p.requests = append(p.requests, request{decl, name})

@@ -2,7 +2,7 @@
 // inlined, tables folded and arrays turned into variables. The plain function
 // stays, and the expanded one goes in a generated file of its own.
 //
-// Package proof says what may be relied on, eval does the evaluation, and code
+// Package prove says what may be relied on, eval does the evaluation, and code
 // improves and prints what is left.
 package expand
 

@@ -8,7 +8,6 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -16,17 +15,17 @@ import (
 	"strings"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/eval"
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/proof"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/prove"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
-type file = proof.File
+type file = prove.File
 
 // A Package is a package whose functions can be expanded. What it knows does
 // not depend on the generated files, which may be missing, stale or broken.
 type Package struct {
-	*proof.Package
+	*prove.Package
 	loaded *typed.Package
 
 	requests   []request
@@ -56,14 +55,15 @@ var mention = regexp.MustCompile(`(?i)hotpath ?: ?(\w+,)*(expand|unroll|nounroll
 // Open reads the directives of pkg, which must have been loaded with its tests,
 // and may have been with errors.
 func Open(pkg *typed.Package) (*Package, error) {
-	p := &Package{
-		Package: &proof.Package{Fset: pkg.Fset, Types: pkg.Types, Info: pkg.TypesInfo},
-		loaded:  pkg, stubs: map[string]*ast.File{},
-		directives: eval.Directives{Unroll: map[ast.Stmt]bool{}, Contracts: map[ast.Stmt][]string{}},
-	}
-	if err := p.readFiles(); err != nil {
+	files, err := prove.Scan(pkg)
+	if err != nil {
 		return nil, err
 	}
+	p := &Package{
+		loaded: pkg, stubs: map[string]*ast.File{},
+		directives: eval.Directives{Unroll: map[ast.Stmt]bool{}, Contracts: map[ast.Stmt][]string{}},
+	}
+	p.Package = prove.New(pkg, p.withoutGenerated(files))
 	for _, syntax := range p.syntax() {
 		if err := p.readDirectives(syntax); err != nil {
 			return nil, err
@@ -85,51 +85,20 @@ func (p *Package) syntax() (files []*ast.File) {
 	return files
 }
 
-func (p *Package) readFiles() error {
-	pkg := p.loaded
-	parsed := map[string]*ast.File{}
-	for _, syntax := range pkg.Syntax {
-		if f := pkg.Fset.File(syntax.FileStart); f != nil {
-			parsed[f.Name()] = syntax
+// withoutGenerated returns the other files, and notes those in p.existing.
+func (p *Package) withoutGenerated(files []*file) (others []*file) {
+	built := map[string]bool{}
+	for _, f := range files {
+		built[f.Path] = f.Syntax != nil
+	}
+	for _, f := range files {
+		if from := sourceOf(f.Path, f.Text); from == "" {
+			others = append(others, f)
+		} else if built[f.Path] || built[filepath.Join(p.loaded.Dir, from)] {
+			p.existing = append(p.existing, f.Path)
 		}
 	}
-	paths := slices.Concat(pkg.GoFiles, pkg.CompiledGoFiles)
-	entries, err := os.ReadDir(pkg.Dir)
-	if err != nil {
-		return err
-	}
-	for _, entry := range entries { // those out of this build too
-		if name := entry.Name(); slices.Contains([]string{".go", ".s", ".S"}, filepath.Ext(name)) && !entry.IsDir() && name[0] != '.' && name[0] != '_' {
-			paths = append(paths, filepath.Join(pkg.Dir, name))
-		}
-	}
-	slices.Sort(paths)
-	for _, path := range slices.Compact(paths) {
-		text, err := pkg.Program.ReadFile(path)
-		if err != nil {
-			return err
-		}
-		f := &file{Path: path, Text: text, Syntax: parsed[path]}
-		switch from := sourceOf(path, text); {
-		case from != "":
-			if f.Syntax != nil || parsed[filepath.Join(pkg.Dir, from)] != nil {
-				p.existing = append(p.existing, path)
-			}
-			continue
-		case f.Syntax == nil:
-			if other, err := parser.ParseFile(token.NewFileSet(), path, text, parser.PackageClauseOnly); err == nil && other.Name.Name != pkg.Name {
-				continue
-			}
-		case len(text) != pkg.Fset.File(f.Syntax.FileStart).Size():
-			return fmt.Errorf("%s changed while it was being read", source.Short(path))
-		case !slices.Contains(pkg.GoFiles, path):
-			f.Constraint = cgo
-		default:
-			f.Constraint = constraintOf(path, f.Syntax)
-		}
-		p.Files = append(p.Files, f)
-	}
-	return nil
+	return others
 }
 
 // recheck works out the types again, with stubs for the generated functions.
@@ -150,12 +119,12 @@ func (p *Package) recheck() error {
 		}
 		stubs, p.stubs[p.outputPath(r.decl, r.name)] = append(stubs, stub), stub
 	}
-	p.Info = &types.Info{
+	info := &types.Info{
 		Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
 		Selections: map[*ast.SelectorExpr]*types.Selection{}, FileVersions: map[*ast.File]string{},
 	}
 	var problem error
-	p.Types = p.check(append(files, stubs...), p.Info, func(err types.Error) {
+	checked := p.check(slices.Concat(files, stubs), info, func(err types.Error) {
 		i := slices.IndexFunc(stubs, func(stub *ast.File) bool { return within(stub, err.Pos) })
 		switch {
 		case problem != nil || i >= 0 && !strings.Contains(err.Msg, "declared"): // the source has any other fault too
@@ -165,6 +134,7 @@ func (p *Package) recheck() error {
 			problem = p.errorAt(err.Pos, "%s", err.Msg)
 		}
 	})
+	p.Package = prove.New(p.loaded.Rechecked(files, checked, info), p.Files)
 	p.Plain = map[*types.Func]*types.Func{}
 	for i, stub := range stubs {
 		generated, _ := p.Info.Defs[stub.Decls[len(stub.Decls)-1].(*ast.FuncDecl).Name].(*types.Func)

@@ -12,7 +12,7 @@ import (
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/eval"
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/proof"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/prove"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
@@ -53,7 +53,7 @@ func replaceFunctions(t *testing.T, p *expand.Package, file *ast.File, files map
 	text := []byte(read(t, lines.Name()))
 	for i, decl := range slices.Backward(file.Decls) {
 		fn, ok := decl.(*ast.FuncDecl)
-		if !ok || fn.Body == nil || fn.Name.Name == "init" || fn.Name.Name == "_" || proof.CompilerDirective(fn) != "" {
+		if !ok || fn.Body == nil || fn.Name.Name == "init" || fn.Name.Name == "_" || prove.CompilerDirective(fn) != "" {
 			continue
 		}
 		name := fmt.Sprintf("expanded%d_%d", lines.Base(), i)

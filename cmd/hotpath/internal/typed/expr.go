@@ -18,13 +18,10 @@ func (n Node) Sub(syntax ast.Node) Node {
 	if expr, ok := syntax.(ast.Expr); ok {
 		syntax = ast.Unparen(expr)
 	}
-	if syntax == nil {
+	if !n.OK() {
 		return Node{}
 	}
-	if c, ok := n.Cursor.FindNode(syntax); ok {
-		return Node{c, n.Pkg}
-	}
-	return Node{}
+	return n.Pkg.Find(syntax)
 }
 
 // Outer returns the parent of n, passing over parentheses.

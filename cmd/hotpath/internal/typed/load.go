@@ -53,8 +53,15 @@ type Package struct {
 	*packages.Package
 	Program *Program
 
-	root inspector.Cursor
-	uses map[types.Object][]Node
+	root  inspector.Cursor
+	index *index // see indexed
+}
+
+// Rechecked returns the package that these of its files make, with the types given.
+func (pkg *Package) Rechecked(syntax []*ast.File, checked *types.Package, info *types.Info) *Package {
+	loaded := *pkg.Package
+	loaded.Syntax, loaded.Types, loaded.TypesInfo = syntax, checked, info
+	return &Package{Package: &loaded, Program: pkg.Program, root: inspector.New(syntax).Root()}
 }
 
 const mode = packages.LoadSyntax | packages.NeedModule | packages.NeedForTest

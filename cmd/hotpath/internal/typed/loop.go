@@ -179,6 +179,12 @@ func ArrayOf(t types.Type) *types.Array {
 	return array
 }
 
+// Under reports whether the underlying type of t is a T.
+func Under[T types.Type](t types.Type) bool {
+	_, ok := t.Underlying().(T)
+	return ok
+}
+
 // Has reports whether t is a basic type with one of the properties in info.
 func Has(t types.Type, info types.BasicInfo) bool {
 	basic, ok := t.Underlying().(*types.Basic)

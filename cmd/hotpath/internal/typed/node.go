@@ -2,17 +2,16 @@ package typed
 
 import (
 	"go/ast"
-	"go/token"
-	"go/types"
 	"iter"
 
+	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
 )
 
 // A Node is a piece of syntax that knows its parents and its package. The zero
-// Node stands for none: OK, Syntax, Up and Func may be called on it.
+// Node stands for none: OK, Syntax, Parent, Up and Func may be called on it.
 type Node struct {
 	Cursor inspector.Cursor
 	Pkg    *Package
@@ -20,26 +19,6 @@ type Node struct {
 
 // Root returns the Node whose children are the package's files.
 func (pkg *Package) Root() Node { return Node{pkg.root, pkg} }
-
-// Find returns the Node of syntax, which is part of pkg.
-func (pkg *Package) Find(syntax ast.Node) Node {
-	if c, ok := pkg.root.FindNode(syntax); ok {
-		return Node{c, pkg}
-	}
-	return Node{}
-}
-
-// Decl returns the identifier that declares obj, if that is in pkg. For a
-// function, its Func is the declaration.
-func (pkg *Package) Decl(obj types.Object) Node {
-	if obj == nil || obj.Pkg() != pkg.Types {
-		return Node{}
-	}
-	if c, ok := pkg.root.FindByPos(obj.Pos(), obj.Pos()+token.Pos(len(obj.Name()))); ok {
-		return Node{c, pkg}
-	}
-	return Node{}
-}
 
 // OK reports whether n is a node.
 func (n Node) OK() bool { return n.Pkg != nil }
@@ -53,7 +32,20 @@ func (n Node) Syntax() ast.Node {
 }
 
 // Parent returns the node that has n as a child.
-func (n Node) Parent() Node { return Node{n.Cursor.Parent(), n.Pkg} }
+func (n Node) Parent() Node {
+	if n.Syntax() == nil {
+		return Node{}
+	}
+	return Node{n.Cursor.Parent(), n.Pkg}
+}
+
+// Role returns the field of its parent that holds n.
+func (n Node) Role() edge.Kind {
+	if n.Syntax() == nil {
+		return edge.Invalid
+	}
+	return n.Cursor.ParentEdgeKind()
+}
 
 // Up returns the innermost node around n, or n itself, that has the type of one
 // of kinds, as in n.Up((*ast.ForStmt)(nil)).
@@ -88,3 +80,15 @@ func (n Node) Filename() string { return n.Pkg.Fset.File(n.File().FileStart).Nam
 
 // Pos returns the position that the compiler gives to n.
 func (n Node) Pos() source.Pos { return source.PosOf(n.Pkg.Fset, anchor(n.Syntax())) }
+
+// Receiver returns the name of the type whose method decl is, or "".
+func Receiver(decl *ast.FuncDecl) string {
+	if decl.Recv.NumFields() > 0 {
+		for n := range ast.Preorder(decl.Recv.List[0].Type) {
+			if id, ok := n.(*ast.Ident); ok {
+				return id.Name
+			}
+		}
+	}
+	return ""
+}

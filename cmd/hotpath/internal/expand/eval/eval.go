@@ -19,7 +19,7 @@ import (
 	"unicode"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/code"
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/proof"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/prove"
 )
 
 const (
@@ -57,7 +57,7 @@ type Directives struct {
 
 // An evaluator is the state of one run through a function.
 type evaluator struct {
-	*proof.View
+	*prove.View
 	Directives
 	byteOrder bool // write out the calls of encoding/binary
 
@@ -88,7 +88,7 @@ type record struct {
 
 // A frame is the function being expanded, or a call that is being inlined.
 type frame struct {
-	*proof.Func
+	*prove.Func
 	decl    *ast.FuncDecl
 	sig     *types.Signature
 	caller  *frame
@@ -111,7 +111,7 @@ type Names struct {
 }
 
 // Expand evaluates decl.
-func Expand(pkg *proof.Package, decl *ast.FuncDecl, names Names, directives Directives) (r *Result, err error) {
+func Expand(pkg *prove.Package, decl *ast.FuncDecl, names Names, directives Directives) (r *Result, err error) {
 	view := pkg.From(decl.Pos())
 	defer func() {
 		switch cause := recover().(type) {
@@ -135,7 +135,7 @@ func Expand(pkg *proof.Package, decl *ast.FuncDecl, names Names, directives Dire
 }
 
 // Copy returns decl as it is, with a note that gives the reason.
-func Copy(pkg *proof.Package, decl *ast.FuncDecl, why Note) *Result {
+func Copy(pkg *prove.Package, decl *ast.FuncDecl, why Note) *Result {
 	e := newEvaluator(pkg.From(decl.Pos()), decl, Directives{})
 	f := e.signature()
 	body := e.verbatimBetween(decl.Body, decl.Body.Lbrace+1, decl.Body.Rbrace)
@@ -147,7 +147,7 @@ func Copy(pkg *proof.Package, decl *ast.FuncDecl, why Note) *Result {
 	return &Result{Func: f, Notes: []Note{why}}
 }
 
-func newEvaluator(view *proof.View, decl *ast.FuncDecl, directives Directives) *evaluator {
+func newEvaluator(view *prove.View, decl *ast.FuncDecl, directives Directives) *evaluator {
 	e := &evaluator{View: view, Directives: directives, tracked: map[*code.Var]bool{}, tables: map[*types.Var]*code.Expr{}}
 	e.known = map[*code.Var]*code.Expr{}
 	e.enter(decl)

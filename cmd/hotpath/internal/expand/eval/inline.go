@@ -11,7 +11,7 @@ import (
 	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/code"
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/proof"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/prove"
 )
 
 // inlinable returns the declaration that call can be replaced by. If it is one
@@ -20,7 +20,7 @@ func (e *evaluator) inlinable(call *ast.CallExpr) (decl *ast.FuncDecl, obstacle 
 	callee := typeutil.StaticCallee(e.Info, call)
 	if callee == nil {
 		return nil, ""
-	} else if decl = e.Decl(callee); decl == nil {
+	} else if decl = e.FuncDecl(callee); decl == nil {
 		return nil, ""
 	} else if obstacle = e.declObstacle(decl, callee.Origin().Signature()); obstacle != "" {
 		return nil, obstacle
@@ -55,8 +55,8 @@ func (e *evaluator) declObstacle(decl *ast.FuncDecl, sig *types.Signature) strin
 		return "it has no Go body"
 	case !e.Always(decl.Pos()) || !e.SameLanguage(decl.Pos()):
 		return "it is declared under other build constraints"
-	case proof.CompilerDirective(decl) != "":
-		return "it is marked " + proof.CompilerDirective(decl)
+	case prove.CompilerDirective(decl) != "":
+		return "it is marked " + prove.CompilerDirective(decl)
 	case mayAllocate(decl):
 		return "it is marked //hotpath:mayalloc"
 	case sig.TypeParams() != nil || sig.RecvTypeParams() != nil:
@@ -89,7 +89,7 @@ func mayAllocate(decl *ast.FuncDecl) bool {
 	return decl.Doc != nil && slices.ContainsFunc(decl.Doc.List, func(c *ast.Comment) bool { return mayalloc.MatchString(c.Text) })
 }
 
-func (e *evaluator) sharesResult(facts *proof.Func, sig *types.Signature) bool {
+func (e *evaluator) sharesResult(facts *prove.Func, sig *types.Signature) bool {
 	return slices.ContainsFunc(slices.Collect(sig.Results().Variables()), func(v *types.Var) bool { return facts.Shared[v] })
 }
 

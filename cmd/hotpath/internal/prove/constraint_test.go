@@ -1,4 +1,4 @@
-package expand
+package prove
 
 import (
 	"go/parser"

@@ -1,4 +1,4 @@
-package proof
+package prove
 
 import (
 	"go/ast"
@@ -70,7 +70,7 @@ func portableImport(obj types.Object) bool {
 }
 
 func (v *View) portableSpec(obj types.Object) bool {
-	name := v.decls[obj]
+	name := v.Decl(obj).Cursor
 	_, i := name.ParentEdge()
 	for spec := name.Parent(); ; spec, _ = spec.PrevSibling() { // one without values repeats the last with
 		if values := spec.Node().(*ast.ValueSpec).Values; values != nil {
@@ -111,7 +111,7 @@ func (v *View) settledName(t types.Type) bool {
 	if obj.Pkg() != v.Types {
 		return portableImport(obj)
 	}
-	c, declared := v.decls[obj]
+	c, declared := v.declaration(obj)
 	if !declared || !v.Always(obj.Pos()) {
 		return false
 	}

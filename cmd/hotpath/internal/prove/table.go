@@ -1,4 +1,4 @@
-package proof
+package prove
 
 import (
 	"fmt"
@@ -12,11 +12,13 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 // Literal returns the composite literal with which a package-level variable is declared, or nil.
 func (v *View) Literal(table *types.Var) *ast.CompositeLit {
-	c, ok := v.decls[table]
+	c, ok := v.declaration(table)
 	if !ok {
 		return nil
 	}
@@ -58,9 +60,9 @@ func (v *View) mutable(table *types.Var) string {
 		}
 	}
 	f := flow{View: v, seen: map[*types.Var]bool{}}
-	for _, use := range v.uses[table] {
-		if !f.readOnly(use) {
-			at := v.Fset.PositionFor(use.Node().Pos(), false)
+	for _, use := range v.Uses(table) {
+		if !f.readOnly(use.Cursor) {
+			at := v.Fset.PositionFor(use.Syntax().Pos(), false)
 			return fmt.Sprintf("it may be written through its use at %s:%d", filepath.Base(at.Filename), at.Line)
 		}
 	}
@@ -104,7 +106,7 @@ func (f flow) readOnly(c inspector.Cursor) bool {
 	case *ast.BinaryExpr:
 		return true
 	case *ast.RangeStmt:
-		return !is[*types.Signature](t) && f.readOnlyValues(n)
+		return !typed.Under[*types.Signature](t) && f.readOnlyValues(n)
 	case *ast.AssignStmt:
 		return len(n.Lhs) == len(n.Rhs) && f.readOnlyName(n.Lhs[i])
 	case *ast.ValueSpec:
@@ -141,7 +143,7 @@ func (f flow) readOnlyParam(fn *types.Func, i int) bool {
 	if fn = fn.Origin(); f.Plain[fn] != nil {
 		fn = f.Plain[fn]
 	}
-	decl, sig := f.Decl(fn), fn.Signature()
+	decl, sig := f.FuncDecl(fn), fn.Signature()
 	switch {
 	case decl == nil || decl.Body == nil || !f.Always(decl.Pos()) || sig.Variadic() && i >= sig.Params().Len()-1:
 		return false
@@ -169,9 +171,8 @@ func (f flow) readOnlyVar(v *types.Var) bool {
 	if v.Kind() == types.PackageVar || v.Kind() == types.ResultVar {
 		return false
 	}
-	return !slices.ContainsFunc(f.uses[v], func(use inspector.Cursor) bool {
-		kind, _ := use.ParentEdge()
-		return kind != edge.AssignStmt_Lhs && !f.readOnly(use)
+	return !slices.ContainsFunc(f.Uses(v), func(use typed.Node) bool {
+		return use.Role() != edge.AssignStmt_Lhs && !f.readOnly(use.Cursor)
 	})
 }
 
@@ -189,9 +190,4 @@ func selfContained(t types.Type) bool {
 		return !slices.ContainsFunc(slices.Collect(t.Fields()), func(field *types.Var) bool { return !selfContained(field.Type()) })
 	}
 	return false
-}
-
-func is[T types.Type](t types.Type) bool {
-	_, ok := t.Underlying().(T)
-	return ok
 }

@@ -1,4 +1,4 @@
-package expand
+package prove
 
 import (
 	"go/ast"
@@ -10,8 +10,8 @@ import (
 	"strings"
 )
 
-// cgo is the Constraint of what cgo has made of a file.
-const cgo = "(cgo output)"
+// Cgo is the Constraint of what cgo has made of a file.
+const Cgo = "(cgo output)"
 
 // constraintOf returns the condition under which a file is built, from its
 // comments and its name, as a //go:build line has it.

@@ -1,4 +1,4 @@
-package proof
+package prove
 
 import (
 	"go/ast"
@@ -53,7 +53,7 @@ func (p *Package) callsLoose(n ast.Node, seen map[*ast.FuncDecl]bool) bool {
 	callee := typeutil.StaticCallee(p.Info, call)
 	if callee == nil || callee.Pkg().Path() == "math" {
 		return false
-	} else if decl := p.Decl(callee); decl != nil {
+	} else if decl := p.FuncDecl(callee); decl != nil {
 		return CompilerDirective(decl) != "//go:noinline" && p.looseProduct(decl, seen) != nil
 	}
 	sig := callee.Signature()

@@ -1,4 +1,4 @@
-package proof
+package prove
 
 import (
 	"go/ast"
@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 // A Func is what a function's body does with its own variables and control flow.
@@ -36,12 +38,12 @@ func (p *Package) Func(decl *ast.FuncDecl) *Func {
 		}
 		if why := p.opaque(n); why != "" {
 			f.Opaque[n.(ast.Stmt)] = why
-			if contains(n, func(n ast.Node) bool { _, ok := n.(*ast.BranchStmt); return ok }) {
+			if p.Find(n).Any(typed.Is[*ast.BranchStmt]) {
 				f.widen(stack)
 			}
 		}
-		if x := p.addressed(n); x != nil {
-			f.Shared[p.owner(x)] = true
+		if id, ok := n.(*ast.Ident); ok && p.Find(id).Access() == typed.Exposed {
+			f.Shared[p.Info.Uses[id]] = true
 		}
 		if _, ok := n.(*ast.FuncLit); ok {
 			p.shareAll(f, n)
@@ -71,15 +73,6 @@ func (p *Package) shareAll(f *Func, root ast.Node) {
 			f.Shared[p.Info.Uses[id]] = true
 		}
 	}
-}
-
-func contains(root ast.Node, match func(ast.Node) bool) bool {
-	for n := range ast.Preorder(root) {
-		if match(n) {
-			return true
-		}
-	}
-	return false
 }
 
 func (p *Package) obstacle(n ast.Node) string {
@@ -116,55 +109,11 @@ func (p *Package) opaque(n ast.Node) string {
 	case *ast.TypeSwitchStmt:
 		return "a type switch"
 	case *ast.RangeStmt:
-		if t := p.Info.TypeOf(n.X); is[*types.Signature](t) || is[*types.Interface](t) {
+		if t := p.Info.TypeOf(n.X); typed.Under[*types.Signature](t) || typed.Under[*types.Interface](t) {
 			return "a loop over an iterator or a type parameter"
 		}
 	}
 	return ""
-}
-
-// addressed returns the operand whose address n takes, or nil.
-func (p *Package) addressed(n ast.Node) ast.Expr {
-	switch n := n.(type) {
-	case *ast.UnaryExpr:
-		if n.Op == token.AND {
-			return n.X
-		}
-	case *ast.SliceExpr:
-		if t := p.Info.TypeOf(n.X); !isReference(t) && !is[*types.Basic](t) {
-			return n.X
-		}
-	case *ast.SelectorExpr:
-		if s := p.Info.Selections[n]; s != nil && s.Kind() == types.MethodVal && !is[*types.Pointer](p.Info.TypeOf(n.X)) {
-			if is[*types.Pointer](s.Obj().(*types.Func).Signature().Recv().Type()) {
-				return n.X
-			}
-		}
-	}
-	return nil
-}
-
-func isReference(t types.Type) bool {
-	return is[*types.Pointer](t) || is[*types.Slice](t) || is[*types.Map](t)
-}
-
-// owner returns the variable that x is, or is a part of, or nil.
-func (p *Package) owner(x ast.Expr) types.Object {
-	for {
-		switch part := ast.Unparen(x).(type) {
-		case *ast.Ident:
-			return p.Info.Uses[part]
-		case *ast.IndexExpr:
-			x = part.X
-		case *ast.SelectorExpr:
-			x = part.X
-		default:
-			return nil
-		}
-		if t := p.Info.TypeOf(x); t == nil || isReference(t) {
-			return nil
-		}
-	}
 }
 
 // Assigned returns the variables that the statements assign by name, other than by declaring them.
@@ -174,18 +123,9 @@ func (p *Package) Assigned(statements ...ast.Stmt) map[types.Object]bool {
 		if s == nil {
 			continue
 		}
-		for n := range ast.Preorder(s) {
-			var places []ast.Expr
-			switch n := n.(type) {
-			case *ast.AssignStmt:
-				places = n.Lhs
-			case *ast.IncDecStmt:
-				places = []ast.Expr{n.X}
-			case *ast.RangeStmt:
-				places = []ast.Expr{n.Key, n.Value}
-			}
-			for _, x := range places {
-				assigned[p.owner(x)] = true
+		for n := range p.Find(s).All((*ast.Ident)(nil)) {
+			if used := p.Info.Uses[n.Syntax().(*ast.Ident)]; used != nil && n.Access() == typed.Written {
+				assigned[used] = true
 			}
 		}
 	}

@@ -1,0 +1,118 @@
+package prove
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"regexp"
+
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
+)
+
+// names is what the files of all builds do with names. It needs no types, so
+// two things of one name count as one.
+type names struct {
+	words    map[string]bool // every word of every file
+	untyped  map[string]bool // those of the files that are out of this build
+	declared map[string]bool // at package level
+	early    map[string]bool // what the initialisers of variables can reach
+}
+
+var word = regexp.MustCompile(`[\pL_][\pL\pN_]*`)
+
+func (p *Package) named() *names {
+	if p.names != nil {
+		return p.names
+	}
+	p.names = &names{words: map[string]bool{}, untyped: map[string]bool{}, declared: map[string]bool{}, early: map[string]bool{}}
+	bodies := map[string][]ast.Node{} // a type has those of its methods too
+	var running []ast.Node
+	for _, file := range p.Files {
+		for _, w := range word.FindAllString(string(file.Text), -1) {
+			p.names.words[w] = true
+			if file.Syntax == nil {
+				p.names.untyped[w] = true
+			}
+		}
+		if file.parsed == nil {
+			continue
+		}
+		ast.Inspect(file.parsed, func(n ast.Node) bool {
+			switch n := n.(type) {
+			case *ast.File, *ast.GenDecl:
+				return true
+			case *ast.FuncDecl:
+				name := n.Name.Name
+				if receiver := typed.Receiver(n); receiver != "" {
+					name = receiver
+				}
+				bodies[name] = append(bodies[name], n)
+			case *ast.TypeSpec:
+				bodies[n.Name.Name] = append(bodies[n.Name.Name], n)
+			case *ast.ValueSpec:
+				for _, name := range n.Names {
+					bodies[name.Name] = append(bodies[name.Name], n)
+				}
+				if runsCode(n) {
+					running = append(running, n)
+				}
+			}
+			return false
+		})
+	}
+	for name := range bodies {
+		p.names.declared[name] = true
+	}
+	for i := 0; i < len(running); i++ {
+		for n := range ast.Preorder(running[i]) {
+			if id, ok := n.(*ast.Ident); ok && id.Name != "_" && !p.names.early[id.Name] {
+				p.names.early[id.Name], running = true, append(running, bodies[id.Name]...)
+			}
+		}
+	}
+	return p.names
+}
+
+// runsCode reports whether initialising spec calls anything, or waits.
+func runsCode(spec *ast.ValueSpec) (runs bool) {
+	ast.Inspect(spec, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.FuncLit:
+			return false
+		case *ast.CallExpr:
+			_, converts := ast.Unparen(n.Fun).(*ast.StarExpr) // as in var _ I = (*T)(nil)
+			runs = runs || !converts || len(n.Args) != 1 || types.ExprString(n.Args[0]) != "nil"
+		case *ast.UnaryExpr:
+			runs = runs || n.Op == token.ARROW
+		}
+		return !runs
+	})
+	return runs
+}
+
+// Taken reports whether name is a word in any file of any build.
+func (p *Package) Taken(name string) bool { return p.named().words[name] }
+
+// Declared reports whether any build, tests included, declares name at package level.
+func (p *Package) Declared(name string) bool { return p.named().declared[name] }
+
+// SeesAllUses reports whether Uses has every mention of obj, in every build.
+func (p *Package) SeesAllUses(obj types.Object) bool {
+	return IsLocal(obj) || obj.Pkg() == p.Types && !obj.Exported() && !p.named().untyped[obj.Name()]
+}
+
+// DuringInit reports whether, in some build, the initialiser of a package-level
+// variable that runs code may run or refer to decl, even through an interface.
+// If not, decl may refer to more or fewer variables without changing what the
+// initialisers do, and finds them all initialised.
+func (p *Package) DuringInit(decl *ast.FuncDecl) bool {
+	if receiver := typed.Receiver(decl); receiver != "" {
+		return p.named().early[receiver]
+	}
+	return p.named().early[decl.Name.Name]
+}
+
+// IsLocal reports whether a function declares obj.
+func IsLocal(obj types.Object) bool {
+	return obj != nil && obj.Pkg() != nil && obj.Parent() != nil && obj.Parent() != obj.Pkg().Scope() && obj.Parent().Parent() != obj.Pkg().Scope()
+}
