@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/directive"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
 )
@@ -131,11 +132,11 @@ func (k *checker) readPackages() (all []*contract) {
 			continue
 		}
 		for _, file := range pkg.GoFiles {
-			contracts, problems := readContracts(file, k.prog.Source.Lines(file))
+			contracts, problems, _ := readContracts(file, k.prog.Source.Lines(file))
 			all, k.report.Problems = append(all, contracts...), append(k.report.Problems, problems...)
 		}
 	}
-	return slices.DeleteFunc(all, func(c *contract) bool { return c.name == mayalloc })
+	return slices.DeleteFunc(all, func(c *contract) bool { return c.name == directive.MayAlloc })
 }
 
 func (k *checker) index() {

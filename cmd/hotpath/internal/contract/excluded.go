@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
 )
 
 // noteExcluded reports the contracts in files that are not part of this build.
@@ -34,10 +33,10 @@ func (k *checker) noteExcluded(cfg facts.Config) error {
 	}
 	slices.Sort(files)
 	for _, file := range slices.Compact(files) {
-		contracts, problems := readContracts(file, k.prog.Source.Lines(file))
-		if line := slices.IndexFunc(k.prog.Source.Lines(file), func(line string) bool { return strings.HasPrefix(line, "//hotpath:expand ") }); line >= 0 {
+		contracts, problems, expands := readContracts(file, k.prog.Source.Lines(file))
+		if expands.File != "" {
 			const message = "unchecked: build constraints exclude this file, which has a function to expand"
-			problems = append(problems, newProblem(Unchecked, source.Pos{File: file, Line: line + 1, Col: 1}, message))
+			problems = append(problems, newProblem(Unchecked, expands, message))
 		}
 		if len(contracts) > 0 {
 			message := fmt.Sprintf("unchecked: build constraints exclude this file, which has %s", facts.Plural(len(contracts), "contract"))

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/directive"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
 )
@@ -64,9 +65,9 @@ func (k *checker) exempt(c *contract, site facts.Site) bool {
 func (k *checker) waiversIn(file string) []span {
 	spans, ok := k.waivers[file]
 	if !ok {
-		contracts, _ := readContracts(file, k.prog.Source.Lines(file))
+		contracts, _, _ := readContracts(file, k.prog.Source.Lines(file))
 		for _, c := range contracts {
-			if c.name == mayalloc {
+			if c.name == directive.MayAlloc {
 				spans = append(spans, c.spanOf(c.node()))
 			}
 		}
@@ -128,11 +129,11 @@ func (k *checker) followCalls(ctx context.Context, contracts []*contract) error 
 	for {
 		var missing []*facts.Package
 		for _, c := range contracts {
-			if c.name == noalloc {
+			if c.name == directive.NoAlloc {
 				for _, site := range k.outwardCalls(c, k.funcs(c)) {
 					missing = append(missing, k.follow(c, site.caller, site.call).missing...)
 				}
-			} else if c.name == inline && c.stmt != nil {
+			} else if c.name == directive.Inline && c.stmt != nil {
 				for _, site := range directCalls(c, k.funcs(c)) {
 					if pkg := k.prog.PackageOf(site.call.Callee, site.caller); pkg != nil && !pkg.Diagnosed() && pkg.Path != "runtime" {
 						missing = append(missing, pkg)

@@ -10,24 +10,25 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/directive"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/gocmd"
 )
 
 // Each sort of violation is a statement that breaks a contract, and one that keeps it.
 var violations = []struct{ contract, broken, kept string }{
-	{nobounds, "n += p[n]", "n += table[n&7]"},
-	{nobounds, "n += at(p, n)", "n += twice(n)"},
-	{nobounds, "n += len(p[n:])", "n += len(p)"},
-	{noalloc, "sink = new(int)", "sink = &total"},
-	{noalloc, "n += allocates()", "n += opaque(n)"},
-	{noalloc, "p = append(p, n); kept = p", "n += len(p)"},
-	{noescape, "{ x := n; sink = &x }", "{ x := n; n += read(&x) }"},
-	{noescape, "kept = make([]int, 4)", "n += read(new(int))"},
-	{inline, "n += opaque(n)", "n += twice(n)"},
-	{inline, "n += indirect(n)", "n += at(p, n)"},
-	{inline, "f := func(x int) int { defer opaque(x); return x }\nn += f(n)", "f := func(x int) int { return x + n }\nn += f(n)"},
-	{nospill, "for _, x := range p { n += opaque(x) }", "for i := range 99 { total += i }"},
+	{directive.NoBounds, "n += p[n]", "n += table[n&7]"},
+	{directive.NoBounds, "n += at(p, n)", "n += twice(n)"},
+	{directive.NoBounds, "n += len(p[n:])", "n += len(p)"},
+	{directive.NoAlloc, "sink = new(int)", "sink = &total"},
+	{directive.NoAlloc, "n += allocates()", "n += opaque(n)"},
+	{directive.NoAlloc, "p = append(p, n); kept = p", "n += len(p)"},
+	{directive.NoEscape, "{ x := n; sink = &x }", "{ x := n; n += read(&x) }"},
+	{directive.NoEscape, "kept = make([]int, 4)", "n += read(new(int))"},
+	{directive.Inline, "n += opaque(n)", "n += twice(n)"},
+	{directive.Inline, "n += indirect(n)", "n += at(p, n)"},
+	{directive.Inline, "f := func(x int) int { defer opaque(x); return x }\nn += f(n)", "f := func(x int) int { return x + n }\nn += f(n)"},
+	{directive.NoSpill, "for _, x := range p { n += opaque(x) }", "for i := range 99 { total += i }"},
 }
 
 // Each place is a file's declarations. FUNC is where a contract on the function
@@ -122,7 +123,7 @@ func TestPlanted(t *testing.T) {
 				continue
 			}
 			plant(place, text, v.contract, v.kept, false, "")
-			if strings.Contains(text, "FUNC") && v.contract != inline && v.contract != noescape {
+			if strings.Contains(text, "FUNC") && v.contract != directive.Inline && v.contract != directive.NoEscape {
 				plant(place, text, v.contract, v.broken, true, Broken)
 			}
 		}

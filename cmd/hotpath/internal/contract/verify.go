@@ -6,6 +6,7 @@ import (
 	"go/ast"
 	"slices"
 
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/directive"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
 )
@@ -56,18 +57,18 @@ func (k *checker) verify(c *contract) {
 		k.add(c, Invalid, c.directive, "the compiler produced no code to check")
 	case c.dropped(funcs):
 		k.add(c, Invalid, c.directive, "the statement cannot run in this build, so the compiler produced no code to check")
-	case c.name == inline && c.stmt == nil:
+	case c.name == directive.Inline && c.stmt == nil:
 		k.verifyInlineFunc(c, funcs)
-	case c.name == inline:
+	case c.name == directive.Inline:
 		k.verifyInlineStmt(c, funcs)
-	case c.name == noalloc:
+	case c.name == directive.NoAlloc:
 		k.verifyNoalloc(c, funcs)
-	case c.name == noescape:
+	case c.name == directive.NoEscape:
 		k.verifyNoescape(c)
 		k.verifyInlinedEscapes(c, funcs)
-	case c.name == nobounds:
+	case c.name == directive.NoBounds:
 		k.verifyNobounds(c, funcs)
-	case c.name == nospill:
+	case c.name == directive.NoSpill:
 		k.verifyNospill(c, funcs)
 	}
 }
@@ -97,9 +98,9 @@ func (k *checker) verifyStub(c *contract, decl *ast.FuncDecl) {
 	inAssembly := slices.ContainsFunc(k.prog.Packages, func(pkg *facts.Package) bool {
 		return slices.Contains(pkg.GoFiles, file) && k.prog.HasAssembly(pkg, decl.Name.Name)
 	})
-	if c.name == noescape {
+	if c.name == directive.NoEscape {
 		k.verifyNoescape(c)
-	} else if c.name != noalloc || !inAssembly {
+	} else if c.name != directive.NoAlloc || !inAssembly {
 		k.add(c, Invalid, c.directive, "%s has no Go body to check", c.funcName())
 	}
 }

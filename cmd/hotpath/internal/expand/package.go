@@ -14,7 +14,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/eval"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/directive"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/prove"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
@@ -29,7 +29,7 @@ type Package struct {
 	loaded *typed.Package
 
 	requests   []request
-	directives eval.Directives
+	directives directive.Set
 	stubs      map[string]*ast.File // in place of the generated files, by path
 	existing   []string             // the generated files that are in this build, or whose source is
 }
@@ -47,10 +47,8 @@ func sourceOf(path string, text []byte) string {
 
 // Concerns reports whether a file is a generated one, or may have a directive.
 func Concerns(path string, text []byte) bool {
-	return sourceOf(path, text) != "" || mention.Match(text)
+	return sourceOf(path, text) != "" || directive.TransformMentioned(text)
 }
-
-var mention = regexp.MustCompile(`(?i)hotpath ?: ?(\w+,)*(expand|unroll|nounroll)`)
 
 // Open reads the directives of pkg, which must have been loaded with its tests,
 // and may have been with errors.
@@ -61,7 +59,7 @@ func Open(pkg *typed.Package) (*Package, error) {
 	}
 	p := &Package{
 		loaded: pkg, stubs: map[string]*ast.File{},
-		directives: eval.Directives{Unroll: map[ast.Stmt]bool{}, Contracts: map[ast.Stmt][]string{}},
+		directives: directive.Set{},
 	}
 	p.Package = prove.New(pkg, p.withoutGenerated(files))
 	for _, syntax := range p.syntax() {

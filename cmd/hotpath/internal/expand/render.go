@@ -2,13 +2,13 @@ package expand
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/format"
 	"maps"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -78,7 +78,7 @@ func (p *Package) render(decl *ast.FuncDecl, r *eval.Result, name, plain string)
 		fmt.Fprintf(&out, "import (\n%s\n)\n\n", strings.Join(specs, "\n"))
 	}
 	fmt.Fprintf(&out, "// %s is %s, expanded: it does the same for all inputs.\n", name, plain)
-	if lines := carried(decl, r.Func, printed); len(lines) > 0 {
+	if lines := p.carried(decl, r.Func, printed); len(lines) > 0 {
 		fmt.Fprintf(&out, "//\n%s\n", strings.Join(lines, "\n"))
 	}
 	out.WriteString(printed.Text)
@@ -98,32 +98,19 @@ func (p *Package) importPath(pkgPath string) string {
 	return pkgPath
 }
 
-var contract = regexp.MustCompile(`^(//hotpath:|// ?gcassert:)(\S+)(.*)$`)
-
 // carried returns the directives of decl that apply to its expansion f: its contracts, and //go:noinline.
-func carried(decl *ast.FuncDecl, f *code.Func, printed code.Printed) (lines []string) {
-	if decl.Doc == nil {
-		return nil
+func (p *Package) carried(decl *ast.FuncDecl, f *code.Func, printed code.Printed) (lines []string) {
+	for _, d := range p.directives[decl] {
+		d.Names, d.Args = code.Applicable(d.Names, f.Body), slices.Clone(d.Args)
+		for i, param := range d.Args {
+			d.Args[i] = cmp.Or(printed.Params[param], param)
+		}
+		if len(d.Names) > 0 && d.IsContract() {
+			lines = append(lines, d.String())
+		}
 	}
-	for _, comment := range decl.Doc.List {
-		m := contract.FindStringSubmatch(comment.Text)
-		if strings.TrimSpace(comment.Text) == "//go:noinline" {
-			lines = append(lines, "//go:noinline")
-		}
-		if m == nil || IsDirective(comment.Text) {
-			continue
-		}
-		names := code.Applicable(strings.Split(m[2], ","), f.Body)
-		params, _, _ := strings.Cut(m[3], "//")
-		line := m[1] + strings.Join(names, ",")
-		for param := range strings.FieldsSeq(strings.ReplaceAll(params, ",", " ")) {
-			if renamed := printed.Params[param]; renamed != "" {
-				line += " " + renamed
-			}
-		}
-		if len(names) > 0 {
-			lines = append(lines, line)
-		}
+	if decl.Doc != nil && slices.ContainsFunc(decl.Doc.List, func(c *ast.Comment) bool { return strings.TrimSpace(c.Text) == "//go:noinline" }) {
+		lines = append(lines, "//go:noinline")
 	}
 	return lines
 }

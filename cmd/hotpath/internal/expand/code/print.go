@@ -7,6 +7,8 @@ import (
 	"go/types"
 	"slices"
 	"strings"
+
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/directive"
 )
 
 // Printed is a function as Go source, not yet formatted.
@@ -117,7 +119,7 @@ func (p *printer) list(list []*Stmt) {
 func (p *printer) marked(s *Stmt) {
 	contracts := func(list []*Stmt) {
 		if names := Applicable(s.Contracts, list); len(names) > 0 {
-			p.out.WriteString("//hotpath:" + strings.Join(names, ",") + "\n")
+			fmt.Fprintln(&p.out, directive.Directive{Names: names})
 		}
 	}
 	if s.Tok != token.DEFINE && len(s.Body) > 1 {
@@ -137,7 +139,7 @@ func (p *printer) marked(s *Stmt) {
 // Applicable returns the contracts that have something to promise in list. With
 // every loop unrolled, nospill has not.
 func Applicable(contracts []string, list []*Stmt) []string {
-	return slices.DeleteFunc(slices.Clone(contracts), func(name string) bool { return name == "nospill" && !loops(list) })
+	return slices.DeleteFunc(slices.Clone(contracts), func(name string) bool { return name == directive.NoSpill && !loops(list) })
 }
 
 func (p *printer) stmt(s *Stmt) {

@@ -18,6 +18,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/directive"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/code"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/prove"
 )
@@ -49,17 +50,11 @@ type Result struct {
 	AsksFuses bool // it reads Names.Fuses
 }
 
-// Directives are what the user has written before statements.
-type Directives struct {
-	Unroll    map[ast.Stmt]bool     // the loops to unroll (true) or keep
-	Contracts map[ast.Stmt][]string // for hotpath check
-}
-
 // An evaluator is the state of one run through a function.
 type evaluator struct {
 	*prove.View
-	Directives
-	byteOrder bool // write out the calls of encoding/binary
+	directives directive.Set
+	byteOrder  bool // write out the calls of encoding/binary
 
 	*frame
 	flow
@@ -111,7 +106,7 @@ type Names struct {
 }
 
 // Expand evaluates decl.
-func Expand(pkg *prove.Package, decl *ast.FuncDecl, names Names, directives Directives) (r *Result, err error) {
+func Expand(pkg *prove.Package, decl *ast.FuncDecl, names Names, directives directive.Set) (r *Result, err error) {
 	view := pkg.From(decl.Pos())
 	defer func() {
 		switch cause := recover().(type) {
@@ -136,7 +131,7 @@ func Expand(pkg *prove.Package, decl *ast.FuncDecl, names Names, directives Dire
 
 // Copy returns decl as it is, with a note that gives the reason.
 func Copy(pkg *prove.Package, decl *ast.FuncDecl, why Note) *Result {
-	e := newEvaluator(pkg.From(decl.Pos()), decl, Directives{})
+	e := newEvaluator(pkg.From(decl.Pos()), decl, nil)
 	f := e.signature()
 	body := e.verbatimBetween(decl.Body, decl.Body.Lbrace+1, decl.Body.Rbrace)
 	last := len(body.Parts) - 1
@@ -147,8 +142,8 @@ func Copy(pkg *prove.Package, decl *ast.FuncDecl, why Note) *Result {
 	return &Result{Func: f, Notes: []Note{why}}
 }
 
-func newEvaluator(view *prove.View, decl *ast.FuncDecl, directives Directives) *evaluator {
-	e := &evaluator{View: view, Directives: directives, tracked: map[*code.Var]bool{}, tables: map[*types.Var]*code.Expr{}}
+func newEvaluator(view *prove.View, decl *ast.FuncDecl, directives directive.Set) *evaluator {
+	e := &evaluator{View: view, directives: directives, tracked: map[*code.Var]bool{}, tables: map[*types.Var]*code.Expr{}}
 	e.known = map[*code.Var]*code.Expr{}
 	e.enter(decl)
 	return e

@@ -5,11 +5,11 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"regexp"
 	"slices"
 
 	"golang.org/x/tools/go/types/typeutil"
 
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/directive"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/code"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/prove"
 )
@@ -57,7 +57,7 @@ func (e *evaluator) declObstacle(decl *ast.FuncDecl, sig *types.Signature) strin
 		return "it is declared under other build constraints"
 	case prove.CompilerDirective(decl) != "":
 		return "it is marked " + prove.CompilerDirective(decl)
-	case mayAllocate(decl):
+	case e.directives.Has(decl, directive.MayAlloc): // a noalloc contract passes over it only as long as it is called
 		return "it is marked //hotpath:mayalloc"
 	case sig.TypeParams() != nil || sig.RecvTypeParams() != nil:
 		return "it is generic"
@@ -80,13 +80,6 @@ func (e *evaluator) declObstacle(decl *ast.FuncDecl, sig *types.Signature) strin
 		return "the address of a result is taken"
 	}
 	return ""
-}
-
-var mayalloc = regexp.MustCompile(`^//hotpath:(\w+,)*mayalloc\b`)
-
-// mayAllocate reports whether decl is a rare path that a noalloc contract passes over, as long as it is called.
-func mayAllocate(decl *ast.FuncDecl) bool {
-	return decl.Doc != nil && slices.ContainsFunc(decl.Doc.List, func(c *ast.Comment) bool { return mayalloc.MatchString(c.Text) })
 }
 
 func (e *evaluator) sharesResult(facts *prove.Func, sig *types.Signature) bool {

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/directive"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/code"
 )
 
@@ -33,8 +34,8 @@ type loop struct {
 
 // tryUnroll writes l out turn by turn. If that fails or gains nothing, it takes all back.
 func (e *evaluator) tryUnroll(l loop) bool {
-	forced, chosen := e.Unroll[l.stmt]
-	if chosen && !forced {
+	forced := e.directives.Has(l.stmt, directive.Unroll)
+	if e.directives.Has(l.stmt, directive.NoUnroll) {
 		return false
 	}
 	before, flow := e.record, e.clone()

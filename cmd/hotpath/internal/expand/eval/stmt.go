@@ -14,11 +14,17 @@ const maxCopied = 64
 
 func (e *evaluator) stmts(list []ast.Stmt) {
 	for _, s := range list {
-		if e.Contracts[s] == nil {
+		var contracts []string
+		for _, d := range e.directives[s] {
+			if d.IsContract() && !d.Gcassert {
+				contracts = append(contracts, d.Names...)
+			}
+		}
+		if contracts == nil {
 			e.stmt(s)
 			continue
 		}
-		marked := &code.Stmt{Kind: code.Marked, Contracts: e.Contracts[s], Body: e.collect(func() { e.stmt(s) })}
+		marked := &code.Stmt{Kind: code.Marked, Contracts: contracts, Body: e.collect(func() { e.stmt(s) })}
 		if declares(s) {
 			marked.Tok = token.DEFINE
 		}
