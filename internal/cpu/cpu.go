@@ -5,7 +5,10 @@
 // benchmarks change them afterwards, through [Backend.Select].
 package cpu
 
-import "crypto/fips140"
+import (
+	"crypto/fips140"
+	"strings"
+)
 
 // Each switch is false on other architectures and under the purego build tag.
 // One implies another only where its comment says so.
@@ -26,6 +29,18 @@ var (
 // FIPS reports FIPS 140 mode, in which approved algorithms are left to the
 // standard library.
 var FIPS = fips140.Enabled()
+
+// turnedOff reports whether the last word of GODEBUG on a feature is "off".
+// The runtime has already complained of whatever is malformed.
+func turnedOff(godebug, name string) (off bool) {
+	for setting := range strings.SplitSeq(godebug, ",") {
+		key, value, _ := strings.Cut(setting, "=")
+		if (key == "cpu."+name || key == "cpu.all") && (value == "on" || value == "off") {
+			off = value == "off"
+		}
+	}
+	return off
+}
 
 // A Kind is a kind of core for which some choice of kernel differs.
 type Kind uint8
@@ -55,12 +70,14 @@ func x86Kind(vendor string, signature uint32) Kind {
 	if family == 0xf {
 		family += signature >> 20 & 0xff
 	}
+	model := signature>>4&0xf | signature>>12&0xf0
 	switch {
 	case vendor == "GenuineIntel" && family == 6:
 		// The family's small and old cores lack AVX-512, and this kind differs
 		// from Common only where that is present.
 		return Skylake
-	case vendor == "AuthenticAMD" && family == 0x1a:
+	case vendor == "AuthenticAMD" && family == 0x1a && model < 0x80 && model>>4 != 5:
+		// Zen 6 has the family's models 0x50 to 0x5f, and most from 0x80.
 		return Zen5
 	}
 	return Common

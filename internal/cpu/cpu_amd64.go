@@ -5,10 +5,6 @@ package cpu
 import (
 	"encoding/binary"
 	"os"
-	"slices"
-	"strings"
-
-	"golang.org/x/sys/cpu"
 )
 
 var (
@@ -20,29 +16,39 @@ var (
 // cpuid returns a leaf, at subleaf 0.
 func cpuid(leaf uint32) (eax, ebx, ecx, edx uint32)
 
-func init() {
-	x := &cpu.X86
-	Scalar = true
-	AVX2 = x.HasAVX && x.HasAVX2 && x.HasBMI1 && x.HasBMI2
-	AVX512 = AVX2 && x.HasAVX512 && x.HasAVX512F && x.HasAVX512VL && x.HasAVX512BW && x.HasAVX512DQ
-	AES = x.HasAES && x.HasSSSE3 && x.HasSSE41
+// savedRegisters returns XCR0, which has a bit for each set of registers that the system preserves.
+func savedRegisters() uint32
 
+// Package x/sys/cpu will not do here. It lacks SHA-NI, and VAES without AVX-512,
+// and merely to import it makes GODEBUG=cpu.sha=off print a complaint.
+func init() {
 	lastLeaf, b, c, d := cpuid(0)
 	var vendor [12]byte
 	for i, word := range [...]uint32{b, d, c} {
 		binary.LittleEndian.PutUint32(vendor[4*i:], word)
 	}
-	signature, _, _, _ := cpuid(1)
+	signature, _, c1, _ := cpuid(1)
 	Core = x86Kind(string(vendor[:]), signature)
-	if lastLeaf < 7 {
-		return
-	}
 
-	// x/sys/cpu knows nothing of SHA-NI, and reports VAES only beside AVX-512,
-	// which misses Zen 3 and Alder Lake.
-	const shaBit, vaesBit = 1 << 29, 1 << 9
-	_, b, c, _ = cpuid(7)
-	SHANI = x.HasAVX && b&shaBit != 0 && !slices.Contains(strings.Split(os.Getenv("GODEBUG"), ","), "cpu.sha=off")
-	VAES = AES && AVX2 && c&vaesBit != 0
+	var b7, c7, saved uint32
+	if lastLeaf >= 7 {
+		_, b7, c7, _ = cpuid(7)
+	}
+	const osxsave, ymm, zmm = 1 << 27, 0b110, 0b1110_0000
+	if c1&osxsave != 0 {
+		saved = savedRegisters()
+	}
+	godebug := os.Getenv("GODEBUG")
+	has := func(name string, register uint32, bit int) bool {
+		return register>>bit&1 != 0 && !turnedOff(godebug, name)
+	}
+	avx := saved&ymm == ymm && has("avx", c1, 28)
+	Scalar = true
+	AVX2 = avx && has("avx2", b7, 5) && has("bmi1", b7, 3) && has("bmi2", b7, 8)
+	AVX512 = AVX2 && has("avx512f", b7, 16) && has("avx512dq", b7, 17) && has("avx512bw", b7, 30) && has("avx512vl", b7, 31) &&
+		(saved&zmm == zmm || savesAVX512OnDemand())
+	SHANI = avx && has("sha", b7, 29)
+	AES = has("aes", c1, 25) && has("ssse3", c1, 9) && has("sse41", c1, 19)
+	VAES = AES && AVX2 && has("vaes", c7, 9)
 	VAES512 = VAES && AVX512
 }

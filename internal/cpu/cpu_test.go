@@ -69,12 +69,26 @@ func TestKinds(t *testing.T) {
 		"Zen 2":           {x86Kind("AuthenticAMD", 0x830f10), Common},
 		"Zen 4":           {x86Kind("AuthenticAMD", 0xa10f11), Common},
 		"Zen 5":           {x86Kind("AuthenticAMD", 0xb00f21), Zen5},
+		"Zen 5, mobile":   {x86Kind("AuthenticAMD", 0xb60f00), Zen5},
+		"Zen 6":           {x86Kind("AuthenticAMD", 0xb50f00), Common},
+		"Zen 6, later":    {x86Kind("AuthenticAMD", 0xb80f00), Common},
 		"another vendor":  {x86Kind("CentaurHauls", 0x6fe), Common},
 		"Cortex-A53":      {armKind(0x410fd034), InOrder},
 		"Cortex-A72":      {armKind(0x410fd083), Common},
 	} {
 		if c.got != c.want {
 			t.Errorf("%s: %v, want %v", name, c.got, c.want)
+		}
+	}
+}
+
+func TestTheLastSettingWins(t *testing.T) {
+	for godebug, want := range map[string]bool{
+		"": false, "cpu.sha=off": true, "cpu.sha2=off": false, "x=1,cpu.sha=on,cpu.sha=off": true, "cpu.sha=off,cpu.sha=on": false,
+		"cpu.all=off": true, "cpu.all=off,cpu.sha=on": false, "cpu.sha=off,cpu.all=on": false, "cpu.sha=off,cpu.sha=maybe": true,
+	} {
+		if got := turnedOff(godebug, "sha"); got != want {
+			t.Errorf("%q: off is %t", godebug, got)
 		}
 	}
 }
