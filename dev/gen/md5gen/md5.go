@@ -53,8 +53,7 @@ var steps = func() (all [64]step) {
 	return all
 }()
 
-// Generate returns the kernels of package md5, and the portable forms that
-// dev/bench compares.
+// Generate returns the kernels of package md5.
 func Generate() (*dispatch.Hash, []emit.File) {
 	h := &dispatch.Hash{Name: "MD5", Dir: "md5", Portable: "compressGo", BlockSize: blockSize, Tunings: []dispatch.Tuning{
 		{Needs: "AVX512", Core: "Skylake", Width: 32, Least: 3},
@@ -63,5 +62,5 @@ func Generate() (*dispatch.Hash, []emit.File) {
 		{Needs: "NEON", Core: "InOrder", Width: 16, Least: 5},
 		{Needs: "NEON", Width: 16, Least: 4},
 	}}
-	return h, slices.Concat(portableFiles(), x86Files(h), armFiles(h))
+	return h, slices.Concat([]emit.File{portableFile()}, x86Files(h), armFiles(h))
 }
