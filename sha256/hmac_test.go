@@ -2,6 +2,7 @@ package sha256
 
 import (
 	"bytes"
+	"crypto/fips140"
 	"crypto/hmac"
 	standard "crypto/sha256"
 	"encoding/hex"
@@ -98,6 +99,18 @@ func TestFIPSMode(t *testing.T) {
 		}
 	})
 	t.Run("allocations", checkNoAllocs)
+}
+
+func TestFIPSOnlyRefusesAShortKeyInInit(t *testing.T) {
+	if !fips140.Enforced() {
+		kerneltest.RerunFIPSOnly(t)
+		return
+	}
+	k := newHMAC(make([]byte, 14))
+	want := k.Sum(nil)
+	if kerneltest.Panics(t, "13 bytes", func() { k.Init(bytes.Repeat([]byte{1}, 13)) }); k.Sum(nil) != want {
+		t.Error("a refused key replaced the earlier one")
+	}
 }
 
 func TestHMACStaysOnTheStack(t *testing.T) {

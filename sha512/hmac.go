@@ -15,17 +15,23 @@ import (
 // An HMAC is a prepared key for HMAC-SHA-512 (RFC 2104). The zero value needs
 // [HMAC.Init]. After that it is only read, so it is safe for concurrent use.
 // Compare tags with [crypto/hmac.Equal].
+//
+// In FIPS 140 mode crypto/hmac does the work, so Init allocates, and so does
+// every tag: about 1 KiB, and a copy of up to 4 KiB of the message.
 type HMAC struct {
 	inner, outer Digest  // each holds the key's block; inner.length is 0 before Init
 	fipsKey      *[]byte // in FIPS 140 mode, the key itself
 }
 
-// Init prepares a key of any length. It allocates only in FIPS 140 mode.
+// Init prepares a key of any length. Under GODEBUG=fips140=only it panics, as
+// crypto/hmac does, if the key is shorter than 112 bits.
 //
 //hotpath:noescape
 func (k *HMAC) Init(key []byte) {
 	if cpu.FIPS {
-		*k = HMAC{inner: Digest{length: BlockSize}, fipsKey: new(bytes.Clone(key))}
+		own := bytes.Clone(key)
+		hmac.New(standard.New, own) // for its refusal
+		*k = HMAC{inner: Digest{length: BlockSize}, fipsKey: &own}
 		return
 	}
 	var block [BlockSize]byte
