@@ -23,6 +23,7 @@ import (
 // returns dst as it was, and an error that names the offset. That wraps r's
 // error, or [io.ErrUnexpectedEOF].
 func (d *Digest) SumParts(dst []byte, r io.ReaderAt, size, partSize int64) ([]byte, error) {
+	d.checkIntact()
 	input, err := parts.Open(r, size, partSize, lanes.BLAKE2b.Shape())
 	if err != nil {
 		return dst, fmt.Errorf("blake2b: SumParts: %w", err)

@@ -14,7 +14,7 @@ import "github.com/hotpath/hotpath/internal/lanes"
 //
 // It panics, before it writes anything, if the two slices differ in length or a
 // digest is nil. If reading an input faults, as when a mapped file has shrunk,
-// every digest of the call must be reset or replaced.
+// the digests have missed some input: each then panics on use, until Reset.
 //
 //hotpath:noalloc
 //hotpath:noescape
@@ -26,13 +26,28 @@ func WriteMany(ds []*Digest, ps [][]byte) {
 		if d == nil {
 			panic("blake2b: WriteMany with a nil digest")
 		}
+		d.checkIntact()
 	}
+	unfinished := ds
+	defer func() {
+		for _, d := range unfinished {
+			d.faulted = true
+		}
+	}()
 	if shape := lanes.BLAKE2b.Shape(); shape.Pays(ps) {
 		writeInLanes(shape, ds, ps)
-		return
+	} else {
+		for i, d := range ds {
+			_, _ = d.Write(ps[i])
+		}
 	}
-	for i, d := range ds {
-		_, _ = d.Write(ps[i])
+	unfinished = nil
+}
+
+// checkIntact comes before every use of d's message.
+func (d *Digest) checkIntact() {
+	if d.faulted {
+		panic("blake2b: this digest missed some input, because its WriteMany faulted; Reset it")
 	}
 }
 
@@ -41,8 +56,7 @@ func WriteMany(ds []*Digest, ps [][]byte) {
 func writeInLanes(shape lanes.Shape, ds []*Digest, ps [][]byte) {
 	var b batch
 	for next := 0; next < len(ds) || b.Len > 0; {
-		// With every lane free, a mark can only have been left by a call that faulted.
-		for next < len(ds) && b.Len < shape.Width && (!ds[next].inLane || b.Len == 0) {
+		for next < len(ds) && b.Len < shape.Width && !ds[next].inLane {
 			b.Warm(ps, next)
 			lane, d := b.Add(), ds[next]
 			d.ready()

@@ -28,6 +28,11 @@ type Digest struct {
 	size     uint8 // 0 in the zero value, whose s and first are not yet set
 	lastNode bool
 	inLane   bool // during WriteMany: s is stale, and a lane holds the state
+	faulted  bool // a WriteMany was cut short
+
+	// UnmarshalBinary has given a keyed digest a message that does not start with
+	// the key, and that message's lastNode.
+	resumed, ownLastNode bool
 }
 
 // register makes hashes available by name. The last registration wins, so it
@@ -90,6 +95,8 @@ func (d *Digest) ready() {
 	}
 }
 
+func (d *Digest) startsWithKey() bool { return d.keyLen > 0 && !d.resumed }
+
 func (d *Digest) keyBlock() (block [BlockSize]byte) {
 	*(*[Size]byte)(block[:]) = d.key
 	return block
@@ -116,9 +123,12 @@ func (d *Digest) BlockSize() int { return BlockSize }
 
 // Reset empties the message, and keeps the key and the other parameters.
 func (d *Digest) Reset() {
-	d.s, d.buffered, d.inLane = state{h: d.first}, 0, false
+	d.s, d.buffered, d.inLane, d.faulted = state{h: d.first}, 0, false, false
 	if d.keyLen > 0 {
 		d.s.h, d.s.t[0] = d.afterKey, BlockSize
+		if d.resumed {
+			d.resumed, d.lastNode = false, d.ownLastNode
+		}
 	}
 }
 
@@ -134,6 +144,7 @@ func (d *Digest) Clone() (hash.Cloner, error) {
 //hotpath:noescape
 func (d *Digest) Write(p []byte) (int, error) {
 	written := len(p)
+	d.checkIntact()
 	d.ready()
 	if len(p) <= BlockSize-d.buffered {
 		d.buffered += copy(d.buf[d.buffered:], p)
@@ -151,6 +162,7 @@ func (d *Digest) Write(p []byte) (int, error) {
 //
 //hotpath:noescape
 func (d *Digest) Sum(b []byte) []byte {
+	d.checkIntact()
 	b, digest := extend(b, d.Size())
 	d.sumWith(digest, nil)
 	return b
@@ -162,7 +174,7 @@ func (d *Digest) sumWith(digest, more []byte) {
 	var block [BlockSize]byte
 	switch {
 	case len(more) == 0:
-		if len(rest) == 0 && d.keyLen > 0 {
+		if len(rest) == 0 && d.startsWithKey() {
 			block = d.keyBlock()
 			s, rest = state{h: d.first}, block[:]
 		}

@@ -26,7 +26,7 @@ func (d *Digest) sumShort(digests []byte, msgs [][]byte) (done int) {
 			shortest, longest = min(shortest, len(msg)), max(longest, len(msg))
 		}
 		// An empty message makes the key block the last.
-		if longest > BlockSize || shortest == 0 && d.keyLen > 0 {
+		if longest > BlockSize || shortest == 0 && d.startsWithKey() {
 			break
 		}
 		s.sumGroup(digests[done*size:][:len(group)*size], group, longest, size)

@@ -31,6 +31,7 @@ func FinishMany(dst []byte, ds []*Digest, tails [][]byte) []byte {
 		if d == nil {
 			panic("blake2s: FinishMany with a nil digest")
 		}
+		d.checkIntact()
 		size += d.Size()
 	}
 	dst, out := extend(dst, size)

@@ -34,6 +34,7 @@ func (d *Digest) MarshalBinary() ([]byte, error) {
 
 // AppendBinary appends to b what [Digest.MarshalBinary] returns.
 func (d *Digest) AppendBinary(b []byte) ([]byte, error) {
+	d.checkIntact()
 	if d.keyLen > 0 {
 		return nil, errKeyedState
 	}
@@ -53,9 +54,12 @@ func (d *Digest) AppendBinary(b []byte) ([]byte, error) {
 	return append(b, byte(d.buffered)), nil
 }
 
-// UnmarshalBinary replaces d, with all its parameters and any key, by a state
-// from this package or golang.org/x/crypto/blake2s. On error d is unchanged.
-// The formats have no checksum: only impossible values can be detected.
+// UnmarshalBinary replaces d's message and parameters by those of a state from
+// this package or golang.org/x/crypto/blake2s. On error d is unchanged. The
+// formats have no checksum: only impossible values can be detected.
+//
+// No state has a key, so the sum of that message is no MAC. If d is keyed, Reset
+// returns to d's key and other parameters, at the state's digest size.
 func (d *Digest) UnmarshalBinary(b []byte) error {
 	var in Digest
 	extended, want := hasPrefix(b, extendedMagic), plainSize
@@ -93,8 +97,21 @@ func (d *Digest) UnmarshalBinary(b []byte) error {
 	case uint16((in.first[0]^iv0)&0xffff) != uint16(in.size):
 		return errors.New("blake2s: hash state's parameters have a key or another digest size")
 	}
+	if d.keyLen > 0 {
+		in.resetTo(*d)
+	}
 	*d = in
 	return nil
+}
+
+// resetTo makes Reset return to the function of keyed, at d's size.
+func (d *Digest) resetTo(keyed Digest) {
+	keyed.Reset()
+	keyed.first[0] ^= word(keyed.size ^ d.size)
+	key := keyed.key
+	keyed.start(keyed.first, int(d.size), key[:keyed.keyLen], keyed.lastNode)
+	d.first, d.afterKey, d.key, d.keyLen = keyed.first, keyed.afterKey, keyed.key, keyed.keyLen
+	d.resumed, d.ownLastNode = true, keyed.lastNode
 }
 
 func hasPrefix(b []byte, prefix string) bool {

@@ -28,12 +28,34 @@ func TestMarshalRoundTrip(t *testing.T) {
 		if block := state[len(state)-1-BlockSize : len(state)-1]; len(bytes.TrimRight(block, "\x00")) > d.buffered {
 			t.Fatalf("stale input after %d buffered bytes: %x", d.buffered, block)
 		}
-		resumed := newDigest(t, Params{Key: []byte("replaced")})
+		resumed := newDigest(t, Params{Salt: []byte("replaced")})
 		must(t, resumed.UnmarshalBinary(state))
 		resumed.Write(second)
 		expect(t, resumed.Sum(nil), referenceSum(p, first, second), "%+v, resumed", p)
 		resumed.Reset()
 		expect(t, resumed.Sum(nil), referenceSum(p), "%+v, reset", p)
+	}
+}
+
+func TestResetAfterUnmarshalReturnsToTheKey(t *testing.T) {
+	r := kerneltest.NewRand(2)
+	for i := range iterations(100) {
+		own, msg := randomParams(r, true), r.Bytes(i%2*r.Length(9, BlockSize))
+		own.Key = r.Bytes(1 + r.IntN(Size))
+		d := newDigest(t, own)
+		for range 2 {
+			loaded := randomParams(r, true)
+			loaded.Key, own.Size = nil, loaded.Size
+			source := newDigest(t, loaded)
+			source.Write(msg)
+			state, err := source.MarshalBinary()
+			must(t, err)
+			must(t, d.UnmarshalBinary(state))
+			expect(t, d.SumMany(d.Sum(nil), make([][]byte, 20)), bytes.Repeat(referenceSum(loaded, msg), 21), "%+v, resumed", loaded)
+		}
+		d.Reset()
+		d.Write(msg)
+		expect(t, d.Sum(nil), referenceSum(own, msg), "%+v, reset", own)
 	}
 }
 

@@ -19,6 +19,7 @@ import (
 //
 //hotpath:noescape
 func (d *Digest) SumMany(dst []byte, msgs [][]byte) []byte {
+	d.checkIntact()
 	dst, digests := extend(dst, len(msgs)*d.Size())
 	if len(msgs) == 1 {
 		d.sumWith(digests, msgs[0])
@@ -41,7 +42,7 @@ func (d *Digest) stageTrailer(s *state, t *trailer, pending, msg []byte, offset 
 	if len(pending) > 0 {
 		n = copy(t[:], pending)
 	}
-	if n += copy(t[n:], msg[offset:]); n == 0 && d.keyLen > 0 {
+	if n += copy(t[n:], msg[offset:]); n == 0 && d.startsWithKey() {
 		*s, *t, n = state{h: d.first}, d.keyBlock(), BlockSize
 	}
 	s.markFinal(n, d.lastNode)

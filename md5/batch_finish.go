@@ -29,6 +29,7 @@ func FinishMany(dst []byte, ds []*Digest, tails [][]byte) []byte {
 		if d == nil {
 			panic("md5: FinishMany with a nil digest")
 		}
+		d.checkIntact()
 		size += d.Size()
 	}
 	dst, out := extend(dst, size)

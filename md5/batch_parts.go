@@ -21,6 +21,7 @@ import (
 // returns dst as it was, and an error that names the offset. That wraps r's
 // error, or [io.ErrUnexpectedEOF].
 func (d *Digest) SumParts(dst []byte, r io.ReaderAt, size, partSize int64) ([]byte, error) {
+	d.checkIntact()
 	input, err := parts.Open(r, size, partSize, lanes.MD5.Shape())
 	if err != nil {
 		return dst, fmt.Errorf("md5: SumParts: %w", err)

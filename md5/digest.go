@@ -12,6 +12,7 @@ type Digest struct {
 	variant variant
 	started bool
 	inLane  bool // during WriteMany: h is stale, and a lane holds the state
+	faulted bool // a WriteMany was cut short
 	buf     [BlockSize]byte
 }
 
@@ -36,6 +37,7 @@ func (d *Digest) Clone() (hash.Cloner, error) {
 //hotpath:noescape
 func (d *Digest) Write(p []byte) (int, error) {
 	written := len(p)
+	d.checkIntact()
 	d.ready()
 	buffered := d.buffered()
 	d.length += uint64(len(p))
@@ -61,6 +63,7 @@ func (d *Digest) Write(p []byte) (int, error) {
 //
 //hotpath:noescape
 func (d *Digest) Sum(b []byte) []byte {
+	d.checkIntact()
 	var sum [Size]byte
 	h := d.state()
 	var t trailer

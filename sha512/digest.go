@@ -14,6 +14,7 @@ type Digest struct {
 	variant variant
 	started bool
 	inLane  bool // during WriteMany: h is stale, and a lane holds the state
+	faulted bool // a WriteMany was cut short
 	buf     [BlockSize]byte
 }
 
@@ -38,6 +39,7 @@ func (d *Digest) Clone() (hash.Cloner, error) {
 //hotpath:noescape
 func (d *Digest) Write(p []byte) (int, error) {
 	written := len(p)
+	d.checkIntact()
 	d.ready()
 	buffered := d.buffered()
 	d.length += uint64(len(p))
@@ -63,6 +65,7 @@ func (d *Digest) Write(p []byte) (int, error) {
 //
 //hotpath:noescape
 func (d *Digest) Sum(b []byte) []byte {
+	d.checkIntact()
 	var sum [Size]byte
 	h := d.state()
 	var t trailer

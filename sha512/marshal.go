@@ -23,6 +23,7 @@ func (d *Digest) MarshalBinary() ([]byte, error) {
 
 // AppendBinary appends to b what [Digest.MarshalBinary] returns.
 func (d *Digest) AppendBinary(b []byte) ([]byte, error) {
+	d.checkIntact()
 	b = append(b, d.variant.magic()...)
 	for _, w := range d.state() {
 		b = appendMarshalledWord(b, w)

@@ -133,18 +133,32 @@ func (s Suite[T, D]) badBatches(t *testing.T) {
 	}
 }
 
-// afterFault checks that a call that was cut short leaves no mark that makes a later one drop work.
+// afterFault checks that no digest of a call that was cut short gives a sum until it is reset.
 func (s Suite[T, D]) afterFault(t *testing.T) {
-	const count = 20
 	damaged, msg := kerneltest.Damaged(t, 1<<17, 1<<16), kerneltest.NewRand(3).Bytes(2000)
-	ds := s.fresh(count)
-	kerneltest.Fault(t, func() { s.WriteMany(ds, slices.Repeat([][]byte{damaged}, count)) })
-	for _, d := range ds[1:] {
-		d.Reset()
+	for _, count := range []int{2, widestBatch} {
+		ds, msgs, bystander := s.fresh(count), slices.Repeat([][]byte{damaged[:1<<16]}, count), D(new(T))
+		msgs[0] = damaged[1<<15:]
+		kerneltest.Fault(t, func() { s.WriteMany(ds, msgs) })
+		for _, d := range []D{ds[0], ds[1], ds[count-1]} {
+			for name, use := range map[string]func(){
+				"Write":         func() { hash.Hash(d).Write(nil) },
+				"Sum":           func() { d.Sum(nil) },
+				"MarshalBinary": func() { marshal(t, d) },
+				"WriteMany":     func() { s.WriteMany([]D{bystander, d}, [][]byte{msg, msg}) },
+				"FinishMany":    func() { s.FinishMany(nil, []D{d}, nil) },
+				"SumParts":      func() { _, _ = d.SumParts(nil, bytes.NewReader(msg), 10, 1) },
+			} {
+				kerneltest.Panics(t, name, use)
+			}
+		}
+		for _, d := range ds {
+			d.Reset()
+		}
+		ds[0] = bystander
+		s.WriteMany(ds, slices.Repeat([][]byte{msg}, count))
+		expect(t, s.FinishMany(nil, ds, nil), bytes.Repeat(s.Variants[0].want(msg), count), "after Reset")
 	}
-	// The first is of no use without Reset, but it must not hold up the others.
-	s.WriteMany(ds, slices.Repeat([][]byte{msg}, count))
-	expect(t, s.FinishMany(nil, ds[1:], nil), bytes.Repeat(s.Variants[0].want(msg), count-1), "after Reset")
 }
 
 // calls yields every way to reach a kernel, each with an input for all its streams.

@@ -174,6 +174,9 @@ func TestRandomCalls(t *testing.T) {
 					}
 					if ourErr == nil {
 						ours, theirs = unmarshal(must(d.ours(nil)), theirState), unmarshal(must(d.theirs(nil)), ourState)
+					} else { // keyed, and a Reset must bring the key back
+						state := must(marshal(must(d.theirs(nil))))
+						ours, theirs = unmarshal(ours, state), unmarshal(theirs, state)
 					}
 				default:
 					p := r.Bytes(r.Length(11, ours.BlockSize()))

@@ -99,7 +99,7 @@ func TestParametersAgainstHashlib(t *testing.T) {
 				d, cut := v.digest(q.params), upTo(r, len(q.Message))
 				must(d.Write(q.Message[:cut]))
 				if len(q.Key) == 0 {
-					d = unmarshal(v.digest(params{Key: []byte("to be replaced")}), must(marshal(d))).(digest)
+					d = unmarshal(v.digest(params{Salt: []byte("replaced")}), must(marshal(d))).(digest)
 					checkAfterReset := must(d.Clone())
 					checkAfterReset.Reset()
 					checkStreaming(t, r, checkAfterReset, q, answers[i])
