@@ -174,7 +174,7 @@ func TestRandomCalls(t *testing.T) {
 					}
 					if ourErr == nil {
 						ours, theirs = unmarshal(must(d.ours(nil)), theirState), unmarshal(must(d.theirs(nil)), ourState)
-					} else { // keyed, and a Reset must bring the key back
+					} else if d.minKey == 0 { // keyed, and a Reset must bring the key back
 						state := must(marshal(must(d.theirs(nil))))
 						ours, theirs = unmarshal(ours, state), unmarshal(theirs, state)
 					}
