@@ -21,21 +21,26 @@ type fixFlags struct {
 func newFixCommand() *cobra.Command {
 	var f fixFlags
 	cmd := &cobra.Command{
-		Use:   "fix [-bench RE] [-w] [-tags T] [-json] [packages]",
+		Use:   "fix [-bench RE | -profile FILE] [-w] [-tags T] [-json] [packages]",
 		Short: "Try safe rewrites of the hot code, and keep those that gain",
 		Long: `Fix profiles the benchmarks and tries each safe rewrite of the hot code. It
 keeps one only if the tests pass, the compiler's output shows that it worked,
 and a benchmark is faster with none slower. It prints a diff, and on standard
 error what each edit gained and why the others were dropped.
 
+With -profile it needs no benchmarks. It then makes only edits that cannot lose
+at any input size, runs the tests, and measures nothing.
+
 The exit status is 0 whether or not it found a gain, and 2 if it could not tell.`,
 		Example: `  hotpath fix ./codec > faster.patch
-  hotpath fix -w -bench Decode -time 10m ./...`,
+  hotpath fix -w -bench Decode -time 10m ./...
+  hotpath fix -profile cpu.pprof ./...`,
 		DisableFlagsInUseLine: true,
 		RunE:                  f.run,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.Bench, "bench", ".", "speed up the benchmarks that match `RE`, as in go test")
+	flags.StringVar(&f.Profile, "profile", "", "edit the lines that are hot in the CPU or heap profile in `FILE`")
 	flags.BoolVar(&f.write, "w", false, "apply the diff")
 	flags.StringVar(&f.Tags, "tags", "", "build with the comma-separated tags `T`")
 	flags.BoolVar(&f.json, "json", false, "print JSON, with the diff in it")
@@ -50,6 +55,12 @@ func (f *fixFlags) run(cmd *cobra.Command, patterns []string) error {
 	}
 	if f.Budget <= 0 {
 		return fmt.Errorf("-time %v: want a positive duration", f.Budget)
+	}
+	switch changed := cmd.Flags().Changed; {
+	case changed("profile") && f.Profile == "":
+		return errors.New("-profile is empty")
+	case changed("profile") && changed("bench"):
+		return errors.New("give -bench or -profile, not both")
 	}
 	f.Patterns, f.Progress = patterns, progress.New(cmd.ErrOrStderr())
 	r, err := fix.Run(cmd.Context(), f.Config)

@@ -16,8 +16,10 @@ import (
 
 // A pkg is a package that has benchmarks on both sides.
 type pkg struct {
-	Pair
-	builds [2]*why.Build // nil if the facts are not to be had
+	Package string
+	Bins    [2]testbin.Binary
+	trees   [2]gocmd.Tool
+	builds  [2]*why.Build // nil if the facts are not to be had
 }
 
 // prepare builds the packages to compare, and tests all that the user named.
@@ -135,7 +137,7 @@ func (c *comparison) choose(ctx context.Context, trees [2]gocmd.Tool) (packages 
 		newSources, inNew := testbin.Declared(now.TestFiles(), c.cfg.Bench)
 		switch {
 		case inOld && inNew:
-			p := &pkg{Pair: Pair{now.ImportPath, c.cfg.Bench, [2]testbin.Binary{before: {Dir: old.Dir}, after: {Dir: now.Dir}}}}
+			p := &pkg{Package: now.ImportPath, trees: trees, Bins: [2]testbin.Binary{before: {Dir: old.Dir}, after: {Dir: now.Dir}}}
 			for _, name := range slices.Sorted(maps.Keys(newSources)) {
 				if text, ok := oldSources[name]; ok && text != newSources[name] {
 					c.note("%s itself was edited, so the two sides may not do the same work.", name)

@@ -24,6 +24,7 @@ type Goal int
 const (
 	Figure  Goal = iota // how large the change is
 	Verdict             // whether there is a gain or a regression
+	NoLoss              // whether there is a regression
 	Gain                // whether there is a gain; rare allocations are not looked for
 )
 
@@ -34,6 +35,10 @@ type Sampling struct {
 	MaxTime   time.Duration // to spend on one benchmark's pairs, once there are enough for a verdict
 	Until     Goal
 	Progress  *progress.Line
+
+	// While a loss of over Tolerance percent is in doubt, sampling goes on for up to Overtime after MaxTime.
+	Tolerance float64
+	Overtime  time.Duration
 }
 
 // A Config says what to compare.
@@ -105,16 +110,20 @@ func (c *comparison) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var pairs []Pair
+	var duels []*duel
 	for _, p := range packages {
-		pairs = append(pairs, p.Pair)
-	}
-	duels, err := c.measure(ctx, pairs)
-	if err != nil {
-		return err
+		c.Progress.Set("listing the benchmarks of %s", p.Package)
+		found, err := c.match(ctx, p)
+		if err != nil {
+			return err
+		}
+		duels = append(duels, found...)
 	}
 	if len(duels) == 0 {
 		return c.nothingCompared(c.cfg.Bench, c.cfg.Packages...)
+	}
+	if err := c.measure(ctx, duels...); err != nil {
+		return err
 	}
 	if c.cfg.Counters {
 		c.count(ctx, duels)

@@ -11,14 +11,6 @@ import (
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/testbin"
 )
 
-// A Pair is a package's test binary from each of two builds, the old one first.
-// Paths of the same length start both processes alike.
-type Pair struct {
-	Package string
-	Bench   string // the benchmarks to compare, as for go test
-	Bins    [2]testbin.Binary
-}
-
 // A measurement holds the statistics, which know nothing of where the builds come from.
 type measurement struct {
 	Sampling
@@ -34,41 +26,29 @@ func newMeasurement(s Sampling, oldName, newName string) measurement {
 	}
 }
 
-// Measure compares the benchmarks in any two builds, which messages call by the
-// names given. It returns an error unless it compared at least one.
-func Measure(ctx context.Context, s Sampling, oldName, newName string, pairs ...Pair) (*Report, error) {
-	c := newMeasurement(s, oldName, newName)
-	duels, err := c.measure(ctx, pairs)
-	if err == nil && len(duels) == 0 {
-		err = c.nothingCompared(pairs[0].Bench, pairs[0].Package)
-	}
-	return c.report, err
+// Measure compares one benchmark of a package in two test binaries, of which the
+// second has an edit. Paths of the same length start both processes alike.
+func Measure(ctx context.Context, s Sampling, pkg, name string, bins [2]testbin.Binary) (b *Benchmark, cpu string, err error) {
+	c, d := newMeasurement(s, "the code without the edit", "the edited code"), newDuel(pkg, name, bins)
+	err = c.measure(ctx, d)
+	return d.Benchmark, c.report.CPU, err
 }
 
-// measure judges the benchmarks that run on both sides, and adds them to the report.
-func (c *measurement) measure(ctx context.Context, pairs []Pair) ([]*duel, error) {
-	var duels []*duel
-	for _, p := range pairs {
-		c.Progress.Set("listing the benchmarks of %s", p.Package)
-		found, err := c.match(ctx, p)
-		if err != nil {
-			return nil, err
-		}
-		duels = append(duels, found...)
-	}
+// measure judges some benchmarks, and adds them to the report.
+func (c *measurement) measure(ctx context.Context, duels ...*duel) error {
 	c.test = paired.Test{Alpha: alpha, Family: len(duels)}
 	if err := c.sample(ctx, duels); err != nil {
-		return nil, err
+		return err
 	}
 	for _, d := range duels {
 		if err := c.judge(ctx, d); err != nil {
-			return nil, err
+			return err
 		}
 		c.report.Benchmarks = append(c.report.Benchmarks, d.Benchmark)
 		c.report.Regressed = c.report.Regressed || len(d.Regressions) > 0
 		c.report.CPU = strings.TrimSpace(d.New[0].GetConfig("cpu"))
 	}
-	return duels, nil
+	return nil
 }
 
 func (c *measurement) nothingCompared(bench string, packages ...string) error {

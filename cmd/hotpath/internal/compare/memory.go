@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/heat"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/testbin"
 )
 
@@ -89,31 +90,23 @@ func (c *measurement) findRareAllocation(ctx context.Context, d *duel) error {
 		}
 	}
 	period := operations / float64(grown[after].objects-grown[before].objects)
-	gain := func(f string) int64 { return grown[after].sites[f] - grown[before].sites[f] }
+	gain := func(f string) int64 { return grown[after].sites[f].Objects - grown[before].sites[f].Objects }
 	site := slices.MaxFunc(slices.Sorted(maps.Keys(grown[after].sites)), func(f, g string) int { return int(gain(f) - gain(g)) })
 	d.regress("new allocation in %s, about once in %.0f operations, which allocs/op rounds away", site, max(1, period))
 	return nil
 }
 
-// A growth is what a run of 4n iterations allocates beyond a run of n. That
-// leaves out the set-up, and whatever warms up early.
+// A growth is what a run of 4n iterations allocates beyond a run of n.
 type growth struct {
 	objects, bytes int64
-	sites          map[string]int64 // objects, by function
+	sites          map[string]heat.Allocated // by function
 }
 
 func measureGrowth(ctx context.Context, r runner, name string, n int) (growth, error) {
-	g := growth{sites: map[string]int64{}}
-	for _, run := range []struct{ n, sign int }{{n, -1}, {4 * n, +1}} {
-		sites, err := r.Allocations(ctx, name, run.n)
-		if err != nil {
-			return growth{}, err
-		}
-		for site, a := range sites {
-			g.objects += int64(run.sign) * a.Objects
-			g.bytes += int64(run.sign) * a.Bytes
-			g.sites[site] += int64(run.sign) * a.Objects
-		}
+	sites, err := r.growth(ctx, name, n, 4*n)
+	g := growth{sites: sites}
+	for _, a := range sites {
+		g.objects, g.bytes = g.objects+a.Objects, g.bytes+a.Bytes
 	}
-	return g, nil
+	return g, err
 }

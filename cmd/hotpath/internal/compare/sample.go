@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/compare/paired"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/heat"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/testbin"
 )
 
@@ -22,11 +24,21 @@ const (
 	heapTurnover = 32 << 20
 )
 
-// A runner runs one side's benchmarks. Outside tests it is a testbin.Binary.
+// A runner runs one side's benchmarks. Outside tests it is a binary.
 type runner interface {
 	Run(ctx context.Context, name string, n int) (testbin.Result, error)
 	RunFor(ctx context.Context, name string, d time.Duration) (testbin.Result, error)
-	Allocations(ctx context.Context, name string, n int) (map[string]testbin.Allocated, error)
+	growth(ctx context.Context, name string, few, many int) (map[string]heat.Allocated, error)
+}
+
+type binary struct{ testbin.Binary }
+
+func (b binary) growth(ctx context.Context, name string, few, many int) (map[string]heat.Allocated, error) {
+	p, err := heat.Growth(ctx, b.Binary, name, few, many)
+	if err != nil {
+		return nil, err
+	}
+	return p.Askers(), nil
 }
 
 // A duel is a benchmark that both sides have.
@@ -37,11 +49,20 @@ type duel struct {
 	spent   time.Duration
 }
 
-func (c *measurement) match(ctx context.Context, p Pair) ([]*duel, error) {
+func newDuel(pkg, name string, bins [2]testbin.Binary) *duel {
+	return &duel{
+		Benchmark: &Benchmark{Package: pkg, Name: name, Regressions: []string{}},
+		bins:      bins,
+		runners:   [2]runner{binary{bins[before]}, binary{bins[after]}},
+	}
+}
+
+// match returns the benchmarks of p that run on both sides.
+func (c *comparison) match(ctx context.Context, p *pkg) ([]*duel, error) {
 	var lists [2]testbin.Output
 	for side, bin := range p.Bins {
 		var err error
-		if lists[side], err = bin.List(ctx, p.Bench); err != nil {
+		if lists[side], err = bin.List(ctx, c.cfg.Bench); err != nil {
 			return nil, fmt.Errorf("a benchmark of %s failed in %s: %w", p.Package, c.names[side], err)
 		}
 	}
@@ -60,11 +81,7 @@ func (c *measurement) match(ctx context.Context, p Pair) ([]*duel, error) {
 				c.note("%s ran only in %s.", r.Name, c.names[side])
 			}
 			if both && side == after {
-				duels = append(duels, &duel{
-					Benchmark: &Benchmark{Package: p.Package, Name: r.Name, Regressions: []string{}},
-					bins:      p.Bins,
-					runners:   [2]runner{p.Bins[before], p.Bins[after]},
-				})
+				duels = append(duels, newDuel(p.Package, r.Name, p.Bins))
 			}
 		}
 	}
@@ -88,7 +105,7 @@ func (c *measurement) sample(ctx context.Context, duels []*duel) error {
 	}
 	for open := slices.Clone(duels); len(open) > 0; open = slices.DeleteFunc(open, c.finished) {
 		for _, d := range open {
-			c.Progress.Set("%d of %d benchmarks done; pair %d of %s", len(duels)-len(open), len(duels), d.Pairs+1, d.Name)
+			c.Progress.Set("measuring %s: pair %d%s", d.Name, d.Pairs+1, done(len(duels)-len(open), len(duels)))
 			start := time.Now()
 			runs, err := c.runPair(ctx, d, d.Iterations)
 			if err != nil {
@@ -100,6 +117,13 @@ func (c *measurement) sample(ctx context.Context, duels []*duel) error {
 		}
 	}
 	return nil
+}
+
+func done(n, of int) string {
+	if of == 1 {
+		return ""
+	}
+	return fmt.Sprintf("; %d of %d benchmarks done", n, of)
 }
 
 // runPair runs both sides, each in a new process. The random order is what makes the statistics valid.
@@ -159,7 +183,7 @@ func (s Sampling) withGarbage(run testbin.Result) int {
 // Cost returns about how long the quickest verdict on a benchmark takes, given
 // a run of it for s.RunTime and how long that one's process lived.
 func (s Sampling) Cost(run testbin.Result, lived time.Duration) time.Duration {
-	const runs = 55 // the fewest pairs, with those that size them and look for allocations
+	const runs = 45 // the usual pairs, with those that size them and look for allocations
 	added := float64(s.withGarbage(run)-run.Iters) * run.Get(testbin.Time)
 	return runs * (lived + time.Duration(added*float64(time.Second)))
 }
@@ -173,25 +197,26 @@ func iterations(n float64) int { return int(max(1, min(n, maxIterations))) }
 // under any rule, so this one only weighs precision against the user's time.
 func (c *measurement) finished(d *duel) bool {
 	least := c.test.MinPairs()
-	if d.Pairs < least {
+	old, now := d.values(testbin.Time)
+	timed := allPositive(old, now)
+	if d.Pairs < least && (c.Until == Figure || !timed) {
 		return false
 	}
-	if d.spent >= c.MaxTime {
-		return true
+	var e paired.Estimate // of no change, if the benchmark reports no time
+	if timed {
+		e = c.test.Estimate(logRatios(old, now))
+	}
+	limit := math.Log1p(c.Threshold / 100)
+	if d.Pairs >= least && d.spent >= c.MaxTime {
+		return d.spent >= c.MaxTime+c.Overtime || e.Low > limit || e.High <= math.Log1p(c.Tolerance/100)
 	}
 	for _, unit := range []string{testbin.Bytes, testbin.Allocs} {
 		if e := c.test.Estimate(differences(d.values(unit))); e.Median > 0 && !e.Significant() && d.Pairs < 4*least {
 			return false
 		}
 	}
-	old, now := d.values(testbin.Time)
-	if !allPositive(old, now) {
-		return true // the benchmark reports no time
-	}
-	e := c.test.Estimate(logRatios(old, now))
 	// To 1%, or for a large change to a fifth of it. Only the verdict is worth all of the time.
 	precise := c.Until != Figure || (e.High-e.Low)/2 <= max(0.01, math.Abs(e.Median)/5) || d.spent >= c.MaxTime/2
-	limit := math.Log1p(c.Threshold / 100)
-	mayGain := !e.Significant() && 100*math.Expm1(e.Low) < -c.Threshold
+	mayGain := c.Until != NoLoss && !e.Significant() && 100*math.Expm1(e.Low) < -c.Threshold
 	return precise && !mayGain && (e.Low > limit || e.High <= limit || c.Until == Gain)
 }

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/perf/benchfmt"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/compare/paired"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/heat"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/testbin"
 )
 
@@ -41,12 +42,9 @@ func (m *model) RunFor(ctx context.Context, name string, d time.Duration) (testb
 	return m.Run(ctx, name, iterations((d.Seconds()-m.setUp)/m.seconds))
 }
 
-func (m *model) Allocations(_ context.Context, _ string, n int) (map[string]testbin.Allocated, error) {
-	objects := int64((m.allocs + m.untimed) * float64(n))
-	return map[string]testbin.Allocated{
-		"p.setUp": {Objects: int64(m.oneOff), Bytes: int64(m.oneOff * m.size)},
-		"p.work":  {Objects: objects, Bytes: objects * int64(m.size)},
-	}, nil
+func (m *model) growth(_ context.Context, _ string, few, many int) (map[string]heat.Allocated, error) {
+	objects := int64((m.allocs+m.untimed)*float64(many)) - int64((m.allocs+m.untimed)*float64(few))
+	return map[string]heat.Allocated{"p.work": {Objects: objects, Bytes: objects * int64(m.size)}}, nil
 }
 
 func compareModels(t *testing.T, maxTime time.Duration, old, now model) (*duel, *Report) {
@@ -131,6 +129,19 @@ func TestGoesOnWhileAGainIsPlausible(t *testing.T) {
 	}
 	if add(12, 94, 59); !c.finished(d) {
 		t.Error("went on after the gain was clear")
+	}
+}
+
+func TestOvertimeRulesOutALoss(t *testing.T) {
+	for overtime, ruledOut := range map[time.Duration]bool{0: false, time.Hour: true} {
+		c := newMeasurement(Sampling{Threshold: 5, RunTime: time.Millisecond, Until: NoLoss, Tolerance: 10, Overtime: overtime}, "old", "new")
+		d := &duel{Benchmark: &Benchmark{Name: "B"}}
+		for side := range d.runners {
+			d.runners[side] = &model{seconds: 1e-6, noise: 1, rand: rand.New(rand.NewPCG(uint64(side), 1))}
+		}
+		if err := c.measure(t.Context(), d); err != nil || d.metric(testbin.Time).Change.High <= 10 != ruledOut {
+			t.Errorf("with %v: %d pairs give %+v, %v", overtime, d.Pairs, d.metric(testbin.Time).Change, err)
+		}
 	}
 }
 

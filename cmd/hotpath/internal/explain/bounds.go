@@ -24,7 +24,7 @@ func (e *explainer) bounds(f *facts.Func, check facts.Bounds) *Finding {
 	finding.Message += inlinedIn(check.Site)
 	finding.Remedy, finding.hits = remedy.ForBounds(n), e.near(f, check.Instr, 1, 1)
 	if e.heat != nil && check.Depth > 0 {
-		finding.context = float64(e.heat.Cumulative[f])
+		finding.context = float64(e.heat.Cumulative[f.Name])
 	}
 	return finding
 }

@@ -57,7 +57,7 @@ func (e *explainer) inline(f *facts.Func, call facts.Call) *Finding {
 // share returns a function that gives the part of f's own samples that is on
 // some of its lines, or nil if f has too few.
 func (e *explainer) share(f *facts.Func) func(from, to int) float64 {
-	if e.heat == nil || e.report.Profile == "heap" || e.heat.Flat[f.Name] < leastSamples {
+	if e.heat == nil || e.report.Profile == "heap" || e.heat.Flat[f.Name] < heat.LeastSamples {
 		return nil
 	}
 	return func(from, to int) float64 {

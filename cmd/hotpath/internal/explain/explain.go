@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
@@ -182,8 +181,10 @@ func Run(ctx context.Context, opts Options) (*Report, error) {
 	}
 	slices.SortStableFunc(r.Findings, rank)
 	if e.heat != nil {
-		r.Samples, r.Functions = e.heat.Total, hottest(e.heat.Flat)
-		r.Untimed, r.Collector = e.heat.Untimed, e.heat.Collector
+		r.Samples, r.Untimed, r.Collector = e.heat.Total, e.heat.Untimed, e.heat.Collector
+		for _, name := range heat.Hottest(e.heat.Flat) {
+			r.Functions = append(r.Functions, Function{name, e.heat.Flat[name]})
+		}
 	}
 	e.choose(opts.Top)
 	return r, nil
@@ -261,13 +262,4 @@ func rank(a, b *Finding) int {
 		a.Pos().Compare(b.Pos()),
 		cmp.Compare(a.In.Name, b.In.Name),
 	)
-}
-
-func hottest(samples map[string]int64) []Function {
-	var functions []Function
-	for _, name := range slices.Sorted(maps.Keys(samples)) {
-		functions = append(functions, Function{name, samples[name]})
-	}
-	slices.SortStableFunc(functions, func(a, b Function) int { return cmp.Compare(b.Samples, a.Samples) })
-	return functions
 }

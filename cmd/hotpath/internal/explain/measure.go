@@ -12,14 +12,11 @@ import (
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/heat"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/proc"
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/testbin"
 )
 
 // The runtime takes 100 CPU samples a second.
 const (
-	leastSamples  = 10  // below this, a ranking would be noise
-	roughSamples  = 100 // below this, it gets a warning
 	enoughSamples = 250 // benchmarks are repeated until they have these,
 	mostSeconds   = 8   // or have each run this long, as on a busy machine
 )
@@ -40,7 +37,9 @@ func (e *explainer) readProfile(ctx context.Context) error {
 		return err
 	}
 	e.heat.Add(profile)
-	if err := e.judge(); err != nil {
+	if err := e.judge("take a longer profile"); err != nil && profile.OfTests() && !e.opts.Build.Tests && e.heat.Total >= heat.LeastSamples {
+		return fmt.Errorf("%s was taken of tests, and without them does not match these packages: add -test, and name the package that was tested", e.opts.Profile)
+	} else if err != nil {
 		return fmt.Errorf("%s: %w", e.opts.Profile, err)
 	}
 	if profile.Unit == "objects" {
@@ -60,39 +59,13 @@ func (e *explainer) startHeat(ctx context.Context, unit string) error {
 }
 
 func (e *explainer) scope() heat.Scope {
-	return heat.Scope{
-		Ours:      e.report.Covers,
-		Untimed:   func(pos source.Pos) bool { return e.untimed[pos.WholeLine()] },
-		SameBuild: e.opts.Bench != "",
-	}
+	return heat.Scope{Ours: e.report.Covers, Untimed: e.untimed, SameBuild: e.opts.Bench != ""}
 }
 
-// judge says whether the samples can rank the code.
-func (e *explainer) judge() error {
-	m := e.heat
-	longer := "take a longer profile"
-	if e.opts.Bench != "" {
-		longer = "give a longer -benchtime"
-	}
-	switch {
-	case m.Total < leastSamples:
-		return fmt.Errorf("too few samples (%d) to rank anything: %s", m.Total, longer)
-	case m.Stale > m.Ours:
-		return fmt.Errorf("the profile does not match this source: %d of its %d samples are in functions that have moved or changed, such as %s.\n"+
-			"Check out the revision that was profiled, and use the same -tags", m.Stale, m.Total, hottest(m.Changed)[0].Func)
-	case m.Ours == 0:
-		return fmt.Errorf("the profile does not match these packages: none of its %d samples is in them; its hottest function is %s.\n"+
-			"Name the program's main package, or add -test for a profile of tests", m.Total, hottest(m.Flat)[0].Func)
-	case m.Ours < leastSamples:
-		return fmt.Errorf("too few samples in these packages (%d of %d) to rank anything: %s", m.Ours, m.Total, longer)
-	}
-	if m.Stale > 0 {
-		e.warn("left out %d samples in functions that have moved or changed since the profile, such as %s", m.Stale, hottest(m.Changed)[0].Func)
-	}
-	if m.Ours < roughSamples {
-		e.warn("only %d samples are in these packages, so the ranking is rough: %s", m.Ours, longer)
-	}
-	return nil
+func (e *explainer) judge(more string) error {
+	warnings, err := e.heat.Check(more)
+	e.report.Warnings = append(e.report.Warnings, warnings...)
+	return err
 }
 
 // A suite is the benchmarks of one package.
@@ -119,7 +92,7 @@ func (e *explainer) benchmark(ctx context.Context) error {
 	if err := e.profileCPU(ctx, suites); err != nil {
 		return err
 	}
-	if err := e.judge(); err != nil {
+	if err := e.judge("give a longer -benchtime"); err != nil {
 		return err
 	}
 	if err := e.countAllocations(ctx, suites); err != nil {
@@ -166,23 +139,13 @@ const recordingTime = 30 * time.Second
 
 // profileAllocations records every allocation of some operations of one
 // benchmark. It is a run of its own because recording would distort the CPU
-// profile. The difference of two runs leaves out what is allocated just once.
+// profile.
 func (e *explainer) profileAllocations(ctx context.Context, s *suite, name string, operations int) (*heat.Profile, error) {
 	e.opts.Build.Progress.Set("counting the allocations of %s", name)
 	ctx, cancel := context.WithTimeout(ctx, recordingTime+2*s.took)
 	defer cancel()
-	var runs [2]*heat.Profile
-	for i := range runs {
-		// With a count of 1, the testing package would omit its trial run.
-		data, err := s.binary.AllocProfile(ctx, name, 2+i*operations)
-		if err != nil {
-			return nil, cmp.Or(ctx.Err(), err)
-		}
-		if runs[i], err = heat.Parse(data); err != nil {
-			return nil, err
-		}
-	}
-	return runs[1], runs[1].Subtract(runs[0])
+	profile, err := heat.Growth(ctx, s.binary, name, 2, 2+operations)
+	return profile, cmp.Or(ctx.Err(), err)
 }
 
 func (e *explainer) buildSuites(ctx context.Context, dir proc.Scratch) (suites []*suite, err error) {
@@ -214,15 +177,11 @@ func (e *explainer) profileCPU(ctx context.Context, suites []*suite) error {
 			timed := s.binary
 			timed.Started = func(name string) { e.opts.Build.Progress.Set("timing %s", name) }
 			start := time.Now()
-			run, data, err := timed.CPUProfile(ctx, e.opts.Bench, cmp.Or(e.opts.Benchtime, fmt.Sprintf("%ds", seconds)))
+			run, profile, err := heat.Record(ctx, timed, e.opts.Bench, cmp.Or(e.opts.Benchtime, fmt.Sprintf("%ds", seconds)))
 			if err != nil {
 				return s.failed(err)
 			}
 			s.took = time.Since(start)
-			profile, err := heat.Parse(data)
-			if err != nil {
-				return err
-			}
 			if s.results, skipped = run.Results, append(skipped, run.Skipped...); len(run.Results) > 0 {
 				e.heat.Add(profile)
 			}

@@ -12,59 +12,44 @@ import (
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/testbin"
 )
 
-const (
-	runTime = 2 * time.Millisecond // the least of one sample
-	// mostBenchmarks leaves each a profile of some twenty samples.
-	mostBenchmarks = 60
-)
+// runTime is the least length of one sample.
+const runTime = time.Millisecond
 
 type benchmark struct {
 	pkg, name string
-	turn      int           // its place among those of its function; see spread
-	speedup   float64       // by the edits kept so far
-	cost      time.Duration // of the quickest verdict
+	turn      int // its place among those of its function; see spread
+
+	seen     bool          // in a profile
+	profiled time.Duration // for how long; 0 if it wants another look
+	reaches  map[decl]bool // nil if that is not known
+	cost     time.Duration // of a quick verdict; 0 until a lead reaches it
+
+	result *compare.Benchmark // the original against the current build; nil if no edit reaches it
 }
 
-// chooseBenchmarks takes as many of those that match as can be measured in time.
-func (s *session) chooseBenchmarks(ctx context.Context) error {
-	all, err := s.listBenchmarks(ctx)
-	if err != nil {
-		return err
+// speedup returns that of the edits of the rounds so far.
+func (b *benchmark) speedup() float64 {
+	if b.result == nil {
+		return 1
 	}
-	s.leftOut = spread(all)
-	if err := s.takeBenchmarks(ctx, s.share(guardShare)); err != nil {
-		return err
-	}
-	if len(s.benchmarks) == 0 {
-		return fmt.Errorf("no benchmark is quick enough to be measured in %v: raise -time", s.Budget)
-	}
-	return nil
+	return 100 / (100 + timeOf(b.result).Change.Center)
 }
 
-// takeBenchmarks adds from those left out, while the quickest verdicts on all that are taken fit in length.
-func (s *session) takeBenchmarks(ctx context.Context, length time.Duration) error {
+// price finds what it costs to measure b.
+func (s *session) price(ctx context.Context, b *benchmark) error {
+	if b.cost > 0 {
+		return nil
+	}
 	start := time.Now()
-	for _, b := range s.leftOut {
-		if len(s.benchmarks) == mostBenchmarks || len(s.benchmarks) > 0 && time.Since(start) > s.share(trialShare) {
-			break
-		}
-		if b.cost == 0 {
-			begun := time.Now()
-			run, err := s.original.binaries[b.pkg].RunFor(ctx, b.name, runTime)
-			if err != nil {
-				return fmt.Errorf("%s of %s failed: %w", b.name, b.pkg, err)
-			}
-			b.cost = compare.Sampling{RunTime: runTime}.Cost(run, time.Since(begun))
-		}
-		if costOf(s.benchmarks)+b.cost <= length {
-			s.benchmarks = append(s.benchmarks, b)
-		}
+	run, err := s.original.binaries[b.pkg].RunFor(ctx, b.name, runTime)
+	if err != nil {
+		return fmt.Errorf("%s of %s failed: %w", b.name, b.pkg, err)
 	}
-	s.leftOut = slices.DeleteFunc(s.leftOut, func(b *benchmark) bool { return slices.Contains(s.benchmarks, b) })
+	b.cost = compare.Sampling{RunTime: runTime}.Cost(run, time.Since(start))
 	return nil
 }
 
-func (s *session) listBenchmarks(ctx context.Context) (all []*benchmark, err error) {
+func (s *session) listBenchmarks(ctx context.Context) error {
 	named, left := s.original.facts.Named(), s.share(listShare)
 	for _, pkg := range named {
 		if _, some := testbin.Declared(pkg.TestFiles, s.Bench); !some {
@@ -73,7 +58,7 @@ func (s *session) listBenchmarks(ctx context.Context) (all []*benchmark, err err
 		s.Progress.Set("building %s", pkg.Path)
 		binary, err := s.original.binary(ctx, pkg.Path)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		running, start := "the tests' set-up", time.Now()
 		binary.Started = func(name string) {
@@ -84,18 +69,18 @@ func (s *session) listBenchmarks(ctx context.Context) (all []*benchmark, err err
 		out, err := binary.List(limited, s.Bench)
 		cancel()
 		if left -= time.Since(start); err != nil && left <= 0 {
-			return nil, fmt.Errorf("running each benchmark once took over %v, and had reached %s: narrow -bench, or raise -time", s.share(listShare), running)
+			return fmt.Errorf("running each benchmark once took over %v, and had reached %s: narrow -bench, or raise -time", s.share(listShare), running)
 		} else if err != nil {
-			return nil, fmt.Errorf("a benchmark of %s failed: %w", pkg.Path, err)
+			return fmt.Errorf("a benchmark of %s failed: %w", pkg.Path, err)
 		}
 		for _, r := range out.Results {
-			all = append(all, &benchmark{pkg: pkg.Path, name: r.Name, speedup: 1})
+			s.benchmarks = append(s.benchmarks, &benchmark{pkg: pkg.Path, name: r.Name})
 		}
 	}
-	if len(all) == 0 {
-		return nil, fmt.Errorf("no benchmark that matches %q runs in %s, so no gain can be measured", s.Bench, paths(named))
+	if len(s.benchmarks) == 0 {
+		return fmt.Errorf("no benchmark that matches %q runs in %s, so no gain can be measured: write one, or give -profile", s.Bench, strings.Join(paths(named), " "))
 	}
-	return all, nil
+	return nil
 }
 
 // spread orders benchmarks so that any first few are a fair sample: one of each
@@ -114,40 +99,18 @@ func spread(all []*benchmark) []*benchmark {
 	return slices.SortedStableFunc(slices.Values(all), func(a, b *benchmark) int { return cmp.Compare(a.turn, b.turn) })
 }
 
-// measure compares two builds on some benchmarks, in at most about the time given.
-func (s *session) measure(ctx context.Context, old, now *build, benchmarks []*benchmark, length time.Duration, goal compare.Goal) ([]*compare.Benchmark, error) {
-	var pairs []compare.Pair
-	for _, b := range benchmarks {
-		i := slices.IndexFunc(pairs, func(p compare.Pair) bool { return p.Package == b.pkg })
-		if i >= 0 {
-			pairs[i].Bench += "|" + testbin.Exactly(b.name)
-			continue
+// measure compares two builds on b.
+func (s *session) measure(ctx context.Context, old, now *build, b *benchmark, how compare.Sampling) (result *compare.Benchmark, err error) {
+	var bins [2]testbin.Binary
+	for side, build := range []*build{old, now} {
+		if bins[side], err = build.binary(ctx, b.pkg); err != nil {
+			return nil, err
 		}
-		pair := compare.Pair{Package: b.pkg, Bench: testbin.Exactly(b.name)}
-		for side, build := range []*build{old, now} {
-			var err error
-			if pair.Bins[side], err = build.binary(ctx, b.pkg); err != nil {
-				return nil, err
-			}
-		}
-		pairs = append(pairs, pair)
 	}
-	r, err := compare.Measure(ctx, compare.Sampling{
-		Threshold: s.Threshold, RunTime: runTime, Until: goal, Progress: s.Progress,
-		MaxTime: min(s.share(samplingShare), timeForEach(length, benchmarks)),
-	}, "the code without the edit", "the edited code", pairs...)
-	if err != nil {
-		return nil, err
-	}
-	s.report.CPU = r.CPU
-	return r.Benchmarks, nil
-}
-
-// named returns the benchmarks that gave some results.
-func (s *session) named(results []*compare.Benchmark) []*benchmark {
-	return slices.DeleteFunc(slices.Clone(s.benchmarks), func(b *benchmark) bool {
-		return !slices.ContainsFunc(results, func(r *compare.Benchmark) bool { return r.Package == b.pkg && r.Name == b.name })
-	})
+	how.Threshold, how.RunTime, how.Progress = s.Threshold, runTime, s.Progress
+	result, cpu, err := compare.Measure(ctx, how, b.pkg, b.name, bins)
+	s.report.CPU = cmp.Or(cpu, s.report.CPU)
+	return result, err
 }
 
 // timeOf returns the comparison of a benchmark's time. Its Change is never nil.
@@ -160,29 +123,15 @@ func timeOf(b *compare.Benchmark) compare.Metric {
 	return compare.Metric{Change: &compare.Interval{}}
 }
 
-// bestOf returns the result that gained most, a significant one if there is any.
-func bestOf(results []*compare.Benchmark) *compare.Benchmark {
-	rank := func(b *compare.Benchmark) float64 {
-		m := timeOf(b)
-		if m.Significant && m.Change.Center < 0 {
-			return m.Change.Center - 100
-		}
-		return m.Change.Center
-	}
-	return slices.MinFunc(results, func(a, b *compare.Benchmark) int { return cmp.Compare(rank(a), rank(b)) })
-}
-
-func (s *session) gains(results []*compare.Benchmark) bool {
-	m := timeOf(bestOf(results))
+func (s *session) gains(b *compare.Benchmark) bool {
+	m := timeOf(b)
 	return m.Significant && m.Change.Center < -s.Threshold
 }
 
 // regression describes the first, or returns "".
-func regression(results []*compare.Benchmark) string {
-	for _, b := range results {
-		if len(b.Regressions) > 0 {
-			return b.Name + ": " + b.Regressions[0]
-		}
+func regression(b *compare.Benchmark) string {
+	if len(b.Regressions) == 0 {
+		return ""
 	}
-	return ""
+	return b.Name + ": " + b.Regressions[0]
 }

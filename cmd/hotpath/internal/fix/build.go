@@ -81,6 +81,11 @@ func (b *build) close() {
 	}
 }
 
+// edits reports whether b changes pkg.
+func (b *build) edits(pkg *facts.Package) bool {
+	return slices.ContainsFunc(pkg.GoFiles, func(path string) bool { return b.overlay.Files()[path] != nil })
+}
+
 // binary returns the test binary of one of the packages named.
 func (b *build) binary(ctx context.Context, path string) (testbin.Binary, error) {
 	if binary, ok := b.binaries[path]; ok {
@@ -99,8 +104,11 @@ func (b *build) binary(ctx context.Context, path string) (testbin.Binary, error)
 	return binary, nil
 }
 
-// compile makes the binaries that hold some benchmarks, and so gathers their facts.
+// compile gathers the facts of the binaries that hold some benchmarks or, without any, of the packages.
 func (b *build) compile(ctx context.Context, benchmarks []*benchmark) error {
+	if len(benchmarks) == 0 {
+		return b.facts.Build(ctx)
+	}
 	for _, bench := range benchmarks {
 		if _, err := b.binary(ctx, bench.pkg); err != nil {
 			return err
@@ -144,4 +152,11 @@ func (s *session) checkContracts(ctx context.Context, b *build) (count int, last
 		}
 	}
 	return count, last, nil
+}
+
+func paths(pkgs []*facts.Package) (names []string) {
+	for _, pkg := range pkgs {
+		names = append(names, pkg.Path)
+	}
+	return names
 }

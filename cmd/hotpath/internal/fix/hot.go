@@ -4,76 +4,111 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/google/pprof/profile"
-
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/heat"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/rewrite"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/testbin"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
-// leastHeat is the heat below which a candidate is not worth a trial.
-const leastHeat = 0.03
+const (
+	// leastHeat is the share of a profile below which a place is not hot.
+	leastHeat = 0.02
+	// A benchmark is profiled for between these times.
+	briefProfile, fullProfile = 100 * time.Millisecond, time.Second
+)
 
-// A lead is a candidate that some benchmarks spend time in.
+// A lead is a candidate that is hot.
 type lead struct {
 	*rewrite.Candidate
-	parts      []*rewrite.Candidate // it, and any that are tried with it
-	benchmarks []*benchmark         // hottest first
-	heat       map[*benchmark]float64
-	edit       *Edit
+	heat    map[*benchmark]float64 // under nil for a profile from a file
+	hottest *benchmark
+
+	reach []*benchmark // those that run a function that it changes
+	large bool         // it adds a file
+	judge *benchmark   // on which it was seen to gain
+	edit  *Edit
 }
 
-// join adds c to the leads. The allocations of one function go together, since
-// each alone may gain too little to be seen.
-func join(leads []*lead, c *rewrite.Candidate) []*lead {
-	for _, l := range leads {
-		if c.ID == rewrite.StackArray && l.ID == c.ID && l.Func == c.Func && l.From.File == c.From.File && !l.conflicts(c) {
-			l.parts = append(l.parts, c)
-			return leads
-		}
-	}
-	return append(leads, &lead{Candidate: c, parts: []*rewrite.Candidate{c}, heat: map[*benchmark]float64{}})
-}
-
-func (l *lead) conflicts(c *rewrite.Candidate) bool { return slices.ContainsFunc(l.parts, c.Conflicts) }
-
-func (l *lead) covers(pos source.Pos) bool {
-	return slices.ContainsFunc(l.parts, func(c *rewrite.Candidate) bool { return c.Covers(pos) })
-}
-
-func (l *lead) message() string {
-	var messages []string
-	for _, c := range l.parts {
-		messages = append(messages, c.Message)
-	}
-	return strings.Join(messages, "; ")
-}
-
-func (l *lead) hottest() float64 { return l.heat[l.benchmarks[0]] }
-
-// firstBenchmarks returns those that l is first tried on.
-func (l *lead) firstBenchmarks() []*benchmark { return l.benchmarks[:min(len(l.benchmarks), 2)] }
+// likelyGain returns a guess at the share of b's time that l saves.
+func (l *lead) likelyGain(b *benchmark) float64 { return l.heat[b] * 0.3 }
 
 // key knows a candidate again after other edits have moved it.
 func (l *lead) key() string {
 	return strings.Join([]string{l.From.File, l.Func, l.ID, l.Message}, "\n")
 }
 
-// findLeads returns the candidates in b that are hot in some benchmarks, hottest first.
-func (s *session) findLeads(ctx context.Context, b *build, benchmarks []*benchmark) ([]*lead, error) {
-	s.Progress.Set("looking for safe rewrites")
-	if err := b.compile(ctx, benchmarks); err != nil {
-		return nil, err
+// rival returns the first of leads that cannot be applied together with l, or nil.
+func (l *lead) rival(leads []*lead) *lead {
+	if i := slices.IndexFunc(leads, func(other *lead) bool { return l.Conflicts(other.Candidate) }); i >= 0 {
+		return leads[i]
 	}
-	program, err := typed.Load(ctx, s.typedConfig(b.overlay))
+	return nil
+}
+
+// profile spends about length on the benchmarks that it can tell more about: those
+// that have no current profile, or one of at most half the time that each now gets.
+func (s *session) profile(ctx context.Context, length time.Duration) (map[*benchmark]*heat.Profile, error) {
+	// Finding the count of iterations takes half as long again.
+	each := min(fullProfile, max(briefProfile, 2*length/time.Duration(3*len(s.benchmarks))))
+	due := filter(spread(s.benchmarks), func(b *benchmark) bool { return 2*b.profiled <= each })
+	slices.SortStableFunc(due, func(a, b *benchmark) int { return cmp.Compare(a.profiled, b.profiled) })
+	profiles, limit := map[*benchmark]*heat.Profile{}, time.Now().Add(min(s.share(surveyShare), 5*length/2))
+	for i, b := range due {
+		if i > 0 && time.Now().After(limit) {
+			break
+		}
+		s.Progress.Set("profiling %s (%d of %d)", b.name, i+1, len(due))
+		binary, err := s.current.binary(ctx, b.pkg)
+		if err == nil {
+			_, profiles[b], err = heat.Record(ctx, binary, testbin.Exactly(b.name), each.String())
+		}
+		if err != nil {
+			return nil, fmt.Errorf("profiling %s of %s: %w", b.name, b.pkg, err)
+		}
+		b.seen, b.profiled = true, each
+	}
+	return profiles, nil
+}
+
+// A survey is where the time goes in each of some benchmarks.
+type survey map[*benchmark]*heat.Map
+
+// near returns the share of each benchmark's time that is on some lines or below them, and the largest.
+func (v survey) near(from, to source.Pos) (shares map[*benchmark]float64, most float64) {
+	shares = map[*benchmark]float64{}
+	for b, m := range v {
+		// A few samples in a brief profile prove less than the same share of a long one.
+		if share := m.Near(from, to) / float64(m.Ours+heat.LeastSamples); share > 0 {
+			shares[b], most = share, max(most, share)
+		}
+	}
+	return shares, most
+}
+
+// findLeads returns the candidates in the current build that are hot in its profiles, likeliest gain first.
+func (s *session) findLeads(ctx context.Context, profiles map[*benchmark]*heat.Profile) ([]*lead, error) {
+	s.Progress.Set("looking for safe rewrites")
+	program, err := typed.Load(ctx, s.typedConfig(s.current.overlay))
 	if err != nil {
 		return nil, err
+	}
+	v, scope := survey{}, heat.Scope{Ours: editable, Untimed: program.Untimed(), SameBuild: s.Profile == ""}
+	for b, p := range profiles {
+		v[b] = heat.New(s.current.facts, scope)
+		v[b].Add(p)
+		s.noteUnnamed(v[b])
+	}
+	if s.Profile != "" {
+		if err := s.checkProfile(v[nil]); err != nil {
+			return nil, err
+		}
 	}
 	var leads []*lead
 	for _, pkg := range program.Packages {
@@ -82,61 +117,38 @@ func (s *session) findLeads(ctx context.Context, b *build, benchmarks []*benchma
 			return nil, err
 		}
 		for _, c := range candidates {
-			if c.Needed(b.facts) {
-				leads = join(leads, c)
+			if shares, most := v.near(c.From, c.To); most >= leastHeat && c.Needed(s.current.facts) {
+				l := &lead{Candidate: c, heat: shares}
+				if i := slices.IndexFunc(s.benchmarks, func(b *benchmark) bool { return shares[b] == most }); i >= 0 {
+					l.hottest = s.benchmarks[i]
+				}
+				leads = append(leads, l)
 			}
 		}
 	}
-	if len(leads) == 0 {
-		return nil, nil
-	}
-	// Starting and stopping the profiler, and finding the count, take as long again.
-	length := min(time.Second, max(100*time.Millisecond, s.share(profileShare)/time.Duration(2*len(benchmarks))))
-	for i, bench := range benchmarks {
-		s.Progress.Set("profiling %s (%d of %d)", bench.name, i+1, len(benchmarks))
-		_, data, err := b.binaries[bench.pkg].CPUProfile(ctx, testbin.Exactly(bench.name), length.String())
-		var p *profile.Profile
-		if err == nil {
-			p, err = profile.ParseData(data)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("profiling %s of %s: %w", bench.name, bench.pkg, err)
-		}
-		for _, l := range leads {
-			if heat := heatOf(p, l.covers, s.report.tree.holds); heat > 0 {
-				l.heat[bench], l.benchmarks = heat, append(l.benchmarks, bench)
-			}
-		}
-	}
-	for _, l := range leads {
-		slices.SortStableFunc(l.benchmarks, func(a, b *benchmark) int { return cmp.Compare(l.heat[b], l.heat[a]) })
-	}
-	leads = slices.DeleteFunc(leads, func(l *lead) bool { return len(l.benchmarks) == 0 || l.hottest() < leastHeat })
-	slices.SortStableFunc(leads, func(a, b *lead) int { return cmp.Compare(b.hottest(), a.hottest()) })
+	slices.SortStableFunc(leads, func(a, b *lead) int { return cmp.Compare(b.likelyGain(b.hottest), a.likelyGain(a.hottest)) })
 	return leads, nil
 }
 
-// heatOf returns the share of the samples that are on the lines covered, or below
-// them. Each of the user's own functions on the way down quarters a sample, since
-// the further off the time is, the less an edit here can do about it.
-func heatOf(p *profile.Profile, covers func(source.Pos) bool, own func(file string) bool) float64 {
-	var heat, total float64
-	for _, sample := range p.Sample {
-		weight := float64(sample.Value[0])
-		total += weight
-		for _, location := range sample.Location {
-			var outermost source.Pos
-			if slices.ContainsFunc(location.Line, func(line profile.Line) bool {
-				outermost = source.Pos{File: filepath.Clean(line.Function.Filename), Line: int(line.Line)}
-				return covers(outermost)
-			}) {
-				heat += weight
-				break
-			}
-			if own(outermost.File) {
-				weight /= 4
-			}
+func editable(f *facts.Func) bool { return !f.Wrapper && f.Package != nil && f.Package.Named }
+
+// passOver records why there is no edit at a hot place. Only the original's lines mean anything to the user.
+func (s *session) passOver(p *PassedOver) {
+	r := s.report
+	known := func(q *PassedOver) bool { return p.ID == q.ID && p.File == q.File && p.Line == q.Line }
+	if s.current == s.original && !slices.ContainsFunc(r.PassedOver, known) {
+		r.PassedOver = append(r.PassedOver, p)
+		slices.SortStableFunc(r.PassedOver, func(a, b *PassedOver) int { return cmp.Compare(b.heat, a.heat) })
+	}
+}
+
+// noteUnnamed points out the user's other packages that have a fifth of the samples.
+func (s *session) noteUnnamed(m *heat.Map) {
+	for _, symbol := range slices.Sorted(maps.Keys(m.Cumulative)) {
+		pkg := s.current.facts.PackageOf(symbol, nil)
+		if pkg != nil && pkg.Local && !pkg.Named && 5*m.Cumulative[symbol] >= max(m.Total, heat.LeastSamples) {
+			s.report.partial = true
+			s.note("%s is hot, but was not named, so it was not looked at.", pkg.Path)
 		}
 	}
-	return heat / max(1, total)
 }

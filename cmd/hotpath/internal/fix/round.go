@@ -1,9 +1,9 @@
 package fix
 
 import (
-	"cmp"
 	"context"
 	"maps"
+	"math"
 	"slices"
 	"time"
 
@@ -11,168 +11,232 @@ import (
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/rewrite"
 )
 
-// retryAt is the speedup of its benchmark after which a candidate is tried again.
-const retryAt = 1.3
+// A round tries the leads of one search on top of the current build.
+type round struct {
+	*session
+	kept  []*lead
+	queue []trial
+	made  []made // the latest last
+	begun bool
+}
 
-// round tries each hot candidate alone, and then adds those that gain, the best
-// first. It returns the benchmarks whose profiles that has changed.
-func (s *session) round(ctx context.Context, benchmarks []*benchmark) (changed []*benchmark, err error) {
-	base := s.best()
-	leads, err := s.findLeads(ctx, base, benchmarks)
-	if err != nil {
-		return nil, err
+// A made is the current build with some leads.
+type made struct {
+	leads []*lead
+	build *build
+}
+
+// heldBuilds is how many builds a round holds on to. No step needs more than two at once.
+const heldBuilds = 3
+
+// with returns the current build with some leads, compiled as far as their benchmarks need.
+func (r *round) with(ctx context.Context, leads []*lead) (*build, error) {
+	if len(leads) == 0 {
+		return r.current, nil
 	}
-	// What gained too little may count once the rest is much faster.
-	leads = slices.DeleteFunc(leads, func(l *lead) bool { return l.benchmarks[0].speedup < retryAt*s.tried[l.key()] })
+	var m made
+	if i := slices.IndexFunc(r.made, func(m made) bool { return slices.Equal(m.leads, leads) }); i >= 0 {
+		m = r.made[i]
+		r.made = slices.Delete(r.made, i, i+1)
+	} else {
+		b, err := r.apply(ctx, leads)
+		if err != nil {
+			return nil, err
+		}
+		m = made{slices.Clone(leads), b}
+	}
+	if r.made = append(r.made, m); len(r.made) > heldBuilds {
+		r.made[0].build.close()
+		r.made = slices.Delete(r.made, 0, 1)
+	}
+	return m.build, nil
+}
+
+func (r *round) apply(ctx context.Context, leads []*lead) (*build, error) {
+	last := leads[len(leads)-1]
+	r.Progress.Set("building %s in %s", last.ID, last.Func)
+	defer func(start time.Time) { r.buildTime = time.Since(start) }(time.Now())
+	var candidates []*rewrite.Candidate
 	for _, l := range leads {
-		s.report.forget(l)
-		s.tried[l.key()] = l.benchmarks[0].speedup
+		candidates = append(candidates, l.Candidate)
 	}
-	var winners []*lead
-	for i, l := range leads {
-		l.edit = s.report.add(l)
-		length := s.allow(trialShare, len(leads)-i, s.spare(winners...))
-		if slices.ContainsFunc(winners, func(w *lead) bool { return w.conflicts(l.Candidate) }) {
-			length = s.share(trialShare) // a gain that takes longer to see will not beat its rival's
-		}
-		if s.buildTime > 0 && s.spare(append(slices.Clip(winners), l)...) < s.trialTime(l) {
-			l.edit.drop(Untried, "time ran out: raise -time")
-		} else if s.tryAlone(ctx, base, l, length) {
-			winners = append(winners, l)
-		}
-	}
-
-	winners = bestFirst(winners, s.Threshold)
-	var added []*rewrite.Candidate
-	for n, l := range winners {
-		if i := slices.IndexFunc(added, l.conflicts); i >= 0 {
-			l.edit.drop(Conflict, "it overlaps %s in %s, which was kept", added[i].ID, added[i].Func)
-			delete(s.tried, l.key())
-		} else if len(s.kept) > 0 && s.spare(l) < -s.share(gateShare) { // a known gain is worth a little overtime
-			l.edit.drop(Untried, "it gains alone, but time ran out before it was tried with the others: raise -time")
-		} else if s.add(ctx, base, added, l, s.allow(gateShare, len(winners)-n, s.spare(winners[n+1:]...))) {
-			added, changed = append(added, l.parts...), append(changed, l.benchmarks...)
-		}
-	}
-	return slices.DeleteFunc(slices.Clone(s.benchmarks), func(b *benchmark) bool { return !slices.Contains(changed, b) }), ctx.Err()
-}
-
-// bestFirst orders leads, which come hottest first, by their gains. Of those that
-// may be within threshold percent of each other the hotter goes first, since
-// expanding a caller gains as much as expanding its callee, with a larger diff.
-func bestFirst(leads []*lead, threshold float64) (ordered []*lead) {
-	left := func(l *lead) float64 { return 100 + l.edit.Change.Center }
-	for leads = slices.Clone(leads); len(leads) > 0; {
-		best := slices.MinFunc(leads, func(a, b *lead) int { return cmp.Compare(left(a), left(b)) })
-		i := slices.IndexFunc(leads, func(l *lead) bool { return 100+l.edit.Change.Low <= left(best)*(1+threshold/100) })
-		ordered = append(ordered, leads[i])
-		leads = slices.Delete(leads, i, i+1)
-	}
-	return ordered
-}
-
-// apply returns base with more edits, compiled as far as the benchmarks of l need.
-func (s *session) apply(ctx context.Context, base *build, others []*rewrite.Candidate, l *lead) (*build, error) {
-	s.Progress.Set("building %s in %s", l.ID, l.Func)
-	defer func(start time.Time) { s.buildTime = time.Since(start) }(time.Now())
-	edited, err := rewrite.Apply(slices.Concat(others, l.parts)...)
+	edited, err := rewrite.Apply(candidates...)
 	if err != nil {
 		return nil, err
 	}
-	files := map[string][]byte{}
-	maps.Copy(files, base.overlay.Files())
-	maps.Copy(files, edited)
+	files := merge(r.current.overlay.Files(), edited)
 	// An expanded function holds copies of the code that it calls, edited or not.
-	stale, err := s.staleExpansions(ctx, files)
+	stale, err := r.staleExpansions(ctx, files)
 	if err != nil {
 		return nil, err
 	}
-	maps.Copy(files, stale)
-	b, err := s.load(ctx, files)
+	b, err := r.load(ctx, merge(files, stale))
 	if err != nil {
 		return nil, err
 	}
-	if err := b.compile(ctx, l.benchmarks); err != nil {
+	if err := b.compile(ctx, r.reachOf(leads)); err != nil {
 		b.close()
 		return nil, err
 	}
 	return b, nil
 }
 
-// tryAlone reports whether l does what it is meant to, and gains by that.
-func (s *session) tryAlone(ctx context.Context, base *build, l *lead, length time.Duration) bool {
-	b, err := s.apply(ctx, base, nil, l)
-	if err != nil {
-		l.edit.drop(Failed, "%v", err)
-		return false
-	}
-	defer b.close()
-	if slices.ContainsFunc(l.parts, func(c *rewrite.Candidate) bool { return !c.Worked(base.facts, b.facts) }) {
-		l.edit.drop(NoEffect, "%s", l.Failure)
-		return false
-	}
-	results, err := s.measure(ctx, base, b, l.firstBenchmarks(), length, compare.Gain)
-	return s.judge(l, results, err)
+func merge(files, newer map[string][]byte) map[string][]byte {
+	all := map[string][]byte{}
+	maps.Copy(all, files)
+	maps.Copy(all, newer)
+	return all
 }
 
-// add keeps l if it gains on top of the edits kept so far, and breaks nothing.
-// Of those edits, others are the ones that are not in base.
-func (s *session) add(ctx context.Context, base *build, others []*rewrite.Candidate, l *lead, length time.Duration) bool {
-	b, err := s.apply(ctx, base, others, l)
-	if err != nil {
-		l.edit.drop(Failed, "%v", err)
-		return false
-	}
-	results, err := s.measure(ctx, s.best(), b, l.benchmarks, length, compare.Verdict)
-	if !s.judge(l, results, err) || !s.sound(ctx, b, l) {
-		b.close()
-		return false
-	}
-	for _, r := range results {
-		for _, bench := range s.named([]*compare.Benchmark{r}) {
-			bench.speedup *= 100 / (100 + timeOf(r).Change.Center)
+// drop gives up some leads. What may go otherwise next time is left open to the next round.
+func (r *round) drop(leads []*lead, outcome Outcome, format string, args ...any) {
+	for _, l := range leads {
+		l.edit.drop(outcome, format, args...)
+		switch outcome {
+		case Slower, Failed, NoEffect:
+			r.tried[l.key()] = math.Inf(1)
+		case Conflict:
+			r.reopen(l)
 		}
 	}
-	l.edit.Outcome, s.kept = Kept, append(s.kept, &step{l.edit, b})
-	return true
+	r.kept = filter(r.kept, func(l *lead) bool { return !slices.Contains(leads, l) })
 }
 
-// judge reports whether a measurement shows a gain with no benchmark slower, and drops l if not.
-func (s *session) judge(l *lead, results []*compare.Benchmark, err error) bool {
-	if err != nil {
-		l.edit.drop(Failed, "%v", err)
-		return false
+func (r *round) reopen(leads ...*lead) {
+	for _, l := range leads {
+		if delete(r.tried, l.key()); l.hottest != nil {
+			l.hottest.profiled = 0
+		}
 	}
-	best := bestOf(results)
-	m := timeOf(best)
-	l.edit.Benchmark, l.edit.Change = best.Name, m.Change
-	switch {
-	case regression(results) != "":
-		l.edit.drop(Slower, "%s", regression(results))
-	case s.gains(results):
-		return true
-	case m.MayGain:
-		l.edit.drop(NoGain, "too noisy to tell: %s", l.edit.measured())
-	default:
-		l.edit.drop(NoGain, "no gain beyond %g%%: %s", s.Threshold, l.edit.measured())
-	}
-	return false
 }
 
-// sound reports whether b passes the tests and keeps the contracts, and drops l if not.
-func (s *session) sound(ctx context.Context, b *build, l *lead) bool {
-	if err := s.test(ctx, b); err != nil {
-		l.edit.drop(Failed, "tests fail in %v", err)
-		return false
+// dropRivals returns the leads that can be applied with those kept.
+func (r *round) dropRivals(leads []*lead) []*lead {
+	return filter(leads, func(l *lead) bool {
+		rival := l.rival(r.kept)
+		if rival != nil {
+			r.drop([]*lead{l}, Conflict, "it overlaps %s in %s, which went first", rival.ID, rival.Func)
+		}
+		return rival == nil
+	})
+}
+
+// dropIdle returns the leads that did to the compiled code of b what they are meant to.
+func (r *round) dropIdle(leads []*lead, b *build) []*lead {
+	return filter(leads, func(l *lead) bool {
+		worked := l.Worked(r.current.facts, b.facts)
+		if !worked {
+			r.drop([]*lead{l}, NoEffect, "%s", l.Failure)
+		}
+		return worked
+	})
+}
+
+// tryAll keeps the trials that gain on top of those before them.
+func (r *round) tryAll(ctx context.Context, trials []trial) {
+	for r.queue = trials; len(r.queue) > 0 && ctx.Err() == nil; {
+		wave := r.nextWave()
+		if len(wave) == 0 && len(r.queue) > 0 && !r.begun && r.current == r.original {
+			wave, r.queue = r.queue[:1:1], r.queue[1:] // so that the user learns what more time is worth
+		} else if len(wave) == 0 {
+			for _, t := range r.queue {
+				guards := r.reachOf(t)
+				r.drop(t, Untried, "time ran out; the benchmarks that reach it take about %v to measure: raise -time", costOf(guards).Round(time.Second))
+			}
+			return
+		}
+		r.begun = true
+		r.try(ctx, wave)
 	}
-	if s.contractProblems < 0 {
-		return true
+}
+
+// nextWave takes from the queue the trials that can share a build, while there is time to try and then to accept them.
+func (r *round) nextWave() (wave []trial) {
+	var waiting []trial
+	planned, needed := slices.Clone(r.kept), r.buildTime
+	for _, t := range r.queue {
+		if t = r.dropRivals(t); len(t) == 0 {
+			continue
+		}
+		cost := r.judges(t)[0].cost
+		if r.spare(slices.Concat(planned, t)...) < needed+cost || slices.ContainsFunc(wave, func(other trial) bool { return !r.independent(t, other) }) {
+			waiting = append(waiting, t)
+			continue
+		}
+		wave, planned, needed = append(wave, t), append(planned, t...), needed+cost
 	}
-	count, last, err := s.checkContracts(ctx, b)
-	if err != nil {
-		l.edit.drop(Failed, "%v", err)
-	} else if count > s.contractProblems {
-		l.edit.drop(Failed, "hotpath check would fail: %s", last)
+	r.queue = waiting
+	return wave
+}
+
+// try measures independent trials in one build.
+func (r *round) try(ctx context.Context, wave []trial) {
+	all := slices.Concat(r.kept, slices.Concat(wave...))
+	old, err := r.with(ctx, r.kept)
+	var now *build
+	if err == nil {
+		now, err = r.with(ctx, all)
 	}
-	return err == nil && count <= s.contractProblems
+	if err != nil && len(wave) > 1 {
+		r.try(ctx, wave[:len(wave)/2])
+		r.try(ctx, wave[len(wave)/2:])
+		return
+	} else if err != nil {
+		r.reject(wave[0], Failed, err.Error())
+		return
+	}
+	for i, t := range wave {
+		if working := r.dropIdle(t, now); len(working) == len(t) {
+			r.judge(ctx, t, old, now, r.allow(len(wave)-i+len(r.queue), r.spare(all...)))
+		} else if len(working) > 0 {
+			r.queue = slices.Insert(r.queue, 0, working)
+		}
+	}
+}
+
+// judge keeps t if it gains from old to now.
+func (r *round) judge(ctx context.Context, t trial, old, now *build, length time.Duration) {
+	var best *compare.Benchmark
+	for _, b := range r.judges(t) {
+		result, err := r.measure(ctx, old, now, b, compare.Sampling{Until: compare.Gain, MaxTime: length})
+		if err != nil {
+			r.reject(t, Failed, err.Error())
+			return
+		}
+		if best == nil || r.gains(result) || timeOf(result).Change.Center < timeOf(best).Change.Center {
+			best = result
+			t.record(b, result)
+		}
+		if text := regression(result); text != "" {
+			r.reject(t, Slower, text)
+			return
+		} else if r.gains(result) {
+			r.kept = append(r.kept, t...)
+			return
+		}
+	}
+	if timeOf(best).MayGain {
+		r.drop(t, NoGain, "too noisy to tell: %s", t[0].edit.measured())
+		r.reopen(t...)
+	} else {
+		r.drop(t, NoGain, "no gain beyond %g%%: %s", r.Threshold, t[0].edit.measured())
+	}
+}
+
+func (t trial) record(b *benchmark, result *compare.Benchmark) {
+	for _, l := range t {
+		l.judge, l.edit.Benchmark, l.edit.Change, l.edit.Together = b, b.name, timeOf(result).Change, 0
+		if len(t) > 1 {
+			l.edit.Together = len(t)
+		}
+	}
+}
+
+// reject drops a trial of one lead. Of several only one need be at fault, so it tries each half.
+func (r *round) reject(t trial, outcome Outcome, reason string) {
+	if len(t) == 1 {
+		r.drop(t, outcome, "%s", reason)
+	} else {
+		r.queue = slices.Insert(r.queue, 0, t[:len(t)/2], t[len(t)/2:])
+	}
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
 )
 
-// A tree is the Go files of some folders as they once were. All of them count,
+// A tree is the Go and assembly files of some folders as they once were. All of them count,
 // because an edit is safe only while the rest of its package stays as it is.
 type tree struct {
 	dirs  []string
@@ -42,7 +42,7 @@ func (t *tree) read() (map[string][]byte, error) {
 			return nil, err
 		}
 		for _, entry := range entries {
-			if name := entry.Name(); filepath.Ext(name) == ".go" && name[0] != '.' && !entry.IsDir() {
+			if name := entry.Name(); slices.Contains([]string{".go", ".s"}, filepath.Ext(name)) && name[0] != '.' && !entry.IsDir() {
 				path := filepath.Join(dir, name)
 				if files[path], err = os.ReadFile(path); err != nil {
 					return nil, err
@@ -52,9 +52,6 @@ func (t *tree) read() (map[string][]byte, error) {
 	}
 	return files, nil
 }
-
-// holds reports whether a file is in one of the folders.
-func (t *tree) holds(path string) bool { return slices.Contains(t.dirs, filepath.Dir(path)) }
 
 func (t *tree) mentions(words ...string) bool {
 	for _, text := range t.files {

@@ -45,8 +45,7 @@ type Hit struct {
 type Scope struct {
 	Ours func(*facts.Func) bool // picks the functions of interest
 
-	// Untimed, if set, reports whether a benchmark's timer is stopped on a line.
-	Untimed func(source.Pos) bool
+	Untimed map[source.Pos]bool // the lines on which a benchmark's timer is stopped
 
 	// SameBuild says that the profiles are of the very code that was compiled.
 	SameBuild bool
@@ -62,7 +61,7 @@ type Map struct {
 	Untimed   int64 // left out of Total, and of all else
 
 	Flat       map[string]int64 // by symbol, for every function
-	Cumulative map[*facts.Func]int64
+	Cumulative map[string]int64 // the same, with the samples of its callees
 	Changed    map[string]int64 // Stale, by symbol
 	Cells      map[*facts.Func][]Cell
 	Hits       []*Hit
@@ -70,17 +69,23 @@ type Map struct {
 	prog     *facts.Program
 	scope    Scope
 	at, from map[Site][]*Hit
+	traces   map[source.Pos][]trace // by line
+	traced   int                    // the number of samples in them
 }
 
-// New returns an empty Map.
+// New returns an empty Map. Without a prog it has samples only by symbol.
 func New(prog *facts.Program, scope Scope) *Map {
+	if prog == nil {
+		prog = new(facts.Program)
+	}
 	return &Map{
 		Flat:       map[string]int64{},
-		Cumulative: map[*facts.Func]int64{},
+		Cumulative: map[string]int64{},
 		Changed:    map[string]int64{},
 		Cells:      map[*facts.Func][]Cell{},
 		prog:       prog,
 		scope:      scope,
+		traces:     map[source.Pos][]trace{},
 		at:         map[Site][]*Hit{},
 		from:       map[Site][]*Hit{},
 	}
@@ -159,6 +164,11 @@ func (m *Map) Add(p *Profile) {
 func (m *Map) add(s sample, heap bool) {
 	m.Total += s.count
 	m.Flat[s.stack[0].name] += s.count
+	for depth, pl := range s.stack {
+		if !slices.ContainsFunc(s.stack[:depth], func(inner *place) bool { return inner.name == pl.name }) {
+			m.Cumulative[pl.name] += s.count
+		}
+	}
 	owner := slices.IndexFunc(s.stack, func(pl *place) bool { return pl.stale || pl.fn != nil && m.scope.Ours(pl.fn) })
 	switch {
 	case heap:
@@ -177,14 +187,12 @@ func (m *Map) add(s sample, heap bool) {
 	}
 	m.Ours += s.count
 	m.addHits(s, owner, heap)
+	m.addTraces(s, heap)
 
 	for depth, pl := range s.stack {
 		// Recursion must not count a sample twice.
 		if pl.fn == nil || depth > 1 && slices.Contains(s.stack[1:depth], pl) {
 			continue
-		}
-		if !slices.ContainsFunc(s.stack[:depth], func(inner *place) bool { return inner.fn == pl.fn }) {
-			m.Cumulative[pl.fn] += s.count
 		}
 		instrs := s.stack.instrs(depth, heap)
 		share := float64(s.count) / float64(len(instrs))

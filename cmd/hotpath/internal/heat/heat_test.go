@@ -10,6 +10,7 @@ import (
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/machine"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
 )
 
 const fixture = `package p
@@ -89,6 +90,22 @@ func TestAdd(t *testing.T) {
 	}
 	if moved := add(profileOf(f, 1, 1)); moved.Ours != 0 || moved.Stale != exact.Total {
 		t.Errorf("moved source: %d samples taken as ours, %d as stale", moved.Ours, moved.Stale)
+	}
+
+	// F calls itself through f, so these samples are on line 7, and a call away from line 8.
+	caller := &profile.Function{Name: f.Name, Filename: "/build/p.go", StartLine: int64(f.Pos.Line)}
+	stack := []*profile.Location{{Line: []profile.Line{{Function: caller, Line: 7}}}, {Line: []profile.Line{{Function: caller, Line: 8}}}}
+	nested := &Profile{pprof: &profile.Profile{Location: stack, Sample: []*profile.Sample{{Location: stack, Value: []int64{8}}}}}
+	for lines, want := range map[[2]int]float64{{7, 7}: 8, {8, 8}: 2, {6, 9}: 8, {10, 10}: 0} {
+		if got := add(nested).Near(source.Pos{File: f.Pos.File, Line: lines[0]}, source.Pos{File: f.Pos.File, Line: lines[1]}); got != want {
+			t.Errorf("lines %v are near %v samples, want %v", lines, got, want)
+		}
+	}
+	for line, want := range map[int]int64{8: 0, 9: 8} {
+		m := New(nil, Scope{Untimed: map[source.Pos]bool{{File: filepath.Clean(caller.Filename), Line: line}: true}})
+		if m.Add(nested); m.Cumulative[f.Name] != want {
+			t.Errorf("without facts, and with line %d untimed: %d samples, want %d", line, m.Cumulative[f.Name], want)
+		}
 	}
 
 	// The runtime can put the file and line of an inlined callee under the caller's name.

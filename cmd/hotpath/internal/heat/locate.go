@@ -49,6 +49,9 @@ func locate(prog *facts.Program, p *Profile, scope Scope) map[*profile.Location]
 		}
 		function := loc.Line[len(loc.Line)-1].Function
 		pl.name = function.Name
+		pl.untimed = slices.ContainsFunc(loc.Line, func(line profile.Line) bool {
+			return line.Function != nil && scope.Untimed[source.Pos{File: filepath.Clean(line.Function.Filename), Line: int(line.Line)}]
+		})
 		candidates := prog.Lookup(pl.name)
 		if len(candidates) == 0 {
 			candidates = generics[facts.ElideShapes(pl.name)]
@@ -81,7 +84,8 @@ func locate(prog *facts.Program, p *Profile, scope Scope) map[*profile.Location]
 	for f, locs := range byFunc {
 		pinpoint(f, locs, places, leaves)
 		for _, loc := range locs {
-			places[loc].untimed = scope.Untimed != nil && anyFrame(f.SiteAt(places[loc].instrs[0]), scope.Untimed)
+			// The facts know the line's path here, wherever the profile was taken.
+			places[loc].untimed = anyFrame(f.SiteAt(places[loc].instrs[0]), func(pos source.Pos) bool { return scope.Untimed[pos.WholeLine()] })
 		}
 	}
 	return places

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/google/pprof/profile"
@@ -20,6 +21,11 @@ type Profile struct {
 
 	count, bytes int   // indexes of the values; bytes is -1 if there are none
 	period       int64 // if the value is a time, that of one sample
+}
+
+// OfTests reports whether p was taken of a test binary.
+func (p *Profile) OfTests() bool {
+	return slices.ContainsFunc(p.pprof.Function, func(f *profile.Function) bool { return strings.HasSuffix(f.Filename, "_test.go") })
 }
 
 // usualPeriod is the time between two of the Go runtime's samples.
@@ -99,8 +105,8 @@ func (p *Profile) values(s *profile.Sample) (count, bytes int64) {
 	return count, bytes
 }
 
-// Subtract takes away base, a profile of the same binary.
-func (p *Profile) Subtract(base *Profile) error {
+// subtract takes away base, a profile of the same binary.
+func (p *Profile) subtract(base *Profile) error {
 	base.pprof.Scale(-1)
 	difference, err := profile.Merge([]*profile.Profile{p.pprof, base.pprof})
 	if err == nil {

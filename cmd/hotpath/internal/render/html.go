@@ -167,7 +167,7 @@ func interesting(r *explain.Report, groups []*explain.Group) (funcs []*facts.Fun
 func newListing(r *explain.Report, f *facts.Func) *listing {
 	l := &listing{Name: facts.ShortName(f.Name), Pos: f.Pos.String()}
 	if r.Heat != nil {
-		l.Samples = fmt.Sprintf("%d %s in it, %d with its callees", r.Heat.Flat[f.Name], r.Unit, r.Heat.Cumulative[f])
+		l.Samples = fmt.Sprintf("%d %s in it, %d with its callees", r.Heat.Flat[f.Name], r.Unit, r.Heat.Cumulative[f.Name])
 	}
 	marks := marks(f)
 	heat := make([]float64, len(f.Code.Instrs))

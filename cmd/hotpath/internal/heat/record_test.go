@@ -1,8 +1,12 @@
-package testbin
+package heat
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/testbin"
 )
 
 var sink *[4]*int
@@ -27,20 +31,20 @@ func BenchmarkFixture(b *testing.B) {
 
 // Between runs of different lengths, nothing but the benchmark's own allocations may differ.
 func TestAllocationsLeaveOutTheHarness(t *testing.T) {
-	b := fixture(t)
+	b := testbin.Binary{Path: filepath.Join(t.TempDir(), "fixture.exe")}
+	self, err := os.Executable()
+	if data, readErr := os.ReadFile(self); err != nil || readErr != nil || os.WriteFile(b.Path, data, 0o777) != nil {
+		t.Fatal("cannot copy ", self, err, readErr)
+	}
 	for name, want := range map[string]int64{"none": 0, "rare": 30, "goroutine": 30} {
-		short, err := b.Allocations(t.Context(), "BenchmarkFixture/"+name, 1000)
-		if err != nil {
-			t.Fatal(err)
-		}
-		long, err := b.Allocations(t.Context(), "BenchmarkFixture/"+name, 4000)
+		grown, err := Growth(t.Context(), b, "BenchmarkFixture/"+name, 1000, 4000)
 		if err != nil {
 			t.Fatal(err)
 		}
 		var got int64
-		for f := range long {
-			if grown := long[f].Objects - short[f].Objects; strings.HasSuffix(f, ".allocate") {
-				got = grown
+		for f, allocated := range grown.Askers() {
+			if strings.HasSuffix(f, ".allocate") {
+				got = allocated.Objects
 			} else if !strings.Contains(f, "BenchmarkFixture") {
 				t.Errorf("%s: %s is counted", name, f)
 			}
