@@ -19,6 +19,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"strings"
 	"syscall"
 
@@ -82,11 +83,17 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		fmt.Fprintln(stderr, "hotpath: interrupted")
 		return exitUnknown
 	}
-	if status, ok := errors.AsType[exitStatus](err); ok {
-		return int(status)
+	status, said := errors.AsType[exitStatus](err)
+	if !said {
+		status = exitUnknown
+		fmt.Fprintln(stderr, "hotpath:", strings.TrimSpace(err.Error()))
 	}
-	fmt.Fprintln(stderr, "hotpath:", strings.TrimSpace(err.Error()))
-	return exitUnknown
+	if status == exitUnknown {
+		if advice := (gocmd.Tool{}).Outdated(ctx, runtime.Version()); advice != "" {
+			fmt.Fprintln(stderr, "hotpath:", advice)
+		}
+	}
+	return int(status)
 }
 
 // doubleDashes rewrites the go command's -flag as cobra's --flag. It leaves

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"cmp"
+	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -68,7 +69,7 @@ func (e *explainer) callees(f *facts.Func) (found []*Finding) {
 		pos    source.Pos
 		callee string
 	}
-	byLine := map[key]*Finding{}
+	byLine, working := map[key]*Finding{}, e.working(f)
 	for i := range f.Code.Instrs {
 		hits := e.heat.HitsAt(f, i)
 		if len(hits) == 0 && (e.heat != nil || f.Code.Instrs[i].Op != "CALL" || f.Code.Panics(i)) {
@@ -79,6 +80,9 @@ func (e *explainer) callees(f *facts.Func) (found []*Finding) {
 			site = f.SiteAt(i)
 		}
 		frame, library := e.usersFrame(f, site)
+		if len(library) > 0 && !working[library[0].Func] && workOf(library[0].Func).name == "" {
+			continue
+		}
 		callee, hits := e.calleeAt(f, i, library, hits)
 		if len(hits) == 0 && (e.heat != nil || !slices.Contains(advisable, workOf(callee).name)) {
 			continue
@@ -93,6 +97,26 @@ func (e *explainer) callees(f *facts.Func) (found []*Finding) {
 	}
 	// Without a profile, only advice shows that a call is worth a look.
 	return filter(found, func(finding *Finding) bool { return e.heat != nil || finding.Remedy.ID != "" })
+}
+
+// working returns the library functions that are inlined into f with a call or a loop. Any other, such
+// as an accessor, is a few instructions of the user's line, and its name would be no cause of their time.
+func (e *explainer) working(f *facts.Func) map[string]bool {
+	working := map[string]bool{}
+	note := func(i int) {
+		if _, library := e.usersFrame(f, f.SiteAt(i)); len(library) > 0 {
+			working[library[0].Func] = true
+		}
+	}
+	for i, in := range f.Code.Instrs {
+		if in.Op == "CALL" && !f.Code.Panics(i) {
+			note(i)
+		}
+	}
+	for _, loop := range f.Code.Loops() {
+		note(loop.Branch)
+	}
+	return working
 }
 
 // calleeAt returns the function outside the user's code that instruction i
@@ -124,20 +148,78 @@ func (e *explainer) callee(f *facts.Func, site facts.Site, callee string) *Findi
 	}
 	e.place(finding, frame, library)
 	finding.Callee, finding.Work, finding.Remedy = callee, w.name, remedy.ForCallee(n)
-	finding.Message = "time in " + facts.ShortName(callee)
-	if w.name != "" {
-		finding.Message = "time in " + w.words + " (" + facts.ShortName(callee) + ")"
+	what := facts.ShortName(callee)
+	if subject := subjectOf(n, w); subject.OK() {
+		finding.subject = subject.Var()
+		what = fmt.Sprintf("%s %s (%s)", strings.Replace(w.words, "a ", "the ", 1), facts.Shorten(subject.String()), what)
+	} else if w.name != "" {
+		what = fmt.Sprintf("%s (%s)", w.words, what)
 	}
+	finding.Message = "time in " + what + e.beneath(frame.Pos, callee, w)
 	return finding
+}
+
+// subjectOf returns the map, channel or lock that n works on.
+func subjectOf(n typed.Node, w work) typed.Node {
+	switch s := n.Syntax().(type) {
+	case *ast.IndexExpr:
+		return n.Sub(s.X)
+	case *ast.UnaryExpr:
+		return n.Sub(s.X)
+	case *ast.SendStmt:
+		return n.Sub(s.Chan)
+	case *ast.RangeStmt:
+		return n.Sub(s.X)
+	case *ast.CallExpr:
+		if method, ok := s.Fun.(*ast.SelectorExpr); ok && (w.name == "lock" || w.name == "map") {
+			return n.Sub(method.X)
+		}
+	}
+	return typed.Node{}
+}
+
+// beneath names the sort of work that takes most of the time of a line's calls of callee, if any takes a third.
+func (e *explainer) beneath(line source.Pos, callee string, own work) string {
+	samples, whole := map[string]int64{}, int64(0)
+	for _, t := range e.heat.Through(line) {
+		if len(t.Below) == 0 || t.Below[0].Func != callee {
+			continue
+		}
+		whole += int64(t.Samples)
+		for _, frame := range t.Below[1:] {
+			if words := doing(frame.Func); words != "" && words != own.words {
+				samples[words] += int64(t.Samples)
+				break
+			}
+		}
+	}
+	if most := heat.Hottest(samples); len(most) > 0 && whole >= heat.LeastSamples && 3*samples[most[0]] >= whole {
+		return fmt.Sprintf(", %d%% of it in %s", 100*samples[most[0]]/whole, most[0])
+	}
+	return ""
+}
+
+// doing puts into words what a function below a library's does, if that is of a known sort.
+func doing(symbol string) string {
+	switch {
+	case symbol == "runtime.growslice":
+		return "growing a slice"
+	case strings.HasPrefix(symbol, "runtime.mallocgc"):
+		return "allocating"
+	case strings.HasPrefix(symbol, "syscall."):
+		return "system calls"
+	}
+	return workOf(symbol).words
 }
 
 // does reports whether n can be what the compiler turned into a call of callee.
 func does(n typed.Node, callee string, w work) bool {
 	switch w.name {
 	case "map":
-		operand, _ := n.Index()
-		_, isMap := operand.Type().Underlying().(*types.Map)
-		return isMap
+		if !strings.HasPrefix(callee, "sync.") {
+			_, isMap := subjectOf(n, work{}).Type().Underlying().(*types.Map)
+			return isMap && typed.Is[*ast.RangeStmt](n) == strings.Contains(callee, "Iter")
+		}
 	case "channel":
 		receive, ok := n.Syntax().(*ast.UnaryExpr)
 		if strings.Contains(callee, "send") {

@@ -6,9 +6,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"go/types"
+	"runtime"
 	"slices"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/gocmd"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/heat"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/remedy"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
@@ -79,6 +82,7 @@ const (
 	Callee   Kind = "callee"
 	Op       Kind = "op"
 	Loop     Kind = "loop"
+	Discard  Kind = "discard"
 )
 
 // A Finding is one thing that takes time, or that the compiler could not optimise away.
@@ -127,7 +131,8 @@ type Finding struct {
 	major   bool // it makes a tenth of what some benchmark allocates
 	noise   bool // true, but nothing to act on
 
-	variety string // of a Spill or an Op: those of one function are grouped by it
+	variety string     // of a Spill or an Op: those of one function are grouped by it
+	subject *types.Var // of a Callee: the map, channel or lock that it works on
 }
 
 func (f *Finding) measured() bool { return f.Objects > 0 || f.SharedObjects > 0 }
@@ -163,6 +168,9 @@ func Run(ctx context.Context, opts Options) (*Report, error) {
 	for _, p := range e.types {
 		if i := slices.IndexFunc(p.Packages, func(pkg *typed.Package) bool { return len(pkg.Errors) > 0 }); i >= 0 {
 			e.warn("there is no advice for %s, whose types could not be checked: %v", p.Packages[i].PkgPath, p.Packages[i].Errors[0])
+			if advice := (gocmd.Tool{Dir: opts.Build.Dir, Env: opts.Build.Env}).Outdated(ctx, runtime.Version()); advice != "" {
+				e.warn("%s", advice)
+			}
 		}
 	}
 	opts.Build.Progress.Set("ranking")
@@ -171,6 +179,7 @@ func Run(ctx context.Context, opts Options) (*Report, error) {
 			e.libraryFiles[file] = !mine(pkg)
 		}
 	}
+	e.findDiscards()
 	for _, f := range prog.Funcs {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
@@ -201,6 +210,8 @@ type explainer struct {
 
 	heat   *heat.Map // what ranks the findings
 	allocs map[heat.Site]tally
+
+	discards map[*facts.Func][]*Finding
 }
 
 func (e *explainer) warn(format string, args ...any) {

@@ -18,6 +18,7 @@ import (
 var kinds = map[Kind]struct{ gain, weight float64 }{
 	Alloc:    {0.3, 16},
 	Callee:   {0.3, 12},
+	Discard:  {0.9, 0}, // which needs a profile
 	Op:       {0.3, 8},
 	Loop:     {0, 12}, // which is never without advice
 	Inline:   {0.15, 6},
@@ -33,7 +34,7 @@ const (
 
 func (e *explainer) findings(f *facts.Func) []*Finding {
 	loops := e.loops(f)
-	all := slices.Concat(loops, e.callees(f), e.ops(f))
+	all := slices.Concat(loops, e.callees(f), e.ops(f), e.discards[f])
 	for _, call := range f.Calls {
 		all = append(all, e.inline(f, call), e.indirect(f, call), e.allocatingCall(f, call))
 	}

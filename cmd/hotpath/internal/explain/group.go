@@ -2,6 +2,7 @@ package explain
 
 import (
 	"cmp"
+	"go/types"
 	"maps"
 	"slices"
 	"strings"
@@ -13,7 +14,7 @@ import (
 )
 
 // A Group is findings that one change would remove together: the calls of one
-// callee or for one sort of work, the copies of one inlined line, or a function's
+// callee that is not inlined, the uses of one map, channel or lock, the copies of one inlined line, or a function's
 // bounds checks with one remedy or spills with one cause.
 type Group struct {
 	*Finding     // the first in rank
@@ -61,18 +62,21 @@ type HotLine struct {
 
 func (f *Finding) groupKey() any {
 	type key struct {
-		kind   Kind
-		name   string
-		origin source.Pos
-		remedy remedy.ID
-		noise  bool
+		kind    Kind
+		name    string
+		origin  source.Pos
+		remedy  remedy.ID
+		noise   bool
+		subject *types.Var
 	}
 	k := key{kind: f.Kind, remedy: f.RemedyID, noise: f.noise}
 	switch {
 	case f.Kind == Inline:
 		k.name = f.Callee
+	case f.Kind == Callee && f.RemedyID == "" && f.subject != nil:
+		k.subject = f.subject
 	case f.Kind == Callee && f.RemedyID == "":
-		k.name = cmp.Or(f.Work, f.Callee)
+		k.origin, k.name = f.origin.WholeLine(), cmp.Or(f.Work, f.Callee)
 	case f.Kind == Callee && f.RemedyID != remedy.UseStrconv:
 		k.name = f.Remedy.Code
 	case f.Kind == Spill, f.Kind == Op && f.RemedyID == "":

@@ -38,7 +38,7 @@ func (e *explainer) readProfile(ctx context.Context) error {
 	}
 	e.heat.Add(profile)
 	if err := e.judge("take a longer profile"); err != nil && profile.OfTests() && !e.opts.Build.Tests && e.heat.Total >= heat.LeastSamples {
-		return fmt.Errorf("%s was taken of tests, and without them does not match these packages: add -test, and name the package that was tested", e.opts.Profile)
+		return fmt.Errorf("%s was taken of tests: add -test, and name the package that was tested.\nWithout their code, %w", e.opts.Profile, err)
 	} else if err != nil {
 		return fmt.Errorf("%s: %w", e.opts.Profile, err)
 	}

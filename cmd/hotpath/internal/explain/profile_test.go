@@ -34,6 +34,24 @@ func TestBenchmarks(t *testing.T) {
 		}
 	})
 
+	t.Run("each map is a cause of its own", func(t *testing.T) {
+		groups := filter(r.groups(), func(g *Group) bool { return facts.BaseName(g.Func) == "both" && g.Work == "map" })
+		slices.SortFunc(groups, func(a, b *Group) int { return strings.Compare(a.Message, b.Message) })
+		if len(groups) != 2 || !strings.Contains(groups[0].Message, "the map x.byName") || groups[0].More != 1 || !strings.Contains(groups[1].Message, "the map x.byPath") {
+			t.Errorf("%d groups of:%s", len(groups), list(in("both")))
+		}
+	})
+
+	t.Run("what is thrown away", func(t *testing.T) {
+		var got []string
+		for _, f := range filter(r.Findings, func(f *Finding) bool { return f.Kind == Discard }) {
+			got = append(got, facts.BaseName(f.Func)+": "+strings.Join(strings.Fields(f.Message)[:4], " "))
+		}
+		if slices.Sort(got); !slices.Equal(got, []string{"valid: the error of parse", "valid: the result of parse"}) {
+			t.Errorf("got %q", got)
+		}
+	})
+
 	t.Run("accounts", func(t *testing.T) {
 		if r.Untimed == 0 || r.Heat.Flat["profiled.setUp"] > 0 || r.Heat.Stale > 0 {
 			t.Errorf("%d samples are untimed, %d in set-up, %d stale", r.Untimed, r.Heat.Flat["profiled.setUp"], r.Heat.Stale)

@@ -36,10 +36,17 @@ func (a *Alloc) explain(f *Func, escapes []*Escape, used map[*Escape]bool) {
 	}
 	if e := a.Escape; e != nil {
 		used[e], a.Pos = true, e.Pos
-		if a.Kind == NewObject && e.boxes() {
+		if a.Kind == NewObject && e.boxes() && !a.backs(e) {
 			a.Kind = Box
 		}
 	}
+}
+
+// backs reports whether a new object is what the value of e points to, and so
+// no box: the array of a converted string, or the closure of a method value.
+func (a *Alloc) backs(e *Escape) bool {
+	converted := conversion.MatchString(e.Expr) || strings.HasSuffix(e.Expr, `")`) && stringArray.MatchString(a.Type)
+	return converted || strings.HasPrefix(a.Type, "struct { F uintptr")
 }
 
 // typeArgument returns the type whose descriptor is passed to the call at i.
@@ -136,9 +143,10 @@ func (a *Alloc) initialises(f *Func, variable string) bool {
 }
 
 var (
-	conversion = regexp.MustCompile(`^(string|\(?\[\](byte|rune|uint8|int32)\)?)\(`)
-	constant   = regexp.MustCompile(`^([\w.]+\()?("([^"\\]|\\.)*"|-?[\d.]+(e[-+]?\d+)?|true|false|nil)\)?$`)
-	storage    = regexp.MustCompile(`^(&|new\(|make\(|append\(|\[\].*\{(\.\.\.)?\}$|map\[|\.\.\. argument$)`)
+	conversion  = regexp.MustCompile(`^(string|\(?\[\](byte|rune|uint8|int32)\)?)\(`)
+	stringArray = regexp.MustCompile(`^\[\d+\](uint8|int32)$`)
+	constant    = regexp.MustCompile(`^([\w.]+\()?("([^"\\]|\\.)*"|-?[\d.]+(e[-+]?\d+)?|true|false|nil)\)?$`)
+	storage     = regexp.MustCompile(`^(&|new\(|make\(|append\(|\[\].*\{(\.\.\.)?\}$|map\[|\.\.\. argument$)`)
 )
 
 // Constant reports whether e is about a constant, which is boxed without allocating.

@@ -114,6 +114,9 @@ func Load(ctx context.Context, cfg Config) (*Program, error) {
 	if err := p.list(ctx); err != nil {
 		return nil, err
 	}
+	if err := p.refuseOverlay(); err != nil {
+		return nil, err
+	}
 	p.choosePGO()
 	return p, nil
 }

@@ -2,11 +2,15 @@ package gocmd
 
 import (
 	"context"
+	"fmt"
+	"go/version"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/proc"
 )
 
 var field = regexp.MustCompile(`"[^"]*"|'[^']*'|\S+`)
@@ -69,4 +73,16 @@ func Settle(ctx context.Context) error {
 	}
 	// An empty value would give way to that of go env -w.
 	return os.Setenv("GOFLAGS", Join(slices.DeleteFunc(Fields(env["GOFLAGS"]), Talkative))+" ")
+}
+
+// Outdated tells the user to rebuild this program if a main module is written
+// for a later Go than built, whose parser and type checker it has. Otherwise it returns "".
+func (t Tool) Outdated(ctx context.Context, built string) string {
+	out, _ := proc.Output(t.Command(ctx, "list", "-m", "-f=go{{.GoVersion}}")) // outside a module there is nothing to say
+	for _, needed := range strings.Fields(string(out)) {
+		if version.IsValid(built) && version.Compare(version.Lang(needed), version.Lang(built)) > 0 {
+			return fmt.Sprintf("this module is written for %s, but hotpath was built with %s and cannot read what is newer: rebuild hotpath with %[1]s or later", version.Lang(needed), built)
+		}
+	}
+	return ""
 }

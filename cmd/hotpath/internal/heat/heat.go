@@ -69,7 +69,7 @@ type Map struct {
 	prog     *facts.Program
 	scope    Scope
 	at, from map[Site][]*Hit
-	traces   map[source.Pos][]trace // by line
+	traces   map[source.Pos][]Trace // by line
 	traced   int                    // the number of samples in them
 }
 
@@ -85,7 +85,7 @@ func New(prog *facts.Program, scope Scope) *Map {
 		Cells:      map[*facts.Func][]Cell{},
 		prog:       prog,
 		scope:      scope,
-		traces:     map[source.Pos][]trace{},
+		traces:     map[source.Pos][]Trace{},
 		at:         map[Site][]*Hit{},
 		from:       map[Site][]*Hit{},
 	}
@@ -186,8 +186,9 @@ func (m *Map) add(s sample, heap bool) {
 		return
 	}
 	m.Ours += s.count
+	first := len(m.Hits)
 	m.addHits(s, owner, heap)
-	m.addTraces(s, heap)
+	m.addTraces(s, slices.Clone(m.Hits[first:]), heap)
 
 	for depth, pl := range s.stack {
 		// Recursion must not count a sample twice.

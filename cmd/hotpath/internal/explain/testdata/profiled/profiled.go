@@ -49,6 +49,38 @@ func match(s string) bool { return compile().MatchString(s) }
 func compile() *regexp.Regexp { return regexp.MustCompile(`^[a-z]+\d$`) }
 
 //go:noinline
+func parse(s string) ([]string, error) {
+	if s[0] == '!' {
+		return nil, fmt.Errorf("%q starts with %q", s, s[:1])
+	}
+	return append(make([]string, 0, 20*len(s)), s), nil
+}
+
+//go:noinline
+func valid(s string) bool {
+	_, err := parse(s)
+	return err == nil
+}
+
+//go:noinline
+func fields(s string) ([]string, error) {
+	parts, err := parse(s)
+	if err != nil {
+		return nil, err
+	}
+	return parts, nil
+}
+
+type index struct{ byName, byPath map[string]int }
+
+//go:noinline
+func (x *index) both(key string) int {
+	n := x.byName[key]
+	n += x.byPath[key]
+	return n + x.byName[key[1:]]
+}
+
+//go:noinline
 func setUp() (n uint64) {
 	for i := range uint64(100_000_000) {
 		n = n*n + i

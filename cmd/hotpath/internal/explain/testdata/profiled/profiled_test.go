@@ -34,6 +34,9 @@ func BenchmarkTime(b *testing.B) {
 	})
 	b.Run("fmt", func(b *testing.B) { repeat(b, 15_000, func(int) { format(bytes[:0], x) }) })
 	b.Run("reflect", func(b *testing.B) { repeat(b, 20_000, func(int) { inspect(v) }) })
+	b.Run("maps", func(b *testing.B) { x := &index{m, m}; repeat(b, 20_000, func(int) { x.both("key") }) })
+	b.Run("error", func(b *testing.B) { repeat(b, 1000, func(int) { valid("!a"); fields("!a") }) })
+	b.Run("result", func(b *testing.B) { repeat(b, 1500, func(int) { valid("a"); fields("a") }) })
 	b.Run("regexp", func(b *testing.B) { repeat(b, 200, func(int) { match("abc1") }) })
 }
 
