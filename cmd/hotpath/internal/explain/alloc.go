@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/catalogue"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/heat"
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/remedy"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
@@ -117,8 +117,8 @@ func (e *explainer) alloc(f *facts.Func, a facts.Alloc) *Finding {
 	if !a.Panics {
 		in, original := e.original(f, a)
 		finding.Remedy = e.adviseAlloc(in, original, finding.Bytes/cmp.Or(finding.Objects, 1))
-		if finding.Remedy.ID == remedy.CallerProvides && in != f && path.end != "" && path.end != Returned {
-			finding.Remedy = remedy.Remedy{} // this caller may keep the result
+		if finding.Remedy.ID == catalogue.CallerProvides && in != f && path.end != "" && path.end != Returned {
+			finding.Remedy = catalogue.Remedy{} // this caller may keep the result
 		}
 	}
 	return finding
@@ -142,31 +142,36 @@ func (e *explainer) original(f *facts.Func, a facts.Alloc) (*facts.Func, facts.A
 }
 
 // adviseAlloc advises on a, whose objects were seen to have this size, if it is not 0.
-func (e *explainer) adviseAlloc(f *facts.Func, a facts.Alloc, size float64) remedy.Remedy {
+func (e *explainer) adviseAlloc(f *facts.Func, a facts.Alloc, size float64) catalogue.Remedy {
 	switch {
 	case len(a.Via) > 0:
-		return remedy.Remedy{}
+		return catalogue.Remedy{}
 	case a.Kind == facts.GrowSlice:
-		return remedy.ForAppend(e.find(a.Pos, func(n typed.Node) bool { return n.Calls("append") }))
+		return e.advise(catalogue.Growth, e.find(a.Pos, func(n typed.Node) bool { return n.Calls("append") }))
 	case strings.HasPrefix(a.Helper, "runtime.concatstring"):
-		return remedy.ForConcat(e.find(a.Pos, typed.Is[*ast.AssignStmt]))
+		return e.advise(catalogue.Concatenation, e.find(a.Pos, typed.Is[*ast.AssignStmt]))
 	case a.Escape == nil && strings.HasPrefix(a.Helper, "runtime.stringtoslice"):
-		return remedy.ForStaying(e.find(a.Pos, func(n typed.Node) bool {
+		return e.advisor.Advise(catalogue.Symptom{Kind: catalogue.Oversized, Size: size, Node: e.find(a.Pos, func(n typed.Node) bool {
 			return n.IsConversion() && typed.Has(n.Args()[0].Type(), types.IsString)
-		}), size)
+		})})
 	case a.Escape == nil:
-		return remedy.Remedy{}
+		return catalogue.Remedy{}
 	case a.Escape.Kind == facts.Stays:
-		return remedy.ForStaying(e.at(a.Escape.Pos), size)
+		return e.advisor.Advise(catalogue.Symptom{Kind: catalogue.Oversized, Size: size, Node: e.at(a.Escape.Pos)})
 	}
-	escape := remedy.Escape{Node: e.at(a.Escape.Pos), Boxed: a.Kind == facts.Box}
+	escape := catalogue.Symptom{Kind: catalogue.Escape, Node: e.at(a.Escape.Pos)}
 	path := e.trace(f, a.Escape)
 	if path.end == SelfPointer {
-		return remedy.ForSelfPointer(e.find(path.last, typed.Is[*ast.AssignStmt]))
+		return e.advise(catalogue.SelfPointer, e.find(path.last, typed.Is[*ast.AssignStmt]))
 	} else if steps := a.Escape.Path; len(steps) > 0 {
-		escape.Last, escape.TooLarge = e.at(steps[len(steps)-1].Pos), path.end == TooLarge
+		escape.Last = e.at(steps[len(steps)-1].Pos)
 	}
-	return remedy.ForEscape(escape)
+	if a.Kind == facts.Box {
+		escape.Kind = catalogue.Boxed
+	} else if path.end == TooLarge {
+		escape.Kind = catalogue.TooLarge
+	}
+	return e.advisor.Advise(escape)
 }
 
 // allocatingCall reports what was measured below a call that leaves the user's code.
@@ -177,7 +182,7 @@ func (e *explainer) allocatingCall(f *facts.Func, call facts.Call) *Finding {
 	}
 	finding := e.newFinding(Alloc, f, call.Site)
 	finding.Cause, finding.Callee, finding.hits = InCallee, call.Callee, hits
-	finding.Remedy = remedy.ForCallee(e.find(finding.origin, typed.Is[*ast.CallExpr]))
+	finding.Remedy = e.advise(catalogue.InCallee, e.find(finding.origin, typed.Is[*ast.CallExpr]))
 	name := cmp.Or(facts.ShortName(call.Callee), call.Expr, "a function")
 	finding.Message = fmt.Sprintf("the call to %s%s allocates", name, inlinedIn(call.Site))
 	e.addMeasures(finding, f, call.Instr)

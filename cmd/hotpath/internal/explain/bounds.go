@@ -4,8 +4,8 @@ import (
 	"go/ast"
 	"go/types"
 
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/catalogue"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/remedy"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
@@ -22,7 +22,9 @@ func (e *explainer) bounds(f *facts.Func, check facts.Bounds) *Finding {
 		finding.Message += " on " + facts.Shorten(n.String())
 	}
 	finding.Message += inlinedIn(check.Site)
-	finding.Remedy, finding.hits = remedy.ForBounds(n), e.near(f, check.Instr, 1, 1)
+	if finding.hits = e.near(f, check.Instr, 1, 1); !check.Slice {
+		finding.Remedy = e.advise(catalogue.Bounds, n)
+	}
 	if e.heat != nil && check.Depth > 0 {
 		finding.context = float64(e.heat.Cumulative[f.Name])
 	}

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/catalogue"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/heat"
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/remedy"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
@@ -147,7 +147,7 @@ func (e *explainer) callee(f *facts.Func, site facts.Site, callee string) *Findi
 		frame.Pos, finding.origin = n.Pos(), n.Pos()
 	}
 	e.place(finding, frame, library)
-	finding.Callee, finding.Work, finding.Remedy = callee, w.name, remedy.ForCallee(n)
+	finding.Callee, finding.Work, finding.Remedy = callee, w.name, e.advise(catalogue.InCallee, n)
 	what := facts.ShortName(callee)
 	if subject := subjectOf(n, w); subject.OK() {
 		finding.subject = subject.Var()

@@ -6,10 +6,10 @@ import (
 	"go/ast"
 	"slices"
 
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/catalogue"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/heat"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/machine"
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/remedy"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
@@ -33,7 +33,8 @@ func (e *explainer) inline(f *facts.Func, call facts.Call) *Finding {
 		finding.Message += fmt.Sprintf(", cost %d is %d over the budget of %d", why.Cost, why.Cost-why.Budget, why.Budget)
 	}
 	if finding.noise = e.byBenchmark(f, call.Site); !finding.noise {
-		finding.Remedy = remedy.ForInline(remedy.Call{
+		finding.Remedy = e.advisor.Advise(catalogue.Symptom{
+			Kind:   catalogue.NotInlined,
 			Node:   e.find(call.Innermost(), typed.Is[*ast.CallExpr]),
 			Callee: e.find(callee.Pos, typed.Is[*ast.FuncDecl]),
 			Why:    why, Inlinable: callee.Inlining.Possible, Share: e.share(callee),
@@ -93,7 +94,7 @@ func (e *explainer) indirect(f *facts.Func, call facts.Call) *Finding {
 	finding.context = e.heat.At(f, call.Instr).Below
 	finding.noise = e.byBenchmark(f, call.Site)
 	if usual, mixed := e.usualCallee(f, call.Instr); call.Dispatch == machine.Interface && !mixed && !finding.noise {
-		finding.Remedy = remedy.ForIndirect(e.find(call.Innermost(), typed.Is[*ast.CallExpr]), usual)
+		finding.Remedy = e.advisor.Advise(catalogue.Symptom{Kind: catalogue.Indirect, Node: e.find(call.Innermost(), typed.Is[*ast.CallExpr]), Usual: usual})
 	}
 	return finding
 }

@@ -10,10 +10,10 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/catalogue"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/gocmd"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/heat"
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/remedy"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
@@ -87,18 +87,18 @@ const (
 
 // A Finding is one thing that takes time, or that the compiler could not optimise away.
 type Finding struct {
-	Kind      Kind          `json:"kind"`
-	Func      string        `json:"func"` // that holds it, or else the callee that was too costly to inline
-	File      string        `json:"file"`
-	Line      int           `json:"line"`
-	Column    int           `json:"column"`
-	Source    string        `json:"source"`
-	Message   string        `json:"message"`
-	Remedy    remedy.Remedy `json:"remedy"`
-	RemedyID  remedy.ID     `json:"remedyId,omitempty"`
-	LoopDepth int           `json:"loopDepth"`
-	Samples   *int64        `json:"samples,omitempty"`
-	Via       []Via         `json:"via,omitempty"`
+	Kind      Kind             `json:"kind"`
+	Func      string           `json:"func"` // that holds it, or else the callee that was too costly to inline
+	File      string           `json:"file"`
+	Line      int              `json:"line"`
+	Column    int              `json:"column"`
+	Source    string           `json:"source"`
+	Message   string           `json:"message"`
+	Remedy    catalogue.Remedy `json:"remedy"`
+	RemedyID  catalogue.ID     `json:"remedyId,omitempty"`
+	LoopDepth int              `json:"loopDepth"`
+	Samples   *int64           `json:"samples,omitempty"`
+	Via       []Via            `json:"via,omitempty"`
 
 	Caller string `json:"caller,omitempty"`
 	Callee string `json:"callee,omitempty"`
@@ -200,6 +200,8 @@ func Run(ctx context.Context, opts Options) (*Report, error) {
 }
 
 type explainer struct {
+	advisor catalogue.Advisor
+
 	opts   Options
 	prog   *facts.Program
 	report *Report

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/catalogue"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/heat"
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/remedy"
 )
 
 // kinds has guesses for each kind of finding. gain is the share of its samples
@@ -64,11 +64,11 @@ func (e *explainer) findings(f *facts.Func) []*Finding {
 
 // inherit gives f the advice for a loop around it, if following that removes f too.
 func (f *Finding) inherit(loops []*Finding) {
-	if f.Remedy.ID != "" && f.Remedy.ID != remedy.Expand || f.noise || !slices.Contains([]Kind{Inline, Bounds, Spill}, f.Kind) {
+	if f.Remedy.ID != "" && f.Remedy.ID != catalogue.Expand || f.noise || !slices.Contains([]Kind{Inline, Bounds, Spill}, f.Kind) {
 		return
 	}
 	for _, loop := range loops {
-		if loop.Remedy.ID == remedy.Expand && loop.instrs[f.instr] {
+		if loop.Remedy.ID == catalogue.Expand && loop.instrs[f.instr] {
 			f.Remedy = loop.Remedy
 			f.Remedy.Gain = kinds[f.Kind].gain
 		}

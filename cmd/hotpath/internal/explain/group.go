@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/catalogue"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/heat"
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/remedy"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
 )
 
@@ -65,7 +65,7 @@ func (f *Finding) groupKey() any {
 		kind    Kind
 		name    string
 		origin  source.Pos
-		remedy  remedy.ID
+		remedy  catalogue.ID
 		noise   bool
 		subject *types.Var
 	}
@@ -77,11 +77,11 @@ func (f *Finding) groupKey() any {
 		k.subject = f.subject
 	case f.Kind == Callee && f.RemedyID == "":
 		k.origin, k.name = f.origin.WholeLine(), cmp.Or(f.Work, f.Callee)
-	case f.Kind == Callee && f.RemedyID != remedy.UseStrconv:
+	case f.Kind == Callee && f.RemedyID != catalogue.UseStrconv:
 		k.name = f.Remedy.Code
 	case f.Kind == Spill, f.Kind == Op && f.RemedyID == "":
 		k.name = f.Func + " " + f.variety
-	case f.Kind == Bounds, f.Kind == Loop && f.RemedyID == remedy.Expand:
+	case f.Kind == Bounds, f.Kind == Loop && f.RemedyID == catalogue.Expand:
 		k.name = f.Func
 	case f.Kind == Alloc && len(f.Via) > 0:
 		k.origin, k.name = f.origin, string(f.Cause)+f.Callee

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/catalogue"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
@@ -71,6 +72,10 @@ func (e *explainer) find(pos source.Pos, fits func(typed.Node) bool) typed.Node 
 		return found[0]
 	}
 	return typed.Node{}
+}
+
+func (e *explainer) advise(kind catalogue.Kind, n typed.Node) catalogue.Remedy {
+	return e.advisor.Advise(catalogue.Symptom{Kind: kind, Node: n})
 }
 
 // frames returns the functions at site, outermost first: f, and those inlined there.

@@ -4,8 +4,8 @@ import (
 	"go/ast"
 	"slices"
 
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/catalogue"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/remedy"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
@@ -15,17 +15,17 @@ func (e *explainer) loops(f *facts.Func) (found []*Finding) {
 	seen := map[typed.Node]bool{}
 	for _, loop := range f.Code.Loops() { // outer ones first
 		site := f.SiteAt(loop.Branch)
-		unrolled := func(outer *Finding) bool { return outer.Remedy.ID == remedy.Expand && outer.instrs[site.Instr] }
+		unrolled := func(outer *Finding) bool { return outer.Remedy.ID == catalogue.Expand && outer.instrs[site.Instr] }
 		for _, frame := range frames(f, site) {
 			n := e.at(frame.Pos).Up((*ast.ForStmt)(nil), (*ast.RangeStmt)(nil))
 			if !n.OK() || seen[n] || slices.ContainsFunc(found, unrolled) {
 				continue
 			}
 			seen[n] = true
-			if advice, problem := remedy.ForLoop(n); advice.ID != "" {
+			if advice := e.advise(catalogue.Loop, n); advice.ID != "" {
 				finding := e.newFinding(Loop, f, site)
 				e.place(finding, facts.Frame{Func: frame.Func, Pos: n.Pos()}, nil)
-				finding.Remedy, finding.Message, finding.origin = advice, problem, n.Pos()
+				finding.Remedy, finding.Message, finding.origin = advice, advice.Problem, n.Pos()
 				e.claimLoop(finding, n)
 				found = append(found, finding)
 			}

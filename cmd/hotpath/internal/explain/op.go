@@ -4,9 +4,9 @@ import (
 	"go/types"
 	"strconv"
 
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/catalogue"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/machine"
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/remedy"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
@@ -32,7 +32,7 @@ func (e *explainer) ops(f *facts.Func) (found []*Finding) {
 			finding.Message = "a large value is copied or cleared"
 		default:
 			n := e.find(frame.Pos, func(n typed.Node) bool {
-				x, _, divisor := remedy.Division(n)
+				x, _, divisor := n.Division()
 				integer := typed.Has(x.Type(), types.IsInteger)
 				return x.OK() && n.Const() == nil && integer == (slow == machine.Divide) && (!integer || divisor.Const() == nil)
 			})
@@ -42,7 +42,7 @@ func (e *explainer) ops(f *facts.Func) (found []*Finding) {
 			}
 			if n.OK() {
 				finding.Message += " in " + facts.Shorten(n.String())
-				frame.Pos, finding.Remedy = n.Pos(), remedy.ForDivision(n)
+				frame.Pos, finding.Remedy = n.Pos(), e.advise(catalogue.Division, n)
 			}
 		}
 		e.place(finding, frame, nil)

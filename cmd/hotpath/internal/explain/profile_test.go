@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/remedy"
 )
 
 func TestBenchmarks(t *testing.T) {
@@ -24,7 +23,7 @@ func TestBenchmarks(t *testing.T) {
 			"move": {Kind: Callee, Work: "copy"}, "convert": {Kind: Callee, Work: "conversion"}, "format": {Kind: Callee, Work: "fmt"},
 			"inspect": {Kind: Callee, Work: "reflection"},
 			"compile": {Kind: Callee, Work: "regexp"},
-			"divide":  {Kind: Op, RemedyID: remedy.ConstantDivisor},
+			"divide":  {Kind: Op, RemedyID: "constant-divisor"},
 		} {
 			found := in(name)
 			if len(found) == 0 || found[0].Kind != want.Kind || found[0].Work != want.Work || found[0].RemedyID != want.RemedyID ||

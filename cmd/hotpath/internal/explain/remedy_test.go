@@ -2,10 +2,6 @@ package explain
 
 import (
 	"fmt"
-	"go/ast"
-	"go/parser"
-	"go/token"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,24 +11,30 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/catalogue"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/remedy"
 )
 
-// allRemedies reads the constants from the source, so that none can lack a fixture.
-func allRemedies(t *testing.T) map[string]remedy.ID {
-	file, err := parser.ParseFile(token.NewFileSet(), "../remedy/remedy.go", nil, 0)
+// fixtureName returns checkLength for check-length.
+func fixtureName(id catalogue.ID) string {
+	return regexp.MustCompile(`-.`).ReplaceAllStringFunc(string(id), func(s string) string { return strings.ToUpper(s[1:]) })
+}
+
+// edited returns the files that fix would write for each edit in the fixture, by the name of its function.
+func edited(t *testing.T, r *Report) map[string]string {
+	found, _, err := catalogue.Find(r.Types.Packages[0], catalogue.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	remedies := map[string]remedy.ID{}
-	for n := range ast.Preorder(file) {
-		if spec, ok := n.(*ast.ValueSpec); ok {
-			id, _ := strconv.Unquote(spec.Values[0].(*ast.BasicLit).Value)
-			remedies[strings.ToLower(spec.Names[0].Name[:1])+spec.Names[0].Name[1:]] = remedy.ID(id)
+	texts := map[string]string{}
+	for _, c := range found {
+		files, err := catalogue.Apply(c)
+		if err != nil {
+			t.Fatal(err)
 		}
+		texts[c.Func] += string(files[c.From.File])
 	}
-	return remedies
+	return texts
 }
 
 // fixtureTest is run in the fixture. It has a line for each pair of functions.
@@ -87,7 +89,8 @@ func run(t *testing.T, dir string, opts Options) *Report {
 func shows(source, code string) bool {
 	squeeze := func(s string) string { return strings.Join(strings.Fields(s), "") }
 	// Advice avoids the names that After has taken, by adding a digit.
-	code = regexp.MustCompile(`([a-z])1\b`).ReplaceAllString(code, "$1")
+	numbered := regexp.MustCompile(`([a-z])2\b`)
+	code, source = numbered.ReplaceAllString(code, "$1"), numbered.ReplaceAllString(source, "$1")
 	for line := range strings.Lines(code) {
 		line, _, _ = strings.Cut(line, " // ")
 		pattern := strings.ReplaceAll(regexp.QuoteMeta(squeeze(line)), `\.\.\.`, ".{0,80}")
@@ -119,7 +122,9 @@ func TestRemedies(t *testing.T) {
 	}
 
 	var pairs strings.Builder
-	for base, id := range allRemedies(t) {
+	edits := edited(t, r)
+	for _, id := range catalogue.IDs() {
+		base := fixtureName(id)
 		advised := func(f *Finding) bool { return f.RemedyID == id }
 		if wrong := filter(in(base+"Miss"), advised); len(wrong) > 0 {
 			t.Errorf("%s is given where it does not fit:%s", id, list(wrong))
@@ -132,6 +137,12 @@ func TestRemedies(t *testing.T) {
 				continue
 			}
 			found := before[i]
+			if !functions[name+"After"] { // the catalogue's own tests try its edits
+				if !shows(edits[facts.BaseName(found.Func)], found.Remedy.Code) || found.Remedy.Code == "" || found.Remedy.Caveat != "" {
+					t.Errorf("%sBefore is not shown the edit of fix: %s", name, found.Remedy)
+				}
+				continue
+			}
 			fmt.Fprintf(&pairs, "\tpair(t, %q, %v, %[1]sBefore, %[1]sAfter)\n", name, found.Kind == Alloc)
 			if !shows(strings.Join(r.Program.Source.Lines(found.File), "\n"), found.Remedy.Code) {
 				t.Errorf("%sAfter does not follow the advice: %s", name, found.Remedy)
@@ -140,8 +151,8 @@ func TestRemedies(t *testing.T) {
 			// other kinds, nothing may stay in a loop, and less must stay in all.
 			same := func(f *Finding) bool { return f.Kind == found.Kind }
 			before, after := filter(before, same), filter(in(name+"After"), same)
-			inLoop := func(f *Finding) bool { return f.LoopDepth > 0 && f.Callee != "remedies.digitSlow" }
-			if found.Kind != Alloc && id != remedy.SkipDivision &&
+			inLoop := func(f *Finding) bool { return f.LoopDepth > 0 }
+			if found.Kind != Alloc && id != "skip-division" &&
 				(slices.ContainsFunc(after, inLoop) || !slices.ContainsFunc(before, inLoop) && len(after) >= len(before)) {
 				t.Errorf("%sAfter still has:%s", name, list(after))
 			}
@@ -154,11 +165,6 @@ func TestRemedies(t *testing.T) {
 		t.Errorf("%v\n%s", err, out)
 	}
 
-	for name, want := range map[string]bool{"nilCaveatNeeded": true, "nilCaveatNeedless": false} {
-		if found := in(name); len(found) != 1 || strings.Contains(found[0].Remedy.Caveat, "a nil w") != want {
-			t.Errorf("%s has:%s", name, list(found))
-		}
-	}
 	for name, want := range map[string]Cause{
 		"concreteResult": Boxed, "keepLength": SelfPointer, "stackArray": VariableMake, "stackArray2": String,
 		"scratchInOwner": InterfaceArgument, "returnValue": Returned, "usePool": TooLarge, "reserveCapacity": Append,
@@ -170,14 +176,14 @@ func TestRemedies(t *testing.T) {
 }
 
 func TestEveryRemedyIsDocumented(t *testing.T) {
-	doc, err := os.ReadFile("../../../../docs/explain.md")
+	doc, err := os.ReadFile("../../../../docs/rewrites.md")
 	if os.IsNotExist(err) {
 		t.Skip("the module is outside its repository")
 	} else if err != nil {
 		t.Fatal(err)
 	}
-	for id := range maps.Values(allRemedies(t)) {
-		if !strings.Contains(string(doc), "| `"+string(id)+"` |") {
+	for _, id := range catalogue.IDs() {
+		if !strings.Contains(string(doc), "`"+string(id)+"`") {
 			t.Errorf("no row for %s", id)
 		}
 	}

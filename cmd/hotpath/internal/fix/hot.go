@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/catalogue"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/heat"
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/rewrite"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/testbin"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
@@ -26,7 +26,7 @@ const (
 
 // A lead is a candidate that is hot.
 type lead struct {
-	*rewrite.Candidate
+	*catalogue.Candidate
 	heat    map[*benchmark]float64 // under nil for a profile from a file
 	hottest *benchmark
 
@@ -41,7 +41,7 @@ func (l *lead) likelyGain(b *benchmark) float64 { return l.heat[b] * 0.3 }
 
 // key knows a candidate again after other edits have moved it.
 func (l *lead) key() string {
-	return strings.Join([]string{l.From.File, l.Func, l.ID, l.Message}, "\n")
+	return strings.Join([]string{l.From.File, l.Func, string(l.ID), l.Message}, "\n")
 }
 
 // rival returns the first of leads that cannot be applied together with l, or nil.
@@ -112,7 +112,7 @@ func (s *session) findLeads(ctx context.Context, profiles map[*benchmark]*heat.P
 	}
 	var leads []*lead
 	for _, pkg := range program.Packages {
-		candidates, err := rewrite.Find(pkg)
+		candidates, _, err := catalogue.Find(pkg, catalogue.Options{})
 		if err != nil {
 			return nil, err
 		}

@@ -82,7 +82,7 @@ const shownPassedOver = 8
 
 // add returns a new entry for l, in place of any that dropped it in an earlier round.
 func (r *Report) add(l *lead) *Edit {
-	e := &Edit{ID: l.ID, Func: l.Func, File: l.From.File, Line: l.From.Line, Message: l.Message, key: l.key()}
+	e := &Edit{ID: string(l.ID), Func: l.Func, File: l.From.File, Line: l.From.Line, Message: l.Message, key: l.key()}
 	r.Edits = append(slices.DeleteFunc(r.Edits, func(old *Edit) bool { return old.key == e.key && old.Outcome != Kept && old.Outcome != "" }), e)
 	return e
 }

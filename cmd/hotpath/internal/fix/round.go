@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/catalogue"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/compare"
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/rewrite"
 )
 
 // A round tries the leads of one search on top of the current build.
@@ -56,11 +56,11 @@ func (r *round) apply(ctx context.Context, leads []*lead) (*build, error) {
 	last := leads[len(leads)-1]
 	r.Progress.Set("building %s in %s", last.ID, last.Func)
 	defer func(start time.Time) { r.buildTime = time.Since(start) }(time.Now())
-	var candidates []*rewrite.Candidate
+	var candidates []*catalogue.Candidate
 	for _, l := range leads {
 		candidates = append(candidates, l.Candidate)
 	}
-	edited, err := rewrite.Apply(candidates...)
+	edited, err := catalogue.Apply(candidates...)
 	if err != nil {
 		return nil, err
 	}

@@ -5,7 +5,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/rewrite"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/catalogue"
 )
 
 // retryAt is the speedup of its benchmark after which a candidate is tried again.
@@ -34,7 +34,7 @@ func (s *session) plan(ctx context.Context, leads []*lead) (trials []trial, err 
 func (s *session) scout(ctx context.Context, l *lead) error {
 	s.trace(ctx)
 	old := s.current.overlay.Files()
-	edited, _ := rewrite.Apply(l.Candidate) // its trial reports an error
+	edited, _ := catalogue.Apply(l.Candidate) // its trial reports an error
 	for path := range edited {
 		l.large = l.large || s.report.tree.files[path] == nil
 	}

@@ -64,11 +64,16 @@ func (p *Package) named() *names {
 		p.names.declared[name] = true
 	}
 	for i := 0; i < len(running); i++ {
-		for n := range ast.Preorder(running[i]) {
-			if id, ok := n.(*ast.Ident); ok && id.Name != "_" && !p.names.early[id.Name] {
+		ast.PreorderStack(running[i], nil, func(n ast.Node, stack []ast.Node) bool {
+			id, ok := n.(*ast.Ident)
+			if !ok || id.Name == "_" || p.names.early[id.Name] {
+				return true
+			}
+			if selector, ok := stack[len(stack)-1].(*ast.SelectorExpr); !ok || selector.Sel != id {
 				p.names.early[id.Name], running = true, append(running, bodies[id.Name]...)
 			}
-		}
+			return true
+		})
 	}
 	return p.names
 }
@@ -110,9 +115,4 @@ func (p *Package) DuringInit(decl *ast.FuncDecl) bool {
 		return p.named().early[receiver]
 	}
 	return p.named().early[decl.Name.Name]
-}
-
-// IsLocal reports whether a function declares obj.
-func IsLocal(obj types.Object) bool {
-	return obj != nil && obj.Pkg() != nil && obj.Parent() != nil && obj.Parent() != obj.Pkg().Scope() && obj.Parent().Parent() != obj.Pkg().Scope()
 }

@@ -32,13 +32,14 @@ type Package struct {
 	arrays  map[*types.Array]ast.Expr // the type or literal that gives the length
 	funcs   map[*ast.FuncDecl]*Func
 	answers map[builds]*answers
+	floats  map[*ast.FuncDecl]*floatWork
 }
 
 // New returns what can be proved of pkg, given the files that Scan found.
 func New(pkg *typed.Package, files []*File) *Package {
 	p := &Package{
 		Package: pkg, Info: pkg.TypesInfo, Files: files,
-		checked: map[*token.File]*File{}, funcs: map[*ast.FuncDecl]*Func{}, answers: map[builds]*answers{},
+		checked: map[*token.File]*File{}, funcs: map[*ast.FuncDecl]*Func{}, answers: map[builds]*answers{}, floats: map[*ast.FuncDecl]*floatWork{},
 	}
 	for _, file := range files {
 		if file.Syntax != nil {
@@ -65,6 +66,8 @@ type builds struct {
 type answers struct {
 	constants map[types.Object]bool
 	tables    map[*types.Var]string
+	settled   map[types.Object]bool
+	summaries map[*ast.FuncDecl]*effects
 }
 
 // From returns the view from the file around pos.
@@ -75,7 +78,10 @@ func (p *Package) From(pos token.Pos) *View {
 	home := p.FileAt(pos)
 	key := builds{home.Constraint, strings.HasSuffix(home.Path, "_test.go")}
 	if p.answers[key] == nil {
-		p.answers[key] = &answers{constants: map[types.Object]bool{}, tables: map[*types.Var]string{}}
+		p.answers[key] = &answers{
+			constants: map[types.Object]bool{}, tables: map[*types.Var]string{},
+			settled: map[types.Object]bool{}, summaries: map[*ast.FuncDecl]*effects{},
+		}
 	}
 	return &View{p, home, p.answers[key]}
 }
@@ -123,6 +129,9 @@ func (p *Package) Text(start, end token.Pos) string {
 	file := p.Fset.File(start)
 	return string(p.FileAt(start).Text[file.Offset(start):file.Offset(end)])
 }
+
+// Source returns the source of n.
+func (p *Package) Source(n ast.Node) string { return p.Text(n.Pos(), n.End()) }
 
 // declaration returns the identifier that declares obj, if that is in the package's source.
 func (p *Package) declaration(obj types.Object) (inspector.Cursor, bool) {

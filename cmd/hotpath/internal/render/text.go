@@ -10,9 +10,9 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/catalogue"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/explain"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/remedy"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
 )
 
@@ -52,7 +52,7 @@ func Text(out io.Writer, r *explain.Report) error {
 		}
 		advice, fix := g.Remedy, ""
 		if first, ok := given[advice.String()]; ok && advice.ID != "" {
-			advice, fix = remedy.Remedy{}, fmt.Sprintf("fix: as for %d", first)
+			advice, fix = catalogue.Remedy{}, fmt.Sprintf("fix: as for %d", first)
 		} else if advice.ID != "" {
 			given[advice.String()], fix = i+1, "fix: "+advice.Text
 		}

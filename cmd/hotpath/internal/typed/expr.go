@@ -90,27 +90,6 @@ func (n Node) TypeString(t types.Type) string {
 	})
 }
 
-// Sizeof returns the size of t, or 0 if that depends on a type parameter.
-func (n Node) Sizeof(t types.Type) int64 {
-	if !sized(t) {
-		return 0
-	}
-	return max(0, n.Pkg.TypesSizes.Sizeof(t))
-}
-
-func sized(t types.Type) bool {
-	if _, ok := types.Unalias(t).(*types.TypeParam); ok {
-		return false
-	}
-	switch t := t.Underlying().(type) {
-	case *types.Array:
-		return sized(t.Elem())
-	case *types.Struct:
-		return !slices.ContainsFunc(slices.Collect(t.Fields()), func(field *types.Var) bool { return !sized(field.Type()) })
-	}
-	return true
-}
-
 // Const returns the value of a constant expression, or nil.
 func (n Node) Const() constant.Value {
 	if expr, ok := n.Syntax().(ast.Expr); ok {
@@ -173,6 +152,12 @@ func (n Node) Calls(names ...string) bool {
 func (n Node) IsConversion() bool {
 	call, ok := n.Syntax().(*ast.CallExpr)
 	return ok && n.Pkg.TypesInfo.Types[call.Fun].IsType()
+}
+
+// IsRealCall reports whether n is a call of anything but a built-in or a type.
+func (n Node) IsRealCall() bool {
+	_, builtin := n.Callee().(*types.Builtin)
+	return Is[*ast.CallExpr](n) && !builtin && !n.IsConversion()
 }
 
 // Args returns the arguments of a call.
@@ -240,15 +225,14 @@ func (n Node) Statements() (statements []Node) {
 	return statements
 }
 
-// Fresh returns base, or a name like it, that means nothing at n or in its function.
-func (n Node) Fresh(base string) string {
-	outermost := n.Up((*ast.FuncDecl)(nil))
-	named := func(inner Node) bool {
-		id, ok := inner.Syntax().(*ast.Ident)
-		return ok && id.Name == base
+// Division returns the parts of x / y, x % y, x /= y or x %= y. They are zero for anything else.
+func (n Node) Division() (x Node, remainder bool, y Node) {
+	x, op, y := n.Binary()
+	if !x.OK() {
+		x, op, y = n.Assignment()
 	}
-	for outermost.Any(named) || n.Pkg.Types.Scope().Lookup(base) != nil || token.IsKeyword(base) {
-		base += "1"
+	if !slices.Contains([]token.Token{token.QUO, token.REM, token.QUO_ASSIGN, token.REM_ASSIGN}, op) {
+		return Node{}, false, Node{}
 	}
-	return base
+	return x, op == token.REM || op == token.REM_ASSIGN, y
 }

@@ -4,74 +4,9 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"slices"
 
 	"golang.org/x/tools/go/ast/edge"
 )
-
-// Stable reports whether the expression n cannot change while region runs, and
-// can be evaluated before region starts.
-func (n Node) Stable(region Node) bool {
-	if n.Const() != nil {
-		return true
-	}
-	switch x := n.Syntax().(type) {
-	case *ast.Ident:
-		return n.varStable(region)
-	case *ast.SelectorExpr:
-		return n.varStable(region) && (!n.Var().IsField() || n.Sub(x.X).Stable(region))
-	case *ast.BinaryExpr:
-		return (x.Op == token.ADD || x.Op == token.SUB || x.Op == token.MUL || n.Sub(x.Y).Const() != nil) &&
-			n.Sub(x.X).Stable(region) && n.Sub(x.Y).Stable(region)
-	case *ast.CallExpr:
-		if args := n.Args(); n.IsConversion() || n.Calls("len") {
-			switch args[0].Type().Underlying().(type) {
-			case *types.Basic, *types.Slice:
-				return args[0].Stable(region)
-			}
-		}
-	}
-	return false
-}
-
-func (n Node) varStable(region Node) bool {
-	v := n.Var()
-	if v == nil || region.Contains(n.Pkg.Decl(v)) {
-		return false
-	}
-	uses := n.Pkg.Uses(v)
-	if slices.ContainsFunc(uses, func(use Node) bool { return region.Contains(use) && use.Access() != Read }) {
-		return false
-	}
-	if n.Local() != nil && n.Private() {
-		return true
-	}
-	// Others can reach it, so the region must not run them or store through a pointer.
-	return !region.Any(func(inner Node) bool {
-		if Is[*ast.CallExpr](inner) {
-			_, builtin := inner.Callee().(*types.Builtin)
-			return !builtin && !inner.IsConversion()
-		}
-		if _, ok := inner.Syntax().(ast.Expr); !ok || inner.Access() != Written || inner.Local() != nil {
-			return false
-		}
-		_, basic := inner.Type().Underlying().(*types.Basic)
-		return !basic || inner.Var() == nil && types.Identical(inner.Type(), v.Type())
-	})
-}
-
-// Private reports whether n is a local variable that only the statements of its
-// own function can change: no closure writes it, and its address is not taken.
-func (n Node) Private() bool {
-	v := n.Local()
-	if v == nil {
-		return false
-	}
-	owner := n.Pkg.Decl(v).Func()
-	return !slices.ContainsFunc(n.Pkg.Uses(v), func(use Node) bool {
-		return use.Access() == Exposed || use.Access() == Written && use.Func() != owner
-	})
-}
 
 // AssignedTo returns the variable or field that the expression n is directly
 // assigned to or initialises, or the zero Node.
@@ -144,4 +79,33 @@ func (n Node) Jumps() bool {
 		return !n.Contains(inner.Up((*ast.ForStmt)(nil), (*ast.RangeStmt)(nil),
 			(*ast.SwitchStmt)(nil), (*ast.TypeSwitchStmt)(nil), (*ast.SelectStmt)(nil)))
 	})
+}
+
+// Loop returns the innermost loop that has n in its body, within n's function.
+func (n Node) Loop() Node {
+	for up := n; up.OK(); up = up.Parent() {
+		up = up.Up((*ast.ForStmt)(nil), (*ast.RangeStmt)(nil), (*ast.FuncLit)(nil))
+		if !up.OK() || Is[*ast.FuncLit](up) && up != n {
+			break
+		}
+		if !Is[*ast.FuncLit](up) && up.Body().Contains(n) {
+			return up
+		}
+	}
+	return Node{}
+}
+
+// Increment returns the parts of x++, x-- or x += step, for a constant step.
+func (n Node) Increment() (x Node, step int64) {
+	if s, ok := n.Syntax().(*ast.IncDecStmt); ok && s.Tok == token.INC {
+		return n.Sub(s.X), 1
+	} else if ok {
+		return n.Sub(s.X), -1
+	}
+	if x, op, y := n.Assignment(); op == token.ADD_ASSIGN {
+		if step, ok := y.Int(); ok {
+			return x, step
+		}
+	}
+	return Node{}, 0
 }

@@ -13,28 +13,10 @@ func stackArrayBefore(p []byte) int {
 	return copy(scratch, p) + cap(scratch)
 }
 
-func stackArrayAfter(p []byte) int {
-	var scratch []byte
-	if len(p)-1 <= 512 {
-		scratch = make([]byte, 512)[: len(p)-1 : len(p)-1]
-	} else {
-		scratch = make([]byte, len(p)-1)
-	}
-	return copy(scratch, p) + cap(scratch)
-}
-
 var text = "é\xffa text of more than thirty-two runes, not all of them valid"
 
 func stackArray2Before(p []byte) int {
 	r := []rune(text)
-	return len(r) + int(r[len(p)%4])
-}
-
-func stackArray2After(p []byte) int {
-	r := make([]rune, 0, 128)
-	for _, c := range text {
-		r = append(r, c)
-	}
 	return len(r) + int(r[len(p)%4])
 }
 

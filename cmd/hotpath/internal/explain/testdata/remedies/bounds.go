@@ -1,6 +1,6 @@
 // Package remedies has functions for each remedy, named after it. Before gets
-// the remedy. After has the code that it shows, and computes the same. Each
-// Miss has the same sort of finding, but breaks one precondition.
+// the remedy. After has the code that it shows, and computes the same; there is
+// none where that code is an edit of the catalogue. Each Miss has the same sort of finding, but breaks one precondition.
 package remedies
 
 var (
@@ -16,75 +16,11 @@ func checkLengthBefore(p []byte) (sum int) {
 	return sum
 }
 
-func checkLengthAfter(p []byte) (sum int) {
-	k := key
-	k = k[:len(p):len(k)]
-	for i := range p {
-		sum += int(p[i]) * int(k[i]+1)
-	}
-	return sum
-}
-
-// The length of k is used later, so k must stay as it is.
-func checkLength2Before(p []byte) (sum int) {
-	k, i := key, 0
-	i = 0
-	for ; i < len(p); i++ {
-		sum += int(k[i])
-	}
-	return sum + len(k)
-}
-
-func checkLength2After(p []byte) (sum int) {
-	k, i := key, 0
-	if len(k) < len(p) {
-		panic("k is too short")
-	}
-	for ; i < len(p); i++ {
-		sum += int(k[i])
-	}
-	return sum + len(k)
-}
-
 func checkLength3Before(p []byte) (sum int) {
 	for i := range p {
 		sum += int(key[i])
 	}
 	return sum
-}
-
-func checkLength3After(p []byte) (sum int) {
-	keys := key[:len(p):len(key)]
-	for i := range p {
-		sum += int(keys[i])
-	}
-	return sum
-}
-
-func checkLengthMissOffset(a, b []int, off int) (n int) {
-	for i := range a {
-		n += b[i+off]
-	}
-	return n
-}
-
-func checkLengthMissExit(a, b []int) (n int) {
-	for i := range a {
-		if a[i] < 0 {
-			break
-		}
-		n += b[i]
-	}
-	return n
-}
-
-func checkLengthMissCondition(a, b []int) (n int) {
-	for i := range a {
-		if a[i] > 0 && b[i] > 0 {
-			n++
-		}
-	}
-	return n
 }
 
 func checkLengthMissElement(a, b []int) (n int) {
@@ -126,17 +62,6 @@ func windowBefore(p []byte) (sum int) {
 	return sum
 }
 
-func windowAfter(p []byte) (sum int) {
-	k, off := key, offset
-	if len(p) > 0 {
-		part := k[off:len(k):len(k)][:len(p)]
-		for i := range p {
-			sum += int(part[i])
-		}
-	}
-	return sum
-}
-
 func windowMissMoves(a, b []int, off int) (n int) {
 	for i := range a {
 		n += b[i+off]
@@ -151,17 +76,6 @@ func start(p []byte) int { return len(p)%3 - offset + 2 }
 func unsignedGuardBefore(p []byte) (sum int) {
 	i := start(p)
 	for ; i < len(p); i++ {
-		sum += int(p[i])
-	}
-	return sum
-}
-
-func unsignedGuardAfter(p []byte) (sum int) {
-	i := start(p)
-	if i < 0 {
-		_ = p[i]
-	}
-	for ; uint(i) < uint(len(p)); i++ {
 		sum += int(p[i])
 	}
 	return sum
@@ -232,19 +146,25 @@ func fixedArrayMissReplaced(x byte, with []int) int {
 	return replaced[x%8]
 }
 
-type weighting struct{ of []int }
+type ticker struct {
+	buf  []int
+	tick chan int
+	each func(func() bool)
+}
 
-func nilCaveatNeeded(a []int, w *weighting) (n int) {
+func checkLengthMissReceives(t *ticker, a []int) (n int) {
 	for i := range a {
-		n += w.of[i]
+		<-t.tick
+		n += t.buf[i]
 	}
 	return n
 }
 
-func nilCaveatNeedless(a []int, w *weighting) int {
-	n := len(w.of)
+func checkLengthMissIterates(t *ticker, a []int) (n int) {
 	for i := range a {
-		n += w.of[i]
+		for range t.each {
+		}
+		n += t.buf[i]
 	}
 	return n
 }

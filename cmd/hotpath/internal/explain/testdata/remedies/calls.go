@@ -31,26 +31,6 @@ func moveRarePathBefore(p []byte) (sum int) {
 	return sum
 }
 
-func digitFast(x byte) (int, error) {
-	if x > 'z' {
-		return digitSlow(x)
-	}
-	return int(x), nil
-}
-
-//go:noinline
-func digitSlow(x byte) (int, error) {
-	return 0, fmt.Errorf("%s is no digit", strconv.Itoa(int(x)))
-}
-
-func moveRarePathAfter(p []byte) (sum int) {
-	for _, x := range p {
-		n, _ := digitFast(x)
-		sum += n
-	}
-	return sum
-}
-
 func stillLarge(x byte) (int, error) {
 	if x > 'z' {
 		return 0, fmt.Errorf("%d is no digit", x)
@@ -155,9 +135,9 @@ func concreteTypeMissVaries(all []adder) {
 
 func compileOnceBefore(p []byte) int { return len(regexp.MustCompile(`\w+`).Find(p)) }
 
-var compileOnceBeforePattern = regexp.MustCompile(`\w+`)
+func compileOnceMissEarly(s string) bool { return regexp.MustCompile(`a`).MatchString(s) }
 
-func compileOnceAfter(p []byte) int { return len(compileOnceBeforePattern.Find(p)) }
+var _ = compileOnceMissEarly("")
 
 func compileOnceMissVariable(s string) bool { return regexp.MustCompile(s).MatchString(s) }
 func compileOnceMissInvalid(s string) bool  { return regexp.MustCompile(`(`).MatchString(s) }
@@ -180,9 +160,11 @@ type level int
 
 func (l level) String() string { return "high" }
 
-func useStrconvMissStringer(l level) string { return fmt.Sprintf("%v", l) }
-func useStrconvMissWidth(n int) string      { return fmt.Sprintf("%3d", n) }
-func useStrconvMissPercent(n int) string    { return fmt.Sprintf("%d%%", n) }
+func useStrconvMissStringer(l level) string              { return fmt.Sprintf("%v", l) }
+func useStrconvMissOrder(n *int, next func() int) string { return fmt.Sprintf("%d-%d", *n, next()) }
+
+func useStrconvMissWidth(n int) string   { return fmt.Sprintf("%3d", n) }
+func useStrconvMissPercent(n int) string { return fmt.Sprintf("%d%%", n) }
 
 func arrayForMapBefore(p []byte) (most int) {
 	seen := make(map[byte]uint16)

@@ -2,7 +2,6 @@ package remedies
 
 import (
 	"bytes"
-	"crypto/subtle"
 )
 
 var order = [3]uint8{14, 10, 4}
@@ -13,12 +12,6 @@ func expandBefore(p []byte) (sum int) {
 		sum = 3*sum + int(m[order[i]])
 	}
 	return sum
-}
-
-//hotpath:expand expandBeforeExpanded
-func expandAfter(p []byte) int {
-	m := (*[16]byte)(p)
-	return 3*(3*int(m[14])+int(m[10])) + int(m[4])
 }
 
 func expandMissVariable(p []byte) (sum int) {
@@ -43,23 +36,11 @@ func wordWideBefore(p []byte) int {
 	return int(dst[9])
 }
 
-func wordWideAfter(p []byte) int {
-	dst, k := make([]byte, 100), key
-	subtle.XORBytes(dst[:len(p):len(dst)], p, k[:len(p):len(k)])
-	return int(dst[9])
-}
-
 func wordWide2Before(p []byte) int {
 	var dst [32]byte
 	for i, x := range p {
 		dst[i] = x
 	}
-	return int(dst[5])
-}
-
-func wordWide2After(p []byte) int {
-	var dst [32]byte
-	copy(dst[:len(p)], p)
 	return int(dst[5])
 }
 
@@ -117,12 +98,6 @@ func wordWide5After(p []byte) int {
 		return 1
 	}
 	return 0
-}
-
-func wordWideMissChained(p []byte) {
-	for i := 1; i < len(p); i++ {
-		p[i] ^= p[i-1]
-	}
 }
 
 func wordWideMissWider(a, b []uint16) {
@@ -223,32 +198,6 @@ func wordWideMissDiagonal(dst []byte, rows []row) {
 	}
 }
 
-// rowFor is nil when there is nothing to copy.
-//
-//go:noinline
-func rowFor(p []byte) *row {
-	if len(p) == 0 {
-		return nil
-	}
-	return new(row)
-}
-
-func wordWide6Before(p []byte) int {
-	r := rowFor(p)
-	for i := range p {
-		r.cells[i] = p[i]
-	}
-	return len(p)
-}
-
-func wordWide6After(p []byte) int {
-	r := rowFor(p)
-	if 0 < len(p) {
-		copy(r.cells[:len(p)], p)
-	}
-	return len(p)
-}
-
 func expand2Before(p []byte) (sum int) {
 	m, i := (*[16]byte)(p), 0
 	i = 0
@@ -261,12 +210,6 @@ func expand2Before(p []byte) (sum int) {
 		i++
 	}
 	return sum
-}
-
-//hotpath:expand expand2BeforeExpanded
-func expand2After(p []byte) int {
-	m := (*[16]byte)(p)
-	return 3*(3*int(m[0])+int(m[10])) + int(m[4])
 }
 
 func expandMissUnknownStart(m *[16]byte, i int) (sum int) {
@@ -287,53 +230,12 @@ func expandMissStepsTwice(m *[16]byte) (sum int) {
 	return sum
 }
 
-type pending struct {
-	block [40]byte
-	used  int
-}
-
-func wordWide7Before(p []byte) int {
-	d := pending{used: 50 - 2*len(p)}
-	for i := range p {
-		d.block[d.used+i] = p[i]
-	}
-	return int(d.block[30])
-}
-
-func wordWide7After(p []byte) int {
-	d := pending{used: 50 - 2*len(p)}
-	if 0 < len(p) {
-		copy(d.block[d.used:][:len(p)], p)
-	}
-	return int(d.block[30])
-}
-
-func wordWide8Before(p []byte) int {
+func wordWide6Before(p []byte) int {
 	dst, at := make([]byte, 40, 100), 20-len(p)/2
 	for i := range p {
 		dst[i+at] ^= p[i]
 	}
 	return int(dst[20])
-}
-
-func wordWide8After(p []byte) int {
-	dst, at := make([]byte, 40, 100), 20-len(p)/2
-	if 0 < len(p) {
-		subtle.XORBytes(dst[at:len(dst):len(dst)][:len(p)], dst[at:len(dst):len(dst)][:len(p)], p)
-	}
-	return int(dst[20])
-}
-
-func wordWideMissRepeats(out []byte, to, from, n int) {
-	for i := range n {
-		out[to+i] = out[from+i]
-	}
-}
-
-func wordWideMissRepeatsValues(out []byte, to int) {
-	for i, x := range out {
-		out[to+i] = x
-	}
 }
 
 func wordWideMissSearchFrom(p []byte, from int) bool {

@@ -1,0 +1,8 @@
+//go:build !other
+// +build !other
+
+package p
+
+const lanes = 8
+
+func rows() []int { return nil }

@@ -1,0 +1,107 @@
+package prove
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ast/edge"
+
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
+)
+
+// Unsettled returns a name in code that may, in another build, stand for a thing
+// of another kind or type, or the zero Node. Portable speaks for the values of constants.
+func (v *View) Unsettled(code ast.Node) (name typed.Node) {
+	for n := range ast.Preorder(code) {
+		if id, ok := n.(*ast.Ident); ok && !v.isSettled(v.Info.Uses[id]) {
+			return v.Find(id)
+		}
+	}
+	return typed.Node{}
+}
+
+func (v *View) isSettled(obj types.Object) bool {
+	switch obj.(type) {
+	case nil, *types.PkgName, *types.Label:
+		return true
+	}
+	settled, known := v.settled[obj]
+	if known {
+		return settled
+	}
+	v.settled[obj] = true // a cycle adds nothing
+	switch {
+	case obj.Pkg() == nil:
+		settled = obj.Parent() != types.Universe || !v.Declared(obj.Name())
+	case obj.Pkg() == v.Types:
+		settled = v.Always(obj.Pos()) && !slices.ContainsFunc(typeSources(v.Decl(obj), obj), v.givesUnsettledType)
+	case v.isStandard(obj.Pkg()):
+		settled = obj.Pkg().Path() != "syscall"
+	default:
+		settled = unconstrained(v.Fset.PositionFor(obj.Pos(), false).Filename)
+		if named, ok := obj.Type().(interface{ Obj() *types.TypeName }); ok {
+			settled = settled && v.isSettled(named.Obj())
+		}
+	}
+	v.settled[obj] = settled
+	return settled
+}
+
+// typeSources returns the syntax from which obj, declared by name, takes its type.
+func typeSources(name typed.Node, obj types.Object) (sources []ast.Node) {
+	switch decl := name.Parent().Syntax().(type) {
+	case *ast.Field:
+		return []ast.Node{decl.Type}
+	case *ast.FuncDecl:
+		return []ast.Node{decl.Type}
+	case *ast.TypeSpec:
+		return []ast.Node{decl.Type}
+	case *ast.RangeStmt:
+		return []ast.Node{decl.X}
+	case *ast.ValueSpec:
+		if _, constant := obj.(*types.Const); constant && decl.Values == nil { // it repeats an earlier one
+			return []ast.Node{name.Parent().Parent().Syntax()}
+		} else if decl.Type != nil {
+			return []ast.Node{decl.Type}
+		}
+	case *ast.AssignStmt:
+		if name.Parent().Role() == edge.TypeSwitchStmt_Assign {
+			for _, clause := range name.Parent().Parent().Syntax().(*ast.TypeSwitchStmt).Body.List {
+				for _, t := range clause.(*ast.CaseClause).List {
+					sources = append(sources, t)
+				}
+			}
+		}
+	}
+	_, values := typed.Sides(name.Parent().Syntax())
+	for _, value := range values {
+		sources = append(sources, value)
+	}
+	return sources
+}
+
+// givesUnsettledType passes over fields and methods, which are judged where they are selected.
+func (v *View) givesUnsettledType(source ast.Node) (unsettled bool) {
+	ast.Inspect(source, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.StructType, *ast.InterfaceType, *ast.BlockStmt:
+			return false
+		case *ast.CompositeLit:
+			unsettled = unsettled || n.Type != nil && v.givesUnsettledType(n.Type)
+			return false
+		case *ast.Ident:
+			unsettled = unsettled || !v.isSettled(v.Info.Uses[n])
+		}
+		return !unsettled
+	})
+	return unsettled
+}
+
+// unconstrained reports whether a file of another package is in every build.
+func unconstrained(path string) bool {
+	header, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.PackageClauseOnly|parser.ParseComments)
+	return err == nil && constraintOf(path, header) == ""
+}
