@@ -6,10 +6,9 @@ import (
 	"hash"
 
 	"github.com/hotpath/hotpath/internal/lanes"
-	"github.com/hotpath/hotpath/internal/shared"
 )
 
-var sharedStreams = shared.Group[Digest, *Digest]{Lanes: &lanes.BLAKE2s, WriteMany: WriteMany}
+var sharedLanes = &lanes.BLAKE2s
 
 // NewShared returns a hash that gives the same results as a [Digest] with these
 // parameters, and whose blocks share vector lanes with those of the process's
@@ -19,12 +18,11 @@ var sharedStreams = shared.Group[Digest, *Digest]{Lanes: &lanes.BLAKE2s, WriteMa
 //
 // Like any hash it is for one goroutine at a time. It clones and marshals as a
 // Digest does, never waits for another stream's data, and needs no closing.
-// It may copy input to hash later; all such copies together take at most 48 MiB,
-// and those of a keyed hash are cleared before their memory is reused.
+// It may copy input to hash later; all such copies together take at most 48 MiB.
 func NewShared(p Params) (hash.Hash, error) {
 	var d Digest
 	if err := d.Init(p); err != nil {
 		return nil, err
 	}
-	return sharedStreams.New(d, len(p.Key) > 0), nil
+	return sharedStreams.New(d), nil
 }

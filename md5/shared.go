@@ -4,10 +4,9 @@ import (
 	"hash"
 
 	"github.com/hotpath/hotpath/internal/lanes"
-	"github.com/hotpath/hotpath/internal/shared"
 )
 
-var sharedStreams = shared.Group[Digest, *Digest]{Lanes: &lanes.MD5, WriteMany: WriteMany}
+var sharedLanes = &lanes.MD5
 
 // NewShared returns a hash that gives the same results as [New], and whose
 // blocks share vector lanes with those of the process's other such hashes. It
@@ -17,4 +16,4 @@ var sharedStreams = shared.Group[Digest, *Digest]{Lanes: &lanes.MD5, WriteMany: 
 // Like any hash it is for one goroutine at a time. It clones and marshals as a
 // [Digest] does, never waits for another stream's data, and needs no closing.
 // It may copy input to hash later; all such copies together take at most 48 MiB.
-func NewShared() hash.Hash { return sharedStreams.New(Digest{}, false) }
+func NewShared() hash.Hash { return sharedStreams.New(Digest{}) }

@@ -5,17 +5,16 @@ import (
 
 	"github.com/hotpath/hotpath/internal/cpu"
 	"github.com/hotpath/hotpath/internal/lanes"
-	"github.com/hotpath/hotpath/internal/shared"
 )
 
-var sharedStreams = shared.Group[Digest, *Digest]{Lanes: sharedLanes{}, WriteMany: WriteMany}
+var sharedLanes gatheredLanes
 
-type sharedLanes struct{}
+type gatheredLanes struct{}
 
 // Shape allows for SHA instructions, which leave sharing little to gain. Pairs of
 // streams save about what their copies cost, so only AVX-512's lanes are worth
 // gathering, and only if they are nearly half full.
-func (sharedLanes) Shape() lanes.Shape {
+func (gatheredLanes) Shape() lanes.Shape {
 	shape := lanes.SHA256.Shape()
 	switch {
 	case cpu.SHANI && cpu.AVX512:
@@ -35,4 +34,4 @@ func (sharedLanes) Shape() lanes.Shape {
 // Like any hash it is for one goroutine at a time. It clones and marshals as a
 // [Digest] does, never waits for another stream's data, and needs no closing.
 // It may copy input to hash later; all such copies together take at most 48 MiB.
-func NewShared() hash.Hash { return sharedStreams.New(Digest{}, false) }
+func NewShared() hash.Hash { return sharedStreams.New(Digest{}) }

@@ -6,10 +6,9 @@ import (
 	"hash"
 
 	"github.com/hotpath/hotpath/internal/lanes"
-	"github.com/hotpath/hotpath/internal/shared"
 )
 
-var sharedStreams = shared.Group[Digest, *Digest]{Lanes: &lanes.SHA512, WriteMany: WriteMany}
+var sharedLanes = &lanes.SHA512
 
 // NewShared returns a hash that gives the same results as [New], and whose
 // blocks share vector lanes with those of the process's other such hashes. It
@@ -19,4 +18,4 @@ var sharedStreams = shared.Group[Digest, *Digest]{Lanes: &lanes.SHA512, WriteMan
 // Like any hash it is for one goroutine at a time. It clones and marshals as a
 // [Digest] does, never waits for another stream's data, and needs no closing.
 // It may copy input to hash later; all such copies together take at most 48 MiB.
-func NewShared() hash.Hash { return sharedStreams.New(Digest{}, false) }
+func NewShared() hash.Hash { return sharedStreams.New(Digest{}) }

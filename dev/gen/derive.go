@@ -26,7 +26,7 @@ func derive(root string) ([]emit.File, error) {
 	}
 
 	// Every hash has the batch driver. MD5 and SHA-2 also buffer and pad alike.
-	driver := []string{"batch.go", "batch_finish.go", "batch_parts.go", "batch_write.go", "batch_test.go"}
+	driver := []string{"batch.go", "batch_finish.go", "batch_parts.go", "batch_shared.go", "batch_write.go", "batch_test.go"}
 	padded := append(slices.Clone(driver), "digest.go", "lockstep.go", "marshal.go", "summany.go", "summany_test.go", "trailer.go")
 	add(fromMD5("blake2b", "BLAKE2b").Files(root, "md5", "blake2b", driver...))
 	add(fromMD5("blake2s", "BLAKE2s").Files(root, "md5", "blake2s", driver...))

@@ -46,10 +46,19 @@ type shape lanes.Shape
 
 func (s shape) Shape() lanes.Shape { return lanes.Shape(s) }
 
-// withLanes returns the constructor of MD5 in a group of its own, which shares on any processor.
+type md5Stream = shared.Stream[md5.Digest, *md5.Digest]
+
+// newGroup returns MD5 in a group of its own, which shares on any processor.
+func newGroup(s shape, writeMany func([]*md5.Digest, [][]byte)) *shared.Group[md5.Digest, *md5.Digest] {
+	return &shared.Group[md5.Digest, *md5.Digest]{Lanes: s, WriteMany: writeMany, Allocate: func() (hash.Hash, *md5Stream) {
+		s := new(md5Stream)
+		return s, s
+	}}
+}
+
 func withLanes(width int, writeMany func([]*md5.Digest, [][]byte)) func() hash.Hash {
-	g := &shared.Group[md5.Digest, *md5.Digest]{Lanes: shape{Width: width, Least: 2}, WriteMany: writeMany}
-	return func() hash.Hash { return g.New(md5.Digest{}, false) }
+	g := newGroup(shape{Width: width, Least: 2}, writeMany)
+	return func() hash.Hash { return g.New(md5.Digest{}) }
 }
 
 func blake2bWith(name string, p blake2b.Params) algorithm {

@@ -69,14 +69,12 @@ func (b *backlog) add(p []byte) (rest []byte) {
 // first returns the input in the first chunk.
 func (b *backlog) first() []byte { return b.chunks[0][:min(b.size, chunkSize)] }
 
-// dropFirst frees the first chunk.
-func (b *backlog) dropFirst(wipe bool) {
+// dropFirst frees the first chunk, cleared: any input may be a secret.
+func (b *backlog) dropFirst() {
 	c := b.chunks[0]
 	b.size -= len(b.first())
 	copy(b.chunks[:], b.chunks[1:])
 	b.chunks[maxBacklog-1] = nil
-	if wipe {
-		clear(c[:])
-	}
+	clear(c[:])
 	freeChunks.Put(c)
 }

@@ -1,6 +1,8 @@
 package shared
 
 import (
+	"iter"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -11,7 +13,7 @@ import (
 // weak, so that a dropped stream is collected, and its chunks with it.
 type queue[D any, P Digest[D]] struct {
 	mu      sync.Mutex
-	streams []weak.Pointer[stream[D, P]]
+	streams []weak.Pointer[Stream[D, P]]
 	length  atomic.Int32 // of streams, for a look without the lock
 	_       padding
 }
@@ -29,7 +31,7 @@ func (g *Group[D, P]) lockQueue() *queue[D, P] {
 }
 
 // enqueue lists s, and returns the length of its queue.
-func (g *Group[D, P]) enqueue(s weak.Pointer[stream[D, P]]) (length int) {
+func (g *Group[D, P]) enqueue(s weak.Pointer[Stream[D, P]]) (length int) {
 	q := g.lockQueue()
 	defer q.mu.Unlock()
 	q.streams = append(q.streams, s)
@@ -40,7 +42,7 @@ func (g *Group[D, P]) enqueue(s weak.Pointer[stream[D, P]]) (length int) {
 // A batch is streams that one goroutine has locked, to hash their backlogs.
 type batch[D any, P Digest[D]] struct {
 	// The first member is the goroutine's own stream, which its caller unlocks.
-	members []*stream[D, P]
+	members []*Stream[D, P]
 
 	// The arguments of WriteMany.
 	copies  []D
@@ -48,10 +50,28 @@ type batch[D any, P Digest[D]] struct {
 	inputs  [][]byte
 }
 
+// A batch call would grow a goroutine's stack from 2 KiB to as much as 32, for
+// as long as its connection lasts. That is harmless with up to this many.
+const fewGoroutines = 512
+
 // runBatch hashes the start of s's backlog with those of other streams. It does
 // nothing, and returns false, if they are too few for lanes to pay, unless it
 // must free their chunks. The caller holds s.mu.
-func (s *stream[D, P]) runBatch(must bool) (ran bool) {
+func (s *Stream[D, P]) runBatch(must bool) (ran bool) {
+	if runtime.NumGoroutine() <= fewGoroutines {
+		return s.runBatchHere(must)
+	}
+	return s.runBatchAside(must)
+}
+
+// runBatchAside borrows the stack of a coroutine, which starts and ends without the scheduler.
+func (s *Stream[D, P]) runBatchAside(must bool) (ran bool) {
+	run, _ := iter.Pull(func(func(struct{}) bool) { ran = s.runBatchHere(must) })
+	run()
+	return ran
+}
+
+func (s *Stream[D, P]) runBatchHere(must bool) (ran bool) {
 	g, here, start := s.group, currentCore(), clock()
 	b, ok := g.batches.Get().(*batch[D, P])
 	if !ok {
@@ -59,12 +79,19 @@ func (s *stream[D, P]) runBatch(must bool) (ran bool) {
 	}
 	b.members = append(b.members, s)
 	defer func() {
-		b.release(func(*stream[D, P]) bool { return true })
+		b.release(func(*Stream[D, P]) bool { return true })
 		b.members[0], b.members = nil, b.members[:0]
 		g.batches.Put(b)
 	}()
 	for i := 0; i < maxCores && len(b.members) < s.width; i++ {
 		b.recruit(&g.queues[(here+i)%maxCores], s.width)
+	}
+	recruited := len(b.members)
+	if g.startNarrow(recruited, s.width) {
+		defer g.endNarrow(recruited)
+	}
+	if g.contestedUntil.ahead(start) && s.outrunCores(recruited) {
+		g.contestedUntil.postpone(start + newsLife)
 	}
 	// An empty lane costs as much as a full one, so what is left when the first
 	// few have emptied does better in a later batch.
@@ -73,10 +100,12 @@ func (s *stream[D, P]) runBatch(must bool) (ran bool) {
 			break
 		}
 		b.hashFirstChunks()
-		b.release(func(m *stream[D, P]) bool { return m.backlog.empty() })
+		b.release(func(m *Stream[D, P]) bool { return m.backlog.empty() })
 		ran = true
 	}
-	g.cores[here].worked(clock() - start)
+	took := clock() - start
+	process.credit(here, took)
+	s.credited += took
 	return ran
 }
 
@@ -87,7 +116,7 @@ func (b *batch[D, P]) recruit(q *queue[D, P], width int) {
 		return
 	}
 	defer q.mu.Unlock()
-	q.streams = slices.DeleteFunc(q.streams, func(listed weak.Pointer[stream[D, P]]) bool {
+	q.streams = slices.DeleteFunc(q.streams, func(listed weak.Pointer[Stream[D, P]]) bool {
 		if len(b.members) == width {
 			return false
 		}
@@ -110,9 +139,9 @@ func (b *batch[D, P]) recruit(q *queue[D, P], width int) {
 }
 
 // release unlocks and removes the other goroutines' streams that are done.
-func (b *batch[D, P]) release(done func(*stream[D, P]) bool) {
+func (b *batch[D, P]) release(done func(*Stream[D, P]) bool) {
 	own := b.members[0]
-	b.members = slices.DeleteFunc(b.members, func(s *stream[D, P]) bool {
+	b.members = slices.DeleteFunc(b.members, func(s *Stream[D, P]) bool {
 		if s == own || !done(s) {
 			return false
 		}
@@ -122,7 +151,7 @@ func (b *batch[D, P]) release(done func(*stream[D, P]) bool) {
 }
 
 // busy returns the members that have a backlog: all, or all but the first.
-func (b *batch[D, P]) busy() []*stream[D, P] {
+func (b *batch[D, P]) busy() []*Stream[D, P] {
 	if b.members[0].backlog.empty() {
 		return b.members[1:]
 	}
@@ -150,13 +179,13 @@ func (b *batch[D, P]) hashFirstChunks() {
 	busy := b.busy()
 	b.copies = slices.Grow(b.copies, len(busy))
 	for i, s := range busy {
-		b.copies = append(b.copies, s.digest)
+		b.copies = append(b.copies, s.Digest)
 		b.digests = append(b.digests, &b.copies[i])
 		b.inputs = append(b.inputs, s.backlog.first())
 	}
 	b.members[0].group.WriteMany(b.digests, b.inputs)
 	for i, s := range busy {
-		s.digest = b.copies[i]
-		s.backlog.dropFirst(s.keyed)
+		s.Digest = b.copies[i]
+		s.backlog.dropFirst()
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"runtime"
 	"runtime/debug"
 	"slices"
+	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -69,6 +71,7 @@ func TestSlowStreamsFillLanes(t *testing.T) {
 func TestFastStreamsFillLanes(t *testing.T) {
 	setProcs(t, 1)
 	for range 20 {
+		shared.ForgetLedger()
 		var full atomic.Bool
 		a := watched(func(inputs [][]byte) { full.CompareAndSwap(false, len(inputs) == 16) })
 		together(32, func(int) { a.shared().Write(pattern[:512<<10]) })
@@ -79,15 +82,79 @@ func TestFastStreamsFillLanes(t *testing.T) {
 	t.Error("no batch had all its lanes filled")
 }
 
+// strangers runs goroutines that only compute, until the test ends.
+func strangers(t *testing.T, n int) {
+	var done atomic.Bool
+	var all sync.WaitGroup
+	for range n {
+		all.Go(func() {
+			for !done.Load() {
+			}
+		})
+	}
+	t.Cleanup(func() {
+		done.Store(true)
+		all.Wait()
+		shared.ForgetLedger()
+	})
+}
+
+func TestShortMessagesNeverYieldToStrangers(t *testing.T) {
+	setProcs(t, 2)
+	shared.ForgetLedger()
+	strangers(t, 3)
+	g := newGroup(shape{Width: 16, Least: 3}, md5.WriteMany)
+	together(4, func(int) {
+		for range 8 {
+			time.Sleep(time.Millisecond)
+			g.New(md5.Digest{}).Write(pattern[:256<<10])
+		}
+	})
+	if n := g.Yields(); n > 0 {
+		t.Errorf("%d yields", n)
+	}
+}
+
+func TestAWaitBehindStrangersBansYields(t *testing.T) {
+	setProcs(t, 1)
+	shared.ForgetLedger()
+	strangers(t, 4)
+	h := withLanes(16, md5.WriteMany)()
+	for deadline := time.Now().Add(2 * time.Minute); !shared.Banned(); {
+		if h.Write(pattern); time.Now().After(deadline) {
+			t.Fatal("no ban")
+		}
+	}
+}
+
+func TestManyGoroutinesKeepTheirStacks(t *testing.T) {
+	var traceback string
+	a := watched(func([][]byte) { traceback = string(debug.Stack()) })
+	end := make(chan bool)
+	defer close(end)
+	for _, idle := range []int{0, shared.FewGoroutines} {
+		for range idle {
+			go func() { <-end }()
+		}
+		for _, p := range postponed(t, a, 6, 5000) {
+			p.check(t)
+		}
+		if ownStack := strings.Contains(traceback, ".Sum("); traceback == "" || ownStack != (idle == 0) {
+			t.Errorf("beside %d goroutines the batch ran in\n%s", idle, traceback)
+		}
+	}
+	t.Run("panic", TestPanicInABatchHarmsNobody)
+}
+
 // Below its least count a batch call is a loop, which is not worth a copy.
 func TestTooFewSlowStreamsCopyNothing(t *testing.T) {
 	const least = 7
 	for streams, wantCopies := range map[int]bool{least - 1: false, least: true} {
-		g := &shared.Group[md5.Digest, *md5.Digest]{Lanes: shape{Width: 16, Least: least}, WriteMany: md5.WriteMany}
+		g := newGroup(shape{Width: 16, Least: least}, md5.WriteMany)
 		var copied atomic.Bool
 		synctest.Test(t, func(*testing.T) {
 			together(streams, func(i int) {
-				h := g.New(md5.Digest{}, false)
+				h := g.New(md5.Digest{})
 				time.Sleep(time.Duration(i))
 				for chunk := range slices.Chunk(pattern[:8*shared.ChunkSize], shared.ChunkSize) {
 					time.Sleep(4 * time.Millisecond)

@@ -6,9 +6,25 @@ const (
 	ChunkSize  = chunkSize
 	MaxBacklog = maxBacklog
 	MaxChunks  = maxChunks
+
+	FewGoroutines = fewGoroutines
 )
 
 func LiveChunks() int { return int(liveChunks.Load()) }
+
+// ForgetLedger keeps earlier tests from counting as strangers, or as a calm. No stream may be running.
+func ForgetLedger() { process = ledger{} }
+
+// Banned reports whether strangers have ruled out yields.
+func Banned() bool { return process.bannedUntil.ahead(clock()) }
+
+// Yields returns how often g's streams have yielded.
+func (g *Group[D, P]) Yields() (n int) {
+	for i := range g.cores {
+		n += int(g.cores[i].yields.Load())
+	}
+	return n
+}
 
 type inspectable interface {
 	share()
@@ -25,9 +41,9 @@ func Share(h hash.Hash) bool {
 	return ok
 }
 
-func (s *stream[D, P]) share() {
+func (s *Stream[D, P]) share() {
 	if !s.backlogFull() {
-		s.sharing, s.untilTurn = true, chunkSize
+		s.sharing, s.sinceTurn, s.turns = true, 0, max(s.turns, 1)
 	}
 }
 
@@ -39,7 +55,7 @@ func Chunks(h hash.Hash) [][]byte {
 	return nil
 }
 
-func (s *stream[D, P]) chunks() (held [][]byte) {
+func (s *Stream[D, P]) chunks() (held [][]byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, c := range s.backlog.chunks {

@@ -5,7 +5,6 @@ import (
 	"hash"
 	"runtime"
 	"slices"
-	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -164,11 +163,8 @@ func TestPastTheBoundStreamsHashForThemselves(t *testing.T) {
 	}
 }
 
-func TestKeyedInputIsCleared(t *testing.T) {
+func TestInputIsCleared(t *testing.T) {
 	for _, a := range thatShare() {
-		if !strings.Contains(a.name, "keyed") {
-			continue
-		}
 		for name, end := range map[string]func(hash.Hash){"Reset": hash.Hash.Reset, "Sum": func(h hash.Hash) { h.Sum(nil) }} {
 			for _, streams := range []int{1, 3} {
 				var chunks [][]byte

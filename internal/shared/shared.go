@@ -11,8 +11,9 @@
 //
 // A stream waits only for goroutines that are computing on this package's own
 // memory. It takes another stream's lock only if that is free, never yields with
-// a lock held, and alone reads its caller's bytes. There is no goroutine, channel
-// or timer, so streams on both sides of a testing/synctest bubble can meet.
+// a lock held, and alone reads its caller's bytes. There is no channel or timer,
+// and no goroutine outlives a call, so streams on both sides of a testing/synctest
+// bubble can meet.
 package shared
 
 import (
@@ -40,21 +41,24 @@ type Group[D any, P Digest[D]] struct {
 	Lanes interface{ Shape() lanes.Shape }
 	// WriteMany does ds[i].Write(ps[i]) for every i.
 	WriteMany func(ds []*D, ps [][]byte)
+	// Allocate returns a new hash, and the zero Stream that it embeds.
+	Allocate func() (hash.Hash, *Stream[D, P])
 
 	batches sync.Pool // of *batch[D, P]
 	queues  [maxCores]queue[D, P]
 	cores   [maxCores]core
 	// Until this reading of the clock, fast streams take it that cores are scarce.
-	contestedUntil atomic.Int64
+	contestedUntil instant
 	_              padding
+	narrow         narrowBatches
 	// Fast streams store the clock here now and then, and so notice each other.
 	signed atomic.Int64
 	// slowTurns counts the turns of slow streams, and a run by one stream as one.
 	slowTurns atomic.Uint32
 }
 
-// New returns a hash that continues from d. If keyed, its input is a secret.
-func (g *Group[D, P]) New(d D, keyed bool) hash.Hash {
+// New returns a hash that continues from d.
+func (g *Group[D, P]) New(d D) hash.Hash {
 	shape := g.Lanes.Shape()
 	if shape.Width <= 1 {
 		alone := d
@@ -65,5 +69,7 @@ func (g *Group[D, P]) New(d D, keyed bool) hash.Hash {
 	width := max(min(shape.Width, 16), shape.Width/2)
 	// What two streams gain does not pay for their copies.
 	least := min(max(shape.Least, 3), width)
-	return &stream[D, P]{group: g, width: width, leastCompany: least - 1, keyed: keyed, digest: d, pace: newPace()}
+	h, s := g.Allocate()
+	s.group, s.width, s.leastCompany, s.Digest = g, width, least-1, d
+	return h
 }

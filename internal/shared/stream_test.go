@@ -222,7 +222,7 @@ func TestPrintingShowsNoKey(t *testing.T) {
 	for _, a := range algorithms {
 		h := a.shared()
 		if printed := fmt.Sprintf("%v %+v %#v %s %x", h, h, h, h, h); strings.Contains(a.name, "keyed") &&
-			(strings.Count(printed, "keyed: true}") != 5 || len(printed) > 300) {
+			(strings.Count(printed, "Digest{size: ") != 5 || len(printed) > 200) {
 			t.Errorf("%s prints as %s", a.name, printed)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -51,29 +52,21 @@ func loads(c *client, unit int) []load {
 			return others.latencyBeside(n, sized(8)[0])
 		}
 	}
-	two, three := []string{ours, standard}, []string{ours, standard, minio}
 	constructors := md5Constructors()
+	fromMemory := func(n int, apart time.Duration) func(string) (cost, error) {
+		return func(contender string) (cost, error) {
+			return hashingCost(constructors[contender], n, apart, sized(8)[0])
+		}
+	}
+	two, three := []string{ours, standard}, []string{ours, standard, minio}
 	return []load{
 		{"64 uploads of 1 to 16 MiB, MD5", append(three, noHash), 1, busy(uploader{}, crowd, crowd, mixed)},
 		{"64 uploads of 1 to 16 MiB, MD5 and SHA-256", two, 1, busy(uploader{withSHA256: true}, crowd, crowd, mixed)},
 		{"64 uploads at 8 MB/s, MD5", two, 1, busy(uploader{rate: 8e6}, crowd, crowd, sized(3))},
 		{"8 uploads of 1 to 16 MiB, MD5", two, 1, busy(uploader{}, 8, 48, mixed)},
 		{"64 uploads of 4 KiB, MD5", two, 5, busy(uploader{}, crowd, 16*crowd, []object{newObject(4 << 10)})},
-		{"64 goroutines from memory, MD5", two, 1, func(contender string) (cost, error) {
-			before := cpuTime()
-			o := sized(8)[0]
-			err := inParallel(crowd, crowd, func(int) error {
-				h := constructors[contender]()
-				for p := range slices.Chunk(o.data, 32<<10) {
-					h.Write(p)
-				}
-				if etag := fmt.Sprintf(`"%x"`, h.Sum(nil)); etag != o.etag {
-					return fmt.Errorf("MD5 is %s, want %s", etag, o.etag)
-				}
-				return nil
-			})
-			return cost{bytes: crowd * len(o.data), time: cpuTime() - before}, err
-		}},
+		{"64 goroutines from memory, MD5", two, 1, fromMemory(crowd, 0)},
+		{"16 goroutines from memory, 3 ms apart, MD5", three, 2, fromMemory(16, 3*time.Millisecond)},
 		{"one upload of 8 MiB, alone", two, 1, single(uploader{}, 0)},
 		{"one upload of 8 MiB, beside 64 stalled", two, 1, single(uploader{rate: 8e6, stallAfter: unit / 4}, crowd)},
 		{"one upload of 8 MiB, beside 64 at 1 MB/s", two, 1, single(uploader{rate: 1e6}, crowd)},
@@ -94,6 +87,24 @@ func inParallel(atOnce, n int, f func(i int) error) error {
 	}
 	workers.Wait()
 	return errors.Join(errs...)
+}
+
+// hashingCost returns what it takes n goroutines, which start one after another, to hash o.
+func hashingCost(newHash func() hash.Hash, n int, apart time.Duration, o object) (cost, error) {
+	before := cpuTime()
+	err := inParallel(n, n, func(i int) error {
+		time.Sleep(time.Duration(i) * apart)
+		h := newHash()
+		defer closeMinio(h)
+		for p := range slices.Chunk(o.data, 32<<10) {
+			h.Write(p)
+		}
+		if etag := fmt.Sprintf(`"%x"`, h.Sum(nil)); etag != o.etag {
+			return fmt.Errorf("MD5 is %s, want %s", etag, o.etag)
+		}
+		return nil
+	})
+	return cost{bytes: n * len(o.data), time: cpuTime() - before}, err
 }
 
 // serverCost returns what the whole server spends on the uploads.
