@@ -31,7 +31,7 @@ type Config struct {
 const (
 	// ActiveHighCS selects the chip with a high level. Where chip select is a GPIO
 	// line, as on a Raspberry Pi, only the device tree can do that, and Open fails.
-	// It outlasts [Device.Close], or the idle line would select the chip.
+	// It lasts until the next Open, past [Device.Close], or the idle line would select the chip.
 	ActiveHighCS = 0x04
 	// ThreeWire sends and receives on one data line, so no [Segment] may do both.
 	ThreeWire = 0x10
@@ -62,7 +62,9 @@ func (d *Device) configure(c Config) error {
 	if err != nil {
 		return err
 	}
-	mode := before&^(clockMode|spiabi.LSBFirst) | uint32(c.Mode)
+	// The kernel keeps whatever the last program set, even if that one crashed.
+	wired := before & (d.port.Wiring() | spiabi.BusWidths)
+	mode := wired | uint32(c.Mode)
 	advice := "check which modes the controller supports"
 	if c.LSBFirst {
 		mode |= spiabi.LSBFirst
@@ -71,7 +73,7 @@ func (d *Device) configure(c Config) error {
 	if err := writeMode(d.port, mode); err != nil {
 		return fmt.Errorf("setting mode %s: %w; %s", c.modeName(), err, advice)
 	}
-	d.halfDuplex, d.addedFlags = mode&spiabi.ThreeWire != 0, mode&^before&(spiabi.ThreeWire|spiabi.NoCS)
+	d.halfDuplex, d.addedFlags = mode&spiabi.ThreeWire != 0, mode&^wired&(spiabi.ThreeWire|spiabi.NoCS)
 	// For a GPIO line the kernel accepts SPI_CS_HIGH, ignores it, and reads it back as off.
 	if c.Mode&ActiveHighCS != 0 {
 		if mode, err = readMode(d.port); err != nil {
@@ -117,7 +119,7 @@ func (c Config) modeName() string {
 }
 
 // restoreWiring takes back the flags that Open added. The kernel would keep
-// them for the next program, which could not tell them from the device tree's.
+// them for the next program, which may not expect them.
 func (d *Device) restoreWiring() error {
 	if d.addedFlags == 0 {
 		return nil

@@ -28,7 +28,8 @@ type Device struct {
 }
 
 // Open opens a device such as /dev/spidev0.0 and applies c. Flags that
-// c.Mode lacks, such as [ActiveHighCS], stay as the system made them.
+// c.Mode lacks are cleared, whichever program left them, but for [ActiveHighCS]
+// and [ThreeWire] where the device tree gives them or cannot be read.
 //
 // The error matches [fs.ErrNotExist], [fs.ErrPermission] or, off Linux,
 // [errors.ErrUnsupported] where that is the cause.

@@ -160,7 +160,8 @@ func TestModeFlags(t *testing.T) {
 	}{
 		{1 | ThreeWire | NoCS, 0, 0x51, 0x01},
 		{ThreeWire | NoCS, 0x10, 0x50, 0x10}, // the device tree's flag stays
-		{0, 0x54, 0x54, 0x54},
+		{0, 0x54, 0x14, 0x14},                // no device tree gives NoCS
+		{NoCS, 0x40, 0x40, 0},
 		{2 | ActiveHighCS, 0, 0x06, 0x06},
 	} {
 		k := spitest.New()
@@ -172,6 +173,20 @@ func TestModeFlags(t *testing.T) {
 		if err := d.Close(); err != nil || k.Mode != c.closed {
 			t.Errorf("mode %#x: Close left %#x, want %#x; error %v", c.mode, k.Mode, c.closed, err)
 		}
+	}
+}
+
+func TestOpenAfterACrash(t *testing.T) {
+	const loopAndReady, quad = 0xa0, 0x200
+	k := spitest.New()
+	k.Mode, k.Strays = quad, spiabi.CSHigh|spiabi.ThreeWire
+	if _, err := openWith(k, Config{SpeedHz: testSpeed, Mode: 3 | NoCS | ThreeWire | ActiveHighCS, LSBFirst: true}); err != nil {
+		t.Fatal(err)
+	}
+	k.Mode |= loopAndReady
+	p := make([]byte, 2)
+	if err := open(t, k).Tx(p, p); err != nil || k.Mode != quad {
+		t.Errorf("the kernel has mode %#x, want %#x; error %v", k.Mode, quad, err)
 	}
 }
 

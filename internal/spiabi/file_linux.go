@@ -1,12 +1,17 @@
 package spiabi
 
 import (
+	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 	"runtime"
 	"strconv"
 	"strings"
 	"syscall"
 	"unsafe"
+
+	"golang.org/x/sys/unix"
 )
 
 // A file is closed by the garbage collector if it is forgotten, as os.File is.
@@ -43,4 +48,33 @@ func readBufferSize(path string) int {
 		return n
 	}
 	return 4096
+}
+
+func (f *file) Wiring() uint32 {
+	var stat unix.Stat_t
+	if unix.Fstat(int(f.fd), &stat) != nil {
+		return CSHigh | ThreeWire
+	}
+	device := uint64(stat.Rdev) //nolint:unconvert // it is narrower on MIPS
+	return readWiring(fmt.Sprintf("/sys/dev/char/%d:%d/device/of_node", unix.Major(device), unix.Minor(device)))
+}
+
+// readWiring reads a chip's node of the device tree. Without one, as under ACPI
+// or in a container that lacks sysfs, either flag may be the system's.
+func readWiring(node string) (flags uint32) {
+	absent := func(property string) bool {
+		_, err := os.Stat(node + "/" + property) // not cleaned: node is a link
+		return errors.Is(err, fs.ErrNotExist)
+	}
+	if absent(".") {
+		return CSHigh | ThreeWire
+	}
+	if !absent("spi-3wire") {
+		flags |= ThreeWire
+	}
+	// Some kernels set CSHigh on every GPIO line, whose polarity lies elsewhere.
+	if !absent("spi-cs-high") || !absent("../cs-gpios") {
+		flags |= CSHigh
+	}
+	return flags
 }

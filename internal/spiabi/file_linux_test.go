@@ -1,6 +1,7 @@
 package spiabi
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -17,6 +18,24 @@ func TestReadBufferSize(t *testing.T) {
 		}
 		if got := readBufferSize(path); got != want {
 			t.Errorf("%q: %d, want %d", text, got, want)
+		}
+	}
+}
+
+func TestReadWiring(t *testing.T) {
+	for property, want := range map[string]uint32{
+		"chip/reg": 0, "chip/spi-3wire": ThreeWire, "chip/spi-cs-high": CSHigh, "cs-gpios": CSHigh,
+	} {
+		controller, node := t.TempDir(), filepath.Join(t.TempDir(), "of_node")
+		if got := readWiring(node); got != CSHigh|ThreeWire {
+			t.Errorf("without a node: %#x, want both flags", got)
+		}
+		chip := filepath.Join(controller, "chip")
+		if err := errors.Join(os.Mkdir(chip, 0o700), os.Symlink(chip, node), os.WriteFile(filepath.Join(controller, property), nil, 0o600)); err != nil {
+			t.Fatal(err)
+		}
+		if got := readWiring(node); got != want {
+			t.Errorf("%s: %#x, want %#x", property, got, want)
 		}
 	}
 }

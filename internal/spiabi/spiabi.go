@@ -30,6 +30,8 @@ const (
 	LSBFirst  = 1 << 3
 	ThreeWire = 1 << 4
 	NoCS      = 1 << 6
+	// BusWidths allow a transfer more data lines, and change none that asks for one.
+	BusWidths = 0xf<<8 | 3<<13
 )
 
 // Requests are one architecture's ioctl numbers.
@@ -91,6 +93,9 @@ type Port interface {
 	Ioctl(request uint32, arg unsafe.Pointer) (int, error)
 	// BufferSize is how many bytes one message may send, and receive.
 	BufferSize() int
+	// Wiring returns those of CSHigh and ThreeWire that the system may have set
+	// for the chip. Any other that is set was left by a program.
+	Wiring() uint32
 	Close() error
 }
 

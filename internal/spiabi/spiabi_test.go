@@ -47,6 +47,7 @@ func assertions(r Requests) string {
 	equal("SPI_LSB_FIRST", LSBFirst)
 	equal("SPI_3WIRE", ThreeWire)
 	equal("SPI_NO_CS", NoCS)
+	equal("(SPI_TX_DUAL | SPI_TX_QUAD | SPI_TX_OCTAL | SPI_RX_DUAL | SPI_RX_QUAD | SPI_RX_OCTAL)", BusWidths)
 	equal("SPI_IOC_RD_MODE32", r.ReadMode32)
 	equal("SPI_IOC_WR_MODE32", r.WriteMode32)
 	equal("SPI_IOC_WR_BITS_PER_WORD", r.WriteBitsPerWord)

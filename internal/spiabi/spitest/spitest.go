@@ -32,6 +32,8 @@ type Call struct {
 type Kernel struct {
 	Bufsiz, Alignment int
 	Mode              uint32
+	// Strays are flags that the device tree is known not to give the chip.
+	Strays uint32
 	// GPIOSelect makes chip select a GPIO line, whose polarity the driver neither reports nor changes.
 	GPIOSelect bool
 	// Fail, if set, is asked before each call and may refuse it.
@@ -57,6 +59,9 @@ func Install(port spiabi.Port) (restore func()) {
 
 // BufferSize implements spiabi.Port.
 func (k *Kernel) BufferSize() int { return k.Bufsiz }
+
+// Wiring implements spiabi.Port.
+func (k *Kernel) Wiring() uint32 { return (spiabi.CSHigh | spiabi.ThreeWire) &^ k.Strays }
 
 // Close implements spiabi.Port.
 func (k *Kernel) Close() error {
