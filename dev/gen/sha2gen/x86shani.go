@@ -16,16 +16,41 @@ type shaStream struct {
 	block      operand.Mem
 }
 
+// shaStreams leaves X0, from which SHA256RNDS2 takes its input, and X1 for scratch.
+func shaStreams(x x86.Vector, count int) []shaStream {
+	streams := make([]shaStream, count)
+	for i := range streams {
+		r := x.Registers()[2+6*i:]
+		streams[i] = shaStream{r[0], r[1], r[2:6], operand.Mem{Base: []reg.Register{reg.RSI, reg.RDX}[i]}}
+	}
+	return streams
+}
+
+const swapNeighbours = operand.U8(0b10_11_00_01)
+
+// loadState takes eight words in order. It overwrites X1.
+func (s shaStream) loadState(x x86.Vector, h operand.Mem) {
+	t := x.Registers()[1]
+	x.VPSHUFD(swapNeighbours, h, t)
+	x.VPSHUFD(swapNeighbours, h.Offset(16), s.cdgh)
+	x.VPUNPCKLQDQ(t, s.cdgh, s.abef)
+	x.VPUNPCKHQDQ(t, s.cdgh, s.cdgh)
+}
+
+// stateWords puts the state's words back in order.
+func (s shaStream) stateWords(x x86.Vector, abcd, efgh reg.VecPhysical) {
+	x.VPUNPCKHQDQ(s.cdgh, s.abef, abcd)
+	x.VPUNPCKLQDQ(s.cdgh, s.abef, efgh)
+	x.VPSHUFD(swapNeighbours, abcd, abcd)
+	x.VPSHUFD(swapNeighbours, efgh, efgh)
+}
+
 // x86SHANI interleaves one or two streams, each of which waits on every
 // SHA256RNDS2 before it can start the next.
 func (v variant) x86SHANI(x x86.Vector, count int) dispatch.Kernel {
 	regs := x.Registers()
-	input, t := regs[0], regs[1] // SHA256RNDS2 takes its input from X0
-	streams := make([]shaStream, count)
-	for i := range streams {
-		r := regs[2+6*i:]
-		streams[i] = shaStream{r[0], r[1], r[2:6], operand.Mem{Base: []reg.Register{reg.RSI, reg.RDX}[i]}}
-	}
+	input, t := regs[0], regs[1]
+	streams := shaStreams(x, count)
 	h, left, constants := operand.Mem{Base: reg.RDI}, reg.RCX, operand.Mem{Base: reg.RAX}
 
 	decl, kernel := v.hash.Single("compressSHANI", "SHANI")
@@ -50,12 +75,8 @@ func (v variant) x86SHANI(x x86.Vector, count int) dispatch.Kernel {
 		}
 	}
 	x.LEAQ(v.x86Constants(x), constants.Base)
-	const swapNeighbours = operand.U8(0b10_11_00_01)
 	for i, s := range streams {
-		x.VPSHUFD(swapNeighbours, h.Offset(32*i), t)
-		x.VPSHUFD(swapNeighbours, h.Offset(32*i+16), s.cdgh)
-		x.VPUNPCKLQDQ(t, s.cdgh, s.abef)
-		x.VPUNPCKHQDQ(t, s.cdgh, s.cdgh)
+		s.loadState(x, h.Offset(32*i))
 	}
 
 	x.Align(32)
@@ -69,6 +90,26 @@ func (v variant) x86SHANI(x x86.Vector, count int) dispatch.Kernel {
 		}
 		x.ADDQ(operand.U8(v.blockSize()), s.block.Base)
 	}
+	v.shaRounds(x, streams, constants)
+	for i, s := range streams {
+		x.VPADDD(saved(2*i), s.abef, s.abef)
+		x.VPADDD(saved(2*i+1), s.cdgh, s.cdgh)
+	}
+	x.DECQ(left)
+	x.JNZ(operand.LabelRef("block"))
+
+	for i, s := range streams {
+		s.stateWords(x, t, input)
+		x.VMOVDQU(t, h.Offset(32*i))
+		x.VMOVDQU(input, h.Offset(32*i+16))
+	}
+	x.RET()
+	return kernel
+}
+
+// shaRounds emits the rounds of one block of each stream. It overwrites X0 and X1.
+func (v variant) shaRounds(x x86.Vector, streams []shaStream, constants operand.Mem) {
+	input, t := x.Registers()[0], x.Registers()[1]
 	for four := range v.rounds / 4 {
 		for _, s := range streams {
 			ahead := func(n int) reg.VecPhysical { return s.message[(four+n)%4] }
@@ -84,21 +125,4 @@ func (v variant) x86SHANI(x x86.Vector, count int) dispatch.Kernel {
 			}
 		}
 	}
-	for i, s := range streams {
-		x.VPADDD(saved(2*i), s.abef, s.abef)
-		x.VPADDD(saved(2*i+1), s.cdgh, s.cdgh)
-	}
-	x.DECQ(left)
-	x.JNZ(operand.LabelRef("block"))
-
-	for i, s := range streams {
-		x.VPUNPCKHQDQ(s.cdgh, s.abef, t)
-		x.VPUNPCKLQDQ(s.cdgh, s.abef, input)
-		for j, r := range []reg.VecPhysical{t, input} {
-			x.VPSHUFD(swapNeighbours, r, r)
-			x.VMOVDQU(r, h.Offset(32*i+16*j))
-		}
-	}
-	x.RET()
-	return kernel
 }
