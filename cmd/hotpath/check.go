@@ -7,11 +7,12 @@ import (
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/progress"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 func newCheckCommand() *cobra.Command {
 	var (
-		cfg    facts.Config
+		cfg    typed.Config
 		asJSON bool
 		least  uint
 	)

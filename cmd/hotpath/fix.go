@@ -21,7 +21,7 @@ type fixFlags struct {
 func newFixCommand() *cobra.Command {
 	var f fixFlags
 	cmd := &cobra.Command{
-		Use:   "fix [-bench RE | -profile FILE] [-w] [-tags T] [-json] [packages]",
+		Use:   "fix [-bench RE | -profile FILE] [-asm] [-w] [-tags T] [-json] [packages]",
 		Short: "Try safe rewrites of the hot code, and keep those that gain",
 		Long: `Fix profiles the benchmarks and tries each safe rewrite of the hot code. It
 keeps one only if the tests pass, the compiler's output shows that it worked,
@@ -41,6 +41,7 @@ The exit status is 0 whether or not it found a gain, and 2 if it could not tell.
 	flags := cmd.Flags()
 	flags.StringVar(&f.Bench, "bench", ".", "speed up the benchmarks that match `RE`, as in go test")
 	flags.StringVar(&f.Profile, "profile", "", "edit the lines that are hot in the CPU or heap profile in `FILE`")
+	flags.BoolVar(&f.Assembly, "asm", false, "also try //hotpath:vector, which adds assembly files")
 	flags.BoolVar(&f.write, "w", false, "apply the diff")
 	flags.StringVar(&f.Tags, "tags", "", "build with the comma-separated tags `T`")
 	flags.BoolVar(&f.json, "json", false, "print JSON, with the diff in it")

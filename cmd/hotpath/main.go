@@ -6,7 +6,7 @@
 //	hotpath check   [-tags T] [-min N] [-json] [packages]
 //	hotpath compare [-bench RE] [-threshold PERCENT] [-old S] [-new S] [-json] REV [packages]
 //	hotpath expand  [-tags T] [packages]
-//	hotpath fix     [-bench RE | -profile FILE] [-w] [-tags T] [-json] [packages]
+//	hotpath fix     [-bench RE | -profile FILE] [-asm] [-w] [-tags T] [-json] [packages]
 //
 // The exit status is 0 if all is well, 1 if a contract is broken or a
 // benchmark has regressed, and 2 if hotpath could not tell.

@@ -137,7 +137,7 @@ func TestRewrites(t *testing.T) {
 	t.Run("facts", func(t *testing.T) {
 		overlay := must(source.NewOverlay(changed))
 		defer overlay.Close()
-		cfg := facts.Config{Dir: dir, Env: append([]string{"GOARCH=amd64"}, alone...), Patterns: []string{"./before/..."}}
+		cfg := typed.Config{Dir: dir, Env: append([]string{"GOARCH=amd64"}, alone...), Patterns: []string{"./before/..."}}
 		before := must(facts.Compile(t.Context(), cfg))
 		cfg.Overlay = overlay
 		after := must(facts.Compile(t.Context(), cfg))

@@ -12,6 +12,7 @@ import (
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/gocmd"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/proc"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/testbin"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 // A pkg is a package that has benchmarks on both sides.
@@ -20,6 +21,11 @@ type pkg struct {
 	Bins    [2]testbin.Binary
 	trees   [2]gocmd.Tool
 	builds  [2]*why.Build // nil if the facts are not to be had
+}
+
+func (p *pkg) config(side int) typed.Config {
+	t := p.trees[side]
+	return typed.Config{Dir: t.Dir, Env: t.Env, Tags: t.Tags, Patterns: []string{p.Package}, Tests: true}
 }
 
 // prepare builds the packages to compare, and tests all that the user named.
@@ -40,7 +46,7 @@ func (c *comparison) prepare(ctx context.Context) ([]*pkg, error) {
 			c.Progress.Set("building %s in %s", p.Package, c.names[side])
 			p.Bins[side].Path = c.scratch.Join(fmt.Sprintf("%d-%d.test.exe", side, i))
 			p.Bins[side].Env = trees[side].Env
-			if err := c.build(ctx, trees[side], p, side); err != nil {
+			if err := c.build(ctx, p, side); err != nil {
 				return nil, fmt.Errorf("%s does not build in %s: %w", p.Package, c.names[side], err)
 			}
 		}
@@ -65,12 +71,16 @@ func (c *comparison) prepare(ctx context.Context) ([]*pkg, error) {
 }
 
 // build makes a test binary and gathers its facts, in one run of the compiler.
-func (c *comparison) build(ctx context.Context, t gocmd.Tool, p *pkg, side int) error {
+func (c *comparison) build(ctx context.Context, p *pkg, side int) error {
 	binary := p.Bins[side].Path
-	program, err := facts.Compile(ctx, facts.Config{Dir: t.Dir, Env: t.Env, Tags: t.Tags, Patterns: []string{p.Package}, Binary: binary})
+	program, err := facts.Load(ctx, p.config(side))
+	if err == nil {
+		program.WithLocal = true
+		err = program.BuildTest(ctx, program.Named()[0], binary)
+	}
 	if err != nil {
 		// Either the code is broken, or there are no facts for this architecture and the timing can go ahead.
-		if _, err := proc.Output(t.Command(ctx, "test", "-c", "-vet=off", "-o", binary, p.Package)); err != nil {
+		if _, err := proc.Output(p.trees[side].Command(ctx, "test", "-c", "-vet=off", "-o", binary, p.Package)); err != nil {
 			return err
 		}
 		c.note("No compiler facts for %s, so no why: %v", p.Package, err)

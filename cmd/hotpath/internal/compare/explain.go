@@ -7,7 +7,6 @@ import (
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/compare/why"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/gocmd"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/heat"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/testbin"
@@ -26,7 +25,7 @@ func (c *comparison) explain(ctx context.Context, packages []*pkg, duels []*duel
 		var runs [2]why.Run
 		for side := range runs {
 			runs[side] = why.Run{Build: p.builds[side], Package: p.Package, Shares: map[string]float64{}}
-			scope := heat.Scope{Untimed: untimed(ctx, p.trees[side], p.Package)}
+			scope := heat.Scope{Untimed: untimed(ctx, p.config(side))}
 			for _, d := range duels {
 				if d.Package == p.Package {
 					c.profile(ctx, d, side, scope, &runs[side])
@@ -56,8 +55,8 @@ func (c *comparison) profile(ctx context.Context, d *duel, side int, scope heat.
 }
 
 // untimed returns the lines of a package's benchmarks on which the timer is stopped, as far as they can be told.
-func untimed(ctx context.Context, t gocmd.Tool, path string) map[source.Pos]bool {
-	program, err := typed.Load(ctx, typed.Config{Dir: t.Dir, Env: t.Env, Tags: t.Tags, Patterns: []string{path}, Tests: true})
+func untimed(ctx context.Context, cfg typed.Config) map[source.Pos]bool {
+	program, err := typed.Load(ctx, cfg)
 	if err != nil {
 		return nil
 	}

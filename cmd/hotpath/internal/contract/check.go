@@ -12,6 +12,7 @@ import (
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/directive"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 // A Status says what is wrong.
@@ -75,7 +76,7 @@ type checker struct {
 }
 
 // Check verifies the contracts in the packages that cfg names, tests included.
-func Check(ctx context.Context, cfg facts.Config) (*Report, error) {
+func Check(ctx context.Context, cfg typed.Config) (*Report, error) {
 	cfg.Tests = true
 	prog, lines, overlay, err := loadWithTrueLines(ctx, cfg)
 	defer overlay.Close()

@@ -10,11 +10,12 @@ import (
 	"strings"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 // noteExcluded reports the contracts in files that are not part of this build.
 // Their directives must be right all the same.
-func (k *checker) noteExcluded(cfg facts.Config) error {
+func (k *checker) noteExcluded(cfg typed.Config) error {
 	var files []string
 	listed := map[string]bool{}
 	for _, pkg := range k.prog.Named() {

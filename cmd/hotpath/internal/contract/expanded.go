@@ -12,7 +12,7 @@ import (
 )
 
 // checkExpanded counts each //hotpath:expand as a contract: that its generated file is current.
-func (r *Report) checkExpanded(ctx context.Context, cfg facts.Config, prog *facts.Program) error {
+func (r *Report) checkExpanded(ctx context.Context, cfg typed.Config, prog *facts.Program) error {
 	concerned := func(path string) bool {
 		text, err := cfg.Overlay.ReadFile(path)
 		return err == nil && expand.Concerns(path, text)

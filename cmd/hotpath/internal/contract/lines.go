@@ -10,6 +10,7 @@ import (
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 // A lineMap has, by path, the files whose //line directives are turned off for
@@ -19,7 +20,7 @@ type lineMap map[string]*token.File
 
 // loadWithTrueLines is facts.Load for a build in which the positions in the
 // packages named are the true ones. The caller closes the overlay.
-func loadWithTrueLines(ctx context.Context, cfg facts.Config) (*facts.Program, lineMap, *source.Overlay, error) {
+func loadWithTrueLines(ctx context.Context, cfg typed.Config) (*facts.Program, lineMap, *source.Overlay, error) {
 	prog, err := facts.Load(ctx, cfg)
 	if err != nil {
 		return nil, nil, nil, err

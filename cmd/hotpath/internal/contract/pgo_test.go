@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/pprof/profile"
 
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 // Only the profile lets Mix be inlined. It is new to the build cache in every
@@ -35,7 +35,7 @@ func TestProfileIsUsedOnAColdCache(t *testing.T) {
 		}
 	}
 	for pgo, broken := range map[string]bool{"cpu.pgo": false, "off": true} {
-		r, err := Check(t.Context(), facts.Config{Dir: dir, Env: []string{"GOWORK=off", "GOFLAGS=-pgo=" + pgo}})
+		r, err := Check(t.Context(), typed.Config{Dir: dir, Env: []string{"GOWORK=off", "GOFLAGS=-pgo=" + pgo}})
 		if err != nil || r.PGO != pgo || r.Has(Broken) != broken {
 			t.Errorf("-pgo=%s: got %+v, %v", pgo, r, err)
 		}

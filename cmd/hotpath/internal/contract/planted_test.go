@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/directive"
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/gocmd"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 // Each sort of violation is a statement that breaks a contract, and one that keeps it.
@@ -136,7 +136,7 @@ func TestPlanted(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	r, err := Check(t.Context(), facts.Config{Dir: dir, Env: []string{"GOWORK=off"}})
+	r, err := Check(t.Context(), typed.Config{Dir: dir, Env: []string{"GOWORK=off"}})
 	if err != nil {
 		t.Fatal(err)
 	}

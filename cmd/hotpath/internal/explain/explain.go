@@ -20,7 +20,7 @@ import (
 
 // Options says what to explain. At most one of Bench and Profile is set.
 type Options struct {
-	Build     facts.Config
+	Build     typed.Config
 	Bench     string // a pattern as for go test
 	Benchtime string // as for go test; "" runs until there are enough samples
 	Profile   string // a file

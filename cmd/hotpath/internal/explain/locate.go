@@ -12,13 +12,10 @@ import (
 
 // loadTypes loads the syntax of the packages whose findings are wanted.
 func (e *explainer) loadTypes(ctx context.Context) (err error) {
-	build := e.opts.Build
-	build.Progress.Set("checking types")
+	cfg := e.opts.Build
+	cfg.Progress.Set("checking types")
 	// The compiler has the last word on errors, and may be newer than our type checker.
-	cfg := typed.Config{
-		Dir: build.Dir, Env: build.Env, Tags: build.Tags, Overlay: build.Overlay,
-		Patterns: build.Patterns, Tests: build.Tests, AllowErrors: true,
-	}
+	cfg.AllowErrors = true
 	if e.report.Types, err = typed.Load(ctx, cfg); err != nil {
 		return err
 	}

@@ -26,8 +26,11 @@ func (e *explainer) readProfile(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	e.opts.Build.Local = true
-	if e.prog, err = facts.Compile(ctx, e.opts.Build); err != nil {
+	if e.prog, err = facts.Load(ctx, e.opts.Build); err != nil {
+		return err
+	}
+	e.prog.WithLocal = true
+	if err := e.prog.Build(ctx); err != nil {
 		return err
 	}
 	if profile.Heap {
@@ -152,10 +155,11 @@ func (e *explainer) buildSuites(ctx context.Context, dir proc.Scratch) (suites [
 	if _, err := regexp.Compile(e.opts.Bench); err != nil {
 		return nil, fmt.Errorf("-bench: %w", err)
 	}
-	e.opts.Build.Tests, e.opts.Build.Local = true, true
+	e.opts.Build.Tests = true
 	if e.prog, err = facts.Load(ctx, e.opts.Build); err != nil {
 		return nil, err
 	}
+	e.prog.WithLocal = true
 	for i, pkg := range e.prog.Named() {
 		if _, some := testbin.Declared(pkg.TestFiles, e.opts.Bench); !some {
 			continue

@@ -13,6 +13,7 @@ import (
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/catalogue"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 // fixtureName returns checkLength for check-length.
@@ -77,7 +78,7 @@ func write(t *testing.T, dir, name, text string) {
 }
 
 func run(t *testing.T, dir string, opts Options) *Report {
-	opts.Build = facts.Config{Dir: dir, Env: []string{"GOWORK=off"}}
+	opts.Build = typed.Config{Dir: dir, Env: []string{"GOWORK=off"}}
 	r, err := Run(t.Context(), opts)
 	if err != nil {
 		t.Fatal(err)

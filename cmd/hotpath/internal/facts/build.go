@@ -25,7 +25,7 @@ func (p *Program) Build(ctx context.Context) error {
 		return err
 	}
 	var extra []*Package
-	if p.cfg.Local {
+	if p.WithLocal {
 		extra = p.localPackages()
 	}
 	args := []string{"-export", fmt.Sprint("-test=", p.cfg.Tests), "-f={{/**/}}"}
@@ -40,7 +40,7 @@ func (p *Program) BuildTest(ctx context.Context, pkg *Package, binary string) er
 		return fmt.Errorf("%s has no test files", pkg.Path)
 	}
 	extra := p.Named()
-	if p.cfg.Local {
+	if p.WithLocal {
 		extra = append(extra, p.localPackages()...)
 	}
 	target := []string{pkg.Path}

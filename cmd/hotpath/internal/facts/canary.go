@@ -11,6 +11,7 @@ import (
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/gocmd"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/machine"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 //go:embed canary.txt
@@ -44,7 +45,7 @@ func (p *Program) Canary(ctx context.Context) error {
 			goflags += " " + gocmd.Join([]string{field})
 		}
 	}
-	canary, err := Compile(ctx, Config{Dir: dir, Env: append(slices.Clone(p.cfg.Env), goflags, "GOWORK=off", "GO111MODULE=on")})
+	canary, err := Compile(ctx, typed.Config{Dir: dir, Env: append(slices.Clone(p.cfg.Env), goflags, "GOWORK=off", "GO111MODULE=on")})
 	if err != nil {
 		return fmt.Errorf("compiling the canary: %w", err)
 	}

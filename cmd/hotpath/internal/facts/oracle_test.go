@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 // The tests in this file compare the facts with other output of the compiler, on
@@ -66,7 +68,7 @@ func TestAgainstCompiler(t *testing.T) {
 	dir, paths := proofPackages()
 	for _, path := range paths {
 		t.Run(path, func(t *testing.T) {
-			p, err := Compile(t.Context(), Config{Dir: dir, Env: proofEnv(), Patterns: []string{path}})
+			p, err := Compile(t.Context(), typed.Config{Dir: dir, Env: proofEnv(), Patterns: []string{path}})
 			if err != nil {
 				t.Fatal(err)
 			}

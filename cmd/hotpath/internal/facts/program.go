@@ -11,29 +11,9 @@ import (
 	"strings"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/gocmd"
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/progress"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
-
-// A Config says what to build.
-type Config struct {
-	Dir      string   // where the go command runs; "" is the working directory
-	Env      []string // added to its environment
-	Tags     string
-	Patterns []string // none means "."
-	Tests    bool     // include the test files of the packages named
-	Overlay  *source.Overlay
-
-	// Local also gathers the facts of those dependencies that belong to the
-	// main module or the workspace.
-	Local bool
-
-	// Binary makes Compile write the test binary of the one package named to
-	// this file. It implies Tests and Local.
-	Binary string
-
-	Progress *progress.Line
-}
 
 // A Package is a package named by the patterns, or a dependency. An external
 // test package is one of its own.
@@ -61,6 +41,10 @@ type Program struct {
 	// PGO is the profile that Build uses, "off" if one is passed over, or "".
 	PGO string
 
+	// WithLocal, if set before a build, also gathers the facts of those
+	// dependencies that belong to the main module or the workspace.
+	WithLocal bool
+
 	Packages []*Package // dependencies first
 	Funcs    []*Func
 	Source   source.Cache
@@ -69,7 +53,7 @@ type Program struct {
 	// nothing. If there are any, facts may be missing.
 	Unrecognised []string
 
-	cfg         Config
+	cfg         typed.Config
 	goflags     string
 	userGcflags []gcflagsRule
 	packages    map[string]*Package
@@ -79,26 +63,16 @@ type Program struct {
 }
 
 // Compile loads the packages and gathers their facts, in one build.
-func Compile(ctx context.Context, cfg Config) (*Program, error) {
-	if cfg.Binary != "" {
-		cfg.Tests, cfg.Local = true, true
-	}
+func Compile(ctx context.Context, cfg typed.Config) (*Program, error) {
 	p, err := Load(ctx, cfg)
 	if err != nil {
 		return nil, err
 	}
-	if cfg.Binary == "" {
-		return p, p.Build(ctx)
-	}
-	named := p.Named()
-	if len(named) != 1 {
-		return nil, fmt.Errorf("a test binary is built from one package, not %d", len(named))
-	}
-	return p, p.BuildTest(ctx, named[0], cfg.Binary)
+	return p, p.Build(ctx)
 }
 
 // Load finds the packages and their dependencies. It compiles nothing.
-func Load(ctx context.Context, cfg Config) (*Program, error) {
+func Load(ctx context.Context, cfg typed.Config) (*Program, error) {
 	var err error
 	if cfg.Dir, err = filepath.Abs(cfg.Dir); err != nil {
 		return nil, err
@@ -121,7 +95,7 @@ func Load(ctx context.Context, cfg Config) (*Program, error) {
 	return p, nil
 }
 
-func newProgram(cfg Config) *Program {
+func newProgram(cfg typed.Config) *Program {
 	return &Program{
 		Source:   source.Cache{Overlay: cfg.Overlay},
 		cfg:      cfg,

@@ -10,6 +10,7 @@ import (
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/gocmd"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 // seed.txt is the output of Go 1.26 on amd64, less its pseudo-instructions, for
@@ -32,7 +33,7 @@ func seedOutput(t testing.TB) []byte {
 }
 
 func readOutput(t *testing.T, dir string, output []byte) *Program {
-	p := newProgram(Config{Dir: dir})
+	p := newProgram(typed.Config{Dir: dir})
 	p.addPackage(&gocmd.Package{ImportPath: "seed", Name: "seed", Dir: dir})
 	if _, err := p.read(bytes.NewReader(output), false); err != nil {
 		t.Fatal(err)
@@ -110,7 +111,7 @@ func TestSymbols(t *testing.T) {
 }
 
 func TestPosition(t *testing.T) {
-	u := newUnit(newProgram(Config{Dir: t.TempDir()}), nil)
+	u := newUnit(newProgram(typed.Config{Dir: t.TempDir()}), nil)
 	for text, want := range map[string]source.Pos{
 		"a b.go:3:14":      {File: "a b.go", Line: 3, Col: 14},
 		"gen.y:12[a.go:3]": {File: "gen.y", Line: 12},

@@ -24,11 +24,7 @@ type build struct {
 	binaries map[string]testbin.Binary // by import path
 }
 
-func (s *session) config(overlay *source.Overlay) facts.Config {
-	return facts.Config{Dir: s.Dir, Env: s.scratch.Env(), Tags: s.Tags, Patterns: s.Patterns, Tests: true, Overlay: overlay}
-}
-
-func (s *session) typedConfig(overlay *source.Overlay) typed.Config {
+func (s *session) config(overlay *source.Overlay) typed.Config {
 	return typed.Config{Dir: s.Dir, Env: s.scratch.Env(), Tags: s.Tags, Patterns: s.Patterns, Tests: true, Overlay: overlay}
 }
 
@@ -48,7 +44,7 @@ func (s *session) staleExpansions(ctx context.Context, edited map[string][]byte)
 		return nil, err
 	}
 	defer overlay.Close()
-	outputs, err := expand.Load(ctx, s.typedConfig(overlay))
+	outputs, err := expand.Load(ctx, s.config(overlay))
 	stale := map[string][]byte{}
 	for _, o := range outputs {
 		if o.Stale && o.Text != nil {

@@ -22,6 +22,7 @@ type Config struct {
 	Tags      string
 	Bench     string        // as for go test
 	Profile   string        // a file that takes the place of the benchmarks
+	Assembly  bool          // also try the edits that write assembly
 	Threshold float64       // percent: the least gain that counts, and the most that a benchmark may lose
 	Budget    time.Duration // for the whole run
 	Progress  *progress.Line

@@ -37,7 +37,7 @@ type lead struct {
 }
 
 // likelyGain returns a guess at the share of b's time that l saves.
-func (l *lead) likelyGain(b *benchmark) float64 { return l.heat[b] * 0.3 }
+func (l *lead) likelyGain(b *benchmark) float64 { return l.heat[b] * l.Gain }
 
 // key knows a candidate again after other edits have moved it.
 func (l *lead) key() string {
@@ -95,7 +95,7 @@ func (v survey) near(from, to source.Pos) (shares map[*benchmark]float64, most f
 // findLeads returns the candidates in the current build that are hot in its profiles, likeliest gain first.
 func (s *session) findLeads(ctx context.Context, profiles map[*benchmark]*heat.Profile) ([]*lead, error) {
 	s.Progress.Set("looking for safe rewrites")
-	program, err := typed.Load(ctx, s.typedConfig(s.current.overlay))
+	program, err := typed.Load(ctx, s.config(s.current.overlay))
 	if err != nil {
 		return nil, err
 	}
@@ -110,9 +110,10 @@ func (s *session) findLeads(ctx context.Context, profiles map[*benchmark]*heat.P
 			return nil, err
 		}
 	}
+	hot := func(from, to source.Pos) bool { _, most := v.near(from, to); return most >= leastHeat }
 	var leads []*lead
 	for _, pkg := range program.Packages {
-		candidates, _, err := catalogue.Find(pkg, catalogue.Options{})
+		candidates, refusals, err := catalogue.Find(pkg, catalogue.Options{Assembly: s.Assembly, Hot: hot})
 		if err != nil {
 			return nil, err
 		}
@@ -125,6 +126,11 @@ func (s *session) findLeads(ctx context.Context, profiles map[*benchmark]*heat.P
 				leads = append(leads, l)
 			}
 		}
+		for _, r := range refusals {
+			if _, most := v.near(r.From, r.To); most >= leastHeat && r.Needed(s.current.facts) {
+				s.passOver(r.Place, r.Reason, most)
+			}
+		}
 	}
 	slices.SortStableFunc(leads, func(a, b *lead) int { return cmp.Compare(b.likelyGain(b.hottest), a.likelyGain(a.hottest)) })
 	return leads, nil
@@ -133,8 +139,8 @@ func (s *session) findLeads(ctx context.Context, profiles map[*benchmark]*heat.P
 func editable(f *facts.Func) bool { return !f.Wrapper && f.Package != nil && f.Package.Named }
 
 // passOver records why there is no edit at a hot place. Only the original's lines mean anything to the user.
-func (s *session) passOver(p *PassedOver) {
-	r := s.report
+func (s *session) passOver(at catalogue.Place, reason string, heat float64) {
+	r, p := s.report, &PassedOver{string(at.ID), at.Func, at.From.File, at.From.Line, reason, heat}
 	known := func(q *PassedOver) bool { return p.ID == q.ID && p.File == q.File && p.Line == q.Line }
 	if s.current == s.original && !slices.ContainsFunc(r.PassedOver, known) {
 		r.PassedOver = append(r.PassedOver, p)

@@ -23,8 +23,8 @@ func (s *session) byProfile(ctx context.Context) error {
 	}
 	r := &round{session: s}
 	for _, l := range leads {
-		if l.ID != "compile-once" {
-			s.passOver(&PassedOver{string(l.ID), l.Func, l.From.File, l.From.Line, "it can lose on some inputs, so it needs a benchmark", l.heat[nil]})
+		if !l.NeverLoses {
+			s.passOver(l.Place, "it can lose on some inputs, so it needs a benchmark", l.heat[nil])
 			continue
 		}
 		l.edit = s.report.add(l)

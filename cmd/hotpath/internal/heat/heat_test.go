@@ -11,6 +11,7 @@ import (
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/machine"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 const fixture = `package p
@@ -58,7 +59,7 @@ func TestAdd(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	prog, err := facts.Compile(t.Context(), facts.Config{Dir: dir, Env: []string{"GOWORK=off"}})
+	prog, err := facts.Compile(t.Context(), typed.Config{Dir: dir, Env: []string{"GOWORK=off"}})
 	if err != nil {
 		t.Fatal(err)
 	}

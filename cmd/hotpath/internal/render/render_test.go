@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/explain"
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/heat"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 const markup = `</td></script><img src=x onerror="document.title='ran'">`
@@ -26,7 +26,7 @@ func explainFixture(t *testing.T) *explain.Report {
 			t.Fatal(err)
 		}
 	}
-	r, err := explain.Run(t.Context(), explain.Options{Build: facts.Config{Dir: dir, Env: []string{"GOWORK=off"}}})
+	r, err := explain.Run(t.Context(), explain.Options{Build: typed.Config{Dir: dir, Env: []string{"GOWORK=off"}}})
 	if err != nil {
 		t.Fatal(err)
 	}

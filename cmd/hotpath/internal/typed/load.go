@@ -16,10 +16,11 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 	"golang.org/x/tools/go/packages"
 
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/progress"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
 )
 
-// A Config says what to load.
+// A Config says what to load, here and in package facts.
 type Config struct {
 	Dir      string   // where the go command runs; "" is the working directory
 	Env      []string // added to its environment
@@ -27,8 +28,9 @@ type Config struct {
 	Patterns []string // none means "."
 	Tests    bool     // include test files, and external test packages
 	Overlay  *source.Overlay
+	Progress *progress.Line
 
-	// AllowErrors accepts packages that do not compile. Each then has its
+	// AllowErrors makes Load accept packages that do not compile. Each then has its
 	// Errors, and types for as much as could be checked.
 	AllowErrors bool
 }

@@ -48,7 +48,7 @@ func TestCompilerPositionsInOverlay(t *testing.T) {
 	}
 	defer overlay.Close()
 	env := []string{"GOWORK=off", "GOARCH=amd64"}
-	compiled, err := facts.Compile(t.Context(), facts.Config{Dir: dir, Env: env, Tags: "extra", Overlay: overlay})
+	compiled, err := facts.Compile(t.Context(), typed.Config{Dir: dir, Env: env, Tags: "extra", Overlay: overlay})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 // TestChanges compiles the two sides in testdata/changes.txtar, once, and
@@ -58,7 +59,7 @@ func compile(t *testing.T, text []byte) *Build {
 			t.Fatal(err)
 		}
 	}
-	p, err := facts.Compile(t.Context(), facts.Config{Dir: dir, Env: []string{"GOWORK=off"}})
+	p, err := facts.Compile(t.Context(), typed.Config{Dir: dir, Env: []string{"GOWORK=off"}})
 	if err != nil {
 		t.Fatal(err)
 	}
