@@ -20,10 +20,13 @@ func allocateShared() (hash.Hash, *shared.Stream[Digest, *Digest]) {
 }
 
 func (s *sharedDigest) Write(p []byte) (int, error) {
-	if s.Direct(len(p)) {
-		return s.Digest.Write(p)
+	switch {
+	case !s.Direct(len(p)):
+		return s.Stream.Write(p)
+	case s.Digest.buffer(p):
+		return len(p), nil
 	}
-	return s.Stream.Write(p)
+	return s.Digest.Write(p)
 }
 
 func (s *sharedDigest) Sum(b []byte) []byte {

@@ -146,8 +146,7 @@ func (d *Digest) Write(p []byte) (int, error) {
 	written := len(p)
 	d.checkIntact()
 	d.ready()
-	if len(p) <= BlockSize-d.buffered {
-		d.buffered += copy(d.buf[d.buffered:], p)
+	if d.buffer(p) {
 		return written, nil
 	}
 	if d.buffered > 0 {
@@ -156,6 +155,16 @@ func (d *Digest) Write(p []byte) (int, error) {
 	}
 	d.buffered = copy(d.buf[:], d.s.absorb(p))
 	return written, nil
+}
+
+// buffer is Write, inlined, for a p that fits in the buffer. It reports whether
+// p did. It needs d to be ready.
+func (d *Digest) buffer(p []byte) bool {
+	if len(p) > BlockSize-d.buffered {
+		return false
+	}
+	d.buffered += copy(d.buf[d.buffered:], p)
+	return true
 }
 
 // Sum appends the digest of the message so far to b. It leaves d unchanged.

@@ -61,16 +61,30 @@ func (d *Digest) Write(p []byte) (int, error) {
 	return written, nil
 }
 
+// buffer is Write, inlined, for a p that completes no block. It reports whether p was such.
+func (d *Digest) buffer(p []byte) bool {
+	room := d.buf[d.length%BlockSize:]
+	if len(p) >= len(room) || !d.started {
+		return false
+	}
+	d.length += uint64(copy(room, p))
+	return true
+}
+
 // Sum appends the checksum of the message so far to b. It leaves d unchanged.
 //
 //hotpath:noescape
 func (d *Digest) Sum(b []byte) []byte {
 	d.checkIntact()
 	var sum [Size]byte
-	h := d.state()
-	var t trailer
-	compressChunk(&h, t[:t.pad(d.pending(), d.length)])
-	h.outputAll(&sum)
+	if atOnce(BlockSize) && d.started {
+		d.h.sumAtOnce(&sum, nil, d.pending(), d.length)
+	} else {
+		h := d.state()
+		var t trailer
+		compressChunk(&h, t[:t.pad(d.pending(), d.length)])
+		h.outputAll(&sum)
+	}
 	return append(b, sum[:d.Size()]...)
 }
 
@@ -87,6 +101,10 @@ func (d *Digest) sumWith(sum, more []byte) {
 			compressChunk(&h, block[:])
 			rest = more[n:]
 		}
+	}
+	if atOnce(len(rest)) && len(sum) == Size {
+		h.sumAtOnce((*[Size]byte)(sum), nil, rest, length)
+		return
 	}
 	h.finish(rest, length)
 	h.output(sum)

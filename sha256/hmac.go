@@ -8,6 +8,7 @@ import (
 	"fmt"
 
 	"github.com/hotpath/hotpath/internal/cpu"
+	"github.com/hotpath/hotpath/internal/lanes"
 )
 
 // An HMAC is a prepared key for HMAC-SHA-256 (RFC 2104). The zero value needs
@@ -59,6 +60,10 @@ func (k *HMAC) Sum(msg []byte) (tag [Size]byte) {
 	if k.fipsKey != nil {
 		return k.standardSum(msg)
 	}
+	if atOnce(len(msg)) {
+		k.inner.h.sumAtOnce(&tag, &k.outer.h, msg, BlockSize+uint64(len(msg)))
+		return tag
+	}
 	k.inner.sumWith(tag[:], msg)
 	k.outer.sumWith(tag[:], tag[:])
 	return tag
@@ -100,15 +105,27 @@ func HMACMany(tags [][Size]byte, keys []*HMAC, msgs [][]byte) {
 	if len(tags) != len(msgs) || len(keys) != len(msgs) {
 		panic("sha256: HMACMany needs as many tags and keys as messages")
 	}
+	if len(msgs) == 1 && atOnce(len(msgs[0])) {
+		k, msg := keys[0], msgs[0]
+		k.checkKey()
+		k.inner.h.sumAtOnce(&tags[0], &k.outer.h, msg, BlockSize+uint64(len(msg)))
+		return
+	}
 	for _, k := range keys {
 		k.checkKey()
 	}
-	if len(keys) < 2 || cpu.FIPS {
+	done := tagManyAtOnce(tags, keys, msgs)
+	tags, keys, msgs = tags[done:], keys[done:], msgs[done:]
+	if !lanes.SHA256.Shape().Pays(msgs) {
 		for i, k := range keys {
 			tags[i] = k.Sum(msgs[i])
 		}
 		return
 	}
+	tagInLanes(tags, keys, msgs)
+}
+
+func tagInLanes(tags [][Size]byte, keys []*HMAC, msgs [][]byte) {
 	const window = 64
 	var ds [window]*Digest
 	var innerTags [window][]byte

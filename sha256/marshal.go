@@ -45,7 +45,8 @@ func (d *Digest) UnmarshalBinary(b []byte) error {
 		return errors.New("sha256: invalid hash state size " + strconv.Itoa(len(b)) + ", want " + strconv.Itoa(marshalledSize))
 	}
 	b = b[magicSize:]
-	*d = Digest{variant: d.variant, started: true, buf: [BlockSize]byte(b[Size:]), length: binary.BigEndian.Uint64(b[Size+BlockSize:])}
+	d.started, d.inLane, d.faulted = true, false, false
+	d.buf, d.length = [BlockSize]byte(b[Size:]), binary.BigEndian.Uint64(b[Size+BlockSize:])
 	for i := range d.h {
 		d.h[i] = getMarshalledWord(b[i*Size/len(d.h):])
 	}

@@ -46,6 +46,10 @@ func New224() hash.Hash { return &Digest{variant: sha224} }
 //
 //hotpath:noescape
 func Sum256(data []byte) (sum [Size]byte) {
+	if atOnce(len(data)) {
+		(*state)(&sha256block.Initial256).sumAtOnce(&sum, nil, data, uint64(len(data)))
+		return sum
+	}
 	if sha256block.Standard() {
 		//hotpath:mayalloc // it appends, but to an array that has room
 		return standard.Sum256(data)

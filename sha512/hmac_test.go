@@ -85,6 +85,26 @@ func checkRandomHMACs(t *testing.T) {
 
 func TestRandomHMACs(t *testing.T) { hashtest.Each(t, checkRandomHMACs) }
 
+// Pairs of one length have a kernel of their own, which pads in registers.
+func TestHMACsOfEveryLengthAtPageEdges(t *testing.T) {
+	mem := kerneltest.Guarded(t, 1)
+	copy(mem, kerneltest.NewRand(2).Bytes(len(mem)))
+	secrets := [][]byte{mem[:20], mem[20:50], mem[:20]}
+	keys := []*HMAC{newHMAC(secrets[0]), newHMAC(secrets[1]), newHMAC(secrets[2])}
+	hashtest.Each(t, func(t *testing.T) {
+		for n := range 2*BlockSize + 2 {
+			msgs, tags := [][]byte{mem[:n], mem[len(mem)-n:], mem[len(mem)-n:]}, make([][Size]byte, 3)
+			HMACMany(tags, keys, msgs)
+			for i, tag := range tags {
+				mac := hmac.New(standard.New, secrets[i])
+				if mac.Write(msgs[i]); tag != [Size]byte(mac.Sum(nil)) {
+					t.Fatalf("tag %d of %d bytes is wrong", i, n)
+				}
+			}
+		}
+	})
+}
+
 func TestFIPSMode(t *testing.T) {
 	defer func(was bool) { cpu.FIPS = was }(cpu.FIPS)
 	cpu.FIPS = true

@@ -40,7 +40,8 @@ type variantFacts struct {
 }
 
 func (v variant) facts() *variantFacts { return &variants[int(v)%len(variants)] }
-func (v variant) initialState() state  { return state(*v.facts().initial) }
+func (v variant) initial() *state      { return (*state)(v.facts().initial) }
+func (v variant) initialState() state  { return *v.initial() }
 func (v variant) size() int            { return v.facts().size }
 func (v variant) magic() string        { return v.facts().magic }
 

@@ -21,7 +21,13 @@ func SumMany(sums [][Size]byte, msgs [][]byte) {
 	if len(sums) != len(msgs) {
 		panic("sha512: SumMany needs as many sums as messages")
 	}
-	if len(msgs) == 1 || len(msgs) < lanes.SHA512.Shape().Least {
+	if len(msgs) == 1 {
+		sums[0] = checksum(msgs[0])
+		return
+	}
+	done := sumManyAtOnce(sums, msgs)
+	sums, msgs = sums[done:], msgs[done:]
+	if len(msgs) < lanes.SHA512.Shape().Least {
 		for i, msg := range msgs {
 			sums[i] = checksum(msg)
 		}

@@ -46,12 +46,14 @@ func turnedOff(godebug, name string) (off bool) {
 type Kind uint8
 
 const (
-	// Common is any core not named below, AMD's Zen 1 to 4 among them. It gets
+	// Common is any core not named below, AMD's Zen 2 to 4 among them. It gets
 	// the choices that cannot lose to Go's own code.
 	Common Kind = iota
 	// Skylake stands for Intel's large cores since then, which rotate and add
 	// vectors in one cycle, but on only two 512-bit ports.
 	Skylake
+	// Zen1 splits 256-bit operations in two, so it takes more lanes to gain.
+	Zen1
 	// Zen5 takes two cycles for any vector operation, so one stream is faster
 	// in general-purpose registers.
 	Zen5
@@ -59,7 +61,7 @@ const (
 	InOrder
 )
 
-func (k Kind) String() string { return [...]string{"common", "skylake", "zen5", "inorder"}[k] }
+func (k Kind) String() string { return [...]string{"common", "skylake", "zen1", "zen5", "inorder"}[k] }
 
 // Core steers only the choice between correct kernels.
 var Core Kind
@@ -76,6 +78,8 @@ func x86Kind(vendor string, signature uint32) Kind {
 		// The family's small and old cores lack AVX-512, and this kind differs
 		// from Common only where that is present.
 		return Skylake
+	case vendor == "AuthenticAMD" && family == 0x17 && model < 0x30:
+		return Zen1
 	case vendor == "AuthenticAMD" && family == 0x1a && model < 0x80 && model>>4 != 5:
 		// Zen 6 has the family's models 0x50 to 0x5f, and most from 0x80.
 		return Zen5

@@ -10,7 +10,7 @@ import (
 var (
 	hashFeatures = []feature{{"amd64", &Scalar, ""}, {"avx2", &AVX2, "amd64"}, {"avx512", &AVX512, "avx2"}, {"sha", &SHANI, "amd64"}}
 	aesFeatures  = []feature{{"aesni", &AES, ""}, {"vaes", &VAES, "aesni"}, {"vaes512", &VAES512, "vaes"}}
-	kinds        = []Kind{Common, Skylake, Zen5}
+	kinds        = []Kind{Common, Skylake, Zen5} // Zen1 reaches no kernel that Common does not
 )
 
 // cpuid returns a leaf, at subleaf 0.

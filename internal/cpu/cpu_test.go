@@ -53,7 +53,7 @@ func TestSelect(t *testing.T) {
 		reached[Core] = true
 		restore()
 	}
-	if (AVX2 || NEON) && len(reached) != len(kinds) {
+	if (AVX2 || NEON) && slices.ContainsFunc(kinds, func(k Kind) bool { return !reached[k] }) {
 		t.Errorf("the tunings reach %v, want %v", reached, kinds)
 	}
 	if inUse() != before || Core != core {
@@ -66,6 +66,7 @@ func TestKinds(t *testing.T) {
 		"Cascade Lake":    {x86Kind("GenuineIntel", 0x50657), Skylake},
 		"Sapphire Rapids": {x86Kind("GenuineIntel", 0x806f8), Skylake},
 		"a new Intel":     {x86Kind("GenuineIntel", 0x400f10), Common},
+		"Zen 1":           {x86Kind("AuthenticAMD", 0x800f12), Zen1},
 		"Zen 2":           {x86Kind("AuthenticAMD", 0x830f10), Common},
 		"Zen 4":           {x86Kind("AuthenticAMD", 0xa10f11), Common},
 		"Zen 5":           {x86Kind("AuthenticAMD", 0xb00f21), Zen5},

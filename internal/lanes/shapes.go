@@ -24,6 +24,7 @@ var (
 	SHA512 = Family{[]tuning{
 		{&cpu.FIPS, cpu.Common, single},
 		{&cpu.AVX512, cpu.Common, Shape{Width: 8, Least: 2}},
+		{&cpu.AVX2, cpu.Zen1, single},
 		{&cpu.AVX2, cpu.Common, Shape{Width: 4, Least: 3}},
 	}}
 	BLAKE2b = Family{[]tuning{
@@ -36,6 +37,7 @@ var (
 	BLAKE2s = Family{[]tuning{
 		{&cpu.AVX512, cpu.Skylake, Shape{Width: 16, Least: 3}},
 		{&cpu.AVX512, cpu.Common, Shape{Width: 32, Least: 2}},
+		{&cpu.AVX2, cpu.Zen1, Shape{Width: 8, Least: 4}},
 		{&cpu.AVX2, cpu.Common, Shape{Width: 8, Least: 3}},
 		{&cpu.NEON, cpu.InOrder, Shape{Width: 4, Least: 3}},
 		{&cpu.NEON, cpu.Common, Shape{Width: 8, Least: 3}},

@@ -76,7 +76,7 @@ func (l *ledger) audit(now time.Duration) {
 	procs := time.Duration(runtime.GOMAXPROCS(0))
 	// The clock gives the quicker answer, but only if other processes leave the cores alone.
 	filled := (sums.worked-l.recent.worked)/procs >= (now-since)/5*3
-	if now-l.earlier.at >= 3*processorTick {
+	if sums.used-l.earlier.used >= 3*processorTick {
 		l.alone = sums.worked-l.earlier.worked >= (sums.used-l.earlier.used)/4*3
 		l.earlier = sums
 	}

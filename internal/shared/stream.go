@@ -14,16 +14,16 @@ import (
 // or Young allows: calls through a type parameter would show in a short
 // message's time.
 type Stream[D any, P Digest[D]] struct {
+	// Others touch Digest only while there is a backlog, and there is none
+	// unless the stream is sharing. The owner then needs no lock.
+	Digest D
+	pace   // the owner's alone
+
 	group        *Group[D, P]
 	width        int // the most streams in a batch
 	leastCompany int // how many other streams it takes for lanes to pay
 
-	pace // the owner's alone
-
-	// Others touch Digest only while there is a backlog, and there is none
-	// unless the stream is sharing. The owner then needs no lock.
 	mu      sync.Mutex
-	Digest  D
 	backlog backlog
 	listed  bool                       // in a queue; it may have no backlog left
 	self    weak.Pointer[Stream[D, P]] // made when first listed

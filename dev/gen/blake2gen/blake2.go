@@ -28,6 +28,7 @@ func variants() []variant {
 		{&dispatch.Hash{Name: "BLAKE2s", Dir: "blake2s", Tunings: []dispatch.Tuning{
 			{Needs: "AVX512", Core: "Skylake", Width: 16, Least: 3},
 			{Needs: "AVX512", Width: 32, Least: 2},
+			{Needs: "AVX2", Core: "Zen1", Width: 8, Least: 4},
 			{Needs: "AVX2", Width: 8, Least: 3},
 			{Needs: "NEON", Core: "InOrder", Width: 4, Least: 3},
 			{Needs: "NEON", Width: 8, Least: 3},

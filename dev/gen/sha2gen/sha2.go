@@ -38,6 +38,7 @@ func variants() []variant {
 		// Two lanes of NEON, which cannot rotate, would lose to scalar code.
 		{&dispatch.Hash{Name: "SHA512", Dir: "internal/sha512block", Tunings: []dispatch.Tuning{
 			{Needs: "AVX512", Width: 8, Least: 2},
+			{Needs: "AVX2", Core: "Zen1"},
 			{Needs: "AVX2", Width: 4, Least: 3},
 		}}, 8, 80, rotations(28, 34, 39), rotations(14, 18, 41), withShift(1, 8, 7), withShift(19, 61, 6)},
 	}
@@ -121,6 +122,9 @@ func Generate() (hashes []*dispatch.Hash, files []emit.File) {
 		h := v.hash
 		h.Exported, h.Approved, h.Portable, h.BlockSize = true, true, "compressPortable", v.blockSize()
 		hashes = append(hashes, h)
+		if v.wordSize == 4 {
+			files = append(files, v.x86FinishFiles()...)
+		}
 		files = slices.Concat(files, []emit.File{v.portableFile()}, v.x86Files(), v.armFiles())
 	}
 	return hashes, files
