@@ -2,7 +2,6 @@ package main
 
 import (
 	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -37,18 +36,18 @@ The exit status is 0 if all files are now current, and 2 if not.`,
 	cmd.RunE = func(cmd *cobra.Command, patterns []string) error {
 		cfg.Patterns = patterns
 		// A package that calls another's expanded function has types only once that is written.
-		var written []string
+		written := map[string]bool{}
 		for {
 			outputs, loadErr := expand.Load(cmd.Context(), cfg)
 			before := len(written)
 			for _, o := range outputs {
-				if slices.Contains(written, o.Path) {
+				if written[o.Path] {
 					continue
 				}
 				if err := writeOutput(cmd, o); err != nil {
 					return err
 				}
-				written = append(written, o.Path)
+				written[o.Path] = true
 			}
 			if loadErr == nil && len(written) == 0 {
 				cmd.PrintErrln("hotpath: warning: these packages have no //hotpath:expand directive")

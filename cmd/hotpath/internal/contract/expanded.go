@@ -23,8 +23,10 @@ func (r *Report) checkExpanded(ctx context.Context, cfg typed.Config, prog *fact
 	outputs, err := expand.Load(ctx, typed.Config{Dir: cfg.Dir, Env: cfg.Env, Tags: cfg.Tags, Patterns: cfg.Patterns, Overlay: cfg.Overlay})
 	for _, o := range outputs {
 		message := "its //hotpath:expand directive is gone: run hotpath expand"
-		if o.Text != nil {
+		if o.Name != "" {
 			r.Contracts++
+		}
+		if o.Text != nil {
 			message = fmt.Sprintf("%s is stale or missing: run hotpath expand", source.Short(o.Path))
 		}
 		if o.Stale {

@@ -60,7 +60,7 @@ func TestGolden(t *testing.T) {
 			}
 			got := map[string]string{"notes": ""}
 			for _, o := range expandAll(t, dir) {
-				got["want/"+filepath.Base(o.Path)] = string(o.Text)
+				got["want/"+filepath.Base(o.Path)], _, _ = strings.Cut(string(o.Text), "\n// When one of these changes")
 				for _, note := range o.Notes {
 					got["notes"] += fmt.Sprintf("%s:%d: %s\n", filepath.Base(note.Pos.File), note.Pos.Line, note.Text)
 				}

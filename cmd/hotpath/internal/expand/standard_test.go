@@ -64,7 +64,9 @@ func replaceFunctions(t *testing.T, p *expand.Package, file *ast.File, files map
 			t.Fatal(err)
 		}
 		checkNotes(t, o)
-		files[o.Path] = bytes.ReplaceAll(o.Text, []byte(name), []byte(fn.Name.Name))
+		for _, file := range append(o.Extra, o) {
+			files[file.Path] = bytes.ReplaceAll(file.Text, []byte(name), []byte(fn.Name.Name))
+		}
 		text = slices.Insert(text, lines.Offset(fn.Name.Pos()), []byte("plain")...)
 	}
 	files[lines.Name()] = text

@@ -108,3 +108,9 @@ func hasFloat(t types.Type, depth int) bool {
 	}
 	return mayBe(t, types.IsFloat|types.IsComplex)
 }
+
+// PassesFloats reports whether decl takes or returns floats, by value or in memory.
+func (p *Package) PassesFloats(decl *ast.FuncDecl) bool {
+	sig := p.Info.Defs[decl.Name].Type().(*types.Signature)
+	return hasFloat(sig.Params(), 0) || hasFloat(sig.Results(), 0) || sig.Recv() != nil && hasFloat(sig.Recv().Type(), 0)
+}

@@ -1,13 +1,18 @@
 package prove
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
@@ -22,12 +27,27 @@ type File struct {
 
 	// parsed is Syntax or, for Go that is out of this build, as much as parses, without types.
 	parsed *ast.File
+
+	words, links func() map[string]bool // of all its text, and of its go:linkname directives
+}
+
+var (
+	linkname = regexp.MustCompile(`(?m)^//go:linkname\b.*`)
+	include  = regexp.MustCompile(`(?m)^\s*#\s*include\s*"(.+)"`)
+)
+
+func wordsIn(parts ...[]byte) map[string]bool {
+	words := map[string]bool{}
+	for _, w := range word.FindAll(bytes.Join(parts, []byte("\n")), -1) {
+		words[string(w)] = true
+	}
+	return words
 }
 
 // sourceExtensions are those of the files that can name a Go variable.
 var sourceExtensions = []string{".go", ".s", ".S", ".h"}
 
-// Scan reads the source files of pkg, in this build or in any other.
+// Scan reads the source files of pkg, in this build or in any other, with the headers that they include.
 func Scan(pkg *typed.Package) (files []*File, err error) {
 	checked := map[string]*ast.File{}
 	for _, syntax := range pkg.Syntax {
@@ -46,14 +66,19 @@ func Scan(pkg *typed.Package) (files []*File, err error) {
 		}
 	}
 	slices.Sort(paths)
-	for _, path := range slices.Compact(paths) {
+	paths = slices.DeleteFunc(slices.Compact(paths), func(path string) bool {
+		return checked[path] == nil && !slices.Contains(sourceExtensions, filepath.Ext(path))
+	})
+	for i, listed := 0, len(paths); i < len(paths); i++ {
+		path := paths[i]
 		f := &File{Path: path, Syntax: checked[path], parsed: checked[path]}
-		if f.Syntax == nil && !slices.Contains(sourceExtensions, filepath.Ext(path)) {
-			continue
-		}
-		if f.Text, err = pkg.Program.ReadFile(path); err != nil {
+		if f.Text, err = pkg.Program.ReadFile(path); i >= listed && errors.Is(err, fs.ErrNotExist) {
+			continue // a header of the assembler's own
+		} else if err != nil {
 			return nil, err
 		}
+		f.words = sync.OnceValue(func() map[string]bool { return wordsIn(f.Text) })
+		f.links = sync.OnceValue(func() map[string]bool { return wordsIn(linkname.FindAll(f.Text, -1)...) })
 		switch {
 		case f.Syntax == nil && filepath.Ext(path) == ".go":
 			f.parsed, err = parser.ParseFile(token.NewFileSet(), path, f.Text, parser.SkipObjectResolution)
@@ -61,6 +86,11 @@ func Scan(pkg *typed.Package) (files []*File, err error) {
 				continue
 			}
 		case f.Syntax == nil:
+			for _, m := range include.FindAllSubmatch(f.Text, -1) {
+				if header := filepath.Join(pkg.Dir, string(m[1])); !slices.Contains(paths, header) {
+					paths = append(paths, header)
+				}
+			}
 		case len(f.Text) != pkg.Fset.File(f.Syntax.FileStart).Size():
 			return nil, fmt.Errorf("%s changed while it was being read", source.Short(path))
 		case !slices.Contains(pkg.GoFiles, path):

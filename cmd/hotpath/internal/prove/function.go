@@ -83,6 +83,10 @@ func (p *Package) obstacle(n ast.Node) string {
 		}
 	case *ast.TypeSpec:
 		return "it declares a type"
+	case *ast.ValueSpec:
+		if slices.ContainsFunc(n.Values, p.rebinds) {
+			return "a name in a constant's value changes its meaning where that is repeated"
+		}
 	case *ast.CallExpr:
 		switch callee := typeutil.Callee(p.Info, n).(type) {
 		case *types.Builtin:

@@ -146,9 +146,17 @@ func (p *Package) FuncDecl(fn *types.Func) *ast.FuncDecl {
 }
 
 // Always reports whether the code at pos is built whenever the view's file is.
-func (v *View) Always(pos token.Pos) bool { return v.always(v.FileAt(pos)) }
+func (v *View) Always(pos token.Pos) bool {
+	return v.alwaysOrTest(v.FileAt(pos)) && !v.OnlyInTests(pos)
+}
 
-func (v *View) always(file *File) bool {
+// OnlyInTests reports whether pos is in a test file, and the view's file is none.
+func (v *View) OnlyInTests(pos token.Pos) bool {
+	file := v.FileAt(pos)
+	return file != nil && strings.HasSuffix(file.Path, "_test.go") && !strings.HasSuffix(v.home.Path, "_test.go")
+}
+
+func (v *View) alwaysOrTest(file *File) bool {
 	return file != nil && file.Syntax != nil && (file.Constraint == "" || file.Constraint == v.home.Constraint)
 }
 

@@ -6,6 +6,8 @@ import (
 	"go/types"
 	"slices"
 	"strings"
+
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 // The standard packages whose constants and types are the same on every target,
@@ -45,7 +47,7 @@ func (v *View) portableName(obj types.Object) bool {
 	case *types.TypeName:
 		return v.Spellable(obj.Type())
 	case *types.Builtin:
-		return obj.Pkg() == nil
+		return obj.Pkg() == nil && !v.Declared(obj.Name())
 	case *types.Const:
 	default:
 		return false
@@ -55,7 +57,8 @@ func (v *View) portableName(obj types.Object) bool {
 	}
 	ok, done := v.constants[obj]
 	if !done {
-		ok = v.Always(obj.Pos()) && v.Spellable(types.Default(obj.Type())) && v.portableSpec(obj)
+		_, value := v.Spec(obj)
+		ok = v.Always(obj.Pos()) && v.Spellable(types.Default(obj.Type())) && !v.rebinds(value) && v.Portable(value)
 		v.constants[obj] = ok
 	}
 	return ok
@@ -69,14 +72,45 @@ func portableImport(obj types.Object) bool {
 	return slices.Contains(portablePackages, top) && !slices.Contains(wordSized, obj.Name())
 }
 
-func (v *View) portableSpec(obj types.Object) bool {
-	name := v.Decl(obj).Cursor
+// Spec returns the type and the value with which a constant or variable is declared. Either may be nil.
+func (p *Package) Spec(obj types.Object) (t, value ast.Expr) {
+	name, _ := p.declaration(obj)
 	_, i := name.ParentEdge()
-	for spec := name.Parent(); ; spec, _ = spec.PrevSibling() { // one without values repeats the last with
-		if values := spec.Node().(*ast.ValueSpec).Values; values != nil {
-			return v.Portable(values[i])
+	_, repeats := obj.(*types.Const) // one without a value repeats the last with
+	for c := name.Parent(); ; c, _ = c.PrevSibling() {
+		if spec := c.Node().(*ast.ValueSpec); spec.Values != nil {
+			return spec.Type, spec.Values[min(i, len(spec.Values)-1)]
+		} else if !repeats {
+			return spec.Type, nil
 		}
 	}
+}
+
+// rebinds reports whether the value of a local constant has a name that means another
+// thing when the value is repeated, as in const (n = n * 2; m). Only the last meaning is known.
+func (p *Package) rebinds(value ast.Expr) bool {
+	spec := p.Find(value).Parent()
+	return p.Find(value).Any(func(n typed.Node) bool {
+		id, _ := n.Syntax().(*ast.Ident)
+		c, ok := p.Info.Uses[id].(*types.Const)
+		return ok && spec.Func().OK() && spec.Syntax().Pos() <= c.Pos() && c.Pos() < spec.Parent().Syntax().End()
+	})
+}
+
+// Embedders returns the types that a promoted field or method is reached through, outermost first.
+func Embedders(s *types.Selection) (through []types.Type) {
+	t := s.Recv()
+	for _, i := range s.Index()[:len(s.Index())-1] {
+		if pointer, ok := t.Underlying().(*types.Pointer); ok {
+			t = pointer.Elem()
+		}
+		fields, ok := t.Underlying().(*types.Struct)
+		if !ok {
+			break
+		}
+		through, t = append(through, t), fields.Field(i).Type()
+	}
+	return through
 }
 
 // FixedArray returns the array that t is or points to, if that has the same length in every build.

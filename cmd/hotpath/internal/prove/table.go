@@ -6,7 +6,6 @@ import (
 	"go/token"
 	"go/types"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"golang.org/x/tools/go/ast/edge"
@@ -49,12 +48,10 @@ func (v *View) mutable(table *types.Var) string {
 		} else if !v.Always(table.Pos()) {
 			return "it is declared under other build constraints"
 		}
-		name := `(^|[^\pL\pN_])` + table.Name() + `($|[^\pL\pN_])`
-		mention, link := regexp.MustCompile(name), regexp.MustCompile(`(?m)^//go:linkname\b.*`+name)
 		for _, file := range v.Files {
-			if !v.always(file) && mention.Match(file.Text) {
+			if !v.alwaysOrTest(file) && file.words()[table.Name()] {
 				return filepath.Base(file.Path) + " names it, and is not Go that is always built"
-			} else if link.Match(file.Text) {
+			} else if file.links()[table.Name()] {
 				return "a go:linkname directive names it"
 			}
 		}
@@ -67,6 +64,21 @@ func (v *View) mutable(table *types.Var) string {
 		}
 	}
 	return ""
+}
+
+// Readers returns the functions whose bodies Mutable had to follow the table into.
+func (v *View) Readers(table *types.Var) []*ast.FuncDecl {
+	f := flow{View: v, seen: map[*types.Var]bool{}}
+	for _, use := range v.Uses(table) {
+		f.readOnly(use.Cursor)
+	}
+	var readers []*ast.FuncDecl
+	for reference := range f.seen {
+		if decl, ok := v.Decl(reference).Up((*ast.FuncDecl)(nil)).Syntax().(*ast.FuncDecl); ok {
+			readers = append(readers, decl)
+		}
+	}
+	return readers
 }
 
 // OnlyReads reports whether the loop writes nothing by way of the values that it takes.
@@ -95,7 +107,11 @@ func (f flow) readOnly(c inspector.Cursor) bool {
 	case edge.SelectorExpr_X:
 		selection := f.Info.Selections[parent.Node().(*ast.SelectorExpr)]
 		if method, ok := selection.Obj().(*types.Func); ok {
-			return selfContained(t) && selfContained(method.Signature().Recv().Type()) || f.readOnlyParam(method, -1)
+			if selfContained(t) && selfContained(method.Signature().Recv().Type()) {
+				f.seen[method.Signature().Recv()] = true
+				return true
+			}
+			return f.readOnlyParam(method, -1)
 		}
 		return f.readOnly(parent)
 	}
@@ -145,7 +161,7 @@ func (f flow) readOnlyParam(fn *types.Func, i int) bool {
 	}
 	decl, sig := f.FuncDecl(fn), fn.Signature()
 	switch {
-	case decl == nil || decl.Body == nil || !f.Always(decl.Pos()) || sig.Variadic() && i >= sig.Params().Len()-1:
+	case decl == nil || decl.Body == nil || !f.alwaysOrTest(f.FileAt(decl.Pos())) || types.Universe.Lookup(fn.Name()) != nil || sig.Variadic() && i >= sig.Params().Len()-1:
 		return false
 	case i < 0:
 		return f.readOnlyVar(sig.Recv())
@@ -174,6 +190,29 @@ func (f flow) readOnlyVar(v *types.Var) bool {
 	return !slices.ContainsFunc(f.Uses(v), func(use typed.Node) bool {
 		return use.Role() != edge.AssignStmt_Lhs && !f.readOnly(use.Cursor)
 	})
+}
+
+// SharedDepth returns after how many indexes or fields any part of a t is selfContained.
+func SharedDepth(t types.Type) int { return sharedDepth(t, 0) }
+
+func sharedDepth(t types.Type, depth int) int {
+	const never = 9
+	if selfContained(t) || depth == never {
+		return depth
+	}
+	switch t := t.Underlying().(type) {
+	case *types.Array:
+		return sharedDepth(t.Elem(), depth+1)
+	case *types.Slice:
+		return sharedDepth(t.Elem(), depth+1)
+	case *types.Struct:
+		deepest := depth
+		for field := range t.Fields() {
+			deepest = max(deepest, sharedDepth(field.Type(), depth+1))
+		}
+		return deepest
+	}
+	return never
 }
 
 // selfContained reports whether a copy of a t shares nothing that can be written.

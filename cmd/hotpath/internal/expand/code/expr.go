@@ -83,6 +83,7 @@ type Expr struct {
 	Constant bool // to the compiler, whether or not Val is known
 	Bare     bool // a constant or nil that is written without its type
 	Parens   bool // the source has them
+	Stored   bool // a variable that the Verbatim around it assigns, which to the compiler is no use
 }
 
 // NewConst returns a constant that is written with its type.

@@ -9,15 +9,15 @@ import (
 
 // A namer gives each variable, label and import a name that nothing else in the function has.
 type namer struct {
-	home    *types.Package
 	taken   map[string]bool
 	last    map[string]int // the last suffix tried
 	vars    map[*Var]string
 	imports map[string]string // by path
+	printed map[string]string // those of imports that are used: a constant may need no type
 }
 
-func newNamer(f *Func, home *types.Package) *namer {
-	n := &namer{home: home, taken: map[string]bool{"_": true}, last: map[string]int{}, vars: map[*Var]string{}, imports: map[string]string{}}
+func newNamer(f *Func, home *types.Package, declared func(string) bool) *namer {
+	n := &namer{taken: map[string]bool{"_": true}, last: map[string]int{}, vars: map[*Var]string{}, imports: map[string]string{}, printed: map[string]string{}}
 	for _, name := range Predeclared {
 		n.taken[name] = true
 	}
@@ -50,7 +50,7 @@ func newNamer(f *Func, home *types.Package) *namer {
 	}
 	Each(f.Body, func(s *Stmt) { s.walk(reserve) })
 	for _, pkg := range foreign {
-		for name := n.imports[pkg.Path()]; name == "" || home.Scope().Lookup(name) != nil; n.imports[pkg.Path()] = name {
+		for name := n.imports[pkg.Path()]; name == "" || declared(name); n.imports[pkg.Path()] = name {
 			name = n.fresh(pkg.Name())
 		}
 	}
@@ -96,6 +96,13 @@ func (n *namer) variable(v *Var) string {
 	return n.vars[v]
 }
 
-func (n *namer) typeName(t types.Type) string {
-	return types.TypeString(t, func(pkg *types.Package) string { return n.imports[pkg.Path()] })
+func (n *namer) typeName(t types.Type) string { return types.TypeString(t, n.qualifier) }
+
+// qualifier returns the name of an imported package, or "" for the function's own.
+func (n *namer) qualifier(pkg *types.Package) string {
+	name := n.imports[pkg.Path()]
+	if name != "" {
+		n.printed[pkg.Path()] = name
+	}
+	return name
 }

@@ -25,9 +25,10 @@ type printer struct {
 	header bool // in that of an if, for or switch, where T{ would start the body
 }
 
-// Print returns f as a declaration of name in the package home.
-func (f *Func) Print(home *types.Package, name string) Printed {
-	p := &printer{namer: newNamer(f, home), labels: map[*Stmt]string{}}
+// Print returns f as a declaration of name in the package home. No import
+// gets a name that is declared there.
+func (f *Func) Print(home *types.Package, name string, declared func(name string) bool) Printed {
+	p := &printer{namer: newNamer(f, home, declared), labels: map[*Stmt]string{}}
 	p.label(f.Body, nil, nil)
 	p.out.WriteString("func ")
 	if f.Recv != nil {
@@ -42,7 +43,7 @@ func (f *Func) Print(home *types.Package, name string) Printed {
 	for _, param := range f.inputs() {
 		renamed[param.Var.Name] = p.variable(param.Var)
 	}
-	return Printed{p.out.String(), p.imports, renamed}
+	return Printed{p.out.String(), p.printed, renamed}
 }
 
 func (p *printer) params(params []Param) string {

@@ -76,7 +76,7 @@ func (p *printer) expr(x *Expr) string {
 		}
 		return x.Text
 	case Package:
-		return p.imports[x.Pkg.Path()]
+		return p.qualifier(x.Pkg)
 	case TypeName:
 		return p.typeName(x.Type)
 	case Verbatim:

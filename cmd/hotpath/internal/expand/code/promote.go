@@ -280,3 +280,9 @@ func (f *Func) delegate(plain *Expr) []*Stmt {
 	}
 	return []*Stmt{{Kind: Do, Rhs: []*Expr{call}}, {Kind: Return}}
 }
+
+// Mention makes f refer to plain, and through it to all that plain refers to, at no cost.
+func (f *Func) Mention(plain *Expr, why string) {
+	f.Unless(&Expr{Op: Global, Text: "false"}, plain)
+	f.Body[0].Body = slices.Insert(f.Body[0].Body, 0, &Stmt{Kind: Comment, Text: why})
+}

@@ -68,7 +68,7 @@ func (p *pruner) keep(s *Stmt, exits []*Stmt) bool {
 		return slices.ContainsFunc(s.Body, func(inner *Stmt) bool { return inner.Kind != Comment })
 	case Range:
 		// Without a value to take, the loop would not look at the array, and so not panic.
-		if x := s.Rhs[0]; len(s.Lhs) == 2 && s.Lhs[1].Op == Local && p.unread(s.Lhs[1]) && ArrayOf(x.Type) != nil && (!x.Total() || IsReference(x.Type)) {
+		if x := s.Rhs[0]; len(s.Lhs) == 2 && s.Lhs[1].Op == Local && p.unread(s.Lhs[1]) && (ArrayOf(x.Type) != nil && (!x.Total() || IsReference(x.Type)) || IsTypeParam(x.Type)) {
 			use := &Expr{Op: Verbatim, Parts: []string{"_ = ", ""}, Args: []*Expr{s.Lhs[1].Clone()}}
 			s.Body = slices.Insert(s.Body, 0, &Stmt{Kind: Do, Rhs: []*Expr{use}})
 			p.read(use, 1)
@@ -113,4 +113,30 @@ func (p *pruner) blank(s *Stmt) {
 	if !named {
 		s.Tok = token.ASSIGN
 	}
+}
+
+// UseStored puts _ = v before the copied text that assigns v, if nothing else uses
+// v. It must follow the last Prune.
+func (f *Func) UseStored() {
+	u := f.usages()
+	stored := func(s *Stmt, visit func(*Var)) {
+		s.walk(func(x *Expr) bool {
+			if x.Stored {
+				visit(x.Var)
+			}
+			return true
+		})
+	}
+	Each(f.Body, func(s *Stmt) { stored(s, func(v *Var) { u.of(v).reads-- }) })
+	eachList(&f.Body, func(list []*Stmt) (out []*Stmt) {
+		for _, s := range list {
+			stored(s, func(v *Var) {
+				if use := u.of(v); use.reads == 0 && !v.Result {
+					use.reads, out = 1, append(out, NewAssign(NewBlank(), token.ASSIGN, v.Ref()))
+				}
+			})
+			out = append(out, s)
+		}
+		return out
+	})
 }

@@ -218,3 +218,17 @@ func (f *Func) Calls() (found bool) {
 	})
 	return found
 }
+
+// Globals returns the names of its own package that f refers to, but for those in copied text.
+func (f *Func) Globals() map[string]bool {
+	names := map[string]bool{}
+	Each(f.Body, func(s *Stmt) {
+		s.walk(func(x *Expr) bool {
+			if x.Op == Global && len(x.Args) == 0 {
+				names[x.Text] = true
+			}
+			return true
+		})
+	})
+	return names
+}

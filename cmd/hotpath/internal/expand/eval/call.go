@@ -14,7 +14,7 @@ import (
 )
 
 func (e *evaluator) builtin(call *ast.CallExpr) string {
-	if builtin, ok := typeutil.Callee(e.Info, call).(*types.Builtin); ok {
+	if builtin, ok := typeutil.Callee(e.Info, call).(*types.Builtin); ok && !e.Declared(builtin.Name()) {
 		return builtin.Name()
 	}
 	return ""
@@ -27,6 +27,9 @@ func (e *evaluator) call(call *ast.CallExpr) []*code.Expr {
 	} else if name := e.builtin(call); name != "" {
 		return []*code.Expr{e.builtinCall(call, name)}
 	}
+	if e.CalleeEarly(call) {
+		return []*code.Expr{e.earlyCallee(call)}
+	}
 	decl, why := e.inlinable(call)
 	if decl != nil {
 		return e.inline(call, decl)
@@ -38,7 +41,11 @@ func (e *evaluator) call(call *ast.CallExpr) []*code.Expr {
 		return values
 	}
 	x := e.newCall(call, e.place(call.Fun))
-	if callee != nil && callee.Signature().TypeParams() == nil {
+	if id, ok := ast.Unparen(call.Fun).(*ast.Ident); ok && types.Universe.Lookup(id.Name) != nil { // the built-in one, in some builds
+		for i, arg := range x.Args {
+			x.Args[i] = e.unfold(arg)
+		}
+	} else if callee != nil && callee.Signature().TypeParams() == nil {
 		params := e.typeOf(call.Fun).(*types.Signature).Params() // a method expression's begin with the receiver
 		for i, arg := range x.Args[1:min(len(x.Args), params.Len()+1)] {
 			bare(arg, params.At(i).Type())
@@ -58,7 +65,7 @@ func (e *evaluator) newCall(call *ast.CallExpr, fun *code.Expr) *code.Expr {
 		if len(call.Args) == 1 && code.Is[*types.Tuple](e.typeOf(call.Args[0])) {
 			x.Args = append(x.Args, e.values(call.Args)...)
 		} else {
-			x.Args = append(x.Args, e.argument(call, i))
+			x.Args = append(x.Args, e.expr(call.Args[i]))
 		}
 	}
 	if call.Ellipsis.IsValid() {

@@ -97,9 +97,9 @@ func (e *evaluator) index(of, i *code.Expr, t types.Type) *code.Expr {
 
 func (e *evaluator) slice(x *ast.SliceExpr) *code.Expr {
 	of := pointee(e.place(x.X))
-	bounds := []*code.Expr{e.expr(x.Low), e.expr(x.High)}
-	if x.Slice3 {
-		bounds = append(bounds, e.expr(x.Max))
+	bounds := e.bounds(x.Low, x.High, x.Max)
+	if !x.Slice3 {
+		bounds = bounds[:2]
 	}
 	length, known := e.length(of)
 	known = known && of.Table == nil || known && code.ArrayOf(of.Type) != nil
@@ -166,13 +166,9 @@ func (e *evaluator) composite(x *ast.CompositeLit) *code.Expr {
 				numbered = numbered && ok
 			}
 		}
-		var value *code.Expr
+		value := e.expr(element)
 		if list, ok := y.Type.Underlying().(interface{ Elem() types.Type }); ok {
-			value = bare(e.operand(element, list.Elem()), list.Elem())
-		} else if fields != nil && next >= 0 {
-			value = e.operand(element, fields.Field(next).Type())
-		} else {
-			value = e.operand(element, nil)
+			bare(value, list.Elem())
 		}
 		if key != nil {
 			value = &code.Expr{Op: code.Pair, Args: []*code.Expr{key, value}, Safe: true}
@@ -218,7 +214,9 @@ func (e *evaluator) table(v *types.Var, use token.Pos) *code.Expr {
 	}
 	why := e.Mutable(v)
 	if _, done := e.tables[v]; !done && why == "" {
-		e.tables[v] = e.literal(literal)
+		if e.tables[v] = e.literal(literal); e.tables[v] != nil {
+			e.folded = append(e.folded, v)
+		}
 	}
 	if why == "" && e.tables[v] == nil {
 		why = "its entries are not all constants"
@@ -244,10 +242,10 @@ func (e *evaluator) literal(literal *ast.CompositeLit) *code.Expr {
 	if !constants(literal) {
 		return nil
 	}
-	nodes, steps := e.nodes, e.steps
-	e.nodes, e.steps = -1<<30, -1<<30 // it is not written down
+	nodes, steps, order := e.nodes, e.steps, e.order
+	e.nodes = -1 << 30 // it is not written down
 	x := e.composite(literal)
-	if e.nodes, e.steps = nodes, steps; !isTable(x) {
+	if e.nodes, e.steps, e.order = nodes, steps, order; !isTable(x) {
 		return nil
 	}
 	return x

@@ -24,8 +24,7 @@ import (
 )
 
 const (
-	maxNodes = 100_000   // of one function, as it is written down
-	maxSteps = 3_000_000 // the same, with the unrollings that were given up
+	maxNodes = 100_000 // of one function, as it is written down
 
 	// bigFunction is a little under the size from which the compiler inlines almost nothing.
 	bigFunction = 4500
@@ -45,9 +44,9 @@ type Result struct {
 	Func    *code.Func
 	Notes   []Note
 	Inlined []*ast.FuncDecl
-	Gained  bool // something became a constant or a variable, which the compiler would not have made one
-
-	AsksFuses bool // it reads Names.Fuses
+	Gained  bool         // something became a constant or a variable, which the compiler would not have made one
+	MayFuse bool         // it may round otherwise than its source, in builds that fuse products with sums
+	Tables  []*types.Var // the variables that it takes to keep their first values
 }
 
 // An evaluator is the state of one run through a function.
@@ -64,7 +63,10 @@ type evaluator struct {
 	out    []*code.Stmt
 	frozen int // if positive, no statement can go before this expression
 	depth  int // of the loops being unrolled
-	steps  int
+	steps  int // the nodes made, with those of unrollings that were given up
+
+	wasted map[ast.Stmt]waste
+	folded []*types.Var
 
 	tracked   map[*code.Var]bool // those whose values may be known
 	tables    map[*types.Var]*code.Expr
@@ -99,14 +101,8 @@ type frame struct {
 // An obstacle ends the run, by a panic: the function can only be copied.
 type obstacle Note
 
-// Names are those of the package that an expanded function may use.
-type Names struct {
-	Plain string // a function that does what the source does
-	Fuses string // a variable that is true if the build fuses products with sums
-}
-
-// Expand evaluates decl.
-func Expand(pkg *prove.Package, decl *ast.FuncDecl, names Names, directives directive.Set) (r *Result, err error) {
+// Expand evaluates decl. The result may hand its work to plain, a function that does what decl does.
+func Expand(pkg *prove.Package, decl *ast.FuncDecl, plain string, directives directive.Set) (r *Result, err error) {
 	view := pkg.From(decl.Pos())
 	defer func() {
 		switch cause := recover().(type) {
@@ -119,11 +115,11 @@ func Expand(pkg *prove.Package, decl *ast.FuncDecl, names Names, directives dire
 			}
 		}
 	}()
-	r = newEvaluator(view, decl, directives).run(names)
+	r = newEvaluator(view, decl, directives).run(plain)
 	if r.Func.Nodes() > bigFunction {
 		e := newEvaluator(view, decl, directives)
 		e.byteOrder = true
-		r = e.run(names)
+		r = e.run(plain)
 		r.Notes = append(r.Notes, callsIn(r.Func, decl)...)
 	}
 	return r, nil
@@ -143,7 +139,7 @@ func Copy(pkg *prove.Package, decl *ast.FuncDecl, why Note) *Result {
 }
 
 func newEvaluator(view *prove.View, decl *ast.FuncDecl, directives directive.Set) *evaluator {
-	e := &evaluator{View: view, directives: directives, tracked: map[*code.Var]bool{}, tables: map[*types.Var]*code.Expr{}}
+	e := &evaluator{View: view, directives: directives, tracked: map[*code.Var]bool{}, tables: map[*types.Var]*code.Expr{}, wasted: map[ast.Stmt]waste{}}
 	e.known = map[*code.Var]*code.Expr{}
 	e.enter(decl)
 	return e
@@ -154,15 +150,11 @@ func (e *evaluator) enter(decl *ast.FuncDecl) {
 	e.frame = &frame{Func: e.View.Func(decl), decl: decl, sig: sig, caller: e.frame, env: map[types.Object]*code.Expr{}}
 }
 
-func (e *evaluator) run(names Names) *Result {
+func (e *evaluator) run(plain string) *Result {
 	if e.Obstacle != "" {
 		panic(obstacle{e.At, e.Obstacle})
 	}
-	for _, name := range code.Predeclared {
-		if obj := e.Types.Scope().Lookup(name); obj != nil && name != "any" {
-			panic(obstacle{obj.Pos(), "the package gives " + name + " another meaning"})
-		}
-	}
+	e.checkNames()
 	f := e.signature()
 	// An array among the results can become variables only as a local one.
 	if slices.ContainsFunc(f.Results, func(r code.Param) bool { return r.Var != nil && code.Is[*types.Array](r.Var.Type) }) && len(e.Opaque) == 0 && !e.sharesResult(e.Func, e.sig) {
@@ -180,18 +172,58 @@ func (e *evaluator) run(names Names) *Result {
 			e.note(v.Pos, "%s stays an array: %s", v.Name, why)
 		}
 	})
-	promoted := f.Promote(e.callee(names.Plain))
+	promoted := f.Promote(e.callee(plain))
 	f.Prune()
 	f.Forward()
 	f.ReuseLoads()
 	f.Prune()
 	f.OrderSums()
+	f.UseStored()
+	if !promoted && e.dropsReference(f) {
+		f.Mention(e.callee(plain), "Package variables are initialised in the order of what refers to them.")
+	}
 	product := e.LooseProduct(e.decl)
 	if product != nil {
-		e.note(product.Pos(), "builds that may fuse this with a sum, such as arm64 and GOAMD64=v3, will run %s itself; a conversion, as in float64(x*y), fixes a product's rounding", e.decl.Name.Name)
-		f.Unless(&code.Expr{Op: code.Global, Text: names.Fuses}, e.callee(names.Plain))
+		e.note(product.Pos(), "builds that may fuse a product with a sum, such as arm64 and GOAMD64=v3, get a mere copy of %s; a conversion, as in float64(x*y), fixes a product's rounding", e.decl.Name.Name)
 	}
-	return &Result{Func: f, Notes: e.notes, AsksFuses: product != nil, Inlined: e.inlined, Gained: e.unrolled+e.selected+split > 0 || promoted}
+	return &Result{Func: f, Notes: e.notes, MayFuse: product != nil, Inlined: e.inlined, Tables: e.folded, Gained: e.unrolled+e.selected+split > 0 || promoted}
+}
+
+// checkNames makes sure that the names of types, and those in inlined code, keep their meaning.
+func (e *evaluator) checkNames() {
+	for _, name := range code.Predeclared {
+		if e.Declared(name) && name != "any" {
+			panic(obstacle{e.decl.Name.Pos(), "the package gives " + name + " another meaning"})
+		}
+	}
+	for _, param := range slices.Concat(slices.Collect(e.sig.TypeParams().TypeParams()), slices.Collect(e.sig.RecvTypeParams().TypeParams())) {
+		name := param.Obj().Name()
+		if _, hidden := e.Types.Scope().LookupParent(name, token.NoPos); hidden != nil && !e.OnlyInTests(hidden.Pos()) {
+			panic(obstacle{param.Obj().Pos(), "a type parameter hides " + name})
+		}
+	}
+}
+
+// dropsReference reports whether f may no longer refer to a variable or function of
+// the package that its source does. Go initialises variables in the order of such references.
+func (e *evaluator) dropsReference(f *code.Func) bool {
+	kept, sources := f.Globals(), append(slices.Clip(e.inlined), e.decl)
+	for _, decl := range sources {
+		for n := range ast.Preorder(decl) {
+			id, _ := n.(*ast.Ident)
+			switch obj := e.Info.Uses[id].(type) {
+			case *types.Var:
+				if obj.Parent() == e.Types.Scope() && !kept[obj.Name()] {
+					return true
+				}
+			case *types.Func:
+				if obj.Pkg() == e.Types && !slices.Contains(sources, e.FuncDecl(obj)) && (obj.Signature().Recv() != nil || !kept[obj.Name()]) {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 // callee returns the function called name, with the type parameters of the one being expanded.
@@ -265,7 +297,7 @@ func (e *evaluator) note(pos token.Pos, format string, args ...any) {
 // grow counts one more node.
 func (e *evaluator) grow() {
 	e.nodes++
-	if e.steps++; e.nodes > maxNodes || e.steps > maxSteps {
+	if e.steps++; e.nodes > maxNodes {
 		panic(ErrTooLarge)
 	}
 }

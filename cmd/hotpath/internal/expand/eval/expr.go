@@ -5,10 +5,10 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
-	"slices"
 	"strings"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/code"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 // expr returns the value of x.
@@ -17,7 +17,8 @@ func (e *evaluator) expr(x ast.Expr) *code.Expr {
 		return nil
 	}
 	y := e.value(e.place(x))
-	e.unsettled = e.unsettled || y.Op == code.Member && code.Is[*types.Signature](y.Type) // a method value
+	methodValue := y.Op == code.Member && code.Is[*types.Signature](y.Type)
+	e.unsettled = e.unsettled || methodValue || y.Op != code.Call && !e.steady(y) && e.Boxed(x)
 	return y
 }
 
@@ -29,7 +30,7 @@ func (e *evaluator) values(list []ast.Expr) (values []*code.Expr) {
 		}
 	}
 	for _, x := range list {
-		values = append(values, e.operand(x, nil))
+		values = append(values, e.expr(x))
 	}
 	return values
 }
@@ -108,22 +109,11 @@ func (e *evaluator) constant(x ast.Expr, tv types.TypeAndValue) *code.Expr {
 	case *ast.BasicLit:
 		y.Text, y.Bare = x.Value, true
 	case *ast.Ident:
-		if e.Info.Uses[x].Parent() == e.Types.Scope() && !e.hidden(x.Name) {
+		if e.Info.Uses[x].Parent() == e.Types.Scope() {
 			y.Text, y.Bare = x.Name, true
 		}
 	}
 	return y
-}
-
-// hidden reports whether name, in an inlined function, would mean a type
-// parameter of the function being expanded.
-func (e *evaluator) hidden(name string) bool {
-	root := e.frame
-	for root.caller != nil {
-		root = root.caller
-	}
-	params := slices.Concat(slices.Collect(root.sig.TypeParams().TypeParams()), slices.Collect(root.sig.RecvTypeParams().TypeParams()))
-	return root != e.frame && slices.ContainsFunc(params, func(p *types.TypeParam) bool { return p.Obj().Name() == name })
 }
 
 func (e *evaluator) ident(id *ast.Ident) *code.Expr {
@@ -132,8 +122,6 @@ func (e *evaluator) ident(id *ast.Ident) *code.Expr {
 		return code.NewBlank()
 	} else if x := e.env[obj]; x != nil {
 		return x.Clone()
-	} else if e.hidden(id.Name) {
-		panic(obstacle{id.Pos(), "a type parameter hides " + id.Name})
 	}
 	x := &code.Expr{Op: code.Global, Text: id.Name, Safe: true}
 	if pkg := obj.Pkg(); pkg != nil && pkg != e.Types {
@@ -298,6 +286,7 @@ func (e *evaluator) verbatimBetween(root ast.Node, start, end token.Pos) *code.E
 		}
 		if x := e.outside(id); x != nil {
 			text(id.Pos())
+			x.Stored = x.Op == code.Local && e.Find(id).Access() == typed.Written
 			y.Args, start = append(y.Args, x), id.End()
 		}
 		return true
@@ -318,7 +307,7 @@ func (e *evaluator) outside(id *ast.Ident) *code.Expr {
 		return x.Clone()
 	} else if obj == nil || obj.Pkg() == nil || obj.Parent() != obj.Pkg().Scope() {
 		return nil
-	} else if obj.Pkg() != e.Types || e.hidden(id.Name) { // the first is a dot import
+	} else if obj.Pkg() != e.Types { // a dot import
 		return e.ident(id)
 	}
 	return nil

@@ -14,6 +14,9 @@ import (
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/prove"
 )
 
+// maxDepth keeps the expansions of a long chain of calls from each having all the rest.
+const maxDepth = 16
+
 // inlinable returns the declaration that call can be replaced by. If it is one
 // of the package's own functions that cannot be, it gives the reason.
 func (e *evaluator) inlinable(call *ast.CallExpr) (decl *ast.FuncDecl, obstacle string) {
@@ -32,9 +35,9 @@ func (e *evaluator) inlinable(call *ast.CallExpr) (decl *ast.FuncDecl, obstacle 
 	case len(call.Args) != callee.Signature().Params().Len():
 		return nil, "its arguments are the results of another call"
 	case e.frozen > 0:
-		return nil, "it is in a loop's header, a case, or the right side of && or ||"
+		return nil, "it is in a loop's header, a case, a slice's bound, or the right side of && or ||"
 	case e.unsettled:
-		return nil, "Go leaves open whether it runs before an operand to its left is read; give that a statement of its own"
+		return nil, leftOpen
 	}
 	return decl, ""
 }
@@ -45,9 +48,11 @@ func (e *evaluator) selection(call *ast.CallExpr) *types.Selection {
 }
 
 func (e *evaluator) declObstacle(decl *ast.FuncDecl, sig *types.Signature) string {
-	for f := e.frame; f != nil; f = f.caller {
-		if f.decl == decl {
+	for f, depth := e.frame, 0; f != nil; f = f.caller {
+		if depth++; f.decl == decl {
 			return "it is recursive"
+		} else if depth > maxDepth {
+			return fmt.Sprintf("it is more than %d calls deep", maxDepth)
 		}
 	}
 	switch {
@@ -96,7 +101,7 @@ func (e *evaluator) inline(call *ast.CallExpr, decl *ast.FuncDecl) (results []*c
 		params, args = append(params, recv), append(args, e.receiver(ast.Unparen(call.Fun).(*ast.SelectorExpr).X, recv.Type()))
 	}
 	for i := range call.Args {
-		params, args = append(params, sig.Params().At(i)), append(args, e.argument(call, i))
+		params, args = append(params, sig.Params().At(i)), append(args, e.expr(call.Args[i]))
 	}
 	if !slices.Contains(e.inlined, decl) {
 		e.inlined = append(e.inlined, decl)

@@ -18,7 +18,17 @@ const (
 	maxTurns     = 128
 	maxLoopNodes = 20_000
 	trialTurns   = 2 // within which it must gain
+
+	// maxWasted is the steps after which a loop is tried no more. The loops around it
+	// meet it again in each of their own trials, so that would take exponential time.
+	maxWasted = 50_000
 )
+
+// A waste is what went into the unrollings of one loop that were given up, and the last reason.
+type waste struct {
+	steps int
+	why   string
+}
 
 // A loop is a for or range statement that may be unrolled.
 type loop struct {
@@ -38,7 +48,11 @@ func (e *evaluator) tryUnroll(l loop) bool {
 	if e.directives.Has(l.stmt, directive.NoUnroll) {
 		return false
 	}
-	before, flow := e.record, e.clone()
+	if w := e.wasted[l.stmt]; w.steps > maxWasted {
+		e.note(l.stmt.Pos(), "the loop is kept: %s", w.why)
+		return false
+	}
+	before, flow, steps := e.record, e.clone(), e.steps
 	why := ""
 	body := e.collect(func() {
 		t := &target{label: l.label, leave: newBlock("done")}
@@ -46,6 +60,7 @@ func (e *evaluator) tryUnroll(l loop) bool {
 	})
 	if why != "" {
 		e.record, e.flow, e.order = before, flow, order{}
+		e.wasted[l.stmt] = waste{e.wasted[l.stmt].steps + e.steps - steps, why}
 		e.note(l.stmt.Pos(), "the loop is kept: %s", why)
 		return false
 	}
@@ -280,7 +295,9 @@ func (e *evaluator) startRange(s *ast.RangeStmt, vars []types.Object) (over *cod
 		if over.Op != code.Const && over.Type != nil && !over.Loose() {
 			held := e.hold(over, "over")
 			if over.Op == code.Composite && isTable(over) && e.OnlyReads(s) {
-				held.Table = over.Clone()
+				if held.Table = over.Clone(); takesValues(s) {
+					e.folded = append(e.folded, vars[1].(*types.Var))
+				}
 			}
 			over = held
 		}

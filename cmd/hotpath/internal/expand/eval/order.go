@@ -53,8 +53,8 @@ func unsettles(x *code.Expr) bool {
 		return code.Is[*types.Map](x.Args[0].Type) || code.IsTypeParam(x.Args[0].Type)
 	case code.Binary: // a comparison
 		return aggregate(x.Args[0].Type) || aggregate(x.Args[1].Type)
-	case code.Convert:
-		return types.IsInterface(x.Type) && boxesEarly(x.Args[1])
+	case code.Convert: // which may be one of a string to a slice
+		return code.IsTypeParam(x.Args[1].Type) && code.Is[*types.Slice](x.Type)
 	}
 	return false
 }
@@ -63,26 +63,46 @@ func aggregate(t types.Type) bool {
 	return code.Is[*types.Array](t) || code.Is[*types.Struct](t) || code.IsTypeParam(t)
 }
 
-// boxesEarly is unsettles for the conversion of x to an interface.
-func boxesEarly(x *code.Expr) bool {
-	if x.Op == code.Local || x.Op == code.Global || x.Op == code.Call { // these it need not copy
-		return false
-	}
-	return aggregate(x.Type) || x.Op == code.Composite || x.Op == code.Addr && x.Args[0].Op == code.Composite
+// steady reports whether it makes no difference when in its statement x is evaluated.
+func (e *evaluator) steady(x *code.Expr) bool {
+	return x == nil || x.Constant || x.Total() && !x.Has(func(y *code.Expr) bool {
+		switch y.Op {
+		case code.Local:
+			return !e.tracked[y.Var] && !y.Var.Fixed
+		case code.Const, code.Unary, code.Binary, code.Convert, code.TypeName, code.Package, code.Verbatim:
+			return false
+		case code.Global:
+			return y.Type != nil && !y.Bare
+		}
+		return true
+	})
 }
 
-// operand is expr for a value that is assigned to a t, which is nil if it is not known.
-func (e *evaluator) operand(x ast.Expr, t types.Type) *code.Expr {
-	y := e.expr(x)
-	e.unsettled = e.unsettled || (t == nil || types.IsInterface(t)) && boxesEarly(y)
-	return y
+// bounds evaluates those of a slice expression. The compiler reads each that is
+// not a mere name before the calls in the next, which must therefore stay in place.
+func (e *evaluator) bounds(source ...ast.Expr) (bounds []*code.Expr) {
+	for i, x := range source {
+		y := e.expr(x)
+		if bounds = append(bounds, y); e.steady(y) || !e.Calls(source[i+1:]...) {
+			continue
+		}
+		if _, name := ast.Unparen(x).(*ast.Ident); !name && (y.Op == code.Local || y.Op == code.Global) {
+			panic(obstacle{x.Pos(), leftOpen})
+		}
+		defer e.freeze()()
+	}
+	return bounds
 }
 
-// argument evaluates argument i of call.
-func (e *evaluator) argument(call *ast.CallExpr, i int) *code.Expr {
-	var t types.Type
-	if sig, ok := e.typeOf(call.Fun).(*types.Signature); ok && !sig.Variadic() && i < sig.Params().Len() {
-		t = sig.Params().At(i).Type()
+// earlyCallee returns a call for which CalleeEarly holds, with all of its calls in place.
+func (e *evaluator) earlyCallee(call *ast.CallExpr) *code.Expr {
+	thaw := e.freeze()
+	x := e.newCall(call, e.place(call.Fun))
+	thaw()
+	if !x.Args[0].Has(func(y *code.Expr) bool { return y.Op == code.Call || y.Tok == token.ARROW }) {
+		panic(obstacle{call.Pos(), leftOpen})
 	}
-	return e.operand(call.Args[i], t)
+	return e.ordered(x)
 }
+
+const leftOpen = "Go leaves open whether an operand is read before a call to its right; give that operand a statement of its own"

@@ -117,7 +117,7 @@ func (e *evaluator) define(objs []types.Object, values []*code.Expr, temp bool) 
 			if e.learn(v, x); x != nil {
 				bare(x, types.Typ[types.Int])
 				if x.Op == code.Composite && isTable(x) && e.Mutable(obj.(*types.Var)) == "" && obj.Pos().IsValid() {
-					e.env[obj].Table = x.Clone()
+					e.env[obj].Table, e.folded = x.Clone(), append(e.folded, obj.(*types.Var))
 				}
 			}
 		}
