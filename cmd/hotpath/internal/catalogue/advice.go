@@ -111,7 +111,7 @@ func (a *Advisor) Advise(s Symptom) Remedy {
 		if in.current = o; o.advise == nil {
 			r = in.shown(o, s)
 		} else if r = o.advise(in, s); r.Text != "" && r.Caveat == "" && r.ID == "" {
-			r.Caveat = in.hazard(changed.Syntax())
+			r.Caveat = in.hazard(changed.Syntax(), false)
 		}
 		if r.Text != "" {
 			r.ID, r.Gain = o.id, cmp.Or(r.Gain, o.gain)

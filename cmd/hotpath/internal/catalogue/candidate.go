@@ -50,6 +50,9 @@ type Candidate struct {
 	imports []importSpec
 	created map[string][]byte // whole files by path; several candidates may bring the same
 
+	// anyBuild says that the edit has seen to other builds itself: to their names and their rounding.
+	anyBuild bool
+
 	in     *function
 	served ast.Node
 	cures  func(Symptom) bool                      // nil is for any in served
@@ -101,7 +104,7 @@ func (f *function) refuse(served ast.Node, needed func(*facts.Program) bool, for
 // precondition that all edits share. It keeps c.needed.
 func (f *function) propose(served ast.Node, c *Candidate) {
 	needed := c.needed
-	if why := cmp.Or(f.hazard(served), f.lostComment(c.edits)); why != "" {
+	if why := cmp.Or(f.hazard(served, c.anyBuild), f.lostComment(c.edits)); why != "" {
 		f.refuse(served, needed, "%s", why)
 		return
 	}
@@ -111,12 +114,12 @@ func (f *function) propose(served ast.Node, c *Candidate) {
 }
 
 // hazard says why no change to some syntax of the function is sure to be safe, or returns "".
-func (f *function) hazard(served ast.Node) string {
+func (f *function) hazard(served ast.Node, anyBuild bool) string {
 	if directive := prove.CompilerDirective(f.decl); directive != "" && directive != "//go:noinline" {
 		return fmt.Sprintf("%s is marked %s, which limits what it may do", f.name(), directive)
-	} else if name := f.Unsettled(served); name.OK() {
+	} else if name := f.Unsettled(served); name.OK() && !anyBuild {
 		return fmt.Sprintf("%s may be something else in another build", name)
-	} else if at := f.MayFuse(f.decl); at.OK() {
+	} else if at := f.MayFuse(f.decl); at.OK() && (!anyBuild || f.MayInline(f.decl)) { // in a caller
 		return fmt.Sprintf("floats may round differently where products fuse with sums, as on arm64 (line %d)", line(at))
 	}
 	return ""

@@ -26,7 +26,10 @@ import (
 //   - the expansion unrolls a loop, or makes an index constant or an array variables;
 //   - f is not generic, has names for its parameters, and has no directive of
 //     ours, whose meaning would change with the body gone;
-//   - f is not called from what is expanded, where it would now mean fFast.
+//   - f is not called from what is expanded, where it would now mean fFast;
+//   - if its floats may fuse, f is too long to be inlined, with or without the forwarding.
+//
+// expand.Complete then adds the test of staleness and the go:generate line.
 //
 // Where that edit cannot be made, explain advises the directive: for a loop with a constant
 // count whose counter selects from a table or an array, or one that calls a small function of the package.
@@ -41,24 +44,26 @@ func forwardToExpansion(f *function) {
 	if !ok || name == "init" || name == "main" || name == "_" || strings.Contains(f.docText(), "//hotpath:") {
 		return
 	}
-	if f.pass.expander == nil {
-		var err error
-		if f.pass.expander, err = expand.Open(f.node.Pkg); err != nil {
-			return
-		}
+	expander, err := f.pass.expander()
+	if err != nil {
+		return
 	}
 	fast, plain := f.newSibling("Fast"), f.newSibling("Plain")
-	out, err := f.pass.expander.Expand(f.decl, fast, plain)
+	out, err := expander.Expand(f.decl, fast, plain)
 	if err != nil || !out.Gained || slices.ContainsFunc(append(out.Inlined, f.decl), f.isCalledFrom) {
 		return
 	}
 	text := fmt.Sprintf("{\n%s\n}\n\n// %s is the source of %s. Run hotpath expand after changing it.\n//\n//hotpath:expand %[3]s\n%s%[2]s%[5]s",
 		fmt.Sprintf(call, fast), plain, fast, f.Text(f.decl.Pos(), f.decl.Name.Pos()), f.Text(f.decl.Name.End(), f.decl.Body.Pos()))
+	created := map[string][]byte{out.Path: out.Text}
+	for _, extra := range out.Extra {
+		created[extra.Path] = extra.Text
+	}
 	f.propose(f.decl, &Candidate{
 		Message: fmt.Sprintf("expand %s into %s", name, fast),
 		edits:   []edit{{f.decl.Body.Pos(), f.decl.Body.Pos(), text}},
-		created: map[string][]byte{out.Path: out.Text},
-		worked:  func(before, after *facts.Program) bool { return f.expansionIsLeaner(out, before, after) },
+		created: created, anyBuild: true,
+		worked: func(before, after *facts.Program) bool { return f.expansionIsLeaner(out, created, before, after) },
 	})
 }
 
@@ -105,7 +110,7 @@ func (f *function) isCalledFrom(decl *ast.FuncDecl) bool {
 }
 
 // expansionIsLeaner reports whether out has fewer loops, calls or bounds checks than the function had.
-func (f *function) expansionIsLeaner(out *expand.Output, before, after *facts.Program) bool {
+func (f *function) expansionIsLeaner(out *expand.Output, created map[string][]byte, before, after *facts.Program) bool {
 	count := func(funcs []*facts.Func) (loops, calls, bounds int) {
 		for _, fn := range funcs {
 			loops, calls, bounds = loops+len(fn.Code.Loops()), calls+len(fn.Calls), bounds+len(fn.Bounds)
@@ -117,7 +122,7 @@ func (f *function) expansionIsLeaner(out *expand.Output, before, after *facts.Pr
 		old = append(old, f.pass.function(f.Find(decl)).compiled(before, before)...)
 	}
 	loops, calls, bounds := count(old)
-	newLoops, newCalls, newBounds := count(slices.DeleteFunc(slices.Clone(after.Funcs), func(fn *facts.Func) bool { return fn.Pos.File != out.Path }))
+	newLoops, newCalls, newBounds := count(slices.DeleteFunc(slices.Clone(after.Funcs), func(fn *facts.Func) bool { return created[fn.Pos.File] == nil }))
 	return newLoops < loops || newCalls < calls || newBounds < bounds
 }
 

@@ -13,6 +13,7 @@ import (
 	"sort"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand"
@@ -31,7 +32,7 @@ type pass struct {
 	siblings  map[[2]string]string // those of newSibling, by the function's name and the suffix
 	helpers   map[[2]string]string // those of helper, by file and by the name wished for
 
-	expander *expand.Package                             // see expandFunction
+	expander func() (*expand.Package, error)             // see expandFunction
 	compiled map[*facts.Program]map[string][]*facts.Func // see compiledIn
 }
 
@@ -43,6 +44,7 @@ func newPass(pkg *typed.Package, options Options) (*pass, error) {
 	return &pass{
 		Package: prove.New(pkg, files), Options: options, functions: map[typed.Node]*function{},
 		chosen: map[string]bool{}, siblings: map[[2]string]string{}, helpers: map[[2]string]string{},
+		expander: sync.OnceValues(func() (*expand.Package, error) { return expand.Open(pkg) }),
 		compiled: map[*facts.Program]map[string][]*facts.Func{},
 	}, nil
 }

@@ -80,17 +80,15 @@ func (s *sources) add(aspect, name string, parts ...ast.Node) {
 					s.whole(s.Info.TypeOf(n))
 				}
 			case *ast.SelectorExpr: // any field on the way may come to hide a promoted one
-				if selection := s.Info.Selections[n]; selection != nil {
-					for _, t := range prove.Embedders(selection) {
-						s.whole(t)
-					}
+				if selection := s.Info.Selections[n]; selection != nil && len(selection.Index()) > 1 {
+					s.whole(selection.Recv())
 				}
 			}
 		}
 	}
 }
 
-// whole records all of the declaration of t, if it has one.
+// whole records all of the declaration of t, if it has one, and of what it embeds.
 func (s *sources) whole(t types.Type) {
 	if pointer, ok := t.(*types.Pointer); ok {
 		t = pointer.Elem()
@@ -99,6 +97,12 @@ func (s *sources) whole(t types.Type) {
 		if spec, ok := s.Decl(named.Obj()).Parent().Syntax().(*ast.TypeSpec); ok && !s.visited[spec] {
 			s.add(record.Code, spec.Name.Name, spec)
 			s.whole(s.Info.TypeOf(spec.Type))
+		}
+	} else if fields, ok := t.(*types.Struct); ok {
+		for field := range fields.Fields() {
+			if field.Embedded() {
+				s.whole(field.Type())
+			}
 		}
 	}
 }

@@ -14,12 +14,19 @@ import (
 // may fuse such a product with a sum anywhere. Whether it does depends on what it
 // inlines, knows and keeps in registers, which is just what expanding changes.
 func (p *Package) LooseProduct(decl *ast.FuncDecl) ast.Node {
-	return p.looseProduct(decl, map[*ast.FuncDecl]bool{})
+	seen := map[*ast.FuncDecl]bool{}
+	found := p.looseProduct(decl, seen)
+	if found == nil { // then none of its callees has one
+		for callee := range seen {
+			p.products[callee] = nil
+		}
+	}
+	return found
 }
 
 func (p *Package) looseProduct(decl *ast.FuncDecl, seen map[*ast.FuncDecl]bool) (found ast.Node) {
-	if seen[decl] || decl.Body == nil {
-		return nil
+	if found, done := p.products[decl]; done || seen[decl] || decl.Body == nil {
+		return found
 	}
 	seen[decl] = true
 	ast.PreorderStack(decl.Body, nil, func(n ast.Node, stack []ast.Node) bool {
@@ -28,6 +35,9 @@ func (p *Package) looseProduct(decl *ast.FuncDecl, seen map[*ast.FuncDecl]bool) 
 		}
 		return found == nil
 	})
+	if found != nil {
+		p.products[decl] = found
+	}
 	return found
 }
 

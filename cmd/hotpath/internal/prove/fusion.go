@@ -53,6 +53,20 @@ type floatWork struct {
 // the zero Node. On some targets the compiler fuses a product with a sum, if what
 // it inlines and keeps in registers lets it see both, here or in a caller.
 func (p *Package) MayFuse(decl *ast.FuncDecl) typed.Node {
+	if at := p.MayFuseOwn(decl); at.OK() || !p.MayInline(decl) {
+		return at
+	}
+	// A call keeps the compiler from carrying a stored product past it.
+	for _, use := range p.Uses(p.Info.Defs[decl.Name]) {
+		if caller, ok := use.Up((*ast.FuncDecl)(nil)).Syntax().(*ast.FuncDecl); ok && p.floatWork(caller).product.OK() && p.floatWork(caller).sum && !use.InBenchmark() {
+			return p.floatWork(caller).product
+		}
+	}
+	return typed.Node{}
+}
+
+// MayFuseOwn is MayFuse for the floats that decl itself takes, makes or returns.
+func (p *Package) MayFuseOwn(decl *ast.FuncDecl) typed.Node {
 	switch work := p.floatWork(decl); {
 	case work.product.OK() && (work.sum || work.small):
 		return work.product
@@ -60,12 +74,6 @@ func (p *Package) MayFuse(decl *ast.FuncDecl) typed.Node {
 		return work.result
 	case work.passes && work.small:
 		return p.Find(decl.Name)
-	case work.small: // a call keeps the compiler from carrying a stored product past it
-		for _, use := range p.Uses(p.Info.Defs[decl.Name]) {
-			if caller, ok := use.Up((*ast.FuncDecl)(nil)).Syntax().(*ast.FuncDecl); ok && p.floatWork(caller).product.OK() && p.floatWork(caller).sum && !use.InBenchmark() {
-				return p.floatWork(caller).product
-			}
-		}
 	}
 	return typed.Node{}
 }
@@ -118,3 +126,6 @@ func (p *Package) floatWork(decl *ast.FuncDecl) *floatWork {
 	work.small = nodes <= 2*InlineBudget && CompilerDirective(decl) != "//go:noinline"
 	return work
 }
+
+// MayInline reports whether the compiler may inline decl, now or after an edit.
+func (p *Package) MayInline(decl *ast.FuncDecl) bool { return p.floatWork(decl).small }

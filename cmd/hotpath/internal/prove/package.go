@@ -27,19 +27,21 @@ type Package struct {
 	// Plain has the source of each function that is generated.
 	Plain map[*types.Func]*types.Func
 
-	checked map[*token.File]*File
-	names   *names                    // see named
-	arrays  map[*types.Array]ast.Expr // the type or literal that gives the length
-	funcs   map[*ast.FuncDecl]*Func
-	answers map[builds]*answers
-	floats  map[*ast.FuncDecl]*floatWork
+	checked  map[*token.File]*File
+	names    *names                    // see named
+	arrays   map[*types.Array]ast.Expr // the type or literal that gives the length
+	funcs    map[*ast.FuncDecl]*Func
+	answers  map[builds]*answers
+	products map[*ast.FuncDecl]ast.Node
+	floats   map[*ast.FuncDecl]*floatWork
 }
 
 // New returns what can be proved of pkg, given the files that Scan found.
 func New(pkg *typed.Package, files []*File) *Package {
 	p := &Package{
 		Package: pkg, Info: pkg.TypesInfo, Files: files,
-		checked: map[*token.File]*File{}, funcs: map[*ast.FuncDecl]*Func{}, answers: map[builds]*answers{}, floats: map[*ast.FuncDecl]*floatWork{},
+		products: map[*ast.FuncDecl]ast.Node{},
+		checked:  map[*token.File]*File{}, funcs: map[*ast.FuncDecl]*Func{}, answers: map[builds]*answers{}, floats: map[*ast.FuncDecl]*floatWork{},
 	}
 	for _, file := range files {
 		if file.Syntax != nil {

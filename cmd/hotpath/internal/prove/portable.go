@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/types/typeutil"
+
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
@@ -31,7 +33,7 @@ func (v *View) Portable(x ast.Expr) bool {
 			if v.Info.Types[n.Fun].IsBuiltin() && len(n.Args) == 1 && v.Info.Types[n.Args[0]].Value == nil {
 				_, predeclared := ast.Unparen(n.Fun).(*ast.Ident)
 				name := types.ExprString(n.Fun)
-				ok = ok && predeclared && (name == "len" || name == "cap") && v.FixedArray(v.Info.TypeOf(n.Args[0])) != nil
+				ok = ok && predeclared && (name == "len" || name == "cap") && !v.Unsettled(n).OK() && v.FixedArray(v.Info.TypeOf(n.Args[0])) != nil
 				return false
 			}
 		}
@@ -97,20 +99,94 @@ func (p *Package) rebinds(value ast.Expr) bool {
 	})
 }
 
-// Embedders returns the types that a promoted field or method is reached through, outermost first.
-func Embedders(s *types.Selection) (through []types.Type) {
+// embedded returns the fields that a promoted field or method is reached through, outermost first.
+func embedded(s *types.Selection) (through []*types.Var) {
 	t := s.Recv()
 	for _, i := range s.Index()[:len(s.Index())-1] {
 		if pointer, ok := t.Underlying().(*types.Pointer); ok {
 			t = pointer.Elem()
 		}
-		fields, ok := t.Underlying().(*types.Struct)
-		if !ok {
-			break
+		if fields, ok := t.Underlying().(*types.Struct); ok {
+			through, t = append(through, fields.Field(i)), fields.Field(i).Type()
 		}
-		through, t = append(through, t), fields.Field(i).Type()
 	}
 	return through
+}
+
+// SettledType reports whether what is known of the type of x holds in every build.
+// A type that x spells out does, though its name may not: see Spellable.
+func (v *View) SettledType(x ast.Expr) bool {
+	tv := v.Info.Types[x]
+	switch v.Info.TypeOf(x).(type) {
+	case nil, *types.Signature, *types.Tuple:
+		return true
+	}
+	switch x := ast.Unparen(x).(type) {
+	case *ast.CompositeLit:
+		return x.Type != nil || v.SettledPlace(x)
+	case *ast.BinaryExpr:
+		if x.Op.Precedence() == token.EQL.Precedence() {
+			return true
+		}
+	case *ast.CallExpr:
+		if v.Info.Types[x.Fun].IsType() {
+			return true
+		}
+	}
+	return tv.IsType() || !v.Unsettled(x).OK()
+}
+
+// SettledPlace reports whether the place of x gives the same type in every build to
+// what has none of its own: a constant, or a literal within a literal.
+func (v *View) SettledPlace(x ast.Expr) bool {
+	n := v.Find(x)
+	var from []ast.Expr
+	switch parent := n.Parent().Syntax().(type) {
+	case *ast.ParenExpr, *ast.UnaryExpr, *ast.KeyValueExpr:
+		return v.SettledPlace(parent.(ast.Expr))
+	case *ast.BinaryExpr:
+		if shift := parent.Op == token.SHL || parent.Op == token.SHR; shift && parent.Y == x {
+			return true
+		} else if !shift && v.Unsettled(parent).OK() {
+			return false
+		}
+		return !v.untyped(parent) || v.SettledPlace(parent)
+	case *ast.CompositeLit:
+		if from = []ast.Expr{parent.Type}; parent.Type == nil {
+			return v.SettledPlace(parent)
+		}
+		if fields, ok := v.Info.TypeOf(parent).Underlying().(*types.Struct); ok {
+			return !v.Unsettled(parent.Type).OK() && !slices.ContainsFunc(slices.Collect(fields.Fields()), func(f *types.Var) bool { return !v.Settled(f) })
+		}
+	case *ast.CallExpr:
+		if fn, ok := typeutil.Callee(v.Info, parent).(*types.Func); ok && fn.Signature().TypeParams() == nil {
+			from = []ast.Expr{parent.Fun}
+		} else if !v.Info.Types[parent.Fun].IsType() {
+			from = []ast.Expr{parent}
+		}
+	case *ast.AssignStmt:
+		from = parent.Lhs
+	case *ast.IndexExpr:
+		from = []ast.Expr{parent.X}
+	case *ast.SendStmt:
+		from = []ast.Expr{parent.Chan}
+	case *ast.CaseClause:
+		if s, ok := n.Parent().Parent().Parent().Syntax().(*ast.SwitchStmt); ok && s.Tag != nil {
+			from = []ast.Expr{s.Tag}
+		}
+	}
+	return !slices.ContainsFunc(from, func(x ast.Expr) bool { return v.Unsettled(x).OK() })
+}
+
+// untyped reports whether x may take its type from its place, as 1<<n + 1 does.
+func (v *View) untyped(x ast.Expr) bool {
+	switch x := ast.Unparen(x).(type) {
+	case *ast.UnaryExpr:
+		return v.untyped(x.X)
+	case *ast.BinaryExpr:
+		return x.Op.Precedence() != token.EQL.Precedence() && v.untyped(x.X) && (x.Op == token.SHL || x.Op == token.SHR || v.untyped(x.Y))
+	}
+	return v.Info.Types[x].Value != nil
 }
 
 // FixedArray returns the array that t is or points to, if that has the same length in every build.

@@ -16,14 +16,19 @@ import (
 // of another kind or type, or the zero Node. Portable speaks for the values of constants.
 func (v *View) Unsettled(code ast.Node) (name typed.Node) {
 	for n := range ast.Preorder(code) {
-		if id, ok := n.(*ast.Ident); ok && !v.isSettled(v.Info.Uses[id]) {
+		if id, ok := n.(*ast.Ident); ok && !v.Settled(v.Info.Uses[id]) {
 			return v.Find(id)
+		} else if selector, ok := n.(*ast.SelectorExpr); ok && v.Info.Selections[selector] != nil {
+			if slices.ContainsFunc(embedded(v.Info.Selections[selector]), func(field *types.Var) bool { return !v.Settled(field) }) {
+				return v.Find(selector.Sel)
+			}
 		}
 	}
 	return typed.Node{}
 }
 
-func (v *View) isSettled(obj types.Object) bool {
+// Settled reports whether obj is of the same kind and type in every build.
+func (v *View) Settled(obj types.Object) bool {
 	switch obj.(type) {
 	case nil, *types.PkgName, *types.Label:
 		return true
@@ -43,7 +48,7 @@ func (v *View) isSettled(obj types.Object) bool {
 	default:
 		settled = unconstrained(v.Fset.PositionFor(obj.Pos(), false).Filename)
 		if named, ok := obj.Type().(interface{ Obj() *types.TypeName }); ok {
-			settled = settled && v.isSettled(named.Obj())
+			settled = settled && v.Settled(named.Obj())
 		}
 	}
 	v.settled[obj] = settled
@@ -93,7 +98,7 @@ func (v *View) givesUnsettledType(source ast.Node) (unsettled bool) {
 			unsettled = unsettled || n.Type != nil && v.givesUnsettledType(n.Type)
 			return false
 		case *ast.Ident:
-			unsettled = unsettled || !v.isSettled(v.Info.Uses[n])
+			unsettled = unsettled || !v.Settled(v.Info.Uses[n])
 		}
 		return !unsettled
 	})

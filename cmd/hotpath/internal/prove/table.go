@@ -146,6 +146,9 @@ func (f flow) readOnlyArg(call *ast.CallExpr, i int, t types.Type) bool {
 		return name == "len" || name == "cap" || copied && (name == "copy" || call.Ellipsis.IsValid())
 	case *types.Func:
 		selector, _ := ast.Unparen(call.Fun).(*ast.SelectorExpr)
+		if selector != nil && f.From(call.Pos()).Unsettled(selector.X).OK() { // another method, in another build
+			return false
+		}
 		if selection := f.Info.Selections[selector]; selection != nil && selection.Kind() == types.MethodExpr {
 			i--
 		}

@@ -45,7 +45,7 @@ func (e *evaluator) call(call *ast.CallExpr) []*code.Expr {
 		for i, arg := range x.Args {
 			x.Args[i] = e.unfold(arg)
 		}
-	} else if callee != nil && callee.Signature().TypeParams() == nil {
+	} else if callee != nil && callee.Signature().TypeParams() == nil && !e.Unsettled(call.Fun).OK() {
 		params := e.typeOf(call.Fun).(*types.Signature).Params() // a method expression's begin with the receiver
 		for i, arg := range x.Args[1:min(len(x.Args), params.Len()+1)] {
 			bare(arg, params.At(i).Type())
@@ -77,7 +77,7 @@ func (e *evaluator) newCall(call *ast.CallExpr, fun *code.Expr) *code.Expr {
 func (e *evaluator) builtinCall(call *ast.CallExpr, name string) *code.Expr {
 	measures := name == "len" || name == "cap"
 	thaw := func() {}
-	if measures && code.ArrayOf(e.typeOf(call.Args[0])) != nil { // with no call left in it, it would be a constant
+	if measures && code.ArrayOf(e.Info.TypeOf(call.Args[0])) != nil { // with no call left in it, it would be a constant
 		thaw = e.freeze()
 	}
 	x := e.newCall(call, e.place(call.Fun))
@@ -87,11 +87,11 @@ func (e *evaluator) builtinCall(call *ast.CallExpr, name string) *code.Expr {
 	case measures:
 		if n, ok := e.length(args[0]); ok && name == "len" && stable(args[0]) && code.Is[*types.Slice](args[0].Type) {
 			if _, named := call.Args[0].(*ast.Ident); named || args[0].Total() {
-				return result(constant.MakeInt64(int64(n)), x.Type, loopsIn(args[0]))
+				return result(constant.MakeInt64(int64(n)), types.Typ[types.Int], loopsIn(args[0]))
 			}
 		}
 		x.Safe = code.Is[*types.Slice](args[0].Type) || code.IsBasic(args[0].Type, types.IsString)
-	case (name == "min" || name == "max") && !slices.ContainsFunc(args, func(arg *code.Expr) bool { return arg.Op != code.Const }):
+	case (name == "min" || name == "max") && e.foldable(x.Type) && !slices.ContainsFunc(args, func(arg *code.Expr) bool { return arg.Op != code.Const }):
 		best := args[0]
 		for _, arg := range args {
 			if constant.Compare(arg.Val, token.LSS, best.Val) == (name == "min") {

@@ -81,7 +81,7 @@ func (e *evaluator) index(of, i *code.Expr, t types.Type) *code.Expr {
 		bare(i, i.Type)
 		return y
 	case of.Op == code.Verbatim && of.Val != nil:
-		return result(constant.MakeInt64(int64(constant.StringVal(of.Val)[n])), t, i.Loops)
+		return result(constant.MakeInt64(int64(constant.StringVal(of.Val)[n])), types.Universe.Lookup("byte").Type(), i.Loops)
 	}
 	if array, low, _, ok := e.window(of); ok {
 		return e.index(array, result(constant.MakeInt64(int64(low+n)), types.Typ[types.Int], i.Loops|loopsIn(of)), t)
@@ -209,7 +209,7 @@ func (e *evaluator) entry(table *code.Expr, key int, t types.Type) *code.Expr {
 // table returns the literal that a package-level variable holds for good, or nil.
 func (e *evaluator) table(v *types.Var, use token.Pos) *code.Expr {
 	literal := e.Literal(v)
-	if literal == nil || !types.Identical(e.typeOf(literal), v.Type()) || !code.Is[*types.Array](v.Type()) && !code.Is[*types.Slice](v.Type()) && !code.Is[*types.Struct](v.Type()) {
+	if literal == nil || !e.Settled(v) || !types.Identical(e.typeOf(literal), v.Type()) || !code.Is[*types.Array](v.Type()) && !code.Is[*types.Slice](v.Type()) && !code.Is[*types.Struct](v.Type()) {
 		return nil
 	}
 	why := e.Mutable(v)

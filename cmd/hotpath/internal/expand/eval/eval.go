@@ -65,6 +65,7 @@ type evaluator struct {
 	depth  int // of the loops being unrolled
 	steps  int // the nodes made, with those of unrollings that were given up
 
+	types  map[ast.Expr]types.Type // see typeOf
 	wasted map[ast.Stmt]waste
 	folded []*types.Var
 
@@ -139,7 +140,7 @@ func Copy(pkg *prove.Package, decl *ast.FuncDecl, why Note) *Result {
 }
 
 func newEvaluator(view *prove.View, decl *ast.FuncDecl, directives directive.Set) *evaluator {
-	e := &evaluator{View: view, directives: directives, tracked: map[*code.Var]bool{}, tables: map[*types.Var]*code.Expr{}, wasted: map[ast.Stmt]waste{}}
+	e := &evaluator{View: view, directives: directives, tracked: map[*code.Var]bool{}, tables: map[*types.Var]*code.Expr{}, wasted: map[ast.Stmt]waste{}, types: map[ast.Expr]types.Type{}}
 	e.known = map[*code.Var]*code.Expr{}
 	e.enter(decl)
 	return e
@@ -183,8 +184,11 @@ func (e *evaluator) run(plain string) *Result {
 		f.Mention(e.callee(plain), "Package variables are initialised in the order of what refers to them.")
 	}
 	product := e.LooseProduct(e.decl)
+	if product == nil {
+		product = e.MayFuseOwn(e.decl).Syntax()
+	}
 	if product != nil {
-		e.note(product.Pos(), "builds that may fuse a product with a sum, such as arm64 and GOAMD64=v3, get a mere copy of %s; a conversion, as in float64(x*y), fixes a product's rounding", e.decl.Name.Name)
+		e.note(product.Pos(), "builds that may fuse a product with a sum, such as arm64 and GOAMD64=v3, get a mere copy of %s; to avoid that, round each product, as in float64(x*y), and mark a short function //go:noinline", e.decl.Name.Name)
 	}
 	return &Result{Func: f, Notes: e.notes, MayFuse: product != nil, Inlined: e.inlined, Tables: e.folded, Gained: e.unrolled+e.selected+split > 0 || promoted}
 }

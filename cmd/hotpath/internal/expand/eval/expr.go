@@ -35,8 +35,6 @@ func (e *evaluator) values(list []ast.Expr) (values []*code.Expr) {
 	return values
 }
 
-func (e *evaluator) typeOf(x ast.Expr) types.Type { return types.Default(e.Info.TypeOf(x)) }
-
 // place is expr, except that it does not read the variable or element that x may be.
 func (e *evaluator) place(x ast.Expr) *code.Expr {
 	e.grow()
@@ -91,7 +89,7 @@ func (e *evaluator) foldable(t types.Type) bool {
 }
 
 func (e *evaluator) constant(x ast.Expr, tv types.TypeAndValue) *code.Expr {
-	t, val, portable := types.Default(tv.Type), tv.Value, e.Portable(x)
+	t, val, portable := types.Default(tv.Type), tv.Value, e.Portable(x) && e.SettledPlace(x)
 	if code.IsBasic(t, types.IsInteger) {
 		val = constant.ToInt(val)
 	}
@@ -131,7 +129,7 @@ func (e *evaluator) ident(id *ast.Ident) *code.Expr {
 	case *types.Nil:
 		x.Type, x.Bare = obj.Type(), true
 	case *types.Var:
-		x.Type, x.Table = obj.Type(), e.table(obj, id.Pos())
+		x.Type, x.Table = e.typeOfName(obj), e.table(obj, id.Pos())
 	}
 	return x
 }
@@ -145,7 +143,7 @@ func (e *evaluator) selector(x *ast.SelectorExpr) *code.Expr {
 	}
 	of := e.place(x.X)
 	y := &code.Expr{Op: code.Member, Text: x.Sel.Name, Type: e.typeOf(x)}
-	if selection.Kind() == types.FieldVal && len(selection.Index()) == 1 {
+	if selection.Kind() == types.FieldVal && len(selection.Index()) == 1 && of.Type != unknown {
 		of = pointee(of)
 		y.Op, y.Safe, y.Table = code.Field, true, e.entry(of.Table, selection.Index()[0], y.Type)
 	}

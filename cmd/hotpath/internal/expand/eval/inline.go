@@ -32,6 +32,8 @@ func (e *evaluator) inlinable(call *ast.CallExpr) (decl *ast.FuncDecl, obstacle 
 	switch {
 	case selection != nil && (selection.Kind() != types.MethodVal || len(selection.Index()) > 1):
 		return nil, "it is a promoted method or a method expression"
+	case selection != nil && e.Unsettled(ast.Unparen(call.Fun).(*ast.SelectorExpr).X).OK():
+		return nil, "its receiver may have another type in another build"
 	case len(call.Args) != callee.Signature().Params().Len():
 		return nil, "its arguments are the results of another call"
 	case e.frozen > 0:

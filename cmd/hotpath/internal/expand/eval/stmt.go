@@ -186,10 +186,10 @@ func (e *evaluator) defineStmt(s *ast.AssignStmt) {
 	for i, x := range s.Lhs {
 		obj := e.Info.Defs[x.(*ast.Ident)]
 		if used := e.Info.Uses[x.(*ast.Ident)]; used != nil {
-			t := used.Type()
+			t := e.typeOfName(used)
 			if len(values) == len(s.Lhs) {
 				values[i] = e.convertTo(values[i], t, x.Pos())
-			} else if tuple, ok := values[0].Type.(*types.Tuple); ok {
+			} else if tuple, ok := values[0].Type.(*types.Tuple); ok && t != unknown {
 				t = tuple.At(i).Type()
 			}
 			obj = types.NewVar(token.NoPos, e.Types, used.Name(), t)

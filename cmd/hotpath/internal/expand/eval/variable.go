@@ -17,7 +17,7 @@ func (e *evaluator) fixed(obj types.Object) bool {
 
 // declare gives obj a new variable, and writes nothing down.
 func (e *evaluator) declare(obj types.Object) *code.Var {
-	v := &code.Var{Name: obj.Name(), Type: obj.Type(), Pos: obj.Pos(), Fixed: e.fixed(obj)}
+	v := &code.Var{Name: obj.Name(), Type: e.typeOfName(obj), Pos: obj.Pos(), Fixed: e.fixed(obj)}
 	if v.Name == "_" {
 		v.Name = "unused"
 	}
@@ -105,7 +105,7 @@ func (e *evaluator) define(objs []types.Object, values []*code.Expr, temp bool) 
 		switch {
 		case obj == nil || obj.Name() == "_" || obj.Name() == "":
 			s.Lhs = append(s.Lhs, code.NewBlank())
-		case x != nil && e.fixed(obj) && types.Identical(x.Type, obj.Type()) && stable(x):
+		case x != nil && e.fixed(obj) && types.Identical(x.Type, e.typeOfName(obj)) && stable(x):
 			s.Lhs = append(s.Lhs, code.NewBlank()) // for the nil check, if there is one
 			if e.env[obj] = x.Clone(); x.Op == code.Const {
 				e.env[obj] = derived(x)
