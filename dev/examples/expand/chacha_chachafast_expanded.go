@@ -108,3 +108,8 @@ func chachaFast(out, in *[16]uint32) {
 	out[14] = x14 + in[14]
 	out[15] = x15 + in[15]
 }
+
+// When one of these changes, TestExpandedIsCurrent fails: run hotpath expand
+//
+//	fd38fb5718c5d070 code chachaPlain
+//	cb0cfb77e7f37a0d code quarterRound

@@ -101,3 +101,11 @@ func keccakFast(a *[25]uint64) {
 		a[0] = b0 ^ ^b1&b2 ^ constant
 	}
 }
+
+// When one of these changes, TestExpandedIsCurrent fails: run hotpath expand
+//
+//	22eb476af6685128 code keccakPlain
+//	49c15168ef014899 code offsets
+//	b5fae2c14238b978 uses0 offsets
+//	9e580b45fcfdd8c1 code roundConstants
+//	b5fae2c14238b978 uses0 roundConstants

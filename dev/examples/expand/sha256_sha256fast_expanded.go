@@ -463,3 +463,16 @@ func sha256Fast(state *[8]uint32, block *[64]byte) {
 	x_8 := h
 	state[7] += x_8
 }
+
+// When one of these changes, TestExpandedIsCurrent fails: run hotpath expand
+//
+//	b87498666b87a925 code bigSigma0
+//	ed4b900a5f7de8b9 code bigSigma1
+//	92182c398898e3d1 code choose
+//	643c39f22a37c475 code cubeRoots
+//	b5fae2c14238b978 uses0 cubeRoots
+//	60c5768fd5576a52 code majority
+//	56f4023a1e611b8c code rotr
+//	cc11f7a1a1afedbe code sha256Plain
+//	4dc4b8c921e8cf31 code smallSigma0
+//	0236c3aac4ee8eec code smallSigma1

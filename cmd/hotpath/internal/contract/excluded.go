@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/facts"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
@@ -34,6 +35,9 @@ func (k *checker) noteExcluded(cfg typed.Config) error {
 	}
 	slices.Sort(files)
 	for _, file := range slices.Compact(files) {
+		if text, _ := cfg.Overlay.ReadFile(file); expand.Generated(file, text) { // its source speaks for it
+			continue
+		}
 		contracts, problems, expands := readContracts(file, k.prog.Source.Lines(file))
 		if expands.File != "" {
 			const message = "unchecked: build constraints exclude this file, which has a function to expand"

@@ -101,7 +101,7 @@ func (f *folder) keepsOthers() bool {
 	return slices.ContainsFunc(f.pkg.Program.Packages, func(pkg *typed.Package) bool {
 		return pkg.Dir == f.pkg.Dir && slices.ContainsFunc(pkg.IgnoredFiles, func(path string) bool {
 			text, _ := pkg.Program.ReadFile(path)
-			return sourceOf(path, text) != "" && !slices.ContainsFunc(f.outputs, func(o *Output) bool { return o.Path == path })
+			return Generated(path, text) && !slices.ContainsFunc(f.outputs, func(o *Output) bool { return o.Path == path })
 		})
 	})
 }

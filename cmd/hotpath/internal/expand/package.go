@@ -50,9 +50,12 @@ func sourceOf(path string, text []byte) string {
 	return ""
 }
 
+// Generated reports whether hotpath expand wrote a file for some function.
+func Generated(path string, text []byte) bool { return sourceOf(path, text) != "" }
+
 // Concerns reports whether a file is a generated one, or may have a directive.
 func Concerns(path string, text []byte) bool {
-	return filepath.Base(path) == record.TestName || sourceOf(path, text) != "" || directive.TransformMentioned(text)
+	return filepath.Base(path) == record.TestName || Generated(path, text) || directive.TransformMentioned(text)
 }
 
 // Open reads the directives of pkg, which must have been loaded with its tests,

@@ -51,8 +51,8 @@ func unsettles(x *code.Expr) bool {
 		return true
 	case code.Index:
 		return code.Is[*types.Map](x.Args[0].Type) || code.IsTypeParam(x.Args[0].Type)
-	case code.Binary: // a comparison
-		return aggregate(x.Args[0].Type) || aggregate(x.Args[1].Type)
+	case code.Binary:
+		return (x.Tok == token.EQL || x.Tok == token.NEQ) && (aggregate(x.Args[0].Type) || aggregate(x.Args[1].Type))
 	case code.Convert: // which may be one of a string to a slice
 		return code.IsTypeParam(x.Args[1].Type) && code.Is[*types.Slice](x.Type)
 	}
