@@ -45,7 +45,11 @@ func (s *session) allow(n int, spare time.Duration) time.Duration {
 	return min(s.share(samplingShare), max(s.share(trialShare), spare/time.Duration(2*n)))
 }
 
-// timeToGuard returns what is left, with overtime, before the last run of the tests.
-func (s *session) timeToGuard() time.Duration {
-	return time.Until(s.deadline) + s.share(overtimeShare) - s.testTime
+// timeToGuard returns what is left before the last run of the tests, with overtime.
+// That counts from the first call, if a slow build has used up the rest.
+func (r *round) timeToGuard() time.Duration {
+	if r.guardBy.IsZero() {
+		r.guardBy = time.Now().Add(max(0, time.Until(r.deadline)-r.testTime) + r.share(overtimeShare))
+	}
+	return time.Until(r.guardBy)
 }

@@ -17,7 +17,9 @@ type round struct {
 	kept  []*lead
 	queue []trial
 	made  []made // the latest last
-	begun bool
+	begun bool   // a trial has been made
+
+	guardBy time.Time // see timeToGuard
 }
 
 // A made is the current build with some leads.
