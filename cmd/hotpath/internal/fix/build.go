@@ -3,6 +3,7 @@ package fix
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"time"
@@ -28,30 +29,40 @@ func (s *session) config(overlay *source.Overlay) typed.Config {
 	return typed.Config{Dir: s.Dir, Env: s.scratch.Env(), Tags: s.Tags, Patterns: s.Patterns, Tests: true, Overlay: overlay}
 }
 
-// staleExpansions returns the files that hotpath expand would write in the tree with these edits.
-func (s *session) staleExpansions(ctx context.Context, edited map[string][]byte) (map[string][]byte, error) {
-	concerned := false
-	for _, files := range []map[string][]byte{s.report.tree.files, edited} {
-		for path, text := range files {
-			concerned = concerned || expand.Concerns(path, text)
-		}
+// checkExpansions returns an error unless the tree is as hotpath expand would leave it.
+func (s *session) checkExpansions(ctx context.Context) error {
+	if !expands(s.report.tree.files) {
+		return nil
 	}
-	if !concerned {
-		return nil, nil
+	outputs, err := expand.Load(ctx, s.config(nil))
+	if i := slices.IndexFunc(outputs, func(o *expand.Output) bool { return o.Stale && o.Text != nil }); i >= 0 && err == nil {
+		return fmt.Errorf("%s is stale or missing: run hotpath expand first", source.Short(outputs[i].Path))
+	}
+	return err
+}
+
+// complete adds to the edited files what their expansions need. An expanded
+// function holds copies of the code that it calls, edited or not.
+func (s *session) complete(ctx context.Context, edited map[string][]byte) (map[string][]byte, error) {
+	if !expands(s.report.tree.files) && !expands(edited) {
+		return edited, nil
 	}
 	overlay, err := source.NewOverlay(edited)
 	if err != nil {
 		return nil, err
 	}
 	defer overlay.Close()
-	outputs, err := expand.Load(ctx, s.config(overlay))
-	stale := map[string][]byte{}
-	for _, o := range outputs {
-		if o.Stale && o.Text != nil {
-			stale[o.Path] = o.Text
+	more, err := expand.Complete(ctx, s.config(overlay), slices.Sorted(maps.Keys(edited)))
+	return merge(edited, more), err
+}
+
+func expands(files map[string][]byte) bool {
+	for path, text := range files {
+		if expand.Concerns(path, text) {
+			return true
 		}
 	}
-	return stale, err
+	return false
 }
 
 // load returns the build in which files replace or add to those of the tree.

@@ -5,14 +5,12 @@ package fix
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/compare"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/proc"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/progress"
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
 )
 
 // A Config says what to speed up.
@@ -72,11 +70,8 @@ func Run(ctx context.Context, cfg Config) (_ *Report, err error) {
 	if s.report.tree, err = readTree(s.original.facts.Named()); err != nil {
 		return nil, err
 	}
-	stale, err := s.staleExpansions(ctx, nil)
-	if err != nil {
+	if err := s.checkExpansions(ctx); err != nil {
 		return nil, err
-	} else if len(stale) > 0 {
-		return nil, fmt.Errorf("%s is stale or missing: run hotpath expand first", source.Short(slices.Min(slices.Collect(maps.Keys(stale)))))
 	}
 	search := s.byBenchmarks
 	if cfg.Profile != "" {

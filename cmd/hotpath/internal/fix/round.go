@@ -66,13 +66,11 @@ func (r *round) apply(ctx context.Context, leads []*lead) (*build, error) {
 	if err != nil {
 		return nil, err
 	}
-	files := merge(r.current.overlay.Files(), edited)
-	// An expanded function holds copies of the code that it calls, edited or not.
-	stale, err := r.staleExpansions(ctx, files)
+	files, err := r.complete(ctx, merge(r.current.overlay.Files(), edited))
 	if err != nil {
 		return nil, err
 	}
-	b, err := r.load(ctx, merge(files, stale))
+	b, err := r.load(ctx, files)
 	if err != nil {
 		return nil, err
 	}
