@@ -41,7 +41,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func writeFile(t *testing.T, path string, data []byte) {
+func writeFile(t testing.TB, path string, data []byte) {
 	t.Helper()
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		t.Fatal(err)
@@ -52,7 +52,7 @@ func writeFile(t *testing.T, path string, data []byte) {
 }
 
 // newModule returns the folder of a module so old that no rewrite can lean on a recent language.
-func newModule(t *testing.T) string {
+func newModule(t testing.TB) string {
 	dir := must(filepath.EvalSymlinks(t.TempDir()))
 	writeFile(t, filepath.Join(dir, "go.mod"), []byte("module m\n\ngo 1.12\n"))
 	return dir

@@ -1,0 +1,97 @@
+package catalogue_test
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/catalogue"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
+)
+
+func load(t testing.TB, files map[string]string) *typed.Package {
+	dir := newModule(t)
+	for name, text := range files {
+		writeFile(t, filepath.Join(dir, name), []byte(text))
+	}
+	return must(typed.Load(t.Context(), typed.Config{Dir: dir, Env: alone, Tests: true})).Packages[0]
+}
+
+func TestRefusalsNameThePrecondition(t *testing.T) {
+	const sum = "func sum(a, b []int) (n int) {\nfor i := range a {\nn += b[i] %s\n}\nreturn n\n}\n"
+	for _, c := range []struct {
+		id         catalogue.ID
+		text, file string // a file that is beside it, by name
+		other, why string
+	}{
+		{id: "check-length", text: fmt.Sprintf(sum, "\ni += a[0]"), why: "does not count an int by one"},
+		{id: "check-length", text: fmt.Sprintf(sum, "\nb = b[1:]"), why: "no checked index"},
+		{id: "check-length", text: "//go:nosplit\n" + fmt.Sprintf(sum, ""), why: "marked //go:nosplit"},
+		{id: "check-length", text: fmt.Sprintf(sum, "* k"), file: "k.go", other: "//go:build !x\n\npackage p\n\nconst k = 2", why: "k may be something else"},
+		{id: "check-length", text: fmt.Sprintf(sum, "* cap(a)"), file: "p_plan9.go", other: "package p\n\nfunc cap([]int) int", why: "cap may be something else"},
+		{id: "check-length", text: fmt.Sprintf(sum, "") + "var x, y float64\nfunc f() { x *= y; sum(nil, nil); y += x }", why: "floats may round"},
+		{id: "word-wide", text: "func f(d, s []byte) {\nfor i := range d {\nd[i] = s[2*i]\n}\n}", why: "not the next byte"},
+		{id: "unsigned-guard", text: "func f(s string, i int, p **int) {\n*p = &i\nfor i < len(s) && s[i] == 0 {\ni++\n}\n}", why: "may change i"},
+		{id: "stack-array", text: "func f(s string) int { return cap([]rune(s)) }", why: "see its capacity"},
+		{
+			id: "compile-once", text: "import \"regexp\"\nfunc f(s string) bool { return regexp.MustCompile(`a`).MatchString(s) }",
+			file: "p_plan9.go", other: "package p\n\nvar early = f(\"\")", why: "initialiser",
+		},
+	} {
+		files := map[string]string{"p.go": "package p\n\n" + c.text}
+		if c.file != "" {
+			files[c.file] = c.other
+		}
+		found, refused, err := catalogue.Find(load(t, files), catalogue.Options{})
+		if err != nil || slices.ContainsFunc(found, func(f *catalogue.Candidate) bool { return f.ID == c.id }) ||
+			!slices.ContainsFunc(refused, func(r catalogue.Refusal) bool { return r.ID == c.id && strings.Contains(r.Reason, c.why) }) {
+			t.Errorf("%s is not refused with %q in\n%s\nbut: %v, %v", c.id, c.why, c.text, refused, err)
+		}
+	}
+}
+
+// chain has n functions, each of which has a use for several edits and calls the next.
+func chain(n int) map[string]string {
+	var text strings.Builder
+	text.WriteString("package p\n\nvar table = [4]int{3, 1, 4, 1}\n\ntype T struct{ b []int }\n")
+	for i := range n {
+		fmt.Fprintf(&text, `
+// f%d is one of many.
+func (t *T) f%[1]d(a []int) (n int) {
+	held := make([]int, len(a))
+	for i := range a {
+		n += t.b[i] + held[i] + t.f%d(a[:i]) // the next
+	}
+	for i := range table {
+		n += a[table[i]]
+	}
+	return n
+}
+`, i, i+1)
+	}
+	fmt.Fprintf(&text, "\nfunc (t *T) f%d([]int) int { return 0 }\n", n)
+	return map[string]string{"p.go": text.String()}
+}
+
+func TestColdFunctionsAreNotSearched(t *testing.T) {
+	hot := func(from, _ source.Pos) bool { return from.Line < 10 }
+	found, _, err := catalogue.Find(load(t, chain(3)), catalogue.Options{Hot: hot})
+	if err != nil || len(found) == 0 || slices.ContainsFunc(found, func(c *catalogue.Candidate) bool { return c.Func != "T.f0" }) {
+		t.Errorf("found %d, %v", len(found), err)
+	}
+}
+
+// The time for each function should not grow with their number.
+func BenchmarkFind(b *testing.B) {
+	for _, n := range []int{300, 3000} {
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			pkg := load(b, chain(n))
+			for b.Loop() {
+				find(pkg)
+			}
+		})
+	}
+}
