@@ -59,14 +59,14 @@ func Open(r io.ReaderAt, size, partSize int64, shape lanes.Shape) (*Reader, erro
 	}
 	p := readers.Get().(*Reader)
 	p.r, p.size, p.partSize, p.shape = r, size, min(partSize, size), shape
+	p.group, p.within = 0, 0
 	return p, nil
 }
 
 // Close gives the buffer back, cleared: its next user's ReadAt can see it.
 func (p *Reader) Close() {
 	clear(p.buf)
-	clear(p.runs[:cap(p.runs)])
-	*p = Reader{buf: p.buf[:0], runs: p.runs[:0]}
+	p.r, p.buf, p.unread = nil, p.buf[:0], nil
 	readers.Put(p)
 }
 
@@ -159,7 +159,8 @@ func (p *Reader) nextOfLongParts() (Round, error) {
 // replaces its buffer at most once.
 func (p *Reader) buffer(n int) []byte {
 	if n > cap(p.buf) {
-		p.buf = make([]byte, n)
+		p.buf, p.runs = make([]byte, n), nil
+		clear(p.pieces[:]) // or they would keep the old one alive
 	}
 	p.buf = p.buf[:max(n, len(p.buf))]
 	return p.buf[:n]
