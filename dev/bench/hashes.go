@@ -2,6 +2,7 @@ package main
 
 import (
 	stdmd5 "crypto/md5"
+	stdsha1 "crypto/sha1"
 	"hash"
 	"io"
 	"sync"
@@ -15,10 +16,11 @@ import (
 	"github.com/hotpath/hotpath/blake2s"
 	"github.com/hotpath/hotpath/dev/bench/native"
 	"github.com/hotpath/hotpath/md5"
+	"github.com/hotpath/hotpath/sha1"
 )
 
 // hashes lists the descriptions, here and in sha2.go. Every suite of hashes takes its rows from them.
-var hashes = []hashAlgorithm{md5Hash, sha256Hash, sha512Hash, blake2bHash, blake2sHash}
+var hashes = []hashAlgorithm{md5Hash, sha1Hash, sha256Hash, sha512Hash, blake2bHash, blake2sHash}
 
 // asSums views dst as the arrays that a SumMany fills.
 func asSums[Sum any](dst []byte) []Sum {
@@ -51,6 +53,25 @@ var md5Hash = hashAlgorithm{
 	streamLimit: md5Stream, lanesLimit: md5Lanes,
 	longCount: 96, shortCount: 960,
 	targets: hashTargets{long: ratios{9, 1.2}, short: ratios{6, 0}},
+}
+
+var sha1Hash = hashAlgorithm{
+	name: "SHA-1", native: native.SHA1, size: sha1.Size, blockSize: sha1.BlockSize, leastPadding: 9,
+	ours: hashPackage{
+		sum:   func(dst, src []byte) { *(*[sha1.Size]byte)(dst) = sha1.Sum(src) },
+		fresh: func(dst, src []byte) { h := sha1.New(); h.Write(src); h.Sum(dst[:0]) },
+		new:   sha1.New,
+	},
+	theirs: hashPackage{
+		name:  "crypto/sha1",
+		sum:   func(dst, src []byte) { *(*[sha1.Size]byte)(dst) = stdsha1.Sum(src) },
+		fresh: func(dst, src []byte) { h := stdsha1.New(); h.Write(src); h.Sum(dst[:0]) },
+		new:   stdsha1.New,
+	},
+	sumMany:   func(dst []byte, msgs [][]byte) { sha1.SumMany(asSums[[sha1.Size]byte](dst), msgs) },
+	digests:   batchesOf(sha1.WriteMany, sha1.FinishMany),
+	longCount: 96, shortCount: 960,
+	targets: hashTargets{long: ratios{4.3, 0}, short: ratios{4, 0}},
 }
 
 // SumMany leaves its digest as it was, so a careful user prepares one and keeps it.

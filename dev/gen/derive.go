@@ -21,17 +21,18 @@ func derive(root string) ([]emit.File, error) {
 	fromMD5 := func(pkg, name string) emit.Derivation {
 		return emit.Derivation{
 			Rename:      []string{"md5", pkg, "lanes.MD5", "lanes." + name},
-			Unshareable: regexp.MustCompile(`(?i)sha-?(256|512)|blake2|[^.]\b(?-i:MD5)\b|\b(16|63|64|128)[ -](bytes?|bits?)\b`),
+			Unshareable: regexp.MustCompile(`(?i)sha-?(1|256|512)|blake2|[^.]\b(?-i:MD5)\b|\b(16|63|64|128)[ -](bytes?|bits?)\b`),
 		}
 	}
 
-	// Every hash has the batch driver. MD5 and SHA-2 also buffer and pad alike.
+	// Every hash has the batch driver. MD5, SHA-1 and SHA-2 also buffer and pad alike.
 	driver := []string{"batch.go", "batch_finish.go", "batch_parts.go", "batch_shared.go", "batch_write.go", "batch_test.go"}
 	padded := append(slices.Clone(driver), "digest.go", "lockstep.go", "marshal.go", "summany.go", "summany_test.go", "trailer.go")
 	add(fromMD5("blake2b", "BLAKE2b").Files(root, "md5", "blake2b", driver...))
 	add(fromMD5("blake2s", "BLAKE2s").Files(root, "md5", "blake2s", driver...))
 	add(fromMD5("sha256", "SHA256").Files(root, "md5", "sha256", padded...))
 	add(fromMD5("sha512", "SHA512").Files(root, "md5", "sha512", append(padded, "shared.go", "staged.go")...))
+	add(fromMD5("sha1", "SHA1").Files(root, "md5", "sha1", append(padded, "shared.go", "staged.go")...))
 	withoutSHANI, err := fromMD5("sha256", "SHA256").File(root, "md5/staged.go", "sha256/staged.go")
 	withoutSHANI.Data = bytes.Replace(withoutSHANI.Data, []byte("package "), []byte("//go:build purego || !amd64\n\npackage "), 1)
 	add([]emit.File{withoutSHANI}, err)

@@ -16,6 +16,7 @@ import (
 	"github.com/hotpath/hotpath/dev/gen/dispatch"
 	"github.com/hotpath/hotpath/dev/gen/emit"
 	"github.com/hotpath/hotpath/dev/gen/md5gen"
+	"github.com/hotpath/hotpath/dev/gen/sha1gen"
 	"github.com/hotpath/hotpath/dev/gen/sha2gen"
 )
 
@@ -26,7 +27,7 @@ func generate(root string) ([]emit.File, error) {
 	sha2, sha2Files := sha2gen.Generate()
 	blake2, blake2Files := blake2gen.Generate()
 	derived, err := derive(root)
-	files := slices.Concat(md5Files, sha2Files, blake2Files, aesgen.Files(), derived)
+	files := slices.Concat(md5Files, sha1gen.Files(), sha2Files, blake2Files, aesgen.Files(), derived)
 	hashes := slices.Concat([]*dispatch.Hash{md5}, sha2, blake2)
 	for _, h := range hashes {
 		files = append(files, h.Files()...)

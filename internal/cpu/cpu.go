@@ -19,6 +19,7 @@ var (
 	SHANI  bool // with AVX
 	NEON   bool
 	SHA2   bool // Armv8's SHA-256 instructions
+	SHA1   bool // and its SHA-1 instructions, which are used only beside those
 	SHA512 bool // Armv8.2's
 
 	AES     bool // AES-NI with SSE4.1, or the Armv8 cryptography extension

@@ -26,5 +26,6 @@ func init() {
 	NEON = arm.HasASIMD
 	AES = NEON && arm.HasAES
 	SHA2 = NEON && arm.HasSHA2
+	SHA1 = NEON && arm.HasSHA1
 	SHA512 = NEON && arm.HasSHA512
 }

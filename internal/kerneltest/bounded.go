@@ -33,6 +33,8 @@ func Fault(t *testing.T, f func()) (traceback string) {
 var (
 	// assemblyFrame matches the arguments of an assembly function, and of its caller.
 	assemblyFrame = regexp.MustCompile(`hotpath/\S+\((.*)\)\n\t.*\.s:.*\n.*\((.*)\)\n`)
+	// standardFrame is the same for a hash that hands its input to the standard library.
+	standardFrame = regexp.MustCompile(`crypto/sha1\.\(\*digest\)\.Write\((.*)\)\n.*\n.*\((.*)\)\n`)
 	capacity      = regexp.MustCompile(`, 0x\w+\??}`)
 	number        = regexp.MustCompile(`0x[0-9a-f]+`)
 )
@@ -47,6 +49,9 @@ func Bounded(t *testing.T, name string, inAssembly bool, f func(input []byte)) {
 	input := Damaged(t, size, 192<<10)
 	traceback := Fault(t, func() { f(input) })
 	frame := assemblyFrame.FindStringSubmatch(traceback)
+	if frame == nil {
+		frame = standardFrame.FindStringSubmatch(traceback)
+	}
 	if frame == nil {
 		if inAssembly {
 			t.Errorf("%s: the fault was not in a kernel:\n%s", name, traceback)

@@ -2,6 +2,7 @@ package shared_test
 
 import (
 	stdmd5 "crypto/md5"
+	stdsha1 "crypto/sha1"
 	stdsha256 "crypto/sha256"
 	stdsha512 "crypto/sha512"
 	"hash"
@@ -13,6 +14,7 @@ import (
 	"github.com/hotpath/hotpath/internal/lanes"
 	"github.com/hotpath/hotpath/internal/shared"
 	"github.com/hotpath/hotpath/md5"
+	"github.com/hotpath/hotpath/sha1"
 	"github.com/hotpath/hotpath/sha256"
 	"github.com/hotpath/hotpath/sha512"
 )
@@ -28,6 +30,7 @@ var key = []byte("a key that must stay unprinted")
 
 var algorithms = []algorithm{
 	{"md5", md5.NewShared, stdmd5.New},
+	{"sha1", sha1.NewShared, stdsha1.New},
 	{"sha256", sha256.NewShared, stdsha256.New},
 	{"sha512", sha512.NewShared, stdsha512.New},
 	{"md5-in-pairs", withLanes(2, md5.WriteMany), stdmd5.New},

@@ -14,6 +14,7 @@ type Algorithm string
 const (
 	MD5        Algorithm = "md5"
 	HMACMD5    Algorithm = "hmac-md5" // with an empty key
+	SHA1       Algorithm = "sha1"
 	SHA256     Algorithm = "sha256"
 	SHA512     Algorithm = "sha512"
 	BLAKE2b    Algorithm = "blake2b"

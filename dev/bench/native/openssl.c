@@ -12,6 +12,8 @@
 
 static const char *start(void) { return OpenSSL_version(OPENSSL_VERSION_STRING); }
 
+typedef SHA_CTX SHA1_CTX;
+
 #define DEFINE_RUN(name, HASH) \
 	static void name(task *t) { \
 		EACH_STREAM(s, t) { \
@@ -23,6 +25,7 @@ static const char *start(void) { return OpenSSL_version(OPENSSL_VERSION_STRING);
 	}
 
 DEFINE_RUN(run_md5, MD5)
+DEFINE_RUN(run_sha1, SHA1)
 DEFINE_RUN(run_sha256, SHA256)
 DEFINE_RUN(run_sha512, SHA512)
 
@@ -88,6 +91,7 @@ static void release_cbc(task *t) {
 
 static const peer peers[] = {
 	{"md5", "", run_md5},
+	{"sha1", "", run_sha1},
 	{"sha256", "", run_sha256},
 	{"sha512", "", run_sha512},
 	{"blake2b", "", run_blake2, prepare_blake2, release_blake2, 64},

@@ -12,6 +12,7 @@ import (
 
 var replaced = map[string]string{
 	module + "/md5":     "crypto/md5",
+	module + "/sha1":    "crypto/sha1",
 	module + "/sha256":  "crypto/sha256",
 	module + "/sha512":  "crypto/sha512",
 	module + "/blake2b": "golang.org/x/crypto/blake2b",

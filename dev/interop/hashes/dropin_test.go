@@ -2,6 +2,7 @@ package hashes
 
 import (
 	stdmd5 "crypto/md5"
+	stdsha1 "crypto/sha1"
 	stdsha256 "crypto/sha256"
 	stdsha512 "crypto/sha512"
 	"encoding"
@@ -17,6 +18,7 @@ import (
 	"github.com/hotpath/hotpath/blake2s"
 	"github.com/hotpath/hotpath/internal/kerneltest"
 	"github.com/hotpath/hotpath/md5"
+	"github.com/hotpath/hotpath/sha1"
 	"github.com/hotpath/hotpath/sha256"
 	"github.com/hotpath/hotpath/sha512"
 )
@@ -52,6 +54,7 @@ var dropIns = slices.Concat(standardDropIns, blake2DropIns)
 
 var standardDropIns = []dropIn{
 	{"md5.New", keyless(md5.New), keyless(stdmd5.New), 0, 0, onHashes(md5.WriteMany), finishOn(md5.FinishMany)},
+	{"sha1.New", keyless(sha1.New), keyless(stdsha1.New), 0, 0, onHashes(sha1.WriteMany), finishOn(sha1.FinishMany)},
 	{"sha256.New", keyless(sha256.New), keyless(stdsha256.New), 0, 0, onHashes(sha256.WriteMany), finishOn(sha256.FinishMany)},
 	{"sha256.New224", keyless(sha256.New224), keyless(stdsha256.New224), 0, 0, onHashes(sha256.WriteMany), finishOn(sha256.FinishMany)},
 	{"sha512.New", keyless(sha512.New), keyless(stdsha512.New), 0, 0, onHashes(sha512.WriteMany), finishOn(sha512.FinishMany)},

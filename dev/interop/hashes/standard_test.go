@@ -5,6 +5,7 @@ import (
 	"crypto/hmac"
 	stdmd5 "crypto/md5"
 	"crypto/pbkdf2"
+	stdsha1 "crypto/sha1"
 	stdsha256 "crypto/sha256"
 	stdsha512 "crypto/sha512"
 	"encoding"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/hotpath/hotpath/internal/kerneltest"
 	"github.com/hotpath/hotpath/md5"
+	"github.com/hotpath/hotpath/sha1"
 	"github.com/hotpath/hotpath/sha256"
 	"github.com/hotpath/hotpath/sha512"
 )
@@ -33,6 +35,7 @@ func checkSumMany[Sum comparable](t *testing.T, sumMany func([]Sum, [][]byte), t
 }
 
 func TestSumManyMD5(t *testing.T)    { checkSumMany(t, md5.SumMany, stdmd5.Sum) }
+func TestSumManySHA1(t *testing.T)   { checkSumMany(t, sha1.SumMany, stdsha1.Sum) }
 func TestSumManySHA256(t *testing.T) { checkSumMany(t, sha256.SumMany, stdsha256.Sum256) }
 func TestSumManySHA512(t *testing.T) { checkSumMany(t, sha512.SumMany, stdsha512.Sum512) }
 
