@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"go/format"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -16,29 +15,42 @@ var update = flag.Bool("update", false, "write the golden files")
 
 func TestCorners(t *testing.T) {
 	t.Parallel()
-	dir, pairs := t.TempDir(), ""
-	functions := regexp.MustCompile(`(?m)^func (\w+)` + regexp.QuoteMeta(signature))
-	corners := read(t, "testdata/corners.go")
-	for _, more := range []string{"order", "fused"} {
-		corners += strings.TrimPrefix(read(t, "testdata/"+more+".go"), "package main")
+	dir, corners := t.TempDir(), read(t, "testdata/corners.go")
+	for _, more := range []string{"order", "fused", "builds"} {
+		corners += strings.TrimPrefix(read(t, "testdata/"+more+".go"), "package subject")
 	}
-	for _, m := range functions.FindAllStringSubmatch(corners, -1) {
-		pairs += fmt.Sprintf("{%q, %[1]s, %[1]sFast},\n", m[1])
+	for i, place := range operandPlaces {
+		corners += fmt.Sprintf("\nfunc boxed%d%s (uint64, int) {\n", i, signature)
+		for _, operand := range operands {
+			corners += fmt.Sprintf(place, operand, "st.turn()") + "\n"
+		}
+		corners += "return 0, 0\n}\n"
 	}
-	writeProgram(t, dir, functions.ReplaceAllString(corners, "//hotpath:expand ${1}Fast\n$0"), pairs)
-	for _, o := range expandAll(t, dir) {
-		if o.Name == "byteOrdersFast" && strings.Contains(string(o.Text), "Endian") {
-			t.Error("the calls of encoding/binary remain in a big function")
-		}
-		if o.Name == "dotProductFast" && strings.Contains(string(o.Text), "range") {
-			t.Error("arrays that are declared together keep their loops")
-		}
-		if formatted, err := format.Source(o.Text); err != nil || string(formatted) != string(o.Text) {
-			t.Errorf("%s is not formatted: %v", o.Name, err)
-		}
+	corners = compared.ReplaceAllString(corners, "//hotpath:expand $1\nfunc ${1}Plain"+signature)
+	compareForms(t, dir, corners, map[string]form{"expanded": expanded})
+	if strings.Contains(read(t, filepath.Join(dir, "expanded/functions_byteorders_expanded.go")), "Endian") {
+		t.Error("the calls of encoding/binary remain in a big function")
 	}
-	runEverywhere(t, dir)
-	goCommand(t, dir, nil, "vet", ".")
+	dot := read(t, filepath.Join(dir, "expanded/functions_dotproduct_expanded.go"))
+	if strings.Contains(dot, "range") {
+		t.Error("arrays that are declared together keep their loops")
+	}
+	if formatted, err := format.Source([]byte(dot)); err != nil || string(formatted) != dot {
+		t.Errorf("the output is not formatted: %v", err)
+	}
+	goCommand(t, dir, nil, "vet", "./expanded")
+}
+
+// Loops that are tried and kept must not take time, or count as size, by the power of their depth.
+func TestDeepLoops(t *testing.T) {
+	t.Parallel()
+	const depth = 30
+	dir := t.TempDir()
+	write(t, filepath.Join(dir, "go.mod"), "module m\n\ngo 1.26\n")
+	write(t, filepath.Join(dir, "p.go"), "package p\n\n//hotpath:expand g\nfunc f(s []int) {\n"+strings.Repeat("for range 5 {\n", depth)+"s[0]++\n"+strings.Repeat("}\n", depth+1))
+	if n := strings.Count(string(expandAll(t, dir)[0].Text), "for range 5"); n != depth {
+		t.Errorf("%d loops are left of %d", n, depth)
+	}
 }
 
 // TestGolden expands the module in each archive. Its files "notes" and "want/..."

@@ -41,7 +41,7 @@ type generator struct {
 	calls   int // that the function may still make
 }
 
-// randomFunction returns the source of a function called name, and of its helpers.
+// randomFunction returns the source of a function called name, of its helpers, and of some short ones.
 func randomFunction(name string, seed uint64) string {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0))}
 	for i := range g.IntN(4) {
@@ -49,7 +49,10 @@ func randomFunction(name string, seed uint64) string {
 	}
 	g.scope = []variable{{name: "p", typ: pointer}, {name: "q", typ: pointer}, {name: "s", typ: slice}, {name: "st", typ: "*state"}, {name: "n", typ: "int"}, {name: "x", typ: "uint32"}}
 	g.results = []string{"uint64", "int"}
-	fmt.Fprintf(&g.out, "//hotpath:expand %sFast\nfunc %[1]s%s (uint64, int) {\n%s}\n\n", name, signature, g.body(3))
+	fmt.Fprintf(&g.out, "//hotpath:expand %s\nfunc %[1]sPlain%s (uint64, int) {\n%s}\n\n", name, signature, g.body(3))
+	for i := range 3 {
+		g.out.WriteString(g.short(fmt.Sprint(name, "x", i)))
+	}
 	return g.out.String()
 }
 
@@ -173,7 +176,7 @@ func (g *generator) declaration(name string) string {
 
 func (g *generator) statement(depth int) string {
 	t := g.pick(integers...)
-	switch choice := g.IntN(12 + 8*min(depth, 1)); choice {
+	switch choice := g.IntN(13 + 8*min(depth, 1)); choice {
 	case 0, 1:
 		return g.declaration(g.fresh())
 	case 2, 3:
@@ -192,13 +195,13 @@ func (g *generator) statement(depth int) string {
 		return fmt.Sprintf("if %s {\n%s\n}", g.expr("bool", 2), g.exit())
 	case 10:
 		return g.pick("log("+g.expr("uint64", 2)+")", "copy("+g.expr(slice, 1)+", "+g.expr(slice, 1)+")", "swap("+g.expr("*uint32", 1)+", "+g.expr("*uint32", 1)+")")
-	case 11:
-		return g.mixing()
-	case 12, 13:
+	case 11, 12:
+		return []func() string{g.mixing, g.ordered, g.tagged}[g.IntN(3)]()
+	case 13, 14:
 		return "if " + g.expr("bool", 2) + " " + g.block(depth) + g.maybe(func() string { return " else " + g.block(depth) })
-	case 14:
-		return g.switchStatement(depth)
 	case 15:
+		return g.switchStatement(depth)
+	case 16:
 		if g.IntN(2) == 0 {
 			return g.block(depth)
 		}

@@ -49,7 +49,7 @@ func (e edit) apply(t *testing.T, dir string) {
 // TestStale runs one build of the generated test on many edits of its folder.
 func TestStale(t *testing.T) {
 	t.Parallel()
-	dir, binary := unpack(t, "testdata/stale/module.txtar"), filepath.Join(t.TempDir(), "sum.test.exe")
+	dir, binary := unpack(t, "testdata/modules/stale.txtar"), filepath.Join(t.TempDir(), "sum.test.exe")
 	expandAll(t, dir)
 	goCommand(t, dir, nil, "test", "-c", "-o", binary)
 	original := t.TempDir()
@@ -136,7 +136,7 @@ func TestStale(t *testing.T) {
 // TestUpgrade starts from what the first release wrote.
 func TestUpgrade(t *testing.T) {
 	t.Parallel()
-	dir := unpack(t, "testdata/stale/released.txtar")
+	dir := unpack(t, "testdata/modules/released.txtar")
 	before := goCommand(t, dir, nil, "run", ".")
 	for _, o := range expandAll(t, dir) {
 		if !o.Stale {

@@ -1,4 +1,4 @@
-package main
+package subject
 
 import (
 	endian "encoding/binary"
@@ -6,6 +6,8 @@ import (
 	"math"
 	. "math/bits"
 	"slices"
+	"syscall"
+	"time"
 	"unsafe"
 )
 

@@ -1,4 +1,4 @@
-package main
+package subject
 
 // Where the compiler fuses products with sums, unrolling these would change their rounding.
 

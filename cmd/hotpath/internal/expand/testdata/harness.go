@@ -1,12 +1,11 @@
-// This program calls pairs of functions with the same arguments, and compares
-// their results, their panics, and all that they wrote.
-package main
+// Package subject calls functions with many arguments, and sums up their results,
+// their panics, and all that they wrote. The test compares its forms.
+package subject
 
 import (
 	"fmt"
 	"math"
 	"math/rand"
-	"os"
 )
 
 type word uint16
@@ -19,6 +18,7 @@ type state struct {
 }
 
 func (st *state) bump(by int) int     { st.n += by; return st.n }
+func (st *state) turn() int           { st.n, st.grid[0][0] = st.n^1, st.grid[0][0]+1; return 3 }
 func (st state) peek(i int) uint32    { st.v[0]++; return st.v[i] }
 func (w word) twice() word            { return w + w }
 func (w *word) flip()                 { *w = ^*w }
@@ -45,12 +45,22 @@ func log(x uint64) uint64 {
 
 type function func(p, q *[4]uint32, s []uint32, st *state, n int, x uint32) (uint64, int)
 
-type pair struct {
-	name            string
-	plain, expanded function
+type named struct {
+	name string
+	f    function
 }
 
-func run(f function, seed int64) (outcome string, panicked bool) {
+// started has the package's variables in the order of their initialisation.
+var started []string
+
+func start(name string, _ ...function) int {
+	started = append(started, name)
+	return len(started)
+}
+
+const debug = false
+
+func run(f function, seed int64) (outcome string) {
 	r := rand.New(rand.NewSource(seed))
 	memory, st := make([]uint32, 12), &state{n: r.Intn(4)}
 	for i := range memory {
@@ -76,29 +86,20 @@ func run(f function, seed int64) (outcome string, panicked bool) {
 	}
 	changed, poked, trace = [4]int{}, [4]uint32{1, 2, 3, 0}, nil
 	defer func() {
-		cause := recover()
-		outcome, panicked = fmt.Sprint(outcome, cause, memory, *st, changed, poked, trace), cause != nil
+		outcome = fmt.Sprint(outcome, recover(), memory, *st, changed, poked, trace)
 	}()
-	return fmt.Sprint(f(p, q, s, arg, r.Intn(5)-r.Intn(2), r.Uint32()>>r.Intn(32))), false
+	return fmt.Sprint(f(p, q, s, arg, r.Intn(5)-r.Intn(2), r.Uint32()>>r.Intn(32)))
 }
 
-func main() {
-	status, calls, panics := 0, 0, 0
-	for _, pair := range all {
+// Outcomes returns those of each function, by its name and input.
+func Outcomes() map[string]string {
+	outcomes := map[string]string{"initialisation": fmt.Sprint(started)}
+	for _, f := range all {
 		for seed := range int64(60) {
-			want, panicked := run(pair.plain, seed)
-			if got, _ := run(pair.expanded, seed); got != want {
-				fmt.Printf("%s, input %d:\n   plain %s\nexpanded %s\n", pair.name, seed, want, got)
-				status = 1
-				break
-			}
-			if calls++; panicked {
-				panics++
-			}
+			outcomes[fmt.Sprint(f.name, " input ", seed)] = run(f.f, seed)
 		}
 	}
-	fmt.Println(calls, "calls,", panics, "panics")
-	os.Exit(status)
+	return outcomes
 }
 
 // floatBits is math.Float64bits with one NaN, since which one a sum gives is the processor's choice.
@@ -109,3 +110,21 @@ func floatBits(x float64) uint64 {
 	b := math.Float64bits(x)
 	return b ^ b>>32
 }
+
+//go:noinline
+func show(values ...any) {
+	log(uint64(len(values)))
+	trace = append(trace, digest(fmt.Sprint(values...)))
+}
+
+func digest(text string) (sum uint64) {
+	for _, c := range text {
+		sum = sum*31 + uint64(c)
+	}
+	return sum
+}
+
+type box struct{ first, second any }
+
+func boxing(first any, second int) box { return box{first, second} }
+func boxedTurn(st *state) any          { return st.turn() > 0 }

@@ -1,4 +1,4 @@
-package main
+package subject
 
 // Go leaves open whether these operands are read before or after the call beside
 // them. An expanded function does as the compiler does with the plain one.
@@ -61,4 +61,25 @@ func conversions(p, q *[4]uint32, s []uint32, st *state, n int, x uint32) (uint6
 	b := []byte("abc")
 	text := string(b) + bumpByte(b)
 	return 0, int(text[0])
+}
+
+var steppers = []func(int) int{func(n int) int { return n }, func(n int) int { return -n }}
+
+func callees(p, q *[4]uint32, s []uint32, st *state, n int, x uint32) (uint64, int) {
+	st.n = 0
+	return uint64(steppers[st.n](st.turn())), steppers[len(steppers)-1-st.n](st.turn())
+}
+
+func sliceBounds(p, q *[4]uint32, s []uint32, st *state, n int, x uint32) (uint64, int) {
+	n = 0
+	return uint64(len(s[n:inc(&n)]) + 3*len(s[n-1:1+inc(&n)])), len(s[st.n&1 : st.turn()])
+}
+
+//go:noinline
+func incOutOfLine(n *int) int { return inc(n) }
+
+func boundByPointer(p, q *[4]uint32, s []uint32, st *state, n int, x uint32) (uint64, int) {
+	from := 0
+	at := &from
+	return 0, len(s[*at:incOutOfLine(at)])
 }
