@@ -26,6 +26,9 @@ left as it is, and why, goes to standard error. On the line before a loop,
   //hotpath:unroll    unrolls it even if that seems to gain nothing
   //hotpath:nounroll  keeps it
 
+It also writes hotpath_expanded_test.go, with which go test fails once the
+source of a generated file has changed.
+
 The exit status is 0 if all files are now current, and 2 if not.`,
 		Example: `  hotpath expand ./...
   //go:generate hotpath expand`,

@@ -1,4 +1,4 @@
-// Ladders measures the tables of docs/guide.md. A ladder's rungs take turns in
+// Ladders measures the ladders of docs/guide.md. A ladder's rungs take turns in
 // slices of a millisecond, and each is compared with the first.
 //
 //	go run ./dev/examples/ladders [-time DURATION]
