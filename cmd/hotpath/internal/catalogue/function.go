@@ -77,9 +77,7 @@ func (f *function) Editable(pos token.Pos) bool {
 }
 
 // name returns F or T.M.
-func (f *function) name() string {
-	return strings.TrimPrefix(typed.Receiver(f.decl)+"."+f.decl.Name.Name, ".")
-}
+func (f *function) name() string { return typed.FuncName(f.decl) }
 
 func (f *function) object() *types.Func { return f.Info.Defs[f.decl.Name].(*types.Func) }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/directive"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 // A contract is one promise about a function or a statement.
@@ -48,18 +49,10 @@ func (c *contract) node() ast.Node {
 }
 
 func (c *contract) funcName() string {
-	decl, ok := c.decl.(*ast.FuncDecl)
-	if !ok {
-		return ""
+	if decl, ok := c.decl.(*ast.FuncDecl); ok {
+		return typed.FuncName(decl)
 	}
-	if decl.Recv.NumFields() > 0 {
-		for n := range ast.Preorder(decl.Recv.List[0].Type) {
-			if receiver, ok := n.(*ast.Ident); ok {
-				return receiver.Name + "." + decl.Name.Name
-			}
-		}
-	}
-	return decl.Name.Name
+	return ""
 }
 
 // readContracts returns the contracts in a file, and the directives that are

@@ -34,7 +34,7 @@ func (p *Package) addRecord(o *Output, decl *ast.FuncDecl) {
 	}
 	s := sources{p.From(decl.Pos()), map[record.Entry]bool{}, map[ast.Node]bool{}}
 	for _, fn := range append(slices.Clip(o.Inlined), decl) {
-		s.add(record.Code, funcName(fn), fn)
+		s.add(record.Code, typed.FuncName(fn), fn)
 	}
 	for _, table := range o.tables {
 		if table.Kind() == types.PackageVar {
@@ -42,7 +42,7 @@ func (p *Package) addRecord(o *Output, decl *ast.FuncDecl) {
 			s.add(record.Code, table.Name(), s.Literal(table))
 		}
 		for _, fn := range s.Readers(table) {
-			s.add(record.Code, funcName(fn))
+			s.add(record.Code, typed.FuncName(fn))
 		}
 	}
 	beside := map[string]string{}
@@ -54,13 +54,6 @@ func (p *Package) addRecord(o *Output, decl *ast.FuncDecl) {
 		command += ", with the GOOS, GOARCH and -tags for " + constraint
 	}
 	o.Text = append(o.Text, p.records.Record(s.entries, beside, command)...)
-}
-
-func funcName(decl *ast.FuncDecl) string {
-	if receiver := typed.Receiver(decl); receiver != "" {
-		return receiver + "." + decl.Name.Name
-	}
-	return decl.Name.Name
 }
 
 // add records an aspect of name, and all that its parts mention.
@@ -118,9 +111,9 @@ func (s *sources) object(obj types.Object) {
 	switch decl := name.Parent().Syntax().(type) {
 	case *ast.FuncDecl:
 		if s.PassesFloats(decl) { // its body decides what may fuse
-			s.add(record.Code, funcName(decl), decl)
+			s.add(record.Code, typed.FuncName(decl), decl)
 		} else {
-			s.add(record.Type, funcName(decl), decl.Type)
+			s.add(record.Type, typed.FuncName(decl), decl.Type)
 		}
 	case *ast.TypeSpec:
 		if !typed.Is[*ast.StructType](s.Find(decl.Type)) && !typed.Is[*ast.InterfaceType](s.Find(decl.Type)) && !name.Func().OK() {

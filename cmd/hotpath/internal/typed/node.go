@@ -3,6 +3,7 @@ package typed
 import (
 	"go/ast"
 	"iter"
+	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
@@ -91,4 +92,9 @@ func Receiver(decl *ast.FuncDecl) string {
 		}
 	}
 	return ""
+}
+
+// FuncName returns that of decl, as F or T.M.
+func FuncName(decl *ast.FuncDecl) string {
+	return strings.TrimPrefix(Receiver(decl)+"."+decl.Name.Name, ".")
 }

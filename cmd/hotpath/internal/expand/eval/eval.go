@@ -183,14 +183,21 @@ func (e *evaluator) run(plain string) *Result {
 	if !promoted && e.dropsReference(f) {
 		f.Mention(e.callee(plain), "Package variables are initialised in the order of what refers to them.")
 	}
-	product := e.LooseProduct(e.decl)
-	if product == nil {
-		product = e.MayFuseOwn(e.decl).Syntax()
-	}
+	product := e.mayFuse(f)
 	if product != nil {
 		e.note(product.Pos(), "builds that may fuse a product with a sum, such as arm64 and GOAMD64=v3, get a mere copy of %s; to avoid that, round each product, as in float64(x*y), and mark a short function //go:noinline", e.decl.Name.Name)
 	}
 	return &Result{Func: f, Notes: e.notes, MayFuse: product != nil, Inlined: e.inlined, Tables: e.folded, Gained: e.unrolled+e.selected+split > 0 || promoted}
+}
+
+// mayFuse returns a place whose rounding may be another in f, the expansion, or nil.
+func (e *evaluator) mayFuse(f *code.Func) ast.Node {
+	if at := cmp.Or(e.LooseProduct(e.decl), e.MayFuseOwn(e.decl).Syntax()); at != nil {
+		return at
+	} else if e.PassesFloats(e.decl) && f.Nodes() <= 2*prove.InlineBudget && prove.CompilerDirective(e.decl) != "//go:noinline" {
+		return e.decl.Name // it has become short enough to be inlined
+	}
+	return nil
 }
 
 // checkNames makes sure that the names of types, and those in inlined code, keep their meaning.

@@ -56,6 +56,7 @@ func expandedParse(name string, files map[string]string) *expandedPackage {
 			p.readWords(text)
 			continue
 		}
+		text = stdstrings.Replace(text, "\r\n", "\n", -1) // or a raw string or comment would seem to end early
 		// With a new FileSet, a position is an offset plus one.
 		syntax, _ := stdparser.ParseFile(stdtoken.NewFileSet(), path, text, stdparser.ParseComments)
 		if syntax != nil && syntax.Name.Name == name {
@@ -120,8 +121,8 @@ func (p *expandedPackage) readSpecs(syntax *stdast.File, decl *stdast.GenDecl, f
 			case *stdast.InterfaceType:
 				members = t.Methods
 			}
-			if members.Opening > spec.Pos() {
-				head = head[:members.Opening-spec.Pos()]
+			if n := int(members.Opening - spec.Pos()); 0 < n && n < len(head) {
+				head = head[:n]
 			}
 			declare(spec.Name.Name, f.source(spec), head)
 			for _, member := range members.List {
