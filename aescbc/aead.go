@@ -98,7 +98,8 @@ func (a *AEAD) checkKey() {
 }
 
 // Seal appends to dst the padded ciphertext and then the tag, but not the nonce,
-// and returns the result. To seal in place, pass plaintext[:0] as dst.
+// and returns the result. To seal in place, pass plaintext[:0] as dst. No
+// plaintext is ever written to dst, not even for a moment.
 //
 // The nonce is the IV. It has [BlockSize] bytes and must be unpredictable, not
 // merely unique: take it from crypto/rand, never from a counter. Seal panics if
@@ -121,12 +122,27 @@ func (a *AEAD) sealInto(out, nonce, plaintext, additionalData []byte) {
 	if overlap(out, additionalData) {
 		additionalData = clone(additionalData)
 	}
-	iv, crypt := first, out[:padded]
-	copyPadded(crypt, plaintext)
-	a.enc.s.encrypt(&iv, crypt, crypt)
+	crypt := out[:padded]
+	a.enc.s.encryptPadded(&first, crypt, plaintext)
 	j := macJob{key: a, additionalData: unsafe.SliceData(additionalData), nonce: &first, crypt: &crypt[0]}
 	j.sizes = partSizes{len(additionalData), padded}
 	j.run(a, encrypting)
+}
+
+// encryptPadded fills crypt, which may start where plaintext does. Nothing but
+// ciphertext is ever written there, since it may be a mapped file that outlives a crash.
+func (s *stream) encryptPadded(iv *[BlockSize]byte, crypt, plaintext []byte) {
+	if s.encryptPaddedWhole(iv, crypt, plaintext) {
+		return
+	}
+	var last [BlockSize]byte
+	chain, whole := *iv, len(crypt)-BlockSize
+	padding := uint64(len(crypt)-len(plaintext)) * everyByte
+	binary.LittleEndian.PutUint64(last[:], padding)
+	binary.LittleEndian.PutUint64(last[8:], padding)
+	copy(last[:], plaintext[whole:])
+	s.encrypt(&chain, crypt, plaintext[:whole])
+	s.encrypt(&chain, crypt[whole:], last[:])
 }
 
 //hotpath:mayalloc
@@ -143,34 +159,39 @@ func clone(b []byte) []byte { return append([]byte(nil), b...) }
 //hotpath:noescape nonce sealed additionalData
 func (a *AEAD) Open(dst, nonce, sealed, additionalData []byte) ([]byte, error) {
 	a.checkKey()
-	var end plaintextEnd
-	size, err := a.verify(&end, nonce, sealed, additionalData)
-	if err != nil {
+	if err := a.verify(nonce, sealed, additionalData); err != nil {
 		return nil, err
 	}
-	iv := [BlockSize]byte(nonce)
+	// A kernel takes the message if dst has the room.
+	var msgs [1]Message
+	msgs[0].Key, msgs[0].Dst, msgs[0].Nonce, msgs[0].Src = a, dst, nonce, sealed
+	if !msgs[0].mayOverlap() && len(openWhole(msgs[:], []uint8{0})) == 0 {
+		return dst[:len(msgs[0].Dst)], nil
+	}
+	var end plaintextEnd
+	iv, crypt := [BlockSize]byte(nonce), sealed[:len(sealed)-a.tagSize]
+	end.decrypt(a, &iv, crypt)
+	size, padded := end.unpad(len(crypt))
+	if !padded {
+		return nil, ErrPadding
+	}
 	dst, out := extend(dst, size)
 	end.complete(a, &iv, out, sealed)
 	return dst, nil
 }
 
-// verify checks a message, fills end, and returns the size of the plaintext.
-func (a *AEAD) verify(end *plaintextEnd, nonce, sealed, additionalData []byte) (size int, err error) {
+// verify checks a message's sizes and tag.
+func (a *AEAD) verify(nonce, sealed, additionalData []byte) error {
 	if err := a.checkSizes(nonce, sealed); err != nil {
-		return 0, err
+		return err
 	}
-	crypt, iv := sealed[:len(sealed)-a.tagSize], (*[BlockSize]byte)(nonce)
-	j := macJob{key: a, additionalData: unsafe.SliceData(additionalData), nonce: iv, crypt: &crypt[0]}
-	j.sizes = partSizes{len(additionalData), len(crypt)}
+	var j macJob
+	j.key, j.additionalData, j.nonce, j.crypt = a, unsafe.SliceData(additionalData), (*[BlockSize]byte)(nonce), &sealed[0]
+	j.sizes = partSizes{len(additionalData), len(sealed) - a.tagSize}
 	if j.run(a, decrypting); !j.genuine() {
-		return 0, errForged
+		return errForged
 	}
-	end.decrypt(a, iv, crypt)
-	size, padded := end.unpad(len(crypt))
-	if !padded {
-		return 0, ErrPadding
-	}
-	return size, nil
+	return nil
 }
 
 // checkSizes reports what is wrong with a sealed message at first sight.
@@ -229,22 +250,13 @@ func (e *plaintextEnd) complete(a *AEAD, nonce *[BlockSize]byte, out, sealed []b
 // paddedSize returns the size of n bytes with their padding.
 func paddedSize(n int) int { return n&^(BlockSize-1) + BlockSize }
 
-// copyPadded fills dst with src and its padding. The two may start together.
-func copyPadded(dst, src []byte) {
-	last := dst[len(dst)-BlockSize:]
-	if unsafe.SliceData(dst) != unsafe.SliceData(src) {
-		copy(dst, src)
-	}
-	// The bytes to keep are the low ones of two words. A shift by 64 or more gives 0.
-	kept, padding := uint(len(src)%BlockSize)*8, uint64(len(dst)-len(src))*everyByte
-	low, high := ^uint64(0)<<kept, ^uint64(0)<<(max(kept, 64)-64)
-	binary.LittleEndian.PutUint64(last, binary.LittleEndian.Uint64(last)&^low|padding&low)
-	binary.LittleEndian.PutUint64(last[8:], binary.LittleEndian.Uint64(last[8:])&^high|padding&high)
-}
-
 // extend returns b with n more bytes, and those bytes.
 func extend(b []byte, n int) (all, added []byte) {
-	all = slices.Grow(b, n)[:len(b)+n]
+	if cap(b)-len(b) < n {
+		// Unclipped, the spare capacity would be copied too, and it may be the plaintext.
+		b = slices.Grow(slices.Clip(b), n)
+	}
+	all = b[:len(b)+n]
 	return all, all[len(b):]
 }
 

@@ -27,32 +27,34 @@ func (p *prefetcher) take(n int) []uint8 {
 	return taken
 }
 
-// inGroups seals or opens checked messages, a window at a time.
-func inGroups(msgs []Message, dir direction) {
-	if len(msgs) <= fewMessages {
-		var ranks [fewMessages]rank
-		var order [fewMessages]uint8
-		rankMessages(ranks[:], msgs, dir)
-		insertionSort(order[:len(msgs)], ranks[:len(msgs)])
-		runGroups(msgs, order[:len(msgs)], ranks[:], dir)
-		return
+// inGroups seals or opens checked messages, a window at a time, and returns how many failed to open.
+func inGroups(msgs []Message, kinds keyKinds, dir direction) (failed int) {
+	if len(msgs) > fewMessages {
+		return inWindows(msgs, kinds, dir)
 	}
-	inWindows(msgs, dir)
+	var ranks [fewMessages]rank
+	order := [fewMessages]uint8(inOrder[:])
+	if rankMessages(ranks[:], msgs, kinds, dir) == 0 && len(msgs) > 0 {
+		return runGroup(msgs, order[:len(msgs)], ranks[0], dir, &prefetcher{})
+	}
+	insertionSort(order[:len(msgs)], ranks[:len(msgs)])
+	return runGroups(msgs, order[:len(msgs)], ranks[:], dir)
 }
 
 // fewMessages is the most for which only a little scratch space is cleared.
 const fewMessages = 4
 
-func inWindows(msgs []Message, dir direction) {
+func inWindows(msgs []Message, kinds keyKinds, dir direction) (failed int) {
 	var ranks [window]rank
 	var order, spare [window]uint8
 	for len(msgs) > 0 {
 		n := min(len(msgs), window)
-		varying := rankMessages(ranks[:], msgs[:n], dir)
+		varying := rankMessages(ranks[:], msgs[:n], kinds, dir)
 		order = inOrder
-		runGroups(msgs[:n], radixSort(order[:n], spare[:n], &ranks, varying), ranks[:], dir)
+		failed += runGroups(msgs[:n], radixSort(order[:n], spare[:n], &ranks, varying), ranks[:], dir)
 		msgs = msgs[n:]
 	}
+	return failed
 }
 
 // The kinds of message that rank after the three suites.
@@ -62,15 +64,16 @@ const (
 )
 
 // rankMessages ranks every message, and returns the bits in which the ranks differ.
-func rankMessages(ranks []rank, msgs []Message, dir direction) (varying rank) {
+func rankMessages(ranks []rank, msgs []Message, kinds keyKinds, dir direction) (varying rank) {
 	for i := range msgs {
 		m := &msgs[i]
-		kind := uint8(m.Key.tagSize / 8)
-		if m.Key.stdMAC != nil {
+		key := kinds.keyLike(m)
+		kind := uint8(key.tagSize / 8)
+		if key.stdMAC != nil {
 			kind = standardKind
 		}
 		if dir == decrypting {
-			if m.Err = m.Key.checkSizes(m.Nonce, m.Src); m.Err != nil {
+			if m.Err = key.checkSizes(m.Nonce, m.Src); m.Err != nil {
 				kind = refusedKind
 			}
 		}
@@ -80,8 +83,8 @@ func rankMessages(ranks []rank, msgs []Message, dir direction) (varying rank) {
 	return varying
 }
 
-// runGroups takes the sorted messages in groups of one suite.
-func runGroups(msgs []Message, order []uint8, ranks []rank, dir direction) {
+// runGroups takes the sorted messages in groups of one suite, and returns how many failed to open.
+func runGroups(msgs []Message, order []uint8, ranks []rank, dir direction) (failed int) {
 	coming := prefetcher{msgs, order, unsafe.Offsetof(AEAD{}.enc)}
 	if dir == decrypting {
 		coming.keyOffset = unsafe.Offsetof(AEAD{}.tagSize)
@@ -89,71 +92,122 @@ func runGroups(msgs []Message, order []uint8, ranks []rank, dir direction) {
 	for len(order) > 0 {
 		n := runLength(order[:min(len(order), groupSize)], ranks)
 		coming.askFor(n - (len(order) - len(coming.order)))
-		switch {
-		case ranks[order[0]]>>roundsShift == refusedKind:
-		case dir == encrypting:
-			sealGroup(msgs, order[:n], &coming)
-		default:
-			openGroup(msgs, order[:n], &coming)
-		}
+		failed += runGroup(msgs, order[:n], ranks[order[0]], dir, &coming)
 		order = order[n:]
+	}
+	return failed
+}
+
+// runGroup takes messages of the first one's kind. It overwrites order.
+func runGroup(msgs []Message, order []uint8, first rank, dir direction, coming *prefetcher) (failed int) {
+	if first>>roundsShift == refusedKind {
+		return len(order)
+	}
+	if dir == encrypting {
+		encryptGroup(msgs, order)
+	}
+	var genuine []uint8
+	if len(order) <= fewMessages {
+		genuine = authenticate[[fewMessages]macJob](msgs, order, dir, coming)
+	} else {
+		genuine = authenticate[[groupSize]macJob](msgs, order, dir, coming)
+	}
+	if dir == encrypting {
+		return 0
+	}
+	failed = len(order) - len(genuine)
+	if rest := openWhole(msgs, genuine); len(rest) > 0 {
+		failed += decryptMessages(msgs, rest)
+	}
+	return failed
+}
+
+// wholeBlocks returns the plaintext that needs no padding.
+func (m *Message) wholeBlocks() []byte { return m.Src[:len(m.Src)&^(BlockSize-1)] }
+
+// crypt returns the room for the ciphertext, once Dst has been lengthened.
+func (m *Message) crypt() []byte {
+	end := len(m.Dst) - m.Key.tagSize
+	return m.Dst[end-paddedSize(len(m.Src)) : end]
+}
+
+// encryptGroup lengthens each Dst, and does encryptPadded's work.
+func encryptGroup(msgs []Message, order []uint8) {
+	rounds := ^uint8(0) // 0 if the standard library holds any key
+	for _, i := range order {
+		m := &msgs[i]
+		m.extendDst(paddedSize(len(m.Src)) + m.Key.tagSize)
+		rounds &= m.Key.enc.s.rounds
+	}
+	few := len(order) <= fewMessages
+	longest, shortest := len(msgs[order[0]].wholeBlocks()), len(msgs[order[len(order)-1]].wholeBlocks())
+	switch {
+	case few && longest == shortest && encryptEnds(msgs, order, rounds, longest):
+	case few && longest <= fewBytes || rounds == 0:
+		for _, i := range order {
+			m := &msgs[i]
+			m.Key.enc.s.encryptPadded((*[BlockSize]byte)(m.Nonce), m.crypt(), m.Src)
+		}
+	default:
+		encryptInLanes(msgs, order, rounds)
 	}
 }
 
-func sealGroup(msgs []Message, order []uint8, coming *prefetcher) {
-	var macs [groupSize]macJob
+// encryptInLanes takes the whole blocks from where they lie, and then the padded ones.
+func encryptInLanes(msgs []Message, order []uint8, rounds uint8) {
 	var jobs [groupSize]Job
 	var ivs [groupSize][BlockSize]byte
 	order = order[:min(len(order), groupSize)]
-	rounds := msgs[order[0]].Key.enc.s.rounds // 0 if the standard library holds any key
 	// Assigned field by field, as a copy of a whole job would wait for the stores that made it.
 	for lane, i := range order {
 		m := &msgs[i]
-		crypt := m.startSealing()
-		macs[lane].key, macs[lane].nonce = m.Key, (*[BlockSize]byte)(m.Nonce)
-		macs[lane].additionalData, macs[lane].sizes.additionalData = unsafe.SliceData(m.AdditionalData), len(m.AdditionalData)
-		macs[lane].crypt, macs[lane].sizes.crypt = unsafe.SliceData(crypt), len(crypt)
-		jobs[lane].E, jobs[lane].Dst, jobs[lane].Src = &m.Key.enc, crypt, crypt
-		ivs[lane] = *macs[lane].nonce
-		rounds &= m.Key.enc.s.rounds
+		jobs[lane].E, jobs[lane].Dst, jobs[lane].Src = &m.Key.enc, m.crypt(), m.wholeBlocks()
+		ivs[lane] = [BlockSize]byte(m.Nonce)
 	}
-	batch{jobs: jobs[:], ivs: &ivs[0]}.encrypt(inOrder[:len(order)], int(rounds))
-	runMACs(macs[:len(order)], encrypting, coming)
+	b := batch{jobs: jobs[:], ivs: &ivs[0]}
+	b.encrypt(inOrder[:len(order)], int(rounds))
+	if encryptEnds(msgs, order, rounds, 0) {
+		return
+	}
+	for lane, i := range order {
+		j, whole := &jobs[lane], len(jobs[lane].Src)
+		j.E.s.encryptPadded(b.chainingValue(uint8(lane), whole), j.Dst[whole:], msgs[i].Src[whole:])
+	}
 }
 
-// startSealing lengthens Dst, and returns the padded plaintext in it.
-func (m *Message) startSealing() []byte {
-	size := paddedSize(len(m.Src))
-	padded := m.extendDst(size + m.Key.tagSize)[:size]
-	copyPadded(padded, m.Src)
-	return padded
-}
-
-func openGroup(msgs []Message, order []uint8, coming *prefetcher) {
-	var macs [groupSize]macJob
-	order = order[:min(len(order), groupSize)]
+// authenticate writes the tags that end the messages' Dst, or checks those that
+// end their Src. Then it returns the genuine messages, in order's memory.
+// It declares the jobs itself: stored through a pointer, the buffers would escape.
+func authenticate[Jobs [fewMessages]macJob | [groupSize]macJob](msgs []Message, order []uint8, dir direction, coming *prefetcher) []uint8 {
+	var macs Jobs
 	for lane, i := range order {
 		m := &msgs[i]
+		crypt, size := unsafe.SliceData(m.Src), len(m.Src)-m.Key.tagSize
+		if dir == encrypting {
+			crypt, size = unsafe.SliceData(m.crypt()), paddedSize(len(m.Src))
+		}
 		macs[lane].key, macs[lane].nonce = m.Key, (*[BlockSize]byte)(m.Nonce)
 		macs[lane].additionalData, macs[lane].sizes.additionalData = unsafe.SliceData(m.AdditionalData), len(m.AdditionalData)
-		macs[lane].crypt, macs[lane].sizes.crypt = unsafe.SliceData(m.Src), len(m.Src)-m.Key.tagSize
+		macs[lane].crypt, macs[lane].sizes.crypt = crypt, size
 	}
-	runMACs(macs[:len(order)], decrypting, coming)
-	var genuine [groupSize]uint8
+	runMACs(unsafe.Slice(&macs[0], len(macs))[:len(order)], dir, coming)
+	if dir == encrypting {
+		return nil
+	}
 	n := 0
 	for lane, i := range order {
-		if genuine[n] = i; macs[lane].genuine() {
+		if order[n] = i; macs[lane].genuine() {
 			n++
 		} else {
 			msgs[i].Err = errForged
 		}
 	}
-	decryptMessages(msgs, openWhole(msgs, genuine[:n]))
+	return order[:n]
 }
 
 // decryptMessages opens genuine messages. Each is finished after the next has been
 // started, so that the check of its padding need not wait for its decryption.
-func decryptMessages(msgs []Message, order []uint8) {
+func decryptMessages(msgs []Message, order []uint8) (failed int) {
 	var ends [2]plaintextEnd
 	for n := range len(order) + 1 {
 		if n < len(order) {
@@ -161,9 +215,13 @@ func decryptMessages(msgs []Message, order []uint8) {
 			ends[n&1].decrypt(m.Key, (*[BlockSize]byte)(m.Nonce), m.Src[:len(m.Src)-m.Key.tagSize])
 		}
 		if last := n - 1; last >= 0 {
-			msgs[order[last]].finishOpening(&ends[last&1])
+			m := &msgs[order[last]]
+			if m.finishOpening(&ends[last&1]); m.Err != nil {
+				failed++
+			}
 		}
 	}
+	return failed
 }
 
 func (m *Message) finishOpening(end *plaintextEnd) {

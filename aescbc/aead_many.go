@@ -1,5 +1,7 @@
 package aescbc
 
+import "unsafe"
+
 // A Message is one call of [AEAD.Seal] for [SealMany], or of [AEAD.Open] for [OpenMany].
 type Message struct {
 	Key                             *AEAD
@@ -24,14 +26,13 @@ type Message struct {
 //
 //hotpath:noalloc
 func SealMany(msgs []Message) {
-	together := len(msgs) > 1
+	together, kinds := len(msgs) > 1, checkKeys(msgs)
 	for i := range msgs {
 		m := &msgs[i]
-		m.Key.checkKey()
 		if len(m.Nonce) != BlockSize {
 			panic(nonceSizeError(len(m.Nonce)))
 		}
-		if out := m.room(paddedSize(len(m.Src)) + m.Key.tagSize); out != nil {
+		if out := m.room(paddedSize(len(m.Src)) + kinds.keyLike(m).tagSize); out != nil {
 			if len(m.Src) > 0 {
 				checkAlias(out, m.Src)
 			}
@@ -40,7 +41,7 @@ func SealMany(msgs []Message) {
 		}
 	}
 	if together {
-		inGroups(msgs, encrypting)
+		inGroups(msgs, kinds, encrypting)
 		return
 	}
 	for i := range msgs {
@@ -67,30 +68,79 @@ func SealMany(msgs []Message) {
 //
 //hotpath:noalloc
 func OpenMany(msgs []Message) (failed int) {
+	if len(msgs) == 1 {
+		return msgs[0].openAlone()
+	}
+	kinds := checkKeys(msgs)
 	for i := range msgs {
-		m := &msgs[i]
-		m.Key.checkKey()
-		if out := m.Dst[len(m.Dst):cap(m.Dst)]; len(out) > 0 && len(m.Src) > 0 && overlapInexactly(out[:min(len(out), len(m.Src))], m.Src) {
+		if m := &msgs[i]; m.mayOverlap() {
 			m.checkOpenAlias()
 		}
 	}
-	if len(msgs) > 0 {
-		inGroups(msgs, decrypting)
+	return inGroups(msgs, kinds, decrypting)
+}
+
+func (m *Message) openAlone() (failed int) {
+	m.Key.checkKey()
+	if m.Err = m.Key.verify(m.Nonce, m.Src, m.AdditionalData); m.Err != nil {
+		return 1
 	}
-	for i := range msgs {
-		if msgs[i].Err != nil {
-			failed++
-		}
+	msgs, order := unsafe.Slice(m, 1), []uint8{0}
+	if m.mayOverlap() {
+		m.checkOpenAlias()
 	}
-	return failed
+	if len(openWhole(msgs, order)) == 0 {
+		return 0
+	}
+	return decryptMessages(msgs, order)
+}
+
+// mayOverlap reports whether a plaintext as long as Src would overlap it other than exactly.
+func (m *Message) mayOverlap() bool {
+	out := m.Dst[len(m.Dst):cap(m.Dst)]
+	return len(out) > 0 && len(m.Src) > 0 && overlapInexactly(out[:min(len(out), len(m.Src))], m.Src)
 }
 
 // checkOpenAlias panics if Open would, which a forger must not be able to bring about.
 func (m *Message) checkOpenAlias() {
+	if m.Key.verify(m.Nonce, m.Src, m.AdditionalData) != nil {
+		return
+	}
 	var end plaintextEnd
-	if size, err := m.Key.verify(&end, m.Nonce, m.Src, m.AdditionalData); err == nil && size > 0 && m.room(size) != nil {
+	crypt := m.Src[:len(m.Src)-m.Key.tagSize]
+	end.decrypt(m.Key, (*[BlockSize]byte)(m.Nonce), crypt)
+	if size, padded := end.unpad(len(crypt)); padded && size > 0 && m.room(size) != nil {
 		checkAlias(m.room(size), m.Src)
 	}
+}
+
+// keyKinds holds one key of a batch if all have its suite and leave their tags
+// to our kernels. Then the others, which may be out of cache, need no second look.
+type keyKinds struct{ only *AEAD }
+
+// keyLike returns a key of m's kind.
+func (k keyKinds) keyLike(m *Message) *AEAD {
+	if k.only != nil {
+		return k.only
+	}
+	return m.Key
+}
+
+// checkKeys does little for each key, so that many cache misses overlap.
+func checkKeys(msgs []Message) keyKinds {
+	if len(msgs) == 0 {
+		return keyKinds{}
+	}
+	first := msgs[0].Key
+	first.checkKey()
+	kinds, tagSize := keyKinds{first}, first.tagSize
+	for i := range msgs {
+		if key := msgs[i].Key; key == nil || key.tagSize != tagSize || key.stdMAC != nil {
+			key.checkKey()
+			kinds.only = nil
+		}
+	}
+	return kinds
 }
 
 // room returns the n bytes after Dst, or nil if it lacks the capacity.

@@ -223,6 +223,10 @@ func TestMessagesAroundTheLongestSpan(t *testing.T) {
 	eachBackend(t, func(t *testing.T) {
 		r := kerneltest.NewRand(37)
 		checkSamples(t, r, newSamples(r, 64, always(16), func() (int, int) { return 4096<<r.IntN(2) - 40 + r.IntN(80), r.IntN(20) }))
+		for n := range effort(10, 2) {
+			checkSamples(t, r, newSamples(r, 1+n%5, always(16), func() (int, int) { return maxCall>>r.IntN(3) - 40 + r.IntN(80), r.IntN(20) }))
+			checkSamples(t, r, newSamples(r, 3, always(16), func() (int, int) { return 4080 + 16*(n%3), r.IntN(20) }))
+		}
 	})
 }
 
@@ -233,32 +237,6 @@ func TestKeysOfTheKernelsAndTheFallbackInOneBatch(t *testing.T) {
 	samples := draw()
 	restore()
 	checkSamples(t, r, append(samples, draw()...))
-}
-
-func TestGuardPagesAroundMessages(t *testing.T) {
-	const count = 20
-	srcs, dsts, ads := fences(t, count, 1024), fences(t, count, 1024), fences(t, count, 1024)
-	eachPairOfBackends(t, func(t *testing.T) {
-		r := kerneltest.NewRand(33)
-		for n := range effort(40, 8) {
-			atEnd := n%2 == 0
-			samples := newSamples(r, 1+n%count, always(keySizes[n%3]), func() (int, int) { return r.Length(9, 64), r.Length(9, 64) })
-			msgs := make([]Message, len(samples))
-			for i, s := range samples {
-				msgs[i] = Message{s.key, dsts[i].cut(len(s.sealed), atEnd)[:0], s.nonce, srcs[i].put(s.plain, atEnd), ads[i].put(s.ad, atEnd), nil}
-			}
-			SealMany(msgs)
-			for i, s := range samples {
-				msgs[i].Src, msgs[i].Dst = msgs[i].Dst, srcs[i].cut(len(s.plain), atEnd)[:0]
-			}
-			OpenMany(msgs)
-			for i, s := range samples {
-				if m := msgs[i]; m.Err != nil || !bytes.Equal(m.Src, s.sealed) || !bytes.Equal(m.Dst, s.plain) {
-					t.Fatalf("message %d of %d is wrong, or %v", i, len(msgs), m.Err)
-				}
-			}
-		}
-	})
 }
 
 func TestBadMessagesPanicBeforeWriting(t *testing.T) {

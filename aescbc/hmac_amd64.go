@@ -10,3 +10,9 @@ package aescbc
 //
 //go:noescape
 func hmac16AVX512(jobs *macJob, blocks int, cryptFrom int, cryptTo int, msgs *Message, order []uint8, keyOffset int)
+
+// hmacSHANI replaces the tails of one or more jobs with their tags. Meanwhile it does
+// the work of prefetchMessages, for at least as many as go in pairs.
+//
+//go:noescape
+func hmacSHANI(jobs *macJob, count int, msgs *Message, order []uint8, keyOffset int)

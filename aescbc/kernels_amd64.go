@@ -19,6 +19,18 @@ func invertKey(s *stream, rounds int)
 //go:noescape
 func encryptAESNI(s *stream, rounds int, iv *[16]byte, dst *byte, src *byte, n int)
 
+// encryptPaddedAESNI encrypts n bytes and their padding. It leaves iv alone.
+//
+//go:noescape
+func encryptPaddedAESNI(s *stream, rounds int, iv *[16]byte, dst *byte, src *byte, n int)
+
+// encryptEndsAESNI encrypts the padded last block of each message that order lists, and the span
+// bytes before it. Each Dst ends in the room for the ciphertext and the tag, and
+// holds any earlier ciphertext. The keys have those rounds.
+//
+//go:noescape
+func encryptEndsAESNI(msgs *Message, order []uint8, rounds int, span int)
+
 // decryptAESNI decrypts n bytes, a positive number of blocks, with the keys of s, and updates iv.
 //
 //go:noescape
@@ -73,6 +85,20 @@ func encrypt16VAES512(jobs *Job, order []uint8, ivs *laneIVs, rounds int, from i
 //
 //go:noescape
 func encrypt32VAES512(jobs *Job, order []uint8, ivs *laneIVs, rounds int, from int, to int)
+
+// openAESNI appends its plaintext to the Dst of each genuine message that order lists, 1 to 32
+// of them. It leaves alone one that is longer than maxSpan, is wrongly padded, lacks
+// the room or has no key of those rounds at keyOffset, and sets its bit in left.
+//
+//go:noescape
+func openAESNI(msgs *Message, order []uint8, keyOffset int, rounds int) (left uint32)
+
+// openVAES appends its plaintext to the Dst of each genuine message that order lists, 1 to 32
+// of them. It leaves alone one that is longer than maxSpan, is wrongly padded, lacks
+// the room or has no key of those rounds at keyOffset, and sets its bit in left.
+//
+//go:noescape
+func openVAES(msgs *Message, order []uint8, keyOffset int, rounds int) (left uint32)
 
 // openVAES512 appends its plaintext to the Dst of each genuine message that order lists, 1 to 32
 // of them. It leaves alone one that is longer than maxSpan, is wrongly padded, lacks

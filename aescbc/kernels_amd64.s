@@ -631,6 +631,515 @@ blockLast:
 	MOVUPS     X0, (DX)
 	RET
 
+// Requires: AES, CMOV, SSE, SSE2, SSE4.1, SSSE3
+TEXT ·encryptPaddedAESNI(SB), $16-48
+	MOVQ   s+0(FP), AX
+	MOVQ   rounds+8(FP), BX
+	MOVQ   iv+16(FP), DX
+	MOVQ   dst+24(FP), DI
+	MOVQ   src+32(FP), SI
+	MOVQ   n+40(FP), CX
+	IMUL3Q $+16, BX, R8
+	LEAQ   (SP), R10
+	MOVQ   CX, R12
+	ANDQ   $+15, R12
+	MOVQ   $+16, R9
+	SUBQ   R12, R9
+	IMUL3L $+16843009, R9, R11
+	MOVQ   R11, X0
+	PSHUFD $0x00, X0, X0
+	CMPQ   CX, $+16
+	JB     lastNextByte
+	MOVUPS -16(SI)(CX*1), X1
+	LEAQ   shiftsDown<>+0(SB), R11
+	MOVUPS (R11)(R9*1), X2
+	PXOR   X0, X1
+	PSHUFB X2, X1
+	PXOR   X1, X0
+	JMP    lastPadded
+
+lastByte:
+	PSLLDQ $0x01, X0
+	PINSRB $0x00, (SI)(R12*1), X0
+
+lastNextByte:
+	DECQ R12
+	JGE  lastByte
+
+lastPadded:
+	MOVUPS  X0, (R10)
+	ADDQ    R9, CX
+	MOVUPS  32(AX), X4
+	MOVUPS  48(AX), X5
+	MOVUPS  64(AX), X6
+	MOVUPS  80(AX), X7
+	MOVUPS  96(AX), X8
+	MOVUPS  112(AX), X9
+	MOVUPS  128(AX), X10
+	MOVUPS  144(AX), X11
+	MOVUPS  160(AX), X12
+	MOVUPS  176(AX), X13
+	MOVUPS  192(AX), X14
+	MOVUPS  208(AX), X15
+	MOVUPS  32(AX)(R8*1), X3
+	CMPQ    CX, $+16
+	CMOVQEQ R10, SI
+	MOVUPS  (SI), X1
+	PXOR    X4, X1
+	MOVUPS  (DX), X0
+	PXOR    X1, X0
+	JMP     rounds
+	PCALIGN $0x20
+
+chain:
+	CMPQ       CX, $+16
+	CMOVQEQ    R10, SI
+	MOVUPS     (SI), X1
+	PXOR       X4, X1
+	MOVUPS     X3, X2
+	PXOR       X1, X2
+	AESENCLAST X2, X0
+	PXOR       X0, X1
+	MOVUPS     X1, -16(DI)
+
+rounds:
+	AESENC X5, X0
+	AESENC X6, X0
+	AESENC X7, X0
+	AESENC X8, X0
+	AESENC X9, X0
+	AESENC X10, X0
+	AESENC X11, X0
+	AESENC X12, X0
+	AESENC X13, X0
+	CMPQ   BX, $+12
+	JB     blockLast
+	AESENC X14, X0
+	AESENC X15, X0
+	CMPQ   BX, $+12
+	JE     blockLast
+	MOVUPS 224(AX), X2
+	AESENC X2, X0
+	MOVUPS 240(AX), X2
+	AESENC X2, X0
+
+blockLast:
+	ADDQ       $+16, SI
+	ADDQ       $+16, DI
+	SUBQ       $+16, CX
+	JNE        chain
+	AESENCLAST X3, X0
+	MOVUPS     X0, -16(DI)
+	RET
+
+DATA shiftsDown<>+0(SB)/1, $0x00
+DATA shiftsDown<>+1(SB)/1, $0x01
+DATA shiftsDown<>+2(SB)/1, $0x02
+DATA shiftsDown<>+3(SB)/1, $0x03
+DATA shiftsDown<>+4(SB)/1, $0x04
+DATA shiftsDown<>+5(SB)/1, $0x05
+DATA shiftsDown<>+6(SB)/1, $0x06
+DATA shiftsDown<>+7(SB)/1, $0x07
+DATA shiftsDown<>+8(SB)/1, $0x08
+DATA shiftsDown<>+9(SB)/1, $0x09
+DATA shiftsDown<>+10(SB)/1, $0x0a
+DATA shiftsDown<>+11(SB)/1, $0x0b
+DATA shiftsDown<>+12(SB)/1, $0x0c
+DATA shiftsDown<>+13(SB)/1, $0x0d
+DATA shiftsDown<>+14(SB)/1, $0x0e
+DATA shiftsDown<>+15(SB)/1, $0x0f
+DATA shiftsDown<>+16(SB)/1, $0x80
+DATA shiftsDown<>+17(SB)/1, $0x80
+DATA shiftsDown<>+18(SB)/1, $0x80
+DATA shiftsDown<>+19(SB)/1, $0x80
+DATA shiftsDown<>+20(SB)/1, $0x80
+DATA shiftsDown<>+21(SB)/1, $0x80
+DATA shiftsDown<>+22(SB)/1, $0x80
+DATA shiftsDown<>+23(SB)/1, $0x80
+DATA shiftsDown<>+24(SB)/1, $0x80
+DATA shiftsDown<>+25(SB)/1, $0x80
+DATA shiftsDown<>+26(SB)/1, $0x80
+DATA shiftsDown<>+27(SB)/1, $0x80
+DATA shiftsDown<>+28(SB)/1, $0x80
+DATA shiftsDown<>+29(SB)/1, $0x80
+DATA shiftsDown<>+30(SB)/1, $0x80
+DATA shiftsDown<>+31(SB)/1, $0x80
+GLOBL shiftsDown<>(SB), RODATA|NOPTR, $32
+
+// Requires: AES, CMOV, SSE, SSE2, SSE4.1, SSSE3
+TEXT ·encryptEndsAESNI(SB), $128-48
+	MOVQ order_base+8(FP), R12
+	MOVQ order_len+16(FP), R13
+	ADDQ R12, R13
+	MOVQ rounds+32(FP), R14
+
+messages:
+	MOVQ    span+40(FP), R15
+	NEGQ    R15
+	CMPQ    R12, R13
+	JAE     found0
+	MOVBQZX (R12), BX
+	IMUL3Q  $+120, BX, BX
+	MOVQ    msgs+0(FP), AX
+	ADDQ    AX, BX
+	INCQ    R12
+
+found0:
+	MOVQ   (BX), R8
+	MOVQ   56(BX), SI
+	MOVQ   64(BX), CX
+	MOVQ   CX, DX
+	ANDQ   $+15, DX
+	MOVQ   $+16, DI
+	SUBQ   DX, DI
+	IMUL3L $+16843009, DI, AX
+	MOVQ   AX, X4
+	PSHUFD $0x00, X4, X4
+	CMPQ   CX, $+16
+	JB     lane0NextByte
+	MOVUPS -16(SI)(CX*1), X5
+	LEAQ   shiftsDown<>+0(SB), AX
+	MOVUPS (AX)(DI*1), X6
+	PXOR   X4, X5
+	PSHUFB X6, X5
+	PXOR   X5, X4
+	JMP    lane0Padded
+
+lane0Byte:
+	PSLLDQ $0x01, X4
+	PINSRB $0x00, (SI)(DX*1), X4
+
+lane0NextByte:
+	DECQ DX
+	JGE  lane0Byte
+
+lane0Padded:
+	MOVUPS  X4, (SP)
+	ANDQ    $-16, CX
+	ADDQ    CX, SI
+	MOVQ    SI, 16(SP)
+	IMUL3Q  $-4, R14, AX
+	ADDQ    16(BX), AX
+	ADDQ    $+8, AX
+	ADDQ    8(BX), AX
+	MOVQ    AX, 24(SP)
+	LEAQ    -16(AX)(R15*1), AX
+	ADDQ    R15, CX
+	CMOVQEQ 32(BX), AX
+	MOVUPS  (AX), X0
+	CMPQ    R12, R13
+	JAE     found1
+	MOVBQZX (R12), BX
+	IMUL3Q  $+120, BX, BX
+	MOVQ    msgs+0(FP), AX
+	ADDQ    AX, BX
+	INCQ    R12
+
+found1:
+	MOVQ   (BX), R9
+	MOVQ   56(BX), SI
+	MOVQ   64(BX), CX
+	MOVQ   CX, DX
+	ANDQ   $+15, DX
+	MOVQ   $+16, DI
+	SUBQ   DX, DI
+	IMUL3L $+16843009, DI, AX
+	MOVQ   AX, X4
+	PSHUFD $0x00, X4, X4
+	CMPQ   CX, $+16
+	JB     lane1NextByte
+	MOVUPS -16(SI)(CX*1), X5
+	LEAQ   shiftsDown<>+0(SB), AX
+	MOVUPS (AX)(DI*1), X6
+	PXOR   X4, X5
+	PSHUFB X6, X5
+	PXOR   X5, X4
+	JMP    lane1Padded
+
+lane1Byte:
+	PSLLDQ $0x01, X4
+	PINSRB $0x00, (SI)(DX*1), X4
+
+lane1NextByte:
+	DECQ DX
+	JGE  lane1Byte
+
+lane1Padded:
+	MOVUPS  X4, 32(SP)
+	ANDQ    $-16, CX
+	ADDQ    CX, SI
+	MOVQ    SI, 48(SP)
+	IMUL3Q  $-4, R14, AX
+	ADDQ    16(BX), AX
+	ADDQ    $+8, AX
+	ADDQ    8(BX), AX
+	MOVQ    AX, 56(SP)
+	LEAQ    -16(AX)(R15*1), AX
+	ADDQ    R15, CX
+	CMOVQEQ 32(BX), AX
+	MOVUPS  (AX), X1
+	CMPQ    R12, R13
+	JAE     found2
+	MOVBQZX (R12), BX
+	IMUL3Q  $+120, BX, BX
+	MOVQ    msgs+0(FP), AX
+	ADDQ    AX, BX
+	INCQ    R12
+
+found2:
+	MOVQ   (BX), R10
+	MOVQ   56(BX), SI
+	MOVQ   64(BX), CX
+	MOVQ   CX, DX
+	ANDQ   $+15, DX
+	MOVQ   $+16, DI
+	SUBQ   DX, DI
+	IMUL3L $+16843009, DI, AX
+	MOVQ   AX, X4
+	PSHUFD $0x00, X4, X4
+	CMPQ   CX, $+16
+	JB     lane2NextByte
+	MOVUPS -16(SI)(CX*1), X5
+	LEAQ   shiftsDown<>+0(SB), AX
+	MOVUPS (AX)(DI*1), X6
+	PXOR   X4, X5
+	PSHUFB X6, X5
+	PXOR   X5, X4
+	JMP    lane2Padded
+
+lane2Byte:
+	PSLLDQ $0x01, X4
+	PINSRB $0x00, (SI)(DX*1), X4
+
+lane2NextByte:
+	DECQ DX
+	JGE  lane2Byte
+
+lane2Padded:
+	MOVUPS  X4, 64(SP)
+	ANDQ    $-16, CX
+	ADDQ    CX, SI
+	MOVQ    SI, 80(SP)
+	IMUL3Q  $-4, R14, AX
+	ADDQ    16(BX), AX
+	ADDQ    $+8, AX
+	ADDQ    8(BX), AX
+	MOVQ    AX, 88(SP)
+	LEAQ    -16(AX)(R15*1), AX
+	ADDQ    R15, CX
+	CMOVQEQ 32(BX), AX
+	MOVUPS  (AX), X2
+	CMPQ    R12, R13
+	JAE     found3
+	MOVBQZX (R12), BX
+	IMUL3Q  $+120, BX, BX
+	MOVQ    msgs+0(FP), AX
+	ADDQ    AX, BX
+	INCQ    R12
+
+found3:
+	MOVQ   (BX), R11
+	MOVQ   56(BX), SI
+	MOVQ   64(BX), CX
+	MOVQ   CX, DX
+	ANDQ   $+15, DX
+	MOVQ   $+16, DI
+	SUBQ   DX, DI
+	IMUL3L $+16843009, DI, AX
+	MOVQ   AX, X4
+	PSHUFD $0x00, X4, X4
+	CMPQ   CX, $+16
+	JB     lane3NextByte
+	MOVUPS -16(SI)(CX*1), X5
+	LEAQ   shiftsDown<>+0(SB), AX
+	MOVUPS (AX)(DI*1), X6
+	PXOR   X4, X5
+	PSHUFB X6, X5
+	PXOR   X5, X4
+	JMP    lane3Padded
+
+lane3Byte:
+	PSLLDQ $0x01, X4
+	PINSRB $0x00, (SI)(DX*1), X4
+
+lane3NextByte:
+	DECQ DX
+	JGE  lane3Byte
+
+lane3Padded:
+	MOVUPS  X4, 96(SP)
+	ANDQ    $-16, CX
+	ADDQ    CX, SI
+	MOVQ    SI, 112(SP)
+	IMUL3Q  $-4, R14, AX
+	ADDQ    16(BX), AX
+	ADDQ    $+8, AX
+	ADDQ    8(BX), AX
+	MOVQ    AX, 120(SP)
+	LEAQ    -16(AX)(R15*1), AX
+	ADDQ    R15, CX
+	CMOVQEQ 32(BX), AX
+	MOVUPS  (AX), X3
+
+block:
+	TESTQ   R15, R15
+	LEAQ    (SP), AX
+	CMOVQNE 16(SP), AX
+	MOVUPS  (AX)(R15*1), X5
+	MOVUPS  32(R8), X4
+	PXOR    X4, X5
+	PXOR    X5, X0
+	LEAQ    32(SP), AX
+	CMOVQNE 48(SP), AX
+	MOVUPS  (AX)(R15*1), X5
+	MOVUPS  32(R9), X4
+	PXOR    X4, X5
+	PXOR    X5, X1
+	LEAQ    64(SP), AX
+	CMOVQNE 80(SP), AX
+	MOVUPS  (AX)(R15*1), X5
+	MOVUPS  32(R10), X4
+	PXOR    X4, X5
+	PXOR    X5, X2
+	LEAQ    96(SP), AX
+	CMOVQNE 112(SP), AX
+	MOVUPS  (AX)(R15*1), X5
+	MOVUPS  32(R11), X4
+	PXOR    X4, X5
+	PXOR    X5, X3
+	MOVUPS  48(R8), X4
+	AESENC  X4, X0
+	MOVUPS  48(R9), X4
+	AESENC  X4, X1
+	MOVUPS  48(R10), X4
+	AESENC  X4, X2
+	MOVUPS  48(R11), X4
+	AESENC  X4, X3
+	MOVUPS  64(R8), X4
+	AESENC  X4, X0
+	MOVUPS  64(R9), X4
+	AESENC  X4, X1
+	MOVUPS  64(R10), X4
+	AESENC  X4, X2
+	MOVUPS  64(R11), X4
+	AESENC  X4, X3
+	MOVUPS  80(R8), X4
+	AESENC  X4, X0
+	MOVUPS  80(R9), X4
+	AESENC  X4, X1
+	MOVUPS  80(R10), X4
+	AESENC  X4, X2
+	MOVUPS  80(R11), X4
+	AESENC  X4, X3
+	MOVUPS  96(R8), X4
+	AESENC  X4, X0
+	MOVUPS  96(R9), X4
+	AESENC  X4, X1
+	MOVUPS  96(R10), X4
+	AESENC  X4, X2
+	MOVUPS  96(R11), X4
+	AESENC  X4, X3
+	MOVUPS  112(R8), X4
+	AESENC  X4, X0
+	MOVUPS  112(R9), X4
+	AESENC  X4, X1
+	MOVUPS  112(R10), X4
+	AESENC  X4, X2
+	MOVUPS  112(R11), X4
+	AESENC  X4, X3
+	MOVUPS  128(R8), X4
+	AESENC  X4, X0
+	MOVUPS  128(R9), X4
+	AESENC  X4, X1
+	MOVUPS  128(R10), X4
+	AESENC  X4, X2
+	MOVUPS  128(R11), X4
+	AESENC  X4, X3
+	MOVUPS  144(R8), X4
+	AESENC  X4, X0
+	MOVUPS  144(R9), X4
+	AESENC  X4, X1
+	MOVUPS  144(R10), X4
+	AESENC  X4, X2
+	MOVUPS  144(R11), X4
+	AESENC  X4, X3
+	MOVUPS  160(R8), X4
+	AESENC  X4, X0
+	MOVUPS  160(R9), X4
+	AESENC  X4, X1
+	MOVUPS  160(R10), X4
+	AESENC  X4, X2
+	MOVUPS  160(R11), X4
+	AESENC  X4, X3
+	MOVUPS  176(R8), X4
+	AESENC  X4, X0
+	MOVUPS  176(R9), X4
+	AESENC  X4, X1
+	MOVUPS  176(R10), X4
+	AESENC  X4, X2
+	MOVUPS  176(R11), X4
+	AESENC  X4, X3
+	CMPQ    R14, $+12
+	JB      blockLast
+	MOVUPS  192(R8), X4
+	AESENC  X4, X0
+	MOVUPS  192(R9), X4
+	AESENC  X4, X1
+	MOVUPS  192(R10), X4
+	AESENC  X4, X2
+	MOVUPS  192(R11), X4
+	AESENC  X4, X3
+	MOVUPS  208(R8), X4
+	AESENC  X4, X0
+	MOVUPS  208(R9), X4
+	AESENC  X4, X1
+	MOVUPS  208(R10), X4
+	AESENC  X4, X2
+	MOVUPS  208(R11), X4
+	AESENC  X4, X3
+	CMPQ    R14, $+12
+	JE      blockLast
+	MOVUPS  224(R8), X4
+	AESENC  X4, X0
+	MOVUPS  224(R9), X4
+	AESENC  X4, X1
+	MOVUPS  224(R10), X4
+	AESENC  X4, X2
+	MOVUPS  224(R11), X4
+	AESENC  X4, X3
+	MOVUPS  240(R8), X4
+	AESENC  X4, X0
+	MOVUPS  240(R9), X4
+	AESENC  X4, X1
+	MOVUPS  240(R10), X4
+	AESENC  X4, X2
+	MOVUPS  240(R11), X4
+	AESENC  X4, X3
+
+blockLast:
+	IMUL3Q     $+16, R14, DX
+	MOVUPS     32(R8)(DX*1), X4
+	AESENCLAST X4, X0
+	MOVUPS     32(R9)(DX*1), X4
+	AESENCLAST X4, X1
+	MOVUPS     32(R10)(DX*1), X4
+	AESENCLAST X4, X2
+	MOVUPS     32(R11)(DX*1), X4
+	AESENCLAST X4, X3
+	MOVQ       24(SP), AX
+	MOVUPS     X0, (AX)(R15*1)
+	MOVQ       56(SP), AX
+	MOVUPS     X1, (AX)(R15*1)
+	MOVQ       88(SP), AX
+	MOVUPS     X2, (AX)(R15*1)
+	MOVQ       120(SP), AX
+	MOVUPS     X3, (AX)(R15*1)
+	ADDQ       $+16, R15
+	JLE        block
+	CMPQ       R12, R13
+	JB         messages
+	RET
+
 // Requires: AES, SSE, SSE2
 TEXT ·decryptAESNI(SB), $0-48
 	MOVQ    s+0(FP), AX
@@ -10565,6 +11074,2840 @@ done:
 wiped:
 	VZEROUPPER
 	RET
+
+// Requires: AES, CMOV, SSE, SSE2, SSE4.1, SSSE3
+TEXT ·openAESNI(SB), $0-52
+	MOVQ   order_base+8(FP), R9
+	MOVQ   order_len+16(FP), R10
+	MOVQ   rounds+40(FP), BX
+	IMUL3Q $+16, BX, R8
+	MOVQ   $+1, R11
+	XORQ   R12, R12
+
+message:
+	MOVBQZX (R9), R13
+	IMUL3Q  $+120, R13, R13
+	MOVQ    msgs+0(FP), AX
+	ADDQ    AX, R13
+	MOVQ    keyOffset+32(FP), AX
+	ADDQ    (R13), AX
+	CMPB    8(AX), BL
+	JNE     leave
+
+	// The tag has four bytes for each round after the sixth.
+	IMUL3Q  $-4, BX, R14
+	ADDQ    64(R13), R14
+	ADDQ    $+8, R14
+	CMPQ    R14, $+4080
+	JG      leave
+	MOVQ    56(R13), SI
+	MOVQ    32(R13), DX
+	MOVUPS  (DX), X12
+	TESTQ   R14, R14
+	JE      end1
+	LEAQ    -16(R14), R15
+	ANDQ    $-128, R15
+	LEAQ    -16(SI)(R15*1), CX
+	CMOVQNE CX, DX
+	MOVQ    R14, CX
+	SUBQ    R15, CX
+	CMPQ    CX, $+80
+	JAE     above5
+	CMPQ    CX, $+48
+	JAE     above3
+	CMPQ    CX, $+32
+	JAE     above2
+	MOVUPS  (SI)(R14*1), X0
+	MOVUPS  -16(SI)(R14*1), X1
+	MOVUPS  32(AX)(R8*1), X9
+	PXOR    X9, X0
+	PXOR    X9, X1
+	CMPQ    BX, $+12
+	JB      end2Round9
+	JE      end2Round11
+	MOVUPS  240(AX), X9
+	AESDEC  X9, X0
+	AESDEC  X9, X1
+	MOVUPS  224(AX), X9
+	AESDEC  X9, X0
+	AESDEC  X9, X1
+
+end2Round11:
+	MOVUPS 208(AX), X9
+	AESDEC X9, X0
+	AESDEC X9, X1
+	MOVUPS 192(AX), X9
+	AESDEC X9, X0
+	AESDEC X9, X1
+
+end2Round9:
+	MOVUPS     176(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	MOVUPS     160(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	MOVUPS     144(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	MOVUPS     128(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	MOVUPS     112(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	MOVUPS     96(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	MOVUPS     80(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	MOVUPS     64(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	MOVUPS     48(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	MOVUPS     32(AX), X9
+	AESDECLAST X9, X0
+	AESDECLAST X9, X1
+	MOVUPS     -16(SI)(R14*1), X9
+	PXOR       X9, X0
+	MOVUPS     (DX), X9
+	PXOR       X9, X1
+	JMP        decrypted
+
+above2:
+	MOVUPS (SI)(R14*1), X0
+	MOVUPS -16(SI)(R14*1), X1
+	MOVUPS -32(SI)(R14*1), X2
+	MOVUPS 32(AX)(R8*1), X9
+	PXOR   X9, X0
+	PXOR   X9, X1
+	PXOR   X9, X2
+	CMPQ   BX, $+12
+	JB     end3Round9
+	JE     end3Round11
+	MOVUPS 240(AX), X9
+	AESDEC X9, X0
+	AESDEC X9, X1
+	AESDEC X9, X2
+	MOVUPS 224(AX), X9
+	AESDEC X9, X0
+	AESDEC X9, X1
+	AESDEC X9, X2
+
+end3Round11:
+	MOVUPS 208(AX), X9
+	AESDEC X9, X0
+	AESDEC X9, X1
+	AESDEC X9, X2
+	MOVUPS 192(AX), X9
+	AESDEC X9, X0
+	AESDEC X9, X1
+	AESDEC X9, X2
+
+end3Round9:
+	MOVUPS     176(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	MOVUPS     160(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	MOVUPS     144(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	MOVUPS     128(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	MOVUPS     112(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	MOVUPS     96(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	MOVUPS     80(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	MOVUPS     64(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	MOVUPS     48(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	MOVUPS     32(AX), X9
+	AESDECLAST X9, X0
+	AESDECLAST X9, X1
+	AESDECLAST X9, X2
+	MOVUPS     -16(SI)(R14*1), X9
+	PXOR       X9, X0
+	MOVUPS     -32(SI)(R14*1), X9
+	PXOR       X9, X1
+	MOVUPS     (DX), X9
+	PXOR       X9, X2
+	JMP        decrypted
+
+above3:
+	CMPQ   CX, $+64
+	JAE    above4
+	MOVUPS (SI)(R14*1), X0
+	MOVUPS -16(SI)(R14*1), X1
+	MOVUPS -32(SI)(R14*1), X2
+	MOVUPS -48(SI)(R14*1), X3
+	MOVUPS 32(AX)(R8*1), X9
+	PXOR   X9, X0
+	PXOR   X9, X1
+	PXOR   X9, X2
+	PXOR   X9, X3
+	CMPQ   BX, $+12
+	JB     end4Round9
+	JE     end4Round11
+	MOVUPS 240(AX), X9
+	AESDEC X9, X0
+	AESDEC X9, X1
+	AESDEC X9, X2
+	AESDEC X9, X3
+	MOVUPS 224(AX), X9
+	AESDEC X9, X0
+	AESDEC X9, X1
+	AESDEC X9, X2
+	AESDEC X9, X3
+
+end4Round11:
+	MOVUPS 208(AX), X9
+	AESDEC X9, X0
+	AESDEC X9, X1
+	AESDEC X9, X2
+	AESDEC X9, X3
+	MOVUPS 192(AX), X9
+	AESDEC X9, X0
+	AESDEC X9, X1
+	AESDEC X9, X2
+	AESDEC X9, X3
+
+end4Round9:
+	MOVUPS     176(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	MOVUPS     160(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	MOVUPS     144(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	MOVUPS     128(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	MOVUPS     112(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	MOVUPS     96(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	MOVUPS     80(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	MOVUPS     64(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	MOVUPS     48(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	MOVUPS     32(AX), X9
+	AESDECLAST X9, X0
+	AESDECLAST X9, X1
+	AESDECLAST X9, X2
+	AESDECLAST X9, X3
+	MOVUPS     -16(SI)(R14*1), X9
+	PXOR       X9, X0
+	MOVUPS     -32(SI)(R14*1), X9
+	PXOR       X9, X1
+	MOVUPS     -48(SI)(R14*1), X9
+	PXOR       X9, X2
+	MOVUPS     (DX), X9
+	PXOR       X9, X3
+	JMP        decrypted
+
+above4:
+	MOVUPS (SI)(R14*1), X0
+	MOVUPS -16(SI)(R14*1), X1
+	MOVUPS -32(SI)(R14*1), X2
+	MOVUPS -48(SI)(R14*1), X3
+	MOVUPS -64(SI)(R14*1), X4
+	MOVUPS 32(AX)(R8*1), X9
+	PXOR   X9, X0
+	PXOR   X9, X1
+	PXOR   X9, X2
+	PXOR   X9, X3
+	PXOR   X9, X4
+	CMPQ   BX, $+12
+	JB     end5Round9
+	JE     end5Round11
+	MOVUPS 240(AX), X9
+	AESDEC X9, X0
+	AESDEC X9, X1
+	AESDEC X9, X2
+	AESDEC X9, X3
+	AESDEC X9, X4
+	MOVUPS 224(AX), X9
+	AESDEC X9, X0
+	AESDEC X9, X1
+	AESDEC X9, X2
+	AESDEC X9, X3
+	AESDEC X9, X4
+
+end5Round11:
+	MOVUPS 208(AX), X9
+	AESDEC X9, X0
+	AESDEC X9, X1
+	AESDEC X9, X2
+	AESDEC X9, X3
+	AESDEC X9, X4
+	MOVUPS 192(AX), X9
+	AESDEC X9, X0
+	AESDEC X9, X1
+	AESDEC X9, X2
+	AESDEC X9, X3
+	AESDEC X9, X4
+
+end5Round9:
+	MOVUPS     176(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	MOVUPS     160(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	MOVUPS     144(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	MOVUPS     128(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	MOVUPS     112(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	MOVUPS     96(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	MOVUPS     80(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	MOVUPS     64(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	MOVUPS     48(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	MOVUPS     32(AX), X9
+	AESDECLAST X9, X0
+	AESDECLAST X9, X1
+	AESDECLAST X9, X2
+	AESDECLAST X9, X3
+	AESDECLAST X9, X4
+	MOVUPS     -16(SI)(R14*1), X9
+	PXOR       X9, X0
+	MOVUPS     -32(SI)(R14*1), X9
+	PXOR       X9, X1
+	MOVUPS     -48(SI)(R14*1), X9
+	PXOR       X9, X2
+	MOVUPS     -64(SI)(R14*1), X9
+	PXOR       X9, X3
+	MOVUPS     (DX), X9
+	PXOR       X9, X4
+	JMP        decrypted
+
+above5:
+	CMPQ   CX, $+112
+	JAE    above7
+	CMPQ   CX, $+96
+	JAE    above6
+	MOVUPS (SI)(R14*1), X0
+	MOVUPS -16(SI)(R14*1), X1
+	MOVUPS -32(SI)(R14*1), X2
+	MOVUPS -48(SI)(R14*1), X3
+	MOVUPS -64(SI)(R14*1), X4
+	MOVUPS -80(SI)(R14*1), X5
+	MOVUPS 32(AX)(R8*1), X9
+	PXOR   X9, X0
+	PXOR   X9, X1
+	PXOR   X9, X2
+	PXOR   X9, X3
+	PXOR   X9, X4
+	PXOR   X9, X5
+	CMPQ   BX, $+12
+	JB     end6Round9
+	JE     end6Round11
+	MOVUPS 240(AX), X9
+	AESDEC X9, X0
+	AESDEC X9, X1
+	AESDEC X9, X2
+	AESDEC X9, X3
+	AESDEC X9, X4
+	AESDEC X9, X5
+	MOVUPS 224(AX), X9
+	AESDEC X9, X0
+	AESDEC X9, X1
+	AESDEC X9, X2
+	AESDEC X9, X3
+	AESDEC X9, X4
+	AESDEC X9, X5
+
+end6Round11:
+	MOVUPS 208(AX), X9
+	AESDEC X9, X0
+	AESDEC X9, X1
+	AESDEC X9, X2
+	AESDEC X9, X3
+	AESDEC X9, X4
+	AESDEC X9, X5
+	MOVUPS 192(AX), X9
+	AESDEC X9, X0
+	AESDEC X9, X1
+	AESDEC X9, X2
+	AESDEC X9, X3
+	AESDEC X9, X4
+	AESDEC X9, X5
+
+end6Round9:
+	MOVUPS     176(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	MOVUPS     160(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	MOVUPS     144(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	MOVUPS     128(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	MOVUPS     112(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	MOVUPS     96(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	MOVUPS     80(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	MOVUPS     64(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	MOVUPS     48(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	MOVUPS     32(AX), X9
+	AESDECLAST X9, X0
+	AESDECLAST X9, X1
+	AESDECLAST X9, X2
+	AESDECLAST X9, X3
+	AESDECLAST X9, X4
+	AESDECLAST X9, X5
+	MOVUPS     -16(SI)(R14*1), X9
+	PXOR       X9, X0
+	MOVUPS     -32(SI)(R14*1), X9
+	PXOR       X9, X1
+	MOVUPS     -48(SI)(R14*1), X9
+	PXOR       X9, X2
+	MOVUPS     -64(SI)(R14*1), X9
+	PXOR       X9, X3
+	MOVUPS     -80(SI)(R14*1), X9
+	PXOR       X9, X4
+	MOVUPS     (DX), X9
+	PXOR       X9, X5
+	JMP        decrypted
+
+above6:
+	MOVUPS (SI)(R14*1), X0
+	MOVUPS -16(SI)(R14*1), X1
+	MOVUPS -32(SI)(R14*1), X2
+	MOVUPS -48(SI)(R14*1), X3
+	MOVUPS -64(SI)(R14*1), X4
+	MOVUPS -80(SI)(R14*1), X5
+	MOVUPS -96(SI)(R14*1), X6
+	MOVUPS 32(AX)(R8*1), X9
+	PXOR   X9, X0
+	PXOR   X9, X1
+	PXOR   X9, X2
+	PXOR   X9, X3
+	PXOR   X9, X4
+	PXOR   X9, X5
+	PXOR   X9, X6
+	CMPQ   BX, $+12
+	JB     end7Round9
+	JE     end7Round11
+	MOVUPS 240(AX), X9
+	AESDEC X9, X0
+	AESDEC X9, X1
+	AESDEC X9, X2
+	AESDEC X9, X3
+	AESDEC X9, X4
+	AESDEC X9, X5
+	AESDEC X9, X6
+	MOVUPS 224(AX), X9
+	AESDEC X9, X0
+	AESDEC X9, X1
+	AESDEC X9, X2
+	AESDEC X9, X3
+	AESDEC X9, X4
+	AESDEC X9, X5
+	AESDEC X9, X6
+
+end7Round11:
+	MOVUPS 208(AX), X9
+	AESDEC X9, X0
+	AESDEC X9, X1
+	AESDEC X9, X2
+	AESDEC X9, X3
+	AESDEC X9, X4
+	AESDEC X9, X5
+	AESDEC X9, X6
+	MOVUPS 192(AX), X9
+	AESDEC X9, X0
+	AESDEC X9, X1
+	AESDEC X9, X2
+	AESDEC X9, X3
+	AESDEC X9, X4
+	AESDEC X9, X5
+	AESDEC X9, X6
+
+end7Round9:
+	MOVUPS     176(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	AESDEC     X9, X6
+	MOVUPS     160(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	AESDEC     X9, X6
+	MOVUPS     144(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	AESDEC     X9, X6
+	MOVUPS     128(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	AESDEC     X9, X6
+	MOVUPS     112(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	AESDEC     X9, X6
+	MOVUPS     96(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	AESDEC     X9, X6
+	MOVUPS     80(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	AESDEC     X9, X6
+	MOVUPS     64(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	AESDEC     X9, X6
+	MOVUPS     48(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	AESDEC     X9, X6
+	MOVUPS     32(AX), X9
+	AESDECLAST X9, X0
+	AESDECLAST X9, X1
+	AESDECLAST X9, X2
+	AESDECLAST X9, X3
+	AESDECLAST X9, X4
+	AESDECLAST X9, X5
+	AESDECLAST X9, X6
+	MOVUPS     -16(SI)(R14*1), X9
+	PXOR       X9, X0
+	MOVUPS     -32(SI)(R14*1), X9
+	PXOR       X9, X1
+	MOVUPS     -48(SI)(R14*1), X9
+	PXOR       X9, X2
+	MOVUPS     -64(SI)(R14*1), X9
+	PXOR       X9, X3
+	MOVUPS     -80(SI)(R14*1), X9
+	PXOR       X9, X4
+	MOVUPS     -96(SI)(R14*1), X9
+	PXOR       X9, X5
+	MOVUPS     (DX), X9
+	PXOR       X9, X6
+	JMP        decrypted
+
+above7:
+	CMPQ   CX, $+128
+	JAE    above8
+	MOVUPS (SI)(R14*1), X0
+	MOVUPS -16(SI)(R14*1), X1
+	MOVUPS -32(SI)(R14*1), X2
+	MOVUPS -48(SI)(R14*1), X3
+	MOVUPS -64(SI)(R14*1), X4
+	MOVUPS -80(SI)(R14*1), X5
+	MOVUPS -96(SI)(R14*1), X6
+	MOVUPS -112(SI)(R14*1), X7
+	MOVUPS 32(AX)(R8*1), X9
+	PXOR   X9, X0
+	PXOR   X9, X1
+	PXOR   X9, X2
+	PXOR   X9, X3
+	PXOR   X9, X4
+	PXOR   X9, X5
+	PXOR   X9, X6
+	PXOR   X9, X7
+	CMPQ   BX, $+12
+	JB     end8Round9
+	JE     end8Round11
+	MOVUPS 240(AX), X9
+	AESDEC X9, X0
+	AESDEC X9, X1
+	AESDEC X9, X2
+	AESDEC X9, X3
+	AESDEC X9, X4
+	AESDEC X9, X5
+	AESDEC X9, X6
+	AESDEC X9, X7
+	MOVUPS 224(AX), X9
+	AESDEC X9, X0
+	AESDEC X9, X1
+	AESDEC X9, X2
+	AESDEC X9, X3
+	AESDEC X9, X4
+	AESDEC X9, X5
+	AESDEC X9, X6
+	AESDEC X9, X7
+
+end8Round11:
+	MOVUPS 208(AX), X9
+	AESDEC X9, X0
+	AESDEC X9, X1
+	AESDEC X9, X2
+	AESDEC X9, X3
+	AESDEC X9, X4
+	AESDEC X9, X5
+	AESDEC X9, X6
+	AESDEC X9, X7
+	MOVUPS 192(AX), X9
+	AESDEC X9, X0
+	AESDEC X9, X1
+	AESDEC X9, X2
+	AESDEC X9, X3
+	AESDEC X9, X4
+	AESDEC X9, X5
+	AESDEC X9, X6
+	AESDEC X9, X7
+
+end8Round9:
+	MOVUPS     176(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	AESDEC     X9, X6
+	AESDEC     X9, X7
+	MOVUPS     160(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	AESDEC     X9, X6
+	AESDEC     X9, X7
+	MOVUPS     144(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	AESDEC     X9, X6
+	AESDEC     X9, X7
+	MOVUPS     128(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	AESDEC     X9, X6
+	AESDEC     X9, X7
+	MOVUPS     112(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	AESDEC     X9, X6
+	AESDEC     X9, X7
+	MOVUPS     96(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	AESDEC     X9, X6
+	AESDEC     X9, X7
+	MOVUPS     80(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	AESDEC     X9, X6
+	AESDEC     X9, X7
+	MOVUPS     64(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	AESDEC     X9, X6
+	AESDEC     X9, X7
+	MOVUPS     48(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	AESDEC     X9, X6
+	AESDEC     X9, X7
+	MOVUPS     32(AX), X9
+	AESDECLAST X9, X0
+	AESDECLAST X9, X1
+	AESDECLAST X9, X2
+	AESDECLAST X9, X3
+	AESDECLAST X9, X4
+	AESDECLAST X9, X5
+	AESDECLAST X9, X6
+	AESDECLAST X9, X7
+	MOVUPS     -16(SI)(R14*1), X9
+	PXOR       X9, X0
+	MOVUPS     -32(SI)(R14*1), X9
+	PXOR       X9, X1
+	MOVUPS     -48(SI)(R14*1), X9
+	PXOR       X9, X2
+	MOVUPS     -64(SI)(R14*1), X9
+	PXOR       X9, X3
+	MOVUPS     -80(SI)(R14*1), X9
+	PXOR       X9, X4
+	MOVUPS     -96(SI)(R14*1), X9
+	PXOR       X9, X5
+	MOVUPS     -112(SI)(R14*1), X9
+	PXOR       X9, X6
+	MOVUPS     (DX), X9
+	PXOR       X9, X7
+	JMP        decrypted
+
+above8:
+	MOVUPS (SI)(R14*1), X0
+	MOVUPS -16(SI)(R14*1), X1
+	MOVUPS -32(SI)(R14*1), X2
+	MOVUPS -48(SI)(R14*1), X3
+	MOVUPS -64(SI)(R14*1), X4
+	MOVUPS -80(SI)(R14*1), X5
+	MOVUPS -96(SI)(R14*1), X6
+	MOVUPS -112(SI)(R14*1), X7
+	MOVUPS -128(SI)(R14*1), X8
+	MOVUPS 32(AX)(R8*1), X9
+	PXOR   X9, X0
+	PXOR   X9, X1
+	PXOR   X9, X2
+	PXOR   X9, X3
+	PXOR   X9, X4
+	PXOR   X9, X5
+	PXOR   X9, X6
+	PXOR   X9, X7
+	PXOR   X9, X8
+	CMPQ   BX, $+12
+	JB     end9Round9
+	JE     end9Round11
+	MOVUPS 240(AX), X9
+	AESDEC X9, X0
+	AESDEC X9, X1
+	AESDEC X9, X2
+	AESDEC X9, X3
+	AESDEC X9, X4
+	AESDEC X9, X5
+	AESDEC X9, X6
+	AESDEC X9, X7
+	AESDEC X9, X8
+	MOVUPS 224(AX), X9
+	AESDEC X9, X0
+	AESDEC X9, X1
+	AESDEC X9, X2
+	AESDEC X9, X3
+	AESDEC X9, X4
+	AESDEC X9, X5
+	AESDEC X9, X6
+	AESDEC X9, X7
+	AESDEC X9, X8
+
+end9Round11:
+	MOVUPS 208(AX), X9
+	AESDEC X9, X0
+	AESDEC X9, X1
+	AESDEC X9, X2
+	AESDEC X9, X3
+	AESDEC X9, X4
+	AESDEC X9, X5
+	AESDEC X9, X6
+	AESDEC X9, X7
+	AESDEC X9, X8
+	MOVUPS 192(AX), X9
+	AESDEC X9, X0
+	AESDEC X9, X1
+	AESDEC X9, X2
+	AESDEC X9, X3
+	AESDEC X9, X4
+	AESDEC X9, X5
+	AESDEC X9, X6
+	AESDEC X9, X7
+	AESDEC X9, X8
+
+end9Round9:
+	MOVUPS     176(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	AESDEC     X9, X6
+	AESDEC     X9, X7
+	AESDEC     X9, X8
+	MOVUPS     160(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	AESDEC     X9, X6
+	AESDEC     X9, X7
+	AESDEC     X9, X8
+	MOVUPS     144(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	AESDEC     X9, X6
+	AESDEC     X9, X7
+	AESDEC     X9, X8
+	MOVUPS     128(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	AESDEC     X9, X6
+	AESDEC     X9, X7
+	AESDEC     X9, X8
+	MOVUPS     112(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	AESDEC     X9, X6
+	AESDEC     X9, X7
+	AESDEC     X9, X8
+	MOVUPS     96(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	AESDEC     X9, X6
+	AESDEC     X9, X7
+	AESDEC     X9, X8
+	MOVUPS     80(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	AESDEC     X9, X6
+	AESDEC     X9, X7
+	AESDEC     X9, X8
+	MOVUPS     64(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	AESDEC     X9, X6
+	AESDEC     X9, X7
+	AESDEC     X9, X8
+	MOVUPS     48(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	AESDEC     X9, X6
+	AESDEC     X9, X7
+	AESDEC     X9, X8
+	MOVUPS     32(AX), X9
+	AESDECLAST X9, X0
+	AESDECLAST X9, X1
+	AESDECLAST X9, X2
+	AESDECLAST X9, X3
+	AESDECLAST X9, X4
+	AESDECLAST X9, X5
+	AESDECLAST X9, X6
+	AESDECLAST X9, X7
+	AESDECLAST X9, X8
+	MOVUPS     -16(SI)(R14*1), X9
+	PXOR       X9, X0
+	MOVUPS     -32(SI)(R14*1), X9
+	PXOR       X9, X1
+	MOVUPS     -48(SI)(R14*1), X9
+	PXOR       X9, X2
+	MOVUPS     -64(SI)(R14*1), X9
+	PXOR       X9, X3
+	MOVUPS     -80(SI)(R14*1), X9
+	PXOR       X9, X4
+	MOVUPS     -96(SI)(R14*1), X9
+	PXOR       X9, X5
+	MOVUPS     -112(SI)(R14*1), X9
+	PXOR       X9, X6
+	MOVUPS     -128(SI)(R14*1), X9
+	PXOR       X9, X7
+	MOVUPS     (DX), X9
+	PXOR       X9, X8
+	JMP        decrypted
+
+end1:
+	MOVUPS (SI)(R14*1), X0
+	MOVUPS 32(AX)(R8*1), X9
+	PXOR   X9, X0
+	CMPQ   BX, $+12
+	JB     end1Round9
+	JE     end1Round11
+	MOVUPS 240(AX), X9
+	AESDEC X9, X0
+	MOVUPS 224(AX), X9
+	AESDEC X9, X0
+
+end1Round11:
+	MOVUPS 208(AX), X9
+	AESDEC X9, X0
+	MOVUPS 192(AX), X9
+	AESDEC X9, X0
+
+end1Round9:
+	MOVUPS     176(AX), X9
+	AESDEC     X9, X0
+	MOVUPS     160(AX), X9
+	AESDEC     X9, X0
+	MOVUPS     144(AX), X9
+	AESDEC     X9, X0
+	MOVUPS     128(AX), X9
+	AESDEC     X9, X0
+	MOVUPS     112(AX), X9
+	AESDEC     X9, X0
+	MOVUPS     96(AX), X9
+	AESDEC     X9, X0
+	MOVUPS     80(AX), X9
+	AESDEC     X9, X0
+	MOVUPS     64(AX), X9
+	AESDEC     X9, X0
+	MOVUPS     48(AX), X9
+	AESDEC     X9, X0
+	MOVUPS     32(AX), X9
+	AESDECLAST X9, X0
+	MOVUPS     (DX), X9
+	PXOR       X9, X0
+
+decrypted:
+	// The last byte counts the padding, and no byte that differs from it may lie so near the end.
+	MOVUPS   lastByte<>+0(SB), X9
+	MOVUPS   X0, X10
+	PSHUFB   X9, X10
+	MOVUPS   X10, X9
+	PCMPEQB  X0, X9
+	PMOVMSKB X9, DX
+	PEXTRD   $0x00, X10, CX
+	MOVBLZX  CL, CX
+	XORQ     $+65535, DX
+	SHLQ     CL, DX
+	SHRQ     $0x10, DX
+	LEAQ     -1(CX), DI
+	SHRQ     $0x04, DI
+	ORQ      DI, DX
+	JNE      leave
+	MOVQ     16(R13), DI
+	LEAQ     16(DI)(R14*1), DX
+	SUBQ     CX, DX
+	CMPQ     DX, 24(R13)
+	JA       leave
+	MOVQ     DX, 16(R13)
+	ADDQ     8(R13), DI
+	TESTQ    R14, R14
+	JE       nextByte
+
+	// The last store overlaps the one before. A shuffle gives zero for an index whose top bit is set.
+	LEAQ   (DI)(R14*1), DX
+	MOVUPS X1, -16(DX)
+	MOVUPS bytePositions<>+0(SB), X11
+	PSUBB  X10, X11
+	PSHUFB X11, X0
+	MOVUPS topBits<>+0(SB), X9
+	PXOR   X9, X11
+	PSHUFB X11, X1
+	PXOR   X1, X0
+	NEGQ   CX
+	MOVUPS X0, (DX)(CX*1)
+	SUBQ   R15, R14
+	CMPQ   R14, $+32
+	JB     stored
+	MOVUPS X2, -32(DX)
+	CMPQ   R14, $+48
+	JB     stored
+	MOVUPS X3, -48(DX)
+	CMPQ   R14, $+64
+	JB     stored
+	MOVUPS X4, -64(DX)
+	CMPQ   R14, $+80
+	JB     stored
+	MOVUPS X5, -80(DX)
+	CMPQ   R14, $+96
+	JB     stored
+	MOVUPS X6, -96(DX)
+	CMPQ   R14, $+112
+	JB     stored
+	MOVUPS X7, -112(DX)
+	CMPQ   R14, $+128
+	JB     stored
+	MOVUPS X8, -128(DX)
+
+stored:
+	TESTQ   R15, R15
+	JE      next
+	MOVQ    R15, R14
+	MOVUPS  X12, X8
+	CMPQ    R14, $+128
+	JB      bytes128Done
+	PCALIGN $0x20
+
+bytes128:
+	MOVUPS (SI), X0
+	MOVUPS 16(SI), X1
+	MOVUPS 32(SI), X2
+	MOVUPS 48(SI), X3
+	MOVUPS 64(SI), X4
+	MOVUPS 80(SI), X5
+	MOVUPS 96(SI), X6
+	MOVUPS 112(SI), X7
+	MOVUPS 32(AX)(R8*1), X9
+	PXOR   X9, X0
+	PXOR   X9, X1
+	PXOR   X9, X2
+	PXOR   X9, X3
+	PXOR   X9, X4
+	PXOR   X9, X5
+	PXOR   X9, X6
+	PXOR   X9, X7
+	CMPQ   BX, $+12
+	JB     bytes128Round9
+	JE     bytes128Round11
+	MOVUPS 240(AX), X9
+	AESDEC X9, X0
+	AESDEC X9, X1
+	AESDEC X9, X2
+	AESDEC X9, X3
+	AESDEC X9, X4
+	AESDEC X9, X5
+	AESDEC X9, X6
+	AESDEC X9, X7
+	MOVUPS 224(AX), X9
+	AESDEC X9, X0
+	AESDEC X9, X1
+	AESDEC X9, X2
+	AESDEC X9, X3
+	AESDEC X9, X4
+	AESDEC X9, X5
+	AESDEC X9, X6
+	AESDEC X9, X7
+
+bytes128Round11:
+	MOVUPS 208(AX), X9
+	AESDEC X9, X0
+	AESDEC X9, X1
+	AESDEC X9, X2
+	AESDEC X9, X3
+	AESDEC X9, X4
+	AESDEC X9, X5
+	AESDEC X9, X6
+	AESDEC X9, X7
+	MOVUPS 192(AX), X9
+	AESDEC X9, X0
+	AESDEC X9, X1
+	AESDEC X9, X2
+	AESDEC X9, X3
+	AESDEC X9, X4
+	AESDEC X9, X5
+	AESDEC X9, X6
+	AESDEC X9, X7
+
+bytes128Round9:
+	MOVUPS     176(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	AESDEC     X9, X6
+	AESDEC     X9, X7
+	MOVUPS     160(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	AESDEC     X9, X6
+	AESDEC     X9, X7
+	MOVUPS     144(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	AESDEC     X9, X6
+	AESDEC     X9, X7
+	MOVUPS     128(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	AESDEC     X9, X6
+	AESDEC     X9, X7
+	MOVUPS     112(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	AESDEC     X9, X6
+	AESDEC     X9, X7
+	MOVUPS     96(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	AESDEC     X9, X6
+	AESDEC     X9, X7
+	MOVUPS     80(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	AESDEC     X9, X6
+	AESDEC     X9, X7
+	MOVUPS     64(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	AESDEC     X9, X6
+	AESDEC     X9, X7
+	MOVUPS     48(AX), X9
+	AESDEC     X9, X0
+	AESDEC     X9, X1
+	AESDEC     X9, X2
+	AESDEC     X9, X3
+	AESDEC     X9, X4
+	AESDEC     X9, X5
+	AESDEC     X9, X6
+	AESDEC     X9, X7
+	MOVUPS     32(AX), X9
+	AESDECLAST X9, X0
+	AESDECLAST X9, X1
+	AESDECLAST X9, X2
+	AESDECLAST X9, X3
+	AESDECLAST X9, X4
+	AESDECLAST X9, X5
+	AESDECLAST X9, X6
+	AESDECLAST X9, X7
+	PXOR       X8, X0
+	MOVUPS     (SI), X10
+	PXOR       X10, X1
+	MOVUPS     16(SI), X10
+	PXOR       X10, X2
+	MOVUPS     32(SI), X10
+	PXOR       X10, X3
+	MOVUPS     48(SI), X10
+	PXOR       X10, X4
+	MOVUPS     64(SI), X10
+	PXOR       X10, X5
+	MOVUPS     80(SI), X10
+	PXOR       X10, X6
+	MOVUPS     96(SI), X10
+	PXOR       X10, X7
+	MOVUPS     112(SI), X8
+	MOVUPS     X0, (DI)
+	MOVUPS     X1, 16(DI)
+	MOVUPS     X2, 32(DI)
+	MOVUPS     X3, 48(DI)
+	MOVUPS     X4, 64(DI)
+	MOVUPS     X5, 80(DI)
+	MOVUPS     X6, 96(DI)
+	MOVUPS     X7, 112(DI)
+	ADDQ       $+128, SI
+	ADDQ       $+128, DI
+	SUBQ       $+128, R14
+	JE         done
+	CMPQ       R14, $+128
+	JAE        bytes128
+
+bytes128Done:
+done:
+next:
+	ADDQ R11, R11
+	INCQ R9
+	DECQ R10
+	JNE  message
+	MOVL R12, left+48(FP)
+	RET
+
+leave:
+	ORQ R11, R12
+	JMP next
+
+	// A message of one block has nothing to overlap.
+oneByte:
+	PEXTRD $0x00, X0, DX
+	MOVB   DL, (DI)
+	PSRLDQ $0x01, X0
+	INCQ   DI
+	INCQ   CX
+
+nextByte:
+	CMPQ CX, $+16
+	JB   oneByte
+	JMP  next
+
+DATA lastByte<>+0(SB)/1, $0x0f
+DATA lastByte<>+1(SB)/1, $0x0f
+DATA lastByte<>+2(SB)/1, $0x0f
+DATA lastByte<>+3(SB)/1, $0x0f
+DATA lastByte<>+4(SB)/1, $0x0f
+DATA lastByte<>+5(SB)/1, $0x0f
+DATA lastByte<>+6(SB)/1, $0x0f
+DATA lastByte<>+7(SB)/1, $0x0f
+DATA lastByte<>+8(SB)/1, $0x0f
+DATA lastByte<>+9(SB)/1, $0x0f
+DATA lastByte<>+10(SB)/1, $0x0f
+DATA lastByte<>+11(SB)/1, $0x0f
+DATA lastByte<>+12(SB)/1, $0x0f
+DATA lastByte<>+13(SB)/1, $0x0f
+DATA lastByte<>+14(SB)/1, $0x0f
+DATA lastByte<>+15(SB)/1, $0x0f
+GLOBL lastByte<>(SB), RODATA|NOPTR, $16
+
+DATA bytePositions<>+0(SB)/1, $0x00
+DATA bytePositions<>+1(SB)/1, $0x01
+DATA bytePositions<>+2(SB)/1, $0x02
+DATA bytePositions<>+3(SB)/1, $0x03
+DATA bytePositions<>+4(SB)/1, $0x04
+DATA bytePositions<>+5(SB)/1, $0x05
+DATA bytePositions<>+6(SB)/1, $0x06
+DATA bytePositions<>+7(SB)/1, $0x07
+DATA bytePositions<>+8(SB)/1, $0x08
+DATA bytePositions<>+9(SB)/1, $0x09
+DATA bytePositions<>+10(SB)/1, $0x0a
+DATA bytePositions<>+11(SB)/1, $0x0b
+DATA bytePositions<>+12(SB)/1, $0x0c
+DATA bytePositions<>+13(SB)/1, $0x0d
+DATA bytePositions<>+14(SB)/1, $0x0e
+DATA bytePositions<>+15(SB)/1, $0x0f
+GLOBL bytePositions<>(SB), RODATA|NOPTR, $16
+
+DATA topBits<>+0(SB)/1, $0x80
+DATA topBits<>+1(SB)/1, $0x80
+DATA topBits<>+2(SB)/1, $0x80
+DATA topBits<>+3(SB)/1, $0x80
+DATA topBits<>+4(SB)/1, $0x80
+DATA topBits<>+5(SB)/1, $0x80
+DATA topBits<>+6(SB)/1, $0x80
+DATA topBits<>+7(SB)/1, $0x80
+DATA topBits<>+8(SB)/1, $0x80
+DATA topBits<>+9(SB)/1, $0x80
+DATA topBits<>+10(SB)/1, $0x80
+DATA topBits<>+11(SB)/1, $0x80
+DATA topBits<>+12(SB)/1, $0x80
+DATA topBits<>+13(SB)/1, $0x80
+DATA topBits<>+14(SB)/1, $0x80
+DATA topBits<>+15(SB)/1, $0x80
+GLOBL topBits<>(SB), RODATA|NOPTR, $16
+
+// Requires: AES, AVX, AVX2, CMOV, VAES
+TEXT ·openVAES(SB), $0-52
+	MOVQ   order_base+8(FP), R9
+	MOVQ   order_len+16(FP), R10
+	MOVQ   rounds+40(FP), BX
+	IMUL3Q $+16, BX, R8
+	MOVQ   $+1, R11
+	XORQ   R12, R12
+
+message:
+	MOVBQZX (R9), R13
+	IMUL3Q  $+120, R13, R13
+	MOVQ    msgs+0(FP), AX
+	ADDQ    AX, R13
+	MOVQ    keyOffset+32(FP), AX
+	ADDQ    (R13), AX
+	CMPB    8(AX), BL
+	JNE     leave
+
+	// The tag has four bytes for each round after the sixth.
+	IMUL3Q         $-4, BX, R14
+	ADDQ           64(R13), R14
+	ADDQ           $+8, R14
+	CMPQ           R14, $+4080
+	JG             leave
+	MOVQ           56(R13), SI
+	MOVQ           32(R13), DX
+	VBROADCASTI128 (DX), Y12
+	TESTQ          R14, R14
+	JE             end1
+	LEAQ           -16(R14), R15
+	ANDQ           $-128, R15
+	LEAQ           -16(SI)(R15*1), CX
+	CMOVQNE        CX, DX
+	MOVQ           R14, CX
+	SUBQ           R15, CX
+	CMPQ           CX, $+80
+	JAE            above5
+	CMPQ           CX, $+48
+	JAE            above3
+	CMPQ           CX, $+32
+	JAE            above2
+	VMOVUPS        (SI)(R14*1), X0
+	VMOVUPS        -16(SI)(R14*1), X1
+	VMOVUPS        32(AX)(R8*1), X9
+	VPXOR          X9, X0, X0
+	VPXOR          X9, X1, X1
+	CMPQ           BX, $+12
+	JB             end2Round9
+	JE             end2Round11
+	VMOVUPS        240(AX), X9
+	VAESDEC        X9, X0, X0
+	VAESDEC        X9, X1, X1
+	VMOVUPS        224(AX), X9
+	VAESDEC        X9, X0, X0
+	VAESDEC        X9, X1, X1
+
+end2Round11:
+	VMOVUPS 208(AX), X9
+	VAESDEC X9, X0, X0
+	VAESDEC X9, X1, X1
+	VMOVUPS 192(AX), X9
+	VAESDEC X9, X0, X0
+	VAESDEC X9, X1, X1
+
+end2Round9:
+	VMOVUPS     176(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VMOVUPS     160(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VMOVUPS     144(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VMOVUPS     128(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VMOVUPS     112(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VMOVUPS     96(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VMOVUPS     80(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VMOVUPS     64(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VMOVUPS     48(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VMOVUPS     32(AX), X9
+	VAESDECLAST X9, X0, X0
+	VAESDECLAST X9, X1, X1
+	VPXOR       -16(SI)(R14*1), X0, X0
+	VPXOR       (DX), X1, X1
+	JMP         decrypted
+
+above2:
+	VMOVUPS (SI)(R14*1), X0
+	VMOVUPS -16(SI)(R14*1), X1
+	VMOVUPS -32(SI)(R14*1), X2
+	VMOVUPS 32(AX)(R8*1), X9
+	VPXOR   X9, X0, X0
+	VPXOR   X9, X1, X1
+	VPXOR   X9, X2, X2
+	CMPQ    BX, $+12
+	JB      end3Round9
+	JE      end3Round11
+	VMOVUPS 240(AX), X9
+	VAESDEC X9, X0, X0
+	VAESDEC X9, X1, X1
+	VAESDEC X9, X2, X2
+	VMOVUPS 224(AX), X9
+	VAESDEC X9, X0, X0
+	VAESDEC X9, X1, X1
+	VAESDEC X9, X2, X2
+
+end3Round11:
+	VMOVUPS 208(AX), X9
+	VAESDEC X9, X0, X0
+	VAESDEC X9, X1, X1
+	VAESDEC X9, X2, X2
+	VMOVUPS 192(AX), X9
+	VAESDEC X9, X0, X0
+	VAESDEC X9, X1, X1
+	VAESDEC X9, X2, X2
+
+end3Round9:
+	VMOVUPS     176(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VMOVUPS     160(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VMOVUPS     144(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VMOVUPS     128(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VMOVUPS     112(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VMOVUPS     96(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VMOVUPS     80(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VMOVUPS     64(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VMOVUPS     48(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VMOVUPS     32(AX), X9
+	VAESDECLAST X9, X0, X0
+	VAESDECLAST X9, X1, X1
+	VAESDECLAST X9, X2, X2
+	VPXOR       -16(SI)(R14*1), X0, X0
+	VPXOR       -32(SI)(R14*1), X1, X1
+	VPXOR       (DX), X2, X2
+	JMP         decrypted
+
+above3:
+	CMPQ    CX, $+64
+	JAE     above4
+	VMOVUPS (SI)(R14*1), X0
+	VMOVUPS -16(SI)(R14*1), X1
+	VMOVUPS -32(SI)(R14*1), X2
+	VMOVUPS -48(SI)(R14*1), X3
+	VMOVUPS 32(AX)(R8*1), X9
+	VPXOR   X9, X0, X0
+	VPXOR   X9, X1, X1
+	VPXOR   X9, X2, X2
+	VPXOR   X9, X3, X3
+	CMPQ    BX, $+12
+	JB      end4Round9
+	JE      end4Round11
+	VMOVUPS 240(AX), X9
+	VAESDEC X9, X0, X0
+	VAESDEC X9, X1, X1
+	VAESDEC X9, X2, X2
+	VAESDEC X9, X3, X3
+	VMOVUPS 224(AX), X9
+	VAESDEC X9, X0, X0
+	VAESDEC X9, X1, X1
+	VAESDEC X9, X2, X2
+	VAESDEC X9, X3, X3
+
+end4Round11:
+	VMOVUPS 208(AX), X9
+	VAESDEC X9, X0, X0
+	VAESDEC X9, X1, X1
+	VAESDEC X9, X2, X2
+	VAESDEC X9, X3, X3
+	VMOVUPS 192(AX), X9
+	VAESDEC X9, X0, X0
+	VAESDEC X9, X1, X1
+	VAESDEC X9, X2, X2
+	VAESDEC X9, X3, X3
+
+end4Round9:
+	VMOVUPS     176(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VMOVUPS     160(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VMOVUPS     144(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VMOVUPS     128(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VMOVUPS     112(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VMOVUPS     96(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VMOVUPS     80(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VMOVUPS     64(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VMOVUPS     48(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VMOVUPS     32(AX), X9
+	VAESDECLAST X9, X0, X0
+	VAESDECLAST X9, X1, X1
+	VAESDECLAST X9, X2, X2
+	VAESDECLAST X9, X3, X3
+	VPXOR       -16(SI)(R14*1), X0, X0
+	VPXOR       -32(SI)(R14*1), X1, X1
+	VPXOR       -48(SI)(R14*1), X2, X2
+	VPXOR       (DX), X3, X3
+	JMP         decrypted
+
+above4:
+	VMOVUPS (SI)(R14*1), X0
+	VMOVUPS -16(SI)(R14*1), X1
+	VMOVUPS -32(SI)(R14*1), X2
+	VMOVUPS -48(SI)(R14*1), X3
+	VMOVUPS -64(SI)(R14*1), X4
+	VMOVUPS 32(AX)(R8*1), X9
+	VPXOR   X9, X0, X0
+	VPXOR   X9, X1, X1
+	VPXOR   X9, X2, X2
+	VPXOR   X9, X3, X3
+	VPXOR   X9, X4, X4
+	CMPQ    BX, $+12
+	JB      end5Round9
+	JE      end5Round11
+	VMOVUPS 240(AX), X9
+	VAESDEC X9, X0, X0
+	VAESDEC X9, X1, X1
+	VAESDEC X9, X2, X2
+	VAESDEC X9, X3, X3
+	VAESDEC X9, X4, X4
+	VMOVUPS 224(AX), X9
+	VAESDEC X9, X0, X0
+	VAESDEC X9, X1, X1
+	VAESDEC X9, X2, X2
+	VAESDEC X9, X3, X3
+	VAESDEC X9, X4, X4
+
+end5Round11:
+	VMOVUPS 208(AX), X9
+	VAESDEC X9, X0, X0
+	VAESDEC X9, X1, X1
+	VAESDEC X9, X2, X2
+	VAESDEC X9, X3, X3
+	VAESDEC X9, X4, X4
+	VMOVUPS 192(AX), X9
+	VAESDEC X9, X0, X0
+	VAESDEC X9, X1, X1
+	VAESDEC X9, X2, X2
+	VAESDEC X9, X3, X3
+	VAESDEC X9, X4, X4
+
+end5Round9:
+	VMOVUPS     176(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VMOVUPS     160(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VMOVUPS     144(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VMOVUPS     128(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VMOVUPS     112(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VMOVUPS     96(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VMOVUPS     80(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VMOVUPS     64(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VMOVUPS     48(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VMOVUPS     32(AX), X9
+	VAESDECLAST X9, X0, X0
+	VAESDECLAST X9, X1, X1
+	VAESDECLAST X9, X2, X2
+	VAESDECLAST X9, X3, X3
+	VAESDECLAST X9, X4, X4
+	VPXOR       -16(SI)(R14*1), X0, X0
+	VPXOR       -32(SI)(R14*1), X1, X1
+	VPXOR       -48(SI)(R14*1), X2, X2
+	VPXOR       -64(SI)(R14*1), X3, X3
+	VPXOR       (DX), X4, X4
+	JMP         decrypted
+
+above5:
+	CMPQ    CX, $+112
+	JAE     above7
+	CMPQ    CX, $+96
+	JAE     above6
+	VMOVUPS (SI)(R14*1), X0
+	VMOVUPS -16(SI)(R14*1), X1
+	VMOVUPS -32(SI)(R14*1), X2
+	VMOVUPS -48(SI)(R14*1), X3
+	VMOVUPS -64(SI)(R14*1), X4
+	VMOVUPS -80(SI)(R14*1), X5
+	VMOVUPS 32(AX)(R8*1), X9
+	VPXOR   X9, X0, X0
+	VPXOR   X9, X1, X1
+	VPXOR   X9, X2, X2
+	VPXOR   X9, X3, X3
+	VPXOR   X9, X4, X4
+	VPXOR   X9, X5, X5
+	CMPQ    BX, $+12
+	JB      end6Round9
+	JE      end6Round11
+	VMOVUPS 240(AX), X9
+	VAESDEC X9, X0, X0
+	VAESDEC X9, X1, X1
+	VAESDEC X9, X2, X2
+	VAESDEC X9, X3, X3
+	VAESDEC X9, X4, X4
+	VAESDEC X9, X5, X5
+	VMOVUPS 224(AX), X9
+	VAESDEC X9, X0, X0
+	VAESDEC X9, X1, X1
+	VAESDEC X9, X2, X2
+	VAESDEC X9, X3, X3
+	VAESDEC X9, X4, X4
+	VAESDEC X9, X5, X5
+
+end6Round11:
+	VMOVUPS 208(AX), X9
+	VAESDEC X9, X0, X0
+	VAESDEC X9, X1, X1
+	VAESDEC X9, X2, X2
+	VAESDEC X9, X3, X3
+	VAESDEC X9, X4, X4
+	VAESDEC X9, X5, X5
+	VMOVUPS 192(AX), X9
+	VAESDEC X9, X0, X0
+	VAESDEC X9, X1, X1
+	VAESDEC X9, X2, X2
+	VAESDEC X9, X3, X3
+	VAESDEC X9, X4, X4
+	VAESDEC X9, X5, X5
+
+end6Round9:
+	VMOVUPS     176(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VAESDEC     X9, X5, X5
+	VMOVUPS     160(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VAESDEC     X9, X5, X5
+	VMOVUPS     144(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VAESDEC     X9, X5, X5
+	VMOVUPS     128(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VAESDEC     X9, X5, X5
+	VMOVUPS     112(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VAESDEC     X9, X5, X5
+	VMOVUPS     96(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VAESDEC     X9, X5, X5
+	VMOVUPS     80(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VAESDEC     X9, X5, X5
+	VMOVUPS     64(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VAESDEC     X9, X5, X5
+	VMOVUPS     48(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VAESDEC     X9, X5, X5
+	VMOVUPS     32(AX), X9
+	VAESDECLAST X9, X0, X0
+	VAESDECLAST X9, X1, X1
+	VAESDECLAST X9, X2, X2
+	VAESDECLAST X9, X3, X3
+	VAESDECLAST X9, X4, X4
+	VAESDECLAST X9, X5, X5
+	VPXOR       -16(SI)(R14*1), X0, X0
+	VPXOR       -32(SI)(R14*1), X1, X1
+	VPXOR       -48(SI)(R14*1), X2, X2
+	VPXOR       -64(SI)(R14*1), X3, X3
+	VPXOR       -80(SI)(R14*1), X4, X4
+	VPXOR       (DX), X5, X5
+	JMP         decrypted
+
+above6:
+	VMOVUPS (SI)(R14*1), X0
+	VMOVUPS -16(SI)(R14*1), X1
+	VMOVUPS -32(SI)(R14*1), X2
+	VMOVUPS -48(SI)(R14*1), X3
+	VMOVUPS -64(SI)(R14*1), X4
+	VMOVUPS -80(SI)(R14*1), X5
+	VMOVUPS -96(SI)(R14*1), X6
+	VMOVUPS 32(AX)(R8*1), X9
+	VPXOR   X9, X0, X0
+	VPXOR   X9, X1, X1
+	VPXOR   X9, X2, X2
+	VPXOR   X9, X3, X3
+	VPXOR   X9, X4, X4
+	VPXOR   X9, X5, X5
+	VPXOR   X9, X6, X6
+	CMPQ    BX, $+12
+	JB      end7Round9
+	JE      end7Round11
+	VMOVUPS 240(AX), X9
+	VAESDEC X9, X0, X0
+	VAESDEC X9, X1, X1
+	VAESDEC X9, X2, X2
+	VAESDEC X9, X3, X3
+	VAESDEC X9, X4, X4
+	VAESDEC X9, X5, X5
+	VAESDEC X9, X6, X6
+	VMOVUPS 224(AX), X9
+	VAESDEC X9, X0, X0
+	VAESDEC X9, X1, X1
+	VAESDEC X9, X2, X2
+	VAESDEC X9, X3, X3
+	VAESDEC X9, X4, X4
+	VAESDEC X9, X5, X5
+	VAESDEC X9, X6, X6
+
+end7Round11:
+	VMOVUPS 208(AX), X9
+	VAESDEC X9, X0, X0
+	VAESDEC X9, X1, X1
+	VAESDEC X9, X2, X2
+	VAESDEC X9, X3, X3
+	VAESDEC X9, X4, X4
+	VAESDEC X9, X5, X5
+	VAESDEC X9, X6, X6
+	VMOVUPS 192(AX), X9
+	VAESDEC X9, X0, X0
+	VAESDEC X9, X1, X1
+	VAESDEC X9, X2, X2
+	VAESDEC X9, X3, X3
+	VAESDEC X9, X4, X4
+	VAESDEC X9, X5, X5
+	VAESDEC X9, X6, X6
+
+end7Round9:
+	VMOVUPS     176(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VAESDEC     X9, X5, X5
+	VAESDEC     X9, X6, X6
+	VMOVUPS     160(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VAESDEC     X9, X5, X5
+	VAESDEC     X9, X6, X6
+	VMOVUPS     144(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VAESDEC     X9, X5, X5
+	VAESDEC     X9, X6, X6
+	VMOVUPS     128(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VAESDEC     X9, X5, X5
+	VAESDEC     X9, X6, X6
+	VMOVUPS     112(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VAESDEC     X9, X5, X5
+	VAESDEC     X9, X6, X6
+	VMOVUPS     96(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VAESDEC     X9, X5, X5
+	VAESDEC     X9, X6, X6
+	VMOVUPS     80(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VAESDEC     X9, X5, X5
+	VAESDEC     X9, X6, X6
+	VMOVUPS     64(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VAESDEC     X9, X5, X5
+	VAESDEC     X9, X6, X6
+	VMOVUPS     48(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VAESDEC     X9, X5, X5
+	VAESDEC     X9, X6, X6
+	VMOVUPS     32(AX), X9
+	VAESDECLAST X9, X0, X0
+	VAESDECLAST X9, X1, X1
+	VAESDECLAST X9, X2, X2
+	VAESDECLAST X9, X3, X3
+	VAESDECLAST X9, X4, X4
+	VAESDECLAST X9, X5, X5
+	VAESDECLAST X9, X6, X6
+	VPXOR       -16(SI)(R14*1), X0, X0
+	VPXOR       -32(SI)(R14*1), X1, X1
+	VPXOR       -48(SI)(R14*1), X2, X2
+	VPXOR       -64(SI)(R14*1), X3, X3
+	VPXOR       -80(SI)(R14*1), X4, X4
+	VPXOR       -96(SI)(R14*1), X5, X5
+	VPXOR       (DX), X6, X6
+	JMP         decrypted
+
+above7:
+	CMPQ    CX, $+128
+	JAE     above8
+	VMOVUPS (SI)(R14*1), X0
+	VMOVUPS -16(SI)(R14*1), X1
+	VMOVUPS -32(SI)(R14*1), X2
+	VMOVUPS -48(SI)(R14*1), X3
+	VMOVUPS -64(SI)(R14*1), X4
+	VMOVUPS -80(SI)(R14*1), X5
+	VMOVUPS -96(SI)(R14*1), X6
+	VMOVUPS -112(SI)(R14*1), X7
+	VMOVUPS 32(AX)(R8*1), X9
+	VPXOR   X9, X0, X0
+	VPXOR   X9, X1, X1
+	VPXOR   X9, X2, X2
+	VPXOR   X9, X3, X3
+	VPXOR   X9, X4, X4
+	VPXOR   X9, X5, X5
+	VPXOR   X9, X6, X6
+	VPXOR   X9, X7, X7
+	CMPQ    BX, $+12
+	JB      end8Round9
+	JE      end8Round11
+	VMOVUPS 240(AX), X9
+	VAESDEC X9, X0, X0
+	VAESDEC X9, X1, X1
+	VAESDEC X9, X2, X2
+	VAESDEC X9, X3, X3
+	VAESDEC X9, X4, X4
+	VAESDEC X9, X5, X5
+	VAESDEC X9, X6, X6
+	VAESDEC X9, X7, X7
+	VMOVUPS 224(AX), X9
+	VAESDEC X9, X0, X0
+	VAESDEC X9, X1, X1
+	VAESDEC X9, X2, X2
+	VAESDEC X9, X3, X3
+	VAESDEC X9, X4, X4
+	VAESDEC X9, X5, X5
+	VAESDEC X9, X6, X6
+	VAESDEC X9, X7, X7
+
+end8Round11:
+	VMOVUPS 208(AX), X9
+	VAESDEC X9, X0, X0
+	VAESDEC X9, X1, X1
+	VAESDEC X9, X2, X2
+	VAESDEC X9, X3, X3
+	VAESDEC X9, X4, X4
+	VAESDEC X9, X5, X5
+	VAESDEC X9, X6, X6
+	VAESDEC X9, X7, X7
+	VMOVUPS 192(AX), X9
+	VAESDEC X9, X0, X0
+	VAESDEC X9, X1, X1
+	VAESDEC X9, X2, X2
+	VAESDEC X9, X3, X3
+	VAESDEC X9, X4, X4
+	VAESDEC X9, X5, X5
+	VAESDEC X9, X6, X6
+	VAESDEC X9, X7, X7
+
+end8Round9:
+	VMOVUPS     176(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VAESDEC     X9, X5, X5
+	VAESDEC     X9, X6, X6
+	VAESDEC     X9, X7, X7
+	VMOVUPS     160(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VAESDEC     X9, X5, X5
+	VAESDEC     X9, X6, X6
+	VAESDEC     X9, X7, X7
+	VMOVUPS     144(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VAESDEC     X9, X5, X5
+	VAESDEC     X9, X6, X6
+	VAESDEC     X9, X7, X7
+	VMOVUPS     128(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VAESDEC     X9, X5, X5
+	VAESDEC     X9, X6, X6
+	VAESDEC     X9, X7, X7
+	VMOVUPS     112(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VAESDEC     X9, X5, X5
+	VAESDEC     X9, X6, X6
+	VAESDEC     X9, X7, X7
+	VMOVUPS     96(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VAESDEC     X9, X5, X5
+	VAESDEC     X9, X6, X6
+	VAESDEC     X9, X7, X7
+	VMOVUPS     80(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VAESDEC     X9, X5, X5
+	VAESDEC     X9, X6, X6
+	VAESDEC     X9, X7, X7
+	VMOVUPS     64(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VAESDEC     X9, X5, X5
+	VAESDEC     X9, X6, X6
+	VAESDEC     X9, X7, X7
+	VMOVUPS     48(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VAESDEC     X9, X5, X5
+	VAESDEC     X9, X6, X6
+	VAESDEC     X9, X7, X7
+	VMOVUPS     32(AX), X9
+	VAESDECLAST X9, X0, X0
+	VAESDECLAST X9, X1, X1
+	VAESDECLAST X9, X2, X2
+	VAESDECLAST X9, X3, X3
+	VAESDECLAST X9, X4, X4
+	VAESDECLAST X9, X5, X5
+	VAESDECLAST X9, X6, X6
+	VAESDECLAST X9, X7, X7
+	VPXOR       -16(SI)(R14*1), X0, X0
+	VPXOR       -32(SI)(R14*1), X1, X1
+	VPXOR       -48(SI)(R14*1), X2, X2
+	VPXOR       -64(SI)(R14*1), X3, X3
+	VPXOR       -80(SI)(R14*1), X4, X4
+	VPXOR       -96(SI)(R14*1), X5, X5
+	VPXOR       -112(SI)(R14*1), X6, X6
+	VPXOR       (DX), X7, X7
+	JMP         decrypted
+
+above8:
+	VMOVUPS (SI)(R14*1), X0
+	VMOVUPS -16(SI)(R14*1), X1
+	VMOVUPS -32(SI)(R14*1), X2
+	VMOVUPS -48(SI)(R14*1), X3
+	VMOVUPS -64(SI)(R14*1), X4
+	VMOVUPS -80(SI)(R14*1), X5
+	VMOVUPS -96(SI)(R14*1), X6
+	VMOVUPS -112(SI)(R14*1), X7
+	VMOVUPS -128(SI)(R14*1), X8
+	VMOVUPS 32(AX)(R8*1), X9
+	VPXOR   X9, X0, X0
+	VPXOR   X9, X1, X1
+	VPXOR   X9, X2, X2
+	VPXOR   X9, X3, X3
+	VPXOR   X9, X4, X4
+	VPXOR   X9, X5, X5
+	VPXOR   X9, X6, X6
+	VPXOR   X9, X7, X7
+	VPXOR   X9, X8, X8
+	CMPQ    BX, $+12
+	JB      end9Round9
+	JE      end9Round11
+	VMOVUPS 240(AX), X9
+	VAESDEC X9, X0, X0
+	VAESDEC X9, X1, X1
+	VAESDEC X9, X2, X2
+	VAESDEC X9, X3, X3
+	VAESDEC X9, X4, X4
+	VAESDEC X9, X5, X5
+	VAESDEC X9, X6, X6
+	VAESDEC X9, X7, X7
+	VAESDEC X9, X8, X8
+	VMOVUPS 224(AX), X9
+	VAESDEC X9, X0, X0
+	VAESDEC X9, X1, X1
+	VAESDEC X9, X2, X2
+	VAESDEC X9, X3, X3
+	VAESDEC X9, X4, X4
+	VAESDEC X9, X5, X5
+	VAESDEC X9, X6, X6
+	VAESDEC X9, X7, X7
+	VAESDEC X9, X8, X8
+
+end9Round11:
+	VMOVUPS 208(AX), X9
+	VAESDEC X9, X0, X0
+	VAESDEC X9, X1, X1
+	VAESDEC X9, X2, X2
+	VAESDEC X9, X3, X3
+	VAESDEC X9, X4, X4
+	VAESDEC X9, X5, X5
+	VAESDEC X9, X6, X6
+	VAESDEC X9, X7, X7
+	VAESDEC X9, X8, X8
+	VMOVUPS 192(AX), X9
+	VAESDEC X9, X0, X0
+	VAESDEC X9, X1, X1
+	VAESDEC X9, X2, X2
+	VAESDEC X9, X3, X3
+	VAESDEC X9, X4, X4
+	VAESDEC X9, X5, X5
+	VAESDEC X9, X6, X6
+	VAESDEC X9, X7, X7
+	VAESDEC X9, X8, X8
+
+end9Round9:
+	VMOVUPS     176(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VAESDEC     X9, X5, X5
+	VAESDEC     X9, X6, X6
+	VAESDEC     X9, X7, X7
+	VAESDEC     X9, X8, X8
+	VMOVUPS     160(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VAESDEC     X9, X5, X5
+	VAESDEC     X9, X6, X6
+	VAESDEC     X9, X7, X7
+	VAESDEC     X9, X8, X8
+	VMOVUPS     144(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VAESDEC     X9, X5, X5
+	VAESDEC     X9, X6, X6
+	VAESDEC     X9, X7, X7
+	VAESDEC     X9, X8, X8
+	VMOVUPS     128(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VAESDEC     X9, X5, X5
+	VAESDEC     X9, X6, X6
+	VAESDEC     X9, X7, X7
+	VAESDEC     X9, X8, X8
+	VMOVUPS     112(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VAESDEC     X9, X5, X5
+	VAESDEC     X9, X6, X6
+	VAESDEC     X9, X7, X7
+	VAESDEC     X9, X8, X8
+	VMOVUPS     96(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VAESDEC     X9, X5, X5
+	VAESDEC     X9, X6, X6
+	VAESDEC     X9, X7, X7
+	VAESDEC     X9, X8, X8
+	VMOVUPS     80(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VAESDEC     X9, X5, X5
+	VAESDEC     X9, X6, X6
+	VAESDEC     X9, X7, X7
+	VAESDEC     X9, X8, X8
+	VMOVUPS     64(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VAESDEC     X9, X5, X5
+	VAESDEC     X9, X6, X6
+	VAESDEC     X9, X7, X7
+	VAESDEC     X9, X8, X8
+	VMOVUPS     48(AX), X9
+	VAESDEC     X9, X0, X0
+	VAESDEC     X9, X1, X1
+	VAESDEC     X9, X2, X2
+	VAESDEC     X9, X3, X3
+	VAESDEC     X9, X4, X4
+	VAESDEC     X9, X5, X5
+	VAESDEC     X9, X6, X6
+	VAESDEC     X9, X7, X7
+	VAESDEC     X9, X8, X8
+	VMOVUPS     32(AX), X9
+	VAESDECLAST X9, X0, X0
+	VAESDECLAST X9, X1, X1
+	VAESDECLAST X9, X2, X2
+	VAESDECLAST X9, X3, X3
+	VAESDECLAST X9, X4, X4
+	VAESDECLAST X9, X5, X5
+	VAESDECLAST X9, X6, X6
+	VAESDECLAST X9, X7, X7
+	VAESDECLAST X9, X8, X8
+	VPXOR       -16(SI)(R14*1), X0, X0
+	VPXOR       -32(SI)(R14*1), X1, X1
+	VPXOR       -48(SI)(R14*1), X2, X2
+	VPXOR       -64(SI)(R14*1), X3, X3
+	VPXOR       -80(SI)(R14*1), X4, X4
+	VPXOR       -96(SI)(R14*1), X5, X5
+	VPXOR       -112(SI)(R14*1), X6, X6
+	VPXOR       -128(SI)(R14*1), X7, X7
+	VPXOR       (DX), X8, X8
+	JMP         decrypted
+
+end1:
+	VMOVUPS (SI)(R14*1), X0
+	VMOVUPS 32(AX)(R8*1), X9
+	VPXOR   X9, X0, X0
+	CMPQ    BX, $+12
+	JB      end1Round9
+	JE      end1Round11
+	VMOVUPS 240(AX), X9
+	VAESDEC X9, X0, X0
+	VMOVUPS 224(AX), X9
+	VAESDEC X9, X0, X0
+
+end1Round11:
+	VMOVUPS 208(AX), X9
+	VAESDEC X9, X0, X0
+	VMOVUPS 192(AX), X9
+	VAESDEC X9, X0, X0
+
+end1Round9:
+	VMOVUPS     176(AX), X9
+	VAESDEC     X9, X0, X0
+	VMOVUPS     160(AX), X9
+	VAESDEC     X9, X0, X0
+	VMOVUPS     144(AX), X9
+	VAESDEC     X9, X0, X0
+	VMOVUPS     128(AX), X9
+	VAESDEC     X9, X0, X0
+	VMOVUPS     112(AX), X9
+	VAESDEC     X9, X0, X0
+	VMOVUPS     96(AX), X9
+	VAESDEC     X9, X0, X0
+	VMOVUPS     80(AX), X9
+	VAESDEC     X9, X0, X0
+	VMOVUPS     64(AX), X9
+	VAESDEC     X9, X0, X0
+	VMOVUPS     48(AX), X9
+	VAESDEC     X9, X0, X0
+	VMOVUPS     32(AX), X9
+	VAESDECLAST X9, X0, X0
+	VPXOR       (DX), X0, X0
+
+decrypted:
+	// The last byte counts the padding, and no byte that differs from it may lie so near the end.
+	VMOVUPS   lastByte<>+0(SB), X9
+	VMOVUPS   X0, X10
+	VPSHUFB   X9, X10, X10
+	VMOVUPS   X10, X9
+	VPCMPEQB  X0, X9, X9
+	VPMOVMSKB X9, DX
+	VMOVD     X10, CX
+	MOVBLZX   CL, CX
+	XORQ      $+65535, DX
+	SHLQ      CL, DX
+	SHRQ      $0x10, DX
+	LEAQ      -1(CX), DI
+	SHRQ      $0x04, DI
+	ORQ       DI, DX
+	JNE       leave
+	MOVQ      16(R13), DI
+	LEAQ      16(DI)(R14*1), DX
+	SUBQ      CX, DX
+	CMPQ      DX, 24(R13)
+	JA        leave
+	MOVQ      DX, 16(R13)
+	ADDQ      8(R13), DI
+	TESTQ     R14, R14
+	JE        nextByte
+
+	// The last store overlaps the one before. A shuffle gives zero for an index whose top bit is set.
+	LEAQ    (DI)(R14*1), DX
+	VMOVUPS X1, -16(DX)
+	VMOVUPS bytePositions<>+0(SB), X11
+	VPSUBB  X10, X11, X11
+	VPSHUFB X11, X0, X0
+	VMOVUPS topBits<>+0(SB), X9
+	VPXOR   X9, X11, X11
+	VPSHUFB X11, X1, X1
+	VPXOR   X1, X0, X0
+	NEGQ    CX
+	VMOVUPS X0, (DX)(CX*1)
+	SUBQ    R15, R14
+	CMPQ    R14, $+32
+	JB      stored
+	VMOVUPS X2, -32(DX)
+	CMPQ    R14, $+48
+	JB      stored
+	VMOVUPS X3, -48(DX)
+	CMPQ    R14, $+64
+	JB      stored
+	VMOVUPS X4, -64(DX)
+	CMPQ    R14, $+80
+	JB      stored
+	VMOVUPS X5, -80(DX)
+	CMPQ    R14, $+96
+	JB      stored
+	VMOVUPS X6, -96(DX)
+	CMPQ    R14, $+112
+	JB      stored
+	VMOVUPS X7, -112(DX)
+	CMPQ    R14, $+128
+	JB      stored
+	VMOVUPS X8, -128(DX)
+
+stored:
+	TESTQ   R15, R15
+	JE      next
+	MOVQ    R15, R14
+	VMOVUPS Y12, Y8
+	CMPQ    R14, $+256
+	JB      bytes256Done
+	PCALIGN $0x20
+
+bytes256:
+	VMOVUPS        (SI), Y0
+	VMOVUPS        32(SI), Y1
+	VMOVUPS        64(SI), Y2
+	VMOVUPS        96(SI), Y3
+	VMOVUPS        128(SI), Y4
+	VMOVUPS        160(SI), Y5
+	VMOVUPS        192(SI), Y6
+	VMOVUPS        224(SI), Y7
+	VINSERTI128    $0x01, (SI), Y8, Y8
+	VBROADCASTI128 32(AX)(R8*1), Y9
+	VPXOR          Y9, Y0, Y0
+	VPXOR          Y9, Y1, Y1
+	VPXOR          Y9, Y2, Y2
+	VPXOR          Y9, Y3, Y3
+	VPXOR          Y9, Y4, Y4
+	VPXOR          Y9, Y5, Y5
+	VPXOR          Y9, Y6, Y6
+	VPXOR          Y9, Y7, Y7
+	CMPQ           BX, $+12
+	JB             bytes256Round9
+	JE             bytes256Round11
+	VBROADCASTI128 240(AX), Y9
+	VAESDEC        Y9, Y0, Y0
+	VAESDEC        Y9, Y1, Y1
+	VAESDEC        Y9, Y2, Y2
+	VAESDEC        Y9, Y3, Y3
+	VAESDEC        Y9, Y4, Y4
+	VAESDEC        Y9, Y5, Y5
+	VAESDEC        Y9, Y6, Y6
+	VAESDEC        Y9, Y7, Y7
+	VBROADCASTI128 224(AX), Y9
+	VAESDEC        Y9, Y0, Y0
+	VAESDEC        Y9, Y1, Y1
+	VAESDEC        Y9, Y2, Y2
+	VAESDEC        Y9, Y3, Y3
+	VAESDEC        Y9, Y4, Y4
+	VAESDEC        Y9, Y5, Y5
+	VAESDEC        Y9, Y6, Y6
+	VAESDEC        Y9, Y7, Y7
+
+bytes256Round11:
+	VBROADCASTI128 208(AX), Y9
+	VAESDEC        Y9, Y0, Y0
+	VAESDEC        Y9, Y1, Y1
+	VAESDEC        Y9, Y2, Y2
+	VAESDEC        Y9, Y3, Y3
+	VAESDEC        Y9, Y4, Y4
+	VAESDEC        Y9, Y5, Y5
+	VAESDEC        Y9, Y6, Y6
+	VAESDEC        Y9, Y7, Y7
+	VBROADCASTI128 192(AX), Y9
+	VAESDEC        Y9, Y0, Y0
+	VAESDEC        Y9, Y1, Y1
+	VAESDEC        Y9, Y2, Y2
+	VAESDEC        Y9, Y3, Y3
+	VAESDEC        Y9, Y4, Y4
+	VAESDEC        Y9, Y5, Y5
+	VAESDEC        Y9, Y6, Y6
+	VAESDEC        Y9, Y7, Y7
+
+bytes256Round9:
+	VBROADCASTI128 176(AX), Y9
+	VAESDEC        Y9, Y0, Y0
+	VAESDEC        Y9, Y1, Y1
+	VAESDEC        Y9, Y2, Y2
+	VAESDEC        Y9, Y3, Y3
+	VAESDEC        Y9, Y4, Y4
+	VAESDEC        Y9, Y5, Y5
+	VAESDEC        Y9, Y6, Y6
+	VAESDEC        Y9, Y7, Y7
+	VBROADCASTI128 160(AX), Y9
+	VAESDEC        Y9, Y0, Y0
+	VAESDEC        Y9, Y1, Y1
+	VAESDEC        Y9, Y2, Y2
+	VAESDEC        Y9, Y3, Y3
+	VAESDEC        Y9, Y4, Y4
+	VAESDEC        Y9, Y5, Y5
+	VAESDEC        Y9, Y6, Y6
+	VAESDEC        Y9, Y7, Y7
+	VBROADCASTI128 144(AX), Y9
+	VAESDEC        Y9, Y0, Y0
+	VAESDEC        Y9, Y1, Y1
+	VAESDEC        Y9, Y2, Y2
+	VAESDEC        Y9, Y3, Y3
+	VAESDEC        Y9, Y4, Y4
+	VAESDEC        Y9, Y5, Y5
+	VAESDEC        Y9, Y6, Y6
+	VAESDEC        Y9, Y7, Y7
+	VBROADCASTI128 128(AX), Y9
+	VAESDEC        Y9, Y0, Y0
+	VAESDEC        Y9, Y1, Y1
+	VAESDEC        Y9, Y2, Y2
+	VAESDEC        Y9, Y3, Y3
+	VAESDEC        Y9, Y4, Y4
+	VAESDEC        Y9, Y5, Y5
+	VAESDEC        Y9, Y6, Y6
+	VAESDEC        Y9, Y7, Y7
+	VBROADCASTI128 112(AX), Y9
+	VAESDEC        Y9, Y0, Y0
+	VAESDEC        Y9, Y1, Y1
+	VAESDEC        Y9, Y2, Y2
+	VAESDEC        Y9, Y3, Y3
+	VAESDEC        Y9, Y4, Y4
+	VAESDEC        Y9, Y5, Y5
+	VAESDEC        Y9, Y6, Y6
+	VAESDEC        Y9, Y7, Y7
+	VBROADCASTI128 96(AX), Y9
+	VAESDEC        Y9, Y0, Y0
+	VAESDEC        Y9, Y1, Y1
+	VAESDEC        Y9, Y2, Y2
+	VAESDEC        Y9, Y3, Y3
+	VAESDEC        Y9, Y4, Y4
+	VAESDEC        Y9, Y5, Y5
+	VAESDEC        Y9, Y6, Y6
+	VAESDEC        Y9, Y7, Y7
+	VBROADCASTI128 80(AX), Y9
+	VAESDEC        Y9, Y0, Y0
+	VAESDEC        Y9, Y1, Y1
+	VAESDEC        Y9, Y2, Y2
+	VAESDEC        Y9, Y3, Y3
+	VAESDEC        Y9, Y4, Y4
+	VAESDEC        Y9, Y5, Y5
+	VAESDEC        Y9, Y6, Y6
+	VAESDEC        Y9, Y7, Y7
+	VBROADCASTI128 64(AX), Y9
+	VAESDEC        Y9, Y0, Y0
+	VAESDEC        Y9, Y1, Y1
+	VAESDEC        Y9, Y2, Y2
+	VAESDEC        Y9, Y3, Y3
+	VAESDEC        Y9, Y4, Y4
+	VAESDEC        Y9, Y5, Y5
+	VAESDEC        Y9, Y6, Y6
+	VAESDEC        Y9, Y7, Y7
+	VBROADCASTI128 48(AX), Y9
+	VAESDEC        Y9, Y0, Y0
+	VAESDEC        Y9, Y1, Y1
+	VAESDEC        Y9, Y2, Y2
+	VAESDEC        Y9, Y3, Y3
+	VAESDEC        Y9, Y4, Y4
+	VAESDEC        Y9, Y5, Y5
+	VAESDEC        Y9, Y6, Y6
+	VAESDEC        Y9, Y7, Y7
+	VBROADCASTI128 32(AX), Y9
+	VAESDECLAST    Y9, Y0, Y0
+	VAESDECLAST    Y9, Y1, Y1
+	VAESDECLAST    Y9, Y2, Y2
+	VAESDECLAST    Y9, Y3, Y3
+	VAESDECLAST    Y9, Y4, Y4
+	VAESDECLAST    Y9, Y5, Y5
+	VAESDECLAST    Y9, Y6, Y6
+	VAESDECLAST    Y9, Y7, Y7
+	VPXOR          Y8, Y0, Y0
+	VPXOR          16(SI), Y1, Y1
+	VPXOR          48(SI), Y2, Y2
+	VPXOR          80(SI), Y3, Y3
+	VPXOR          112(SI), Y4, Y4
+	VPXOR          144(SI), Y5, Y5
+	VPXOR          176(SI), Y6, Y6
+	VPXOR          208(SI), Y7, Y7
+	VBROADCASTI128 240(SI), Y8
+	VMOVUPS        Y0, (DI)
+	VMOVUPS        Y1, 32(DI)
+	VMOVUPS        Y2, 64(DI)
+	VMOVUPS        Y3, 96(DI)
+	VMOVUPS        Y4, 128(DI)
+	VMOVUPS        Y5, 160(DI)
+	VMOVUPS        Y6, 192(DI)
+	VMOVUPS        Y7, 224(DI)
+	ADDQ           $+256, SI
+	ADDQ           $+256, DI
+	SUBQ           $+256, R14
+	JE             done
+	CMPQ           R14, $+256
+	JAE            bytes256
+
+bytes256Done:
+	CMPQ           R14, $+128
+	JB             bytes128Done
+	VMOVUPS        (SI), Y0
+	VMOVUPS        32(SI), Y1
+	VMOVUPS        64(SI), Y2
+	VMOVUPS        96(SI), Y3
+	VINSERTI128    $0x01, (SI), Y8, Y8
+	VBROADCASTI128 32(AX)(R8*1), Y9
+	VPXOR          Y9, Y0, Y0
+	VPXOR          Y9, Y1, Y1
+	VPXOR          Y9, Y2, Y2
+	VPXOR          Y9, Y3, Y3
+	CMPQ           BX, $+12
+	JB             bytes128Round9
+	JE             bytes128Round11
+	VBROADCASTI128 240(AX), Y9
+	VAESDEC        Y9, Y0, Y0
+	VAESDEC        Y9, Y1, Y1
+	VAESDEC        Y9, Y2, Y2
+	VAESDEC        Y9, Y3, Y3
+	VBROADCASTI128 224(AX), Y9
+	VAESDEC        Y9, Y0, Y0
+	VAESDEC        Y9, Y1, Y1
+	VAESDEC        Y9, Y2, Y2
+	VAESDEC        Y9, Y3, Y3
+
+bytes128Round11:
+	VBROADCASTI128 208(AX), Y9
+	VAESDEC        Y9, Y0, Y0
+	VAESDEC        Y9, Y1, Y1
+	VAESDEC        Y9, Y2, Y2
+	VAESDEC        Y9, Y3, Y3
+	VBROADCASTI128 192(AX), Y9
+	VAESDEC        Y9, Y0, Y0
+	VAESDEC        Y9, Y1, Y1
+	VAESDEC        Y9, Y2, Y2
+	VAESDEC        Y9, Y3, Y3
+
+bytes128Round9:
+	VBROADCASTI128 176(AX), Y9
+	VAESDEC        Y9, Y0, Y0
+	VAESDEC        Y9, Y1, Y1
+	VAESDEC        Y9, Y2, Y2
+	VAESDEC        Y9, Y3, Y3
+	VBROADCASTI128 160(AX), Y9
+	VAESDEC        Y9, Y0, Y0
+	VAESDEC        Y9, Y1, Y1
+	VAESDEC        Y9, Y2, Y2
+	VAESDEC        Y9, Y3, Y3
+	VBROADCASTI128 144(AX), Y9
+	VAESDEC        Y9, Y0, Y0
+	VAESDEC        Y9, Y1, Y1
+	VAESDEC        Y9, Y2, Y2
+	VAESDEC        Y9, Y3, Y3
+	VBROADCASTI128 128(AX), Y9
+	VAESDEC        Y9, Y0, Y0
+	VAESDEC        Y9, Y1, Y1
+	VAESDEC        Y9, Y2, Y2
+	VAESDEC        Y9, Y3, Y3
+	VBROADCASTI128 112(AX), Y9
+	VAESDEC        Y9, Y0, Y0
+	VAESDEC        Y9, Y1, Y1
+	VAESDEC        Y9, Y2, Y2
+	VAESDEC        Y9, Y3, Y3
+	VBROADCASTI128 96(AX), Y9
+	VAESDEC        Y9, Y0, Y0
+	VAESDEC        Y9, Y1, Y1
+	VAESDEC        Y9, Y2, Y2
+	VAESDEC        Y9, Y3, Y3
+	VBROADCASTI128 80(AX), Y9
+	VAESDEC        Y9, Y0, Y0
+	VAESDEC        Y9, Y1, Y1
+	VAESDEC        Y9, Y2, Y2
+	VAESDEC        Y9, Y3, Y3
+	VBROADCASTI128 64(AX), Y9
+	VAESDEC        Y9, Y0, Y0
+	VAESDEC        Y9, Y1, Y1
+	VAESDEC        Y9, Y2, Y2
+	VAESDEC        Y9, Y3, Y3
+	VBROADCASTI128 48(AX), Y9
+	VAESDEC        Y9, Y0, Y0
+	VAESDEC        Y9, Y1, Y1
+	VAESDEC        Y9, Y2, Y2
+	VAESDEC        Y9, Y3, Y3
+	VBROADCASTI128 32(AX), Y9
+	VAESDECLAST    Y9, Y0, Y0
+	VAESDECLAST    Y9, Y1, Y1
+	VAESDECLAST    Y9, Y2, Y2
+	VAESDECLAST    Y9, Y3, Y3
+	VPXOR          Y8, Y0, Y0
+	VPXOR          16(SI), Y1, Y1
+	VPXOR          48(SI), Y2, Y2
+	VPXOR          80(SI), Y3, Y3
+	VBROADCASTI128 112(SI), Y8
+	VMOVUPS        Y0, (DI)
+	VMOVUPS        Y1, 32(DI)
+	VMOVUPS        Y2, 64(DI)
+	VMOVUPS        Y3, 96(DI)
+	ADDQ           $+128, SI
+	ADDQ           $+128, DI
+	SUBQ           $+128, R14
+	JE             done
+
+bytes128Done:
+done:
+next:
+	ADDQ R11, R11
+	INCQ R9
+	DECQ R10
+	JNE  message
+	MOVL R12, left+48(FP)
+	VZEROUPPER
+	RET
+
+leave:
+	ORQ R11, R12
+	JMP next
+
+	// A message of one block has nothing to overlap.
+oneByte:
+	VMOVD   X0, DX
+	MOVB    DL, (DI)
+	VPSRLDQ $0x01, X0, X0
+	INCQ    DI
+	INCQ    CX
+
+nextByte:
+	CMPQ CX, $+16
+	JB   oneByte
+	JMP  next
 
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VL, BMI2, CMOV, VAES
 TEXT ·openVAES512(SB), $0-52

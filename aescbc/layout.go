@@ -12,6 +12,7 @@ const maxSpan = 4096
 // The kernels assume this layout. If it changes, an index below is out of range.
 var _ = [...]struct{}{
 	[1]struct{}{}[unsafe.Offsetof(Encrypter{}.s)-0],
+	[1]struct{}{}[unsafe.Offsetof(AEAD{}.enc)-0],
 	[1]struct{}{}[unsafe.Offsetof(stream{}.rounds)-8],
 	[1]struct{}{}[unsafe.Offsetof(stream{}.iv)-16],
 	[1]struct{}{}[unsafe.Offsetof(stream{}.keys)-32],

@@ -36,15 +36,15 @@ func (j *macJob) run(key *AEAD, dir direction) {
 	switch {
 	case key.stdMAC != nil:
 		j.runStandard(key.stdMAC, dir)
-	case key.usesSHA256():
-		j.run256(dir)
-	default:
+	case !key.usesSHA256():
 		j.run512(dir)
+	case !j.runWhole(dir):
+		j.run256(dir)
 	}
 }
 
-// runMACs runs jobs of one suite. It may overwrite the rest of their array, whose
-// length is a multiple of 16.
+// runMACs runs jobs of one suite. If they are more than fewMessages, it may
+// overwrite the rest of their array, whose length is a multiple of 16.
 func runMACs(jobs []macJob, dir direction, coming *prefetcher) {
 	switch key := jobs[0].key; {
 	case key.stdMAC != nil || len(jobs) == 1:

@@ -57,6 +57,8 @@ const (
 	laneSize   = 32
 )
 
+var bytePositions = []byte{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}
+
 // roundKey returns the offset of round key r in a stream.
 func roundKey(r int) int { return streamKeys + r*blockSize }
 
@@ -135,6 +137,7 @@ func layoutFile() emit.File {
 		value      int
 	}{
 		{"Offsetof(Encrypter{}.s)", 0},
+		{"Offsetof(AEAD{}.enc)", 0},
 		{"Offsetof(stream{}.rounds)", streamRounds},
 		{"Offsetof(stream{}.iv)", streamIV},
 		{"Offsetof(stream{}.keys)", streamKeys},

@@ -19,6 +19,8 @@ func amd64Files() []emit.File {
 	aesni.expandKey()
 	aesni.invertKey()
 	aesni.encryptStream()
+	aesni.encryptPadded()
+	aesni.encryptEnds()
 	for _, v := range []vectors{aesni, vaes, vaes512} {
 		v.decryptStream()
 	}
@@ -32,6 +34,8 @@ func amd64Files() []emit.File {
 		v.encryptLanes(4)
 		v.encryptLanes(8)
 	}
+	aesni.openMessagesUnmasked()
+	vaes.openMessagesUnmasked()
 	vaes512.openMessages()
 	aesni.prefetchJobs()
 	aesni.prefetchMessages()
@@ -128,22 +132,31 @@ func (v vectors) xorUnaligned(src operand.Mem, dst, scratch reg.Register) {
 	v.xor(scratch, dst)
 }
 
-func (v vectors) encryptRound(key, state operand.Op) { v.round(v.AESENC, v.VAESENC, key, state) }
-func (v vectors) decryptRound(key, state operand.Op) { v.round(v.AESDEC, v.VAESDEC, key, state) }
+func (v vectors) encryptRound(key, state operand.Op) { v.binary(v.AESENC, v.VAESENC, key, state) }
+func (v vectors) decryptRound(key, state operand.Op) { v.binary(v.AESDEC, v.VAESDEC, key, state) }
 
 func (v vectors) encryptLast(key, state operand.Op) {
-	v.round(v.AESENCLAST, v.VAESENCLAST, key, state)
+	v.binary(v.AESENCLAST, v.VAESENCLAST, key, state)
 }
 
 func (v vectors) decryptLast(key, state operand.Op) {
-	v.round(v.AESDECLAST, v.VAESDECLAST, key, state)
+	v.binary(v.AESDECLAST, v.VAESDECLAST, key, state)
 }
 
-func (v vectors) round(legacy func(a, b operand.Op), vex func(a, b, c operand.Op), key, state operand.Op) {
+func (v vectors) shuffle(indices, dst operand.Op) {
+	v.binary(v.PSHUFB, unmasked(v.VPSHUFB), indices, dst)
+}
+
+func unmasked(op func(...operand.Op)) func(a, b, c operand.Op) {
+	return func(a, b, c operand.Op) { op(a, b, c) }
+}
+
+// binary emits the form of an instruction that suits v.
+func (v vectors) binary(legacy func(a, b operand.Op), vex func(a, b, c operand.Op), src, dst operand.Op) {
 	if v.vex {
-		vex(key, state, state)
+		vex(src, dst, dst)
 	} else {
-		legacy(key, state)
+		legacy(src, dst)
 	}
 }
 

@@ -3,6 +3,8 @@ package aesgen
 import (
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/hotpath/hotpath/dev/gen/emit"
 )
 
 // streamArgs holds the arguments of a single-stream kernel.
@@ -11,8 +13,8 @@ type streamArgs struct {
 	topKey                     operand.Mem // round key number rounds
 }
 
-func (v vectors) beginStream(name, verb string) streamArgs {
-	v.Begin(streamFunc(name+v.suffix, verb))
+func (v vectors) beginStream(f emit.Func) streamArgs {
+	v.Begin(f)
 	args := streamArgs{
 		s:      v.Load(v.Param("s"), reg.RAX),
 		rounds: v.Load(v.Param("rounds"), reg.RBX),
@@ -32,17 +34,24 @@ func (v vectors) advance(args streamArgs, n int) {
 	v.SUBQ(imm(n), args.n)
 }
 
-// encryptStream emits encryption with nothing but rounds on the chain from
+func (v vectors) encryptStream() {
+	args := v.beginStream(streamFunc("encrypt"+v.suffix, "encrypts"))
+	v.move(v.encryptChain(args, func() {}), at(args.iv, 0))
+	v.RET()
+}
+
+// encryptChain emits encryption with nothing but rounds on the chain from
 // block to block: the next plaintext and round key 0 are added to the last
 // round's key beforehand, and taken out of the ciphertext afterwards.
-func (v vectors) encryptStream() {
-	args := v.beginStream("encrypt", "encrypts")
+// It returns the register with the last block.
+func (v vectors) encryptChain(args streamArgs, beforeLoad func()) reg.Register {
 	state, next, scratch, lastKey := v.reg(0), v.reg(1), v.reg(2), v.reg(3)
 	keys := v.regs(4, 12)
 	for r, key := range keys {
 		v.move(at(args.s, roundKey(r)), key)
 	}
 	v.move(args.topKey, lastKey)
+	beforeLoad()
 	v.move(at(args.src, 0), next)
 	v.xor(keys[0], next)
 	v.move(at(args.iv, 0), state)
@@ -51,6 +60,7 @@ func (v vectors) encryptStream() {
 
 	v.Align(32)
 	v.Label("chain")
+	beforeLoad()
 	v.move(at(args.src, 0), next)
 	v.xor(keys[0], next)
 	v.move(lastKey, scratch)
@@ -77,8 +87,7 @@ func (v vectors) encryptStream() {
 
 	v.encryptLast(lastKey, state)
 	v.move(state, at(args.dst, -blockSize))
-	v.move(state, at(args.iv, 0))
-	v.RET()
+	return state
 }
 
 // Registers of the decryption kernels, after the eight that hold blocks.
@@ -88,11 +97,17 @@ const (
 	decryptScratch
 )
 
-// decryptStream emits decryption in steps of eight registers, then of fewer.
-// The steps do not depend on each other, so the processor overlaps them.
 func (v vectors) decryptStream() {
-	args := v.beginStream("decrypt", "decrypts")
+	args := v.beginStream(streamFunc("decrypt"+v.suffix, "decrypts"))
 	v.broadcast(at(args.iv, 0), v.reg(decryptCarry))
+	v.decryptSteps(args, blockSize)
+	v.oneBlock().move(v.oneBlock().reg(decryptCarry), at(args.iv, 0))
+	v.ret()
+}
+
+// decryptSteps emits decryption in steps of eight registers, then of fewer, down to least bytes.
+// The steps do not depend on each other, so the processor overlaps them.
+func (v vectors) decryptSteps(args streamArgs, least int) {
 	type step struct {
 		v     vectors
 		count int
@@ -104,6 +119,9 @@ func (v vectors) decryptStream() {
 	}
 	for i, s := range steps {
 		size := s.count * s.v.size()
+		if size < least {
+			break
+		}
 		name := numbered("bytes", size)
 		v.CMPQ(args.n, imm(size))
 		v.JB(label(name + "Done"))
@@ -121,8 +139,6 @@ func (v vectors) decryptStream() {
 		v.Label(name + "Done")
 	}
 	v.Label("done")
-	v.oneBlock().move(v.oneBlock().reg(decryptCarry), at(args.iv, 0))
-	v.ret()
 }
 
 // decryptStep decrypts count registers of blocks. It reads all their

@@ -109,6 +109,7 @@ func (v variant) x86MACFiles() []emit.File {
 		func(word int) operand.Op { return k.regs[word] })
 	a.VZEROUPPER()
 	a.RET()
+	v.x86MACPairs(a)
 	return a.Files("aescbc/hmac")
 }
 
@@ -160,12 +161,19 @@ func (k *x86MAC) measureParts() {
 	k.Move(t, k.slot(slotBits))
 }
 
+const stateSize = 32
+
+// keyState returns the inner or the outer chaining value of the AEAD at macPointer.
+func keyState(outer int) operand.Mem {
+	const macOffsetInKey = 288
+	return operand.Mem{Base: macPointer, Disp: macOffsetInKey + outer*stateSize}
+}
+
 // loadKeys sets the state to the keys' inner chaining values, or their outer ones.
 func (k *x86MAC) loadKeys(outer int) {
-	const stateSize, macOffsetInKey = 32, 288
 	k.Gather(func(lane int) operand.Mem {
 		k.MOVQ(macJobs.Offset(lane*jobSize+8*jobKey), macPointer)
-		return operand.Mem{Base: macPointer, Disp: macOffsetInKey + outer*stateSize}
+		return keyState(outer)
 	}, stateSize, k.regs[16:], func(word int, r reg.VecPhysical) {
 		k.Move(r, k.regs[word])
 		k.Move(r, k.slot(slotState+word))

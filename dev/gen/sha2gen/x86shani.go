@@ -107,8 +107,9 @@ func (v variant) x86SHANI(x x86.Vector, count int) dispatch.Kernel {
 	return kernel
 }
 
-// shaRounds emits the rounds of one block of each stream. It overwrites X0 and X1.
-func (v variant) shaRounds(x x86.Vector, streams []shaStream, constants operand.Mem) {
+// shaRounds emits the rounds of one block of each stream, and after every four
+// a piece of other work, if any is left. It overwrites X0 and X1.
+func (v variant) shaRounds(x x86.Vector, streams []shaStream, constants operand.Mem, meanwhile ...func()) {
 	input, t := x.Registers()[0], x.Registers()[1]
 	for four := range v.rounds / 4 {
 		for _, s := range streams {
@@ -123,6 +124,9 @@ func (v variant) shaRounds(x x86.Vector, streams []shaStream, constants operand.
 				x.VPADDD(t, ahead(0), ahead(0))
 				x.SHA256MSG2(ahead(3), ahead(0))
 			}
+		}
+		if four < len(meanwhile) {
+			meanwhile[four]()
 		}
 	}
 }
