@@ -42,7 +42,8 @@ type Output struct {
 	Inlined []*ast.FuncDecl // the declarations that it holds copies of
 	Gained  bool            // it has done something that the compiler would not
 
-	tables []*types.Var
+	tables     []*types.Var
+	vectorised []token.Pos // its marked loops
 }
 
 // outputs returns the files for each //hotpath:expand in p, and those left from
@@ -62,6 +63,9 @@ func (p *Package) outputs() (outputs []*Output, err error) {
 			owners[file.Path], file.Pos, outputs = o.Name, o.Pos, append(outputs, file)
 		}
 	}
+	if err := p.checkMarks(outputs); err != nil {
+		return nil, err
+	}
 	for _, path := range p.existing {
 		if owners[path] == "" {
 			outputs = append(outputs, &Output{Path: path, Pos: startOf(path)})
@@ -76,14 +80,18 @@ func startOf(path string) source.Pos { return source.Pos{File: path, Line: 1, Co
 // called plain. It takes time in proportion to that file, not to the package.
 func (p *Package) Expand(decl *ast.FuncDecl, name, plain string) (*Output, error) {
 	o := &Output{Path: p.outputPath(decl, name, ".go"), Name: name, Pos: source.PosOf(p.Fset, decl.Name.Pos())}
-	r, err := eval.Expand(p.Package, decl, plain, p.directives)
+	r, kernels, err := p.evaluate(decl, name, plain)
 	if err != nil {
-		return nil, fmt.Errorf("%s: cannot expand %s: %w; keep a loop with //hotpath:nounroll, or a call with //go:noinline", o.Pos, decl.Name.Name, err)
+		return nil, err
 	}
 	if err = p.write(o, decl, r, plain); err == nil {
-		err = p.verify(o, decl, plain)
+		err = p.verify(o, decl, plain, kernels)
+	}
+	if err == nil {
+		err = p.addKernels(o, decl, kernels, r.MayFuse)
 	}
 	if err != nil {
+		o.vectorised = nil
 		r = eval.Copy(p.Package, decl, eval.Note{Pos: decl.Name.Pos(), Text: "its expansion does not compile, which is a fault of hotpath: " + err.Error()})
 		if err := p.write(o, decl, r, plain); err != nil {
 			return nil, err

@@ -20,6 +20,7 @@ import (
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/prove"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/vector"
 )
 
 type file = prove.File
@@ -136,7 +137,7 @@ func (p *Package) recheck() error {
 	}
 	info := &types.Info{
 		Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
-		Selections: map[*ast.SelectorExpr]*types.Selection{}, FileVersions: map[*ast.File]string{},
+		Selections: map[*ast.SelectorExpr]*types.Selection{}, Instances: map[*ast.Ident]types.Instance{}, FileVersions: map[*ast.File]string{},
 	}
 	var problem error
 	checked := types.NewPackage(p.loaded.PkgPath, p.loaded.Name)
@@ -192,7 +193,7 @@ func (p *Package) check(pkg *types.Package, files []*ast.File, info *types.Info,
 
 // verify returns the first error that the compiler would find in o. It checks that
 // file alone, against the package's types, and under a blank name, which leaves them as they are.
-func (p *Package) verify(o *Output, decl *ast.FuncDecl, plain string) (problem error) {
+func (p *Package) verify(o *Output, decl *ast.FuncDecl, plain string, kernels *vector.Unit) (problem error) {
 	generated, err := parser.ParseFile(p.Fset, o.Path, o.Text, parser.SkipObjectResolution)
 	if err != nil {
 		return err
@@ -205,7 +206,7 @@ func (p *Package) verify(o *Output, decl *ast.FuncDecl, plain string) (problem e
 		}
 	}
 	p.check(p.Types, []*ast.File{generated}, nil, func(err types.Error) {
-		if problem == nil {
+		if problem == nil && !kernels.Declares(strings.TrimPrefix(err.Msg, "undefined: ")) {
 			problem = errors.New(err.Msg)
 		}
 	})

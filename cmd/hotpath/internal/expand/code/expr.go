@@ -4,6 +4,7 @@
 package code
 
 import (
+	"go/ast"
 	"go/constant"
 	"go/token"
 	"go/types"
@@ -63,6 +64,8 @@ type Expr struct {
 	Val   constant.Value
 	Var   *Var
 	Pkg   *types.Package
+
+	Source ast.Expr // what it was made from, if anything
 
 	// Keys has the index or field number of each element of a Composite. It is
 	// nil if they are not known.

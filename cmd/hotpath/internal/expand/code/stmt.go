@@ -37,10 +37,12 @@ type Stmt struct {
 	Lhs, Rhs   []*Expr
 	Init, Post []*Stmt // at most one each
 	Body, Else []*Stmt
-	Target     *Stmt    // the loop, Switch or Block that a Jump goes on with or leaves
-	Text       string   // also the name suggested for a label
-	Runs       bool     // the body of the loop runs at least once
-	Contracts  []string // those of the source statement that a Marked stands for
+	Target     *Stmt     // the loop, Switch or Block that a Jump goes on with or leaves
+	Text       string    // also the name suggested for a label
+	Runs       bool      // the body of the loop runs at least once
+	Vector     bool      // the loop is to run in lanes
+	Pos        token.Pos // of the source statement that it comes from
+	Contracts  []string  // those of the source statement that a Marked stands for
 }
 
 // A Func is a function or method.

@@ -77,7 +77,7 @@ func (e *evaluator) newCall(call *ast.CallExpr, fun *code.Expr) *code.Expr {
 func (e *evaluator) builtinCall(call *ast.CallExpr, name string) *code.Expr {
 	measures := name == "len" || name == "cap"
 	thaw := func() {}
-	if measures && code.ArrayOf(e.Info.TypeOf(call.Args[0])) != nil { // with no call left in it, it would be a constant
+	if measures && code.ArrayOf(e.instance.apply(e.Info.TypeOf(call.Args[0]))) != nil { // with no call left in it, it would be a constant
 		thaw = e.freeze()
 	}
 	x := e.newCall(call, e.place(call.Fun))

@@ -65,6 +65,11 @@ type evaluator struct {
 	depth  int // of the loops being unrolled
 	steps  int // the nodes made, with those of unrollings that were given up
 
+	pos       token.Pos // of the statement at hand
+	inLanes   bool      // within a marked loop
+	anyVector bool
+	reaches   map[ast.Node]bool // see reachesVector
+
 	types  map[ast.Expr]types.Type // see typeOf
 	wasted map[ast.Stmt]waste
 	folded []*types.Var
@@ -87,11 +92,12 @@ type record struct {
 // A frame is the function being expanded, or a call that is being inlined.
 type frame struct {
 	*prove.Func
-	decl    *ast.FuncDecl
-	sig     *types.Signature
-	caller  *frame
-	env     map[types.Object]*code.Expr
-	targets []*target
+	decl     *ast.FuncDecl
+	sig      *types.Signature
+	caller   *frame
+	instance instance
+	env      map[types.Object]*code.Expr
+	targets  []*target
 
 	named   []*code.Var // the named results, if they are local variables now
 	results []*code.Var // of an inlined call
@@ -103,7 +109,7 @@ type frame struct {
 type obstacle Note
 
 // Expand evaluates decl. The result may hand its work to plain, a function that does what decl does.
-func Expand(pkg *prove.Package, decl *ast.FuncDecl, plain string, directives directive.Set) (r *Result, err error) {
+func Expand(pkg *prove.Package, decl *ast.FuncDecl, plain string, directives directive.Set, lanes Lanes) (r *Result, err error) {
 	view := pkg.From(decl.Pos())
 	defer func() {
 		switch cause := recover().(type) {
@@ -116,11 +122,11 @@ func Expand(pkg *prove.Package, decl *ast.FuncDecl, plain string, directives dir
 			}
 		}
 	}()
-	r = newEvaluator(view, decl, directives).run(plain)
+	r = newEvaluator(view, decl, directives).run(plain, lanes)
 	if r.Func.Nodes() > bigFunction {
 		e := newEvaluator(view, decl, directives)
 		e.byteOrder = true
-		r = e.run(plain)
+		r = e.run(plain, lanes)
 		r.Notes = append(r.Notes, callsIn(r.Func, decl)...)
 	}
 	return r, nil
@@ -142,16 +148,23 @@ func Copy(pkg *prove.Package, decl *ast.FuncDecl, why Note) *Result {
 func newEvaluator(view *prove.View, decl *ast.FuncDecl, directives directive.Set) *evaluator {
 	e := &evaluator{View: view, directives: directives, tracked: map[*code.Var]bool{}, tables: map[*types.Var]*code.Expr{}, wasted: map[ast.Stmt]waste{}, types: map[ast.Expr]types.Type{}}
 	e.known = map[*code.Var]*code.Expr{}
-	e.enter(decl)
+	e.reaches = map[ast.Node]bool{}
+	for n := range directives {
+		e.anyVector = e.anyVector || directives.Has(n, directive.Vector)
+	}
+	e.enter(decl, nil)
 	return e
 }
 
-func (e *evaluator) enter(decl *ast.FuncDecl) {
+func (e *evaluator) enter(decl *ast.FuncDecl, in instance) {
 	sig := e.Info.Defs[decl.Name].Type().(*types.Signature)
-	e.frame = &frame{Func: e.View.Func(decl), decl: decl, sig: sig, caller: e.frame, env: map[types.Object]*code.Expr{}}
+	e.frame = &frame{Func: e.facts(decl, in), decl: decl, sig: sig, caller: e.frame, instance: in, env: map[types.Object]*code.Expr{}}
+	for param, t := range in {
+		e.env[param.Obj()] = code.NewType(t)
+	}
 }
 
-func (e *evaluator) run(plain string) *Result {
+func (e *evaluator) run(plain string, lanes Lanes) *Result {
 	if e.Obstacle != "" {
 		panic(obstacle{e.At, e.Obstacle})
 	}
@@ -166,6 +179,7 @@ func (e *evaluator) run(plain string) *Result {
 	}
 	e.stmts(e.decl.Body.List)
 	f.Body = append(e.constants, e.out...)
+	lanes(f)
 
 	f.Prune()
 	split := f.Split(e.plainArray, func(v *code.Var, why string) {
@@ -314,6 +328,7 @@ func (e *evaluator) grow() {
 }
 
 func (e *evaluator) emit(s *code.Stmt) {
+	s.Pos = cmp.Or(s.Pos, e.pos)
 	if e.grow(); !e.dead {
 		e.out = append(e.out, s)
 	}

@@ -39,6 +39,9 @@ func (e *evaluator) values(list []ast.Expr) (values []*code.Expr) {
 func (e *evaluator) place(x ast.Expr) *code.Expr {
 	e.grow()
 	y := e.translate(x)
+	if y.Source == nil {
+		y.Source = x
+	}
 	e.unsettled = e.unsettled || unsettles(y)
 	return y
 }
@@ -89,7 +92,7 @@ func (e *evaluator) foldable(t types.Type) bool {
 }
 
 func (e *evaluator) constant(x ast.Expr, tv types.TypeAndValue) *code.Expr {
-	t, val, portable := types.Default(tv.Type), tv.Value, e.Portable(x) && e.SettledPlace(x)
+	t, val, portable := e.instance.apply(types.Default(tv.Type)), tv.Value, e.Portable(x) && e.SettledPlace(x)
 	if code.IsBasic(t, types.IsInteger) {
 		val = constant.ToInt(val)
 	}
@@ -223,6 +226,9 @@ func (e *evaluator) logical(x *ast.BinaryExpr) *code.Expr {
 		}
 		// Its reads are made now, and not after the calls that follow.
 		return e.ordered(&code.Expr{Op: code.Binary, Tok: x.Op, Type: t, Args: []*code.Expr{derived(left), right}, Safe: true})
+	}
+	if y := e.asBranch(x, left); y != nil {
+		return y
 	}
 	thaw := e.freeze()
 	right := e.expr(x.Y)

@@ -25,7 +25,7 @@ func (e *evaluator) inlinable(call *ast.CallExpr) (decl *ast.FuncDecl, obstacle 
 		return nil, ""
 	} else if decl = e.FuncDecl(callee); decl == nil {
 		return nil, ""
-	} else if obstacle = e.declObstacle(decl, callee.Origin().Signature()); obstacle != "" {
+	} else if obstacle = e.declObstacle(call, decl, callee.Origin().Signature()); obstacle != "" {
 		return nil, obstacle
 	}
 	selection := e.selection(call)
@@ -49,7 +49,7 @@ func (e *evaluator) selection(call *ast.CallExpr) *types.Selection {
 	return e.Info.Selections[selector]
 }
 
-func (e *evaluator) declObstacle(decl *ast.FuncDecl, sig *types.Signature) string {
+func (e *evaluator) declObstacle(call *ast.CallExpr, decl *ast.FuncDecl, sig *types.Signature) string {
 	for f, depth := e.frame, 0; f != nil; f = f.caller {
 		if depth++; f.decl == decl {
 			return "it is recursive"
@@ -57,6 +57,7 @@ func (e *evaluator) declObstacle(decl *ast.FuncDecl, sig *types.Signature) strin
 			return fmt.Sprintf("it is more than %d calls deep", maxDepth)
 		}
 	}
+	in := e.instanceOf(call, decl)
 	switch {
 	case decl.Body == nil:
 		return "it has no Go body"
@@ -66,12 +67,12 @@ func (e *evaluator) declObstacle(decl *ast.FuncDecl, sig *types.Signature) strin
 		return "it is marked " + prove.CompilerDirective(decl)
 	case e.directives.Has(decl, directive.MayAlloc): // a noalloc contract passes over it only as long as it is called
 		return "it is marked //hotpath:mayalloc"
-	case sig.TypeParams() != nil || sig.RecvTypeParams() != nil:
+	case len(in) == 0 && (sig.TypeParams() != nil || sig.RecvTypeParams() != nil):
 		return "it is generic"
 	case sig.Variadic():
 		return "it is variadic"
 	}
-	facts := e.View.Func(decl)
+	facts := e.facts(decl, in)
 	var first ast.Stmt
 	for s := range facts.Opaque {
 		if first == nil || s.Pos() < first.Pos() {
@@ -97,10 +98,11 @@ func (e *evaluator) sharesResult(facts *prove.Func, sig *types.Signature) bool {
 func (e *evaluator) inline(call *ast.CallExpr, decl *ast.FuncDecl) (results []*code.Expr) {
 	e.flush(call.Pos())
 	sig := e.Info.Defs[decl.Name].Type().(*types.Signature)
+	in := e.instanceOf(call, decl)
 	var params []types.Object
 	var args []*code.Expr
 	if recv := sig.Recv(); recv != nil {
-		params, args = append(params, recv), append(args, e.receiver(ast.Unparen(call.Fun).(*ast.SelectorExpr).X, recv.Type()))
+		params, args = append(params, recv), append(args, e.receiver(ast.Unparen(call.Fun).(*ast.SelectorExpr).X, in.apply(recv.Type())))
 	}
 	for i := range call.Args {
 		params, args = append(params, sig.Params().At(i)), append(args, e.expr(call.Args[i]))
@@ -109,15 +111,15 @@ func (e *evaluator) inline(call *ast.CallExpr, decl *ast.FuncDecl) (results []*c
 		e.inlined = append(e.inlined, decl)
 	}
 
-	e.enter(decl)
+	e.enter(decl, in)
 	for i, t := range append(typesIn(decl.Recv), typesIn(decl.Type.Params)...) {
-		args[i] = e.convert(args[i], params[i].Type(), t)
+		args[i] = e.convert(args[i], in.apply(params[i].Type()), t)
 	}
 	if len(params) > 0 {
 		e.define(params, args, true)
 	}
 	for result := range sig.Results().Variables() {
-		v := &code.Var{Name: "r", Type: result.Type(), Temp: true}
+		v := &code.Var{Name: "r", Type: in.apply(result.Type()), Temp: true}
 		e.results, e.tracked[v] = append(e.results, v), true
 	}
 	e.inlineBody()

@@ -45,7 +45,7 @@ type loop struct {
 // tryUnroll writes l out turn by turn. If that fails or gains nothing, it takes all back.
 func (e *evaluator) tryUnroll(l loop) bool {
 	forced := e.directives.Has(l.stmt, directive.Unroll)
-	if e.directives.Has(l.stmt, directive.NoUnroll) {
+	if e.directives.Has(l.stmt, directive.NoUnroll) || !forced && e.reachesVector(l.stmt) {
 		return false
 	}
 	if w := e.wasted[l.stmt]; w.steps > maxWasted {
@@ -61,7 +61,9 @@ func (e *evaluator) tryUnroll(l loop) bool {
 	if why != "" {
 		e.record, e.flow, e.order = before, flow, order{}
 		e.wasted[l.stmt] = waste{e.wasted[l.stmt].steps + e.steps - steps, why}
-		e.note(l.stmt.Pos(), "the loop is kept: %s", why)
+		if !e.inLanes { // there it may yet be unrolled
+			e.note(l.stmt.Pos(), "the loop is kept: %s", why)
+		}
 		return false
 	}
 	e.out = append(e.out, body...)
@@ -171,6 +173,7 @@ func (e *evaluator) keepFor(s *ast.ForStmt, label string, vars []types.Object) {
 	if e.stmt(s.Init); e.dead {
 		return
 	}
+	defer e.mark(out, s)()
 	// Variables declared in the header are new in each turn, so they stay there.
 	if n := len(e.out) - 1; slices.ContainsFunc(vars, func(obj types.Object) bool { return obj != nil }) {
 		e.out, out.Init = e.out[:n], []*code.Stmt{e.out[n]}
@@ -226,7 +229,7 @@ func (e *evaluator) keepBody(out *code.Stmt, label string, body *ast.BlockStmt) 
 // rangeOperand evaluates what s ranges over.
 func (e *evaluator) rangeOperand(s *ast.RangeStmt) *code.Expr {
 	// With no call left in it, an array would not be evaluated at all.
-	if code.ArrayOf(e.Info.TypeOf(s.X)) != nil && !takesValues(s) {
+	if code.ArrayOf(e.instance.apply(e.Info.TypeOf(s.X))) != nil && !takesValues(s) {
 		defer e.freeze()()
 	}
 	return e.expr(s.X)
@@ -270,7 +273,7 @@ func (e *evaluator) rangeStmt(s *ast.RangeStmt, label string) {
 			key.Type = over.Type
 		}
 		if takesValues(s) {
-			e.define(vars, []*code.Expr{key, e.value(e.index(over.Clone(), key.Clone(), vars[1].Type()))}, false)
+			e.define(vars, []*code.Expr{key, e.value(e.index(over.Clone(), key.Clone(), e.instance.apply(vars[1].Type())))}, false)
 		} else {
 			e.define(vars[:1], []*code.Expr{key}, false)
 		}
@@ -318,6 +321,7 @@ func (e *evaluator) keepRange(s *ast.RangeStmt, label string, vars []types.Objec
 	}
 	n, _ := e.count(over)
 	out := &code.Stmt{Kind: code.Range, Tok: s.Tok, Text: label, Rhs: []*code.Expr{over}, Runs: n > 0}
+	defer e.mark(out, s)()
 	if s.Tok != token.ASSIGN {
 		bare(over, types.Typ[types.Int])
 	}

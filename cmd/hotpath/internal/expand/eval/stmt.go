@@ -46,6 +46,8 @@ func (e *evaluator) stmt(s ast.Stmt) {
 	if s == nil || e.dead {
 		return
 	}
+	defer func(outer token.Pos) { e.pos = outer }(e.pos)
+	e.pos = s.Pos()
 	whole, label := s, ""
 	if labeled, ok := s.(*ast.LabeledStmt); ok {
 		s, label = labeled.Stmt, labeled.Label.Name
@@ -147,7 +149,7 @@ func (e *evaluator) declStmt(decl *ast.GenDecl) {
 		values := e.values(spec.Values)
 		if spec.Type != nil && len(values) == len(objs) {
 			for i, x := range values {
-				values[i] = e.convert(x, objs[i].Type(), spec.Type)
+				values[i] = e.convert(x, e.instance.apply(objs[i].Type()), spec.Type)
 			}
 		}
 		if len(values) == len(objs) || spec.Type == nil {

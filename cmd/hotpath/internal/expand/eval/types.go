@@ -19,7 +19,7 @@ func (e *evaluator) typeOf(x ast.Expr) types.Type {
 			e.types[x] = unknown
 		}
 	}
-	return e.types[x]
+	return e.instance.apply(e.types[x])
 }
 
 // typeOfName is typeOf for a variable or constant.
@@ -27,5 +27,5 @@ func (e *evaluator) typeOfName(obj types.Object) types.Type {
 	if obj.Pos().IsValid() && !e.Settled(obj) && !code.Is[*types.Signature](obj.Type()) {
 		return unknown
 	}
-	return obj.Type()
+	return e.instance.apply(obj.Type())
 }
