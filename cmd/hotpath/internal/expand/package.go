@@ -144,7 +144,7 @@ func (p *Package) recheck() error {
 	p.check(checked, slices.Concat(files, stubs), info, func(err types.Error) {
 		r, inStub := requests[p.Fset.File(err.Pos)]
 		switch {
-		case problem != nil || inStub && !strings.Contains(err.Msg, "declared"): // the source has any other fault too
+		case problem != nil || p.namesLevel(err) || inStub && !strings.Contains(err.Msg, "declared"): // the source has any other fault too
 		case inStub:
 			problem = p.errorAt(r.decl.Name.Pos(), "cannot expand %s as %s: the name is taken", r.decl.Name.Name, r.name)
 		case !strings.HasPrefix(err.Msg, "\t"):

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"go/ast"
+	"go/types"
 	"maps"
 	"slices"
 	"strings"
@@ -19,13 +20,23 @@ import (
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/vector"
 )
 
-// evaluate is eval.Expand, with the marked loops compiled into the unit that it returns.
-func (p *Package) evaluate(decl *ast.FuncDecl, name, plain string) (*eval.Result, *vector.Unit, error) {
+// unitName starts the names that the kernels of decl, expanded as name, declare. They are not exported.
+func unitName(decl *ast.FuncDecl, name string) string {
 	if receiver := typed.Receiver(decl); receiver != "" {
 		name = receiver + "_" + name
 	}
-	first, size := utf8.DecodeRuneInString(name) // what it declares is not exported
-	unit := &vector.Unit{View: p.From(decl.Pos()), Name: string(unicode.ToLower(first)) + name[size:]}
+	first, size := utf8.DecodeRuneInString(name)
+	return string(unicode.ToLower(first)) + name[size:]
+}
+
+// namesLevel reports whether err is only that the source sets or reads which kernels a function runs.
+func (p *Package) namesLevel(err types.Error) bool {
+	return slices.ContainsFunc(p.requests, func(r request) bool { return err.Msg == "undefined: "+unitName(r.decl, r.name)+"_level" })
+}
+
+// evaluate is eval.Expand, with the marked loops compiled into the unit that it returns.
+func (p *Package) evaluate(decl *ast.FuncDecl, name, plain string) (*eval.Result, *vector.Unit, error) {
+	unit := &vector.Unit{View: p.From(decl.Pos()), Name: unitName(decl, name)}
 	var refusal *vector.Refusal
 	r, err := eval.Expand(p.Package, decl, plain, p.directives, func(f *code.Func) {
 		if refusal == nil {

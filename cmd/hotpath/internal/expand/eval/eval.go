@@ -179,11 +179,12 @@ func (e *evaluator) run(plain string, lanes Lanes) *Result {
 	}
 	e.stmts(e.decl.Body.List)
 	f.Body = append(e.constants, e.out...)
+	hasKernels := code.HasVector(f.Body) // which take the addresses of arrays
 	lanes(f)
 
 	f.Prune()
 	split := f.Split(e.plainArray, func(v *code.Var, why string) {
-		if v.Pos.IsValid() && !v.Temp {
+		if v.Pos.IsValid() && !v.Temp && !hasKernels {
 			e.note(v.Pos, "%s stays an array: %s", v.Name, why)
 		}
 	})
