@@ -47,8 +47,9 @@ var optimisations = []*optimisation{
 	&wordWide, &unsignedGuard, &window, &checkLength, &checkEarly, &fixedArray,
 	&splitCaller, &dropNoinline, &avoidDefer, &moveRarePath, &expandFunction, &concreteType,
 	&stackArray, &copyOnRarePath, &scratchInOwner, &usePool, &callerProvides, &returnValue, &allocateTogether,
-	&concreteResult, &keepLength, &reserveCapacity, &useBuilder,
-	&compileOnce, &useStrconv, &arrayForMap, &sliceQueue, &constantDivisor, &skipDivision,
+	&concreteResult, &keepLength, &reserveCapacity, &useBuilder, &dropConversion,
+	&useScan, &compileOnce, &replacerOnce, &useStrconv, &splitInPlace, &characterTable, &switchForMap,
+	&arrayForMap, &sliceQueue, &constantDivisor, &skipDivision,
 }
 
 // IDs returns those of all optimisations.

@@ -138,20 +138,22 @@ func (f *function) deadCheck(n typed.Node) typed.Node {
 	return check
 }
 
+// leavesRegexp reports whether n is used to select a method that neither changes a Regexp nor exposes its storage.
+func leavesRegexp(n typed.Node) bool {
+	return n.Role() == edge.SelectorExpr_X &&
+		!slices.Contains([]string{"Longest", "UnmarshalText", "SubexpNames", "Copy"}, n.Parent().Syntax().(*ast.SelectorExpr).Sel.Name)
+}
+
 // onlyMatches reports whether the expression that call compiles can be shared.
 func (f *function) onlyMatches(call typed.Node) bool {
-	harmless := func(n typed.Node) bool {
-		return n.Role() == edge.SelectorExpr_X &&
-			!slices.Contains([]string{"Longest", "UnmarshalText", "SubexpNames", "Copy"}, n.Parent().Syntax().(*ast.SelectorExpr).Sel.Name)
-	}
 	if kind := call.Role(); kind != edge.AssignStmt_Rhs && kind != edge.ValueSpec_Values {
-		return harmless(call)
+		return leavesRegexp(call)
 	}
 	_, i := call.Cursor.ParentEdge()
 	targets, _ := typed.Sides(call.Parent().Syntax())
 	v := f.Variable(targets[i])
 	return v != nil && prove.IsLocal(v) && v.Kind() != types.ResultVar && typed.Under[*types.Pointer](v.Type()) &&
-		!slices.ContainsFunc(f.Uses(v), func(use typed.Node) bool { return use.Role() != edge.AssignStmt_Lhs && !harmless(use) })
+		!slices.ContainsFunc(f.Uses(v), func(use typed.Node) bool { return use.Role() != edge.AssignStmt_Lhs && !leavesRegexp(use) })
 }
 
 func (f *function) compilesFewerRegexps(before, after *facts.Program) bool {

@@ -93,13 +93,13 @@ func TestRewrites(t *testing.T) {
 		for _, c := range candidates(pkg) {
 			if filepath.Base(c.From.File) == "refused.go" {
 				t.Errorf("%s accepts %s", id, c.Func)
-			} else {
+			} else if !slices.ContainsFunc(all, func(first *catalogue.Candidate) bool { return first.From == c.From && first.Conflicts(c) }) { // an alternative
 				all = append(all, c)
 			}
 		}
 		imports += fmt.Sprintf("import before%d %q\nimport after%[1]d %[3]q\n", i, pkg.PkgPath, "m/after/"+id)
 		for node := range pkg.Root().All((*ast.FuncDecl)(nil)) {
-			if name := node.Syntax().(*ast.FuncDecl).Name; name.IsExported() {
+			if name := node.Syntax().(*ast.FuncDecl).Name; name.IsExported() && node.Syntax().(*ast.FuncDecl).Recv == nil {
 				pairs += fmt.Sprintf("{%q, before%d.%s, after%[2]d.%[3]s},\n", id+" "+name.Name, i, name)
 			}
 		}

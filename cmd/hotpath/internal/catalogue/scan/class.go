@@ -92,10 +92,11 @@ var familiar = map[string]string{
 	"09AFaf": "isHex", "09af": "isLowerHex", "\t\n\f\r  ": "isSpace",
 }
 
-func (c class) name() string {
+// name returns a name for the test of c, which is unfamiliar if c has no better.
+func (c class) name(unfamiliar string) string {
 	var ends strings.Builder
 	for _, s := range c {
 		ends.WriteString(string([]rune{s.lo, s.hi}))
 	}
-	return cmp.Or(familiar[ends.String()], "inClass")
+	return cmp.Or(familiar[ends.String()], unfamiliar)
 }

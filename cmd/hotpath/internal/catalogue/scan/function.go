@@ -2,6 +2,7 @@ package scan
 
 import (
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -13,9 +14,16 @@ func (w *writer) function(p pattern, groups []int, results []string) {
 	if w.job == replace && w.bytes {
 		none = "append([]byte(nil), s...)"
 	}
+	only := p.steps[0]
+	oneClass := w.job == match && len(p.steps) == 1 && only.kind == run && only.class.byFirstByte()
 	switch {
-	case w.job == match && len(p.steps) == 1 && p.steps[0].kind == literal:
+	case w.job == match && len(p.steps) == 1 && only.kind == literal:
 		w.matchLiteral(p)
+	case oneClass && only.min == 1 && only.max == 1 && !p.atStart && !p.atEnd:
+		w.line("for i := 0; i < len(s); i++ {\nif %s {\nreturn true\n}\n}\nreturn false", w.test(only.class, "s[i]", true))
+	case oneClass && only.min <= 1 && only.max == unbounded && p.atStart && p.atEnd:
+		w.line("for i := 0; i < len(s); i++ {\nif %s {\nreturn false\n}\n}", w.test(only.class, "s[i]", false))
+		w.line("return %s", []string{"true", "len(s) > 0"}[only.min])
 	case p.atStart:
 		w.fail, w.origin = "return "+none, "0"
 		w.declareGroups(groups)
@@ -75,11 +83,16 @@ func (w *writer) checkEnd(p pattern) {
 	}
 }
 
+// lastAdvance matches a step of i that nothing will read.
+var lastAdvance = regexp.MustCompile(`\ni(\+\+| \+= \w+)\n$`)
+
 // returnMatch ends a scan at its one match.
 func (w *writer) returnMatch(text string, results []string) {
 	switch {
 	case w.job == match:
-		w.line("return true")
+		code := lastAdvance.ReplaceAllString(w.code.String(), "\n")
+		w.code.Reset()
+		w.line("%sreturn true", code)
 	case w.job == find:
 		w.line("return %s", text)
 	case w.job == findSubmatch:

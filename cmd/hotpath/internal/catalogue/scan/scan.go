@@ -9,15 +9,13 @@ package scan
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"regexp/syntax"
 	"slices"
 	"strconv"
 	"strings"
 )
-
-// Predeclared has the predeclared names that a scan may use.
-var Predeclared = []string{"append", "bool", "byte", "false", "len", "nil", "rune", "string", "true"}
 
 // A Func describes the function to write. It has the parameters and results of
 // the method, but for a template that Expands: that is compiled in.
@@ -59,12 +57,12 @@ var methods = map[string]method{
 	"ReplaceAllLiteral":       {replace, true, "(s, repl []byte) []byte", "repl"},
 }
 
-// Verb returns a word for what a method does, or "" if it has no scan.
+// Methods returns the names of those that have scans, in order.
+func Methods() []string { return slices.Sorted(maps.Keys(methods)) }
+
+// Verb returns a word for what one of Methods does.
 func Verb(method string) string {
-	if m, ok := methods[method]; ok {
-		return [...]string{match: "match", find: "find", findSubmatch: "parse", replace: "replace"}[m.job]
-	}
-	return ""
+	return [...]string{match: "match", find: "find", findSubmatch: "parse", replace: "replace"}[methods[method].job]
 }
 
 // TakesTemplate reports whether a method gives a meaning to $ in its second argument.

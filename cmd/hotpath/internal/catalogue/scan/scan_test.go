@@ -20,10 +20,7 @@ var (
 	scans = flag.Int("scans", 400, "how many random scans to test")
 )
 
-var methods = []string{
-	"MatchString", "Match", "FindString", "FindStringSubmatch", "ReplaceAllString",
-	"ReplaceAllLiteralString", "ReplaceAllStringFunc", "ReplaceAll", "ReplaceAllLiteral",
-}
+var methods = scan.Methods()
 
 // usual has patterns of the kinds that programs have, all of which are simple.
 var usual = []string{

@@ -65,8 +65,9 @@ func (w *writer) decode(at string) string {
 // test returns a condition that x, a byte or a rune, is in c or is not, as want
 // says. It can be an operand of && and ||.
 func (w *writer) test(c class, x string, want bool) string {
+	unfamiliar := "inClass"
 	if last := c[len(c)-1]; last.hi == nonASCII[0].hi {
-		c, want = c.complement(), !want
+		c, want, unfamiliar = c.complement(), !want, "isExcepted"
 	}
 	if terms := c.terms(x); len(terms) == 1 && c[0].lo == c[0].hi {
 		if !want {
@@ -80,9 +81,9 @@ func (w *writer) test(c class, x string, want bool) string {
 	}
 	function := fmt.Sprintf("func(%s %s) bool { return %s }", parameter, typ, strings.Join(c.terms(parameter), " || "))
 	if w.tests[function] == "" {
-		name := c.name()
+		name := c.name(unfamiliar)
 		for n := 2; slices.Contains(slices.Collect(maps.Values(w.tests)), name); n++ {
-			name = c.name() + strconv.Itoa(n)
+			name = c.name(unfamiliar) + strconv.Itoa(n)
 		}
 		w.tests[function] = name
 		fmt.Fprintf(&w.prologue, "%s := %s\n", name, function)

@@ -11,9 +11,6 @@ import (
 	"strings"
 )
 
-// Predeclared has the predeclared names that a translation may use.
-var Predeclared = []string{"append", "bool", "byte", "float64", "int", "int64", "len", "make", "rune", "string", "uint64"}
-
 // A Piece of a format is a verb with its operand, or else literal text.
 type Piece struct {
 	Literal string

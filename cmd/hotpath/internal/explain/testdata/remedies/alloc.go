@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"sync"
 )
 
@@ -250,47 +249,10 @@ func reserveCapacityBefore(p []byte) int {
 	return len(out)
 }
 
-func reserveCapacityAfter(p []byte) int {
-	var out []int
-	out = slices.Grow(out, 2*len(p))
-	for _, x := range p {
-		out = append(out, int(x), 0)
-	}
-	return len(out)
-}
-
-func reserveCapacityMissSeldom(p []byte) (n int) {
-	var out []int
-	for _, x := range p {
-		if x == 0 {
-			out = append(out, 0)
-		}
-	}
-	return len(out)
-}
-
 func useBuilderBefore(p []byte) int {
 	s := "x"
 	for i := range p {
 		s += text[:i%9]
-	}
-	return len(s)
-}
-
-func useBuilderAfter(p []byte) int {
-	s := "x"
-	var parts strings.Builder
-	for i := range p {
-		parts.WriteString(text[:i%9])
-	}
-	s += parts.String()
-	return len(s)
-}
-
-func useBuilderMissRead(p []byte) int {
-	s := "x"
-	for range p {
-		s += text[:len(s)%9]
 	}
 	return len(s)
 }

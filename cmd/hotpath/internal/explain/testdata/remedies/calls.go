@@ -152,10 +152,6 @@ func useStrconvBefore(p []byte) int {
 	return len(fmt.Sprintf("%d of %v!", len(p), uint16(cap(p))))
 }
 
-func useStrconvAfter(p []byte) int {
-	return len(strconv.Itoa(len(p)) + " of " + strconv.FormatUint(uint64(uint16(cap(p))), 10) + "!")
-}
-
 type level int
 
 func (l level) String() string { return "high" }
@@ -163,8 +159,7 @@ func (l level) String() string { return "high" }
 func useStrconvMissStringer(l level) string              { return fmt.Sprintf("%v", l) }
 func useStrconvMissOrder(n *int, next func() int) string { return fmt.Sprintf("%d-%d", *n, next()) }
 
-func useStrconvMissWidth(n int) string   { return fmt.Sprintf("%3d", n) }
-func useStrconvMissPercent(n int) string { return fmt.Sprintf("%d%%", n) }
+func useStrconvMissWidth(n int) string { return fmt.Sprintf("%3d", n) }
 
 func arrayForMapBefore(p []byte) (most int) {
 	seen := make(map[byte]uint16)
@@ -285,7 +280,3 @@ func compileOnceMissMethodValue(s string) string {
 }
 
 func useStrconv2Before(p []byte) int { return len(fmt.Sprintf("%d/%d", len(p), cap(p))[:1]) }
-
-func useStrconv2After(p []byte) int {
-	return len((strconv.Itoa(len(p)) + "/" + strconv.Itoa(cap(p)))[:1])
-}

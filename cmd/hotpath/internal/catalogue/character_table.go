@@ -1,0 +1,129 @@
+package catalogue
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
+)
+
+// characterTable tests characters against a table, where packages strings and
+// bytes would search a constant set for each, or make a table on every call.
+//
+// Preconditions: the set is the same constant in every build, of two or more ASCII
+// characters, so that bytes can be tested whatever the encoding of the rest. No
+// initialiser can reach the function.
+var characterTable = optimisation{
+	id: "character-table", cures: []Kind{InCallee}, gain: 0.6,
+	edit: useCharacterTables, editGain: 0.5, failure: "the compiled code is the same",
+}
+
+// A setFunction stands in for a function of package strings or bytes. In its text
+// TYPE is the type of the input, and TABLE the name of the table.
+type setFunction struct{ verb, text string }
+
+const (
+	trimsLeft  = "for len(s) > 0 && TABLE[s[0]] {\ns = s[1:]\n}\n"
+	trimsRight = "for len(s) > 0 && TABLE[s[len(s)-1]] {\ns = s[:len(s)-1]\n}\n"
+)
+
+var (
+	hasRune = setFunction{"in", "(r rune) bool {\nreturn uint32(r) < 256 && TABLE[r]\n}"}
+	hasByte = setFunction{"in", "(c byte) bool {\nreturn TABLE[c]\n}"}
+
+	setFunctions = map[string]setFunction{
+		"ContainsAny": {"has", "(s TYPE) bool {\nfor i := 0; i < len(s); i++ {\nif TABLE[s[i]] {\nreturn true\n}\n}\nreturn false\n}"},
+		"IndexAny":    {"index", "(s TYPE) int {\nfor i := 0; i < len(s); i++ {\nif TABLE[s[i]] {\nreturn i\n}\n}\nreturn -1\n}"},
+		"Trim":        {"trim", "(s string) string {\n" + trimsLeft + trimsRight + "return s\n}"},
+		"TrimLeft":    {"trimLeft", "(s string) string {\n" + trimsLeft + "return s\n}"},
+		"TrimRight":   {"trimRight", "(s string) string {\n" + trimsRight + "return s\n}"},
+	}
+)
+
+func useCharacterTables(f *function) {
+	for _, call := range f.callsOf("strings.ContainsAny", "strings.IndexAny", "bytes.ContainsAny", "bytes.IndexAny", "strings.Trim", "strings.TrimLeft",
+		"strings.TrimRight", "strings.ContainsRune", "strings.IndexRune", "strings.IndexByte", "strings.Contains") {
+		name, whole, not := call.Callee().Name(), call, ""
+		input, set := call.Args()[0], call.Args()[1]
+		function, searches := setFunctions[name]
+		if !searches {
+			input, set, function = set, input, hasRune
+			if name == "Contains" { // of string(r)
+				if !input.IsConversion() {
+					continue
+				}
+				input = input.Args()[0]
+			}
+			if isByte(input.Type()) {
+				function = hasByte
+			} else if !types.Identical(input.Type(), types.Typ[types.Rune]) {
+				continue
+			}
+			if strings.HasPrefix(name, "Index") {
+				whole, not = f.foundTest(call)
+			}
+		}
+		characters, _, _ := f.ConstantString(expr(set))
+		if !whole.OK() || len(characters) < 2 || strings.ContainsFunc(characters, func(r rune) bool { return r >= utf8.RuneSelf }) {
+			continue
+		}
+		d := f.draft(call, "test for the characters %q with a table", characters)
+		d.c.NeverLoses = true
+		if f.DuringInit(f.decl) {
+			f.refuse(call.Syntax(), nil, "the initialiser of a package-level variable may reach %s", f.name())
+		} else if !f.release(d.c, expr(set)) {
+			f.refuse(call.Syntax(), nil, "the variable that holds the characters has other uses")
+		} else {
+			d.replace(whole, "%s%s(%s)", not, d.setFunction(function, call, set, characters), f.text(input))
+			d.submit(whole)
+		}
+	}
+}
+
+// foundTest returns the comparison of an index that says whether there is one, and "!" if it says there is none.
+func (f *function) foundTest(call typed.Node) (test typed.Node, not string) {
+	x, op, y := call.Parent().Binary()
+	switch bound, ok := f.portableInt(y); {
+	case x != call || !ok || !types.Identical(types.Default(call.Parent().Type()), types.Typ[types.Bool]):
+	case bound == 0 && op == token.GEQ, bound == -1 && (op == token.NEQ || op == token.GTR):
+		return call.Parent(), ""
+	case bound == 0 && op == token.LSS, bound == -1 && op == token.EQL:
+		return call.Parent(), "!"
+	}
+	return typed.Node{}, ""
+}
+
+// setFunction adds the table of characters and a function on it, and returns the latter's name.
+func (d *draft) setFunction(function setFunction, call, set typed.Node, characters string) string {
+	subject, note := d.decl.Name.Name+"Chars", ""
+	if typed.Is[*ast.Ident](set) {
+		if subject = set.String() + "Table"; set.Local() == nil {
+			note = "\n// It must be kept in step with " + set.String() + "."
+		}
+	}
+	table := d.shared("characters "+strconv.Quote(characters)+note, unexported(subject))
+	var entries strings.Builder
+	distinct := slices.Compact(slices.Sorted(slices.Values([]byte(characters))))
+	for i, c := range distinct {
+		if i%8 == 0 && len(distinct) > 8 {
+			entries.WriteString("\n")
+		}
+		fmt.Fprintf(&entries, "%q: true,", c)
+	}
+	if len(distinct) > 8 {
+		entries.WriteString("\n")
+	}
+	d.add(fmt.Sprintf("// %s has the characters of %q.%s\nvar %[1]s = [256]bool{%[4]s}", table, characters, note, &entries))
+	input := "string"
+	if call.Callee().Pkg().Path() == "bytes" {
+		input = "[]byte"
+	}
+	text := strings.NewReplacer("TYPE", input, "TABLE", table).Replace(function.text)
+	return d.helperFunc(function.verb+title(strings.TrimSuffix(table, "Table")), "func %s"+text)
+}

@@ -1,0 +1,222 @@
+package catalogue
+
+import (
+	"cmp"
+	"fmt"
+	"go/ast"
+	"go/scanner"
+	"go/token"
+	"go/types"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/prove"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
+)
+
+// A draft is a candidate that is being written. It notes each name that its code
+// needs and that means something else there, so that its author need not ask.
+type draft struct {
+	*function
+	c      *Candidate
+	at     token.Pos // where the function is edited
+	hidden string
+}
+
+func (f *function) draft(at typed.Node, format string, args ...any) *draft {
+	return &draft{function: f, c: &Candidate{Message: fmt.Sprintf(format, args...)}, at: at.Syntax().Pos()}
+}
+
+// pkg returns the name of a standard package, at the edit and in helpers.
+func (d *draft) pkg(importPath string) string {
+	name, visible := d.importAt(d.c, importPath, d.at)
+	if !visible || importPath == d.PkgPath || !strings.HasSuffix(name, path.Base(importPath)) { // a helper's variable could hide any other name
+		d.hidden = path.Base(importPath)
+	}
+	return name
+}
+
+func (d *draft) replace(n typed.Node, format string, args ...any) {
+	d.splice(n.Syntax().Pos(), n.Syntax().End(), format, args...)
+}
+
+func (d *draft) splice(start, end token.Pos, format string, args ...any) {
+	if e := (edit{start, end, fmt.Sprintf(format, args...)}); !slices.Contains(d.c.edits, e) {
+		d.c.edits = append(d.c.edits, e)
+	}
+}
+
+// shared returns the name, like base, that the candidates of the file give to what key stands for.
+func (d *draft) shared(key, base string) string {
+	at := [2]string{d.node.Filename(), key}
+	if d.pass.helpers[at] == "" {
+		d.pass.helpers[at] = d.newGlobal(base)
+	}
+	return d.pass.helpers[at]
+}
+
+// add puts declarations at the end of the file, once for all candidates that have the same.
+func (d *draft) add(declarations string) {
+	d.splice(d.node.File().FileEnd, d.node.File().FileEnd, "\n%s\n", declarations)
+}
+
+// helperFunc adds a function whose name, like base, is the one operand of format, and
+// returns that name. One that an earlier edit has left in the package serves again.
+func (d *draft) helperFunc(base, format string) string {
+	if fn, ok := d.lookup(base, d.at).(*types.Func); ok && d.Definition(fn) != nil && d.Editable(fn.Pos()) &&
+		strings.HasSuffix(fmt.Sprintf(format, base), "\n"+strings.ReplaceAll(d.Source(d.Definition(fn)), "\r", "")) && d.importsAlike(d.Definition(fn)) {
+		return base
+	}
+	name := d.shared(format, base)
+	d.add(fmt.Sprintf(format, name))
+	return name
+}
+
+// importsAlike reports whether the names of packages in decl are of the standard ones that helpers use.
+func (d *draft) importsAlike(decl *ast.FuncDecl) bool {
+	return !typed.AnySyntax(decl, func(n ast.Node) bool {
+		id, _ := n.(*ast.Ident)
+		name, ok := d.Info.Uses[id].(*types.PkgName)
+		return ok && name.Imported().Path() != strings.TrimPrefix(name.Name(), "std")
+	})
+}
+
+// needs notes that the edit copies the expression x to pos.
+func (d *draft) needs(x ast.Expr, pos token.Pos) {
+	for n := range d.Find(x).All((*ast.Ident)(nil)) {
+		id := n.Syntax().(*ast.Ident)
+		if obj := d.Info.Uses[id]; obj != nil && !isSelected(n) && d.lookup(id.Name, pos) != obj {
+			d.hidden = id.Name
+		}
+	}
+}
+
+// written has the predeclared names that drafts write.
+var written = []string{"append", "bool", "byte", "false", "float64", "int", "int64", "len", "make", "nil", "rune", "string", "true", "uint32", "uint64"}
+
+// submit proposes the candidate, or refuses it if a name is hidden.
+func (d *draft) submit(served typed.Node) {
+	named := map[string]bool{}
+	for _, e := range d.c.edits {
+		var s scanner.Scanner
+		s.Init(token.NewFileSet().AddFile("", -1, len(e.text)), []byte(e.text), nil, 0)
+		for _, kind, name := s.Scan(); kind != token.EOF; _, kind, name = s.Scan() {
+			if named[name] = true; kind == token.IDENT && slices.Contains(written, name) && !d.predeclared(e.start, name) {
+				d.hidden = name
+			}
+		}
+	}
+	d.c.imports = slices.DeleteFunc(d.c.imports, func(spec importSpec) bool { return !named[spec.name] })
+	if d.hidden != "" {
+		d.refuse(served.Syntax(), d.c.needed, "the edit needs the name %s, which means something else here", d.hidden)
+	} else {
+		d.propose(served.Syntax(), d.c)
+	}
+}
+
+// remove deletes the declaration of v, which has one name, and returns the lines
+// of the comments that went with it. It reports false if it cannot.
+func (d *draft) remove(v *types.Var) (comments string, ok bool) {
+	whole := d.Decl(v).Parent()
+	if targets, _ := typed.Sides(whole.Syntax()); len(targets) != 1 || !d.Editable(v.Pos()) {
+		return "", false
+	}
+	var doc *ast.CommentGroup
+	if spec, ok := whole.Syntax().(*ast.ValueSpec); ok {
+		if group := whole.Parent().Syntax().(*ast.GenDecl); len(group.Specs) > 1 {
+			doc = spec.Doc
+		} else if doc, whole = group.Doc, whole.Parent(); typed.Is[*ast.DeclStmt](whole.Parent()) {
+			whole = whole.Parent()
+		}
+	}
+	if _, statement := whole.Syntax().(ast.Stmt); statement && !inList(whole) {
+		return "", false
+	}
+	start, end := whole.Syntax().Pos(), d.afterComment(whole.Syntax().End())
+	if doc != nil {
+		if slices.ContainsFunc(doc.List, func(c *ast.Comment) bool {
+			return strings.HasPrefix(c.Text, "//go:") || strings.HasPrefix(c.Text[2:], "line ")
+		}) {
+			return "", false
+		}
+		start, comments = doc.Pos(), d.Text(doc.Pos(), doc.End())+"\n"
+	}
+	if trailing := strings.TrimSpace(d.Text(whole.Syntax().End(), end)); trailing != "" {
+		comments += trailing + "\n"
+	}
+	d.c.edits = append(d.c.edits, wholeLines(d.FileAt(start), start, end))
+	return comments, true
+}
+
+// editableUse says why the function around use, which need not be f, cannot stop
+// using a package-level variable and call a function that f's file declares. It returns "" if it can.
+func (f *function) editableUse(use typed.Node) string {
+	user := f.pass.function(use.Up((*ast.FuncDecl)(nil)))
+	switch {
+	case user == nil || !user.Editable(use.Syntax().Pos()) || !user.Always(f.decl.Pos()):
+		return fmt.Sprintf("the use of %s at %v cannot be edited", use, use.Pos())
+	case user.DuringInit(user.decl):
+		return fmt.Sprintf("the initialiser of a package-level variable may reach %s", user.name())
+	}
+	return user.hazard(use.Parent().Syntax())
+}
+
+// callsOf returns the calls of the named functions and methods of other packages,
+// if they have their arguments one by one, and are not made through a dot import.
+func (f *function) callsOf(names ...string) (calls []typed.Node) {
+	for n := range f.node.All((*ast.CallExpr)(nil)) {
+		if call := n.Syntax().(*ast.CallExpr); n.Calls(names...) && n.Callee().Pkg() != f.Types && typed.IsSyntax[*ast.SelectorExpr](call.Fun) && !call.Ellipsis.IsValid() {
+			selection := f.Info.Selections[call.Fun.(*ast.SelectorExpr)]
+			if (selection == nil || selection.Kind() == types.MethodVal) && (len(call.Args) != 1 || !typed.Under[*types.Tuple](f.TypeOf(call.Args[0]))) {
+				calls = append(calls, n)
+			}
+		}
+	}
+	return calls
+}
+
+// receiver returns the x of x.F(...).
+func receiver(call typed.Node) typed.Node {
+	return call.Sub(call.Syntax().(*ast.CallExpr).Fun.(*ast.SelectorExpr).X)
+}
+
+// text returns the source of n. It can stand in the header of a statement.
+func (f *function) text(n typed.Node) string {
+	if n.Any(typed.Is[*ast.CompositeLit]) && !n.IsRealCall() {
+		return "(" + f.Source(n.Syntax()) + ")"
+	}
+	return f.Source(n.Syntax())
+}
+
+func expr(n typed.Node) ast.Expr { return n.Syntax().(ast.Expr) }
+
+func isSelected(id typed.Node) bool {
+	selector, ok := id.Parent().Syntax().(*ast.SelectorExpr)
+	return ok && selector.Sel == id.Syntax()
+}
+
+// namesLocal reports whether n mentions something that a function declares.
+func namesLocal(n typed.Node) bool {
+	return n.Any(func(inner typed.Node) bool {
+		id, _ := inner.Syntax().(*ast.Ident)
+		return prove.IsLocal(n.Pkg.TypesInfo.Uses[id])
+	})
+}
+
+// around returns the innermost node that has all of nodes.
+func around(nodes ...typed.Node) typed.Node {
+	n := nodes[0]
+	for !all(nodes, n.Contains) {
+		n = n.Parent()
+	}
+	return n
+}
+
+// title returns name with a capital at its start, for use after a verb.
+func title(name string) string {
+	first, size := utf8.DecodeRuneInString(cmp.Or(name, "_"))
+	return string(unicode.ToUpper(first)) + name[min(size, len(name)):]
+}

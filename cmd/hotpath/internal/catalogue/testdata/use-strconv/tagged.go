@@ -1,0 +1,6 @@
+//go:build other
+// +build other
+
+package p
+
+func (sometimes) String() string { return "" }
