@@ -161,7 +161,7 @@ func (f *function) editableUse(use typed.Node) string {
 	case user.DuringInit(user.decl):
 		return fmt.Sprintf("the initialiser of a package-level variable may reach %s", user.name())
 	}
-	return user.hazard(use.Parent().Syntax())
+	return user.hazard(use.Parent().Syntax(), false)
 }
 
 // callsOf returns the calls of the named functions and methods of other packages,
