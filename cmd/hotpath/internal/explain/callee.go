@@ -36,10 +36,14 @@ var works = []work{
 	{"fmt", "formatting", []string{"fmt."}},
 	{"reflection", "reflection", []string{"reflect."}},
 	{"regexp", "compiling a regexp on each call", []string{"regexp.Compile", "regexp.MustCompile", "regexp.Match"}},
+	{"matching", "matching a regexp", []string{"regexp.(*Regexp)."}},
+	{"splitting", "splitting a string", []string{"strings.Split", "strings.Fields"}},
+	{"characters", "searching for characters", []string{"strings.IndexAny", "strings.ContainsAny", "bytes.IndexAny", "bytes.ContainsAny"}},
+	{"replacer", "a Replacer", []string{"strings.NewReplacer", "strings.(*Replacer)."}},
 }
 
 // advisable has the sorts of work for which there are remedies.
-var advisable = []string{"map", "channel", "fmt", "regexp"}
+var advisable = []string{"map", "channel", "conversion", "fmt", "regexp", "matching", "splitting", "characters", "replacer"}
 
 func workOf(symbol string) work {
 	for _, w := range works {
@@ -226,6 +230,8 @@ func does(n typed.Node, callee string, w work) bool {
 			return typed.Is[*ast.SendStmt](n)
 		}
 		return ok && receive.Op == token.ARROW
+	case "conversion":
+		return n.IsConversion() && (typed.Has(n.Type(), types.IsString) || typed.Has(n.Args()[0].Type(), types.IsString))
 	}
 	return n.Callee() != nil && n.Callee().Name() == facts.BaseName(callee)
 }

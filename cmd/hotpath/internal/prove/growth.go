@@ -58,9 +58,12 @@ func (v *View) SeesGrowth(s *types.Var) string {
 		switch {
 		case slices.Contains(appends, parent) || position == 0 && slices.Contains(appends, use.Outer().Outer()):
 		case own && (parent.Calls("len", "copy") || typed.Is[*ast.BinaryExpr](parent) || use.Role() == edge.IndexExpr_X && parent.Access() != typed.Exposed):
+		case own && (parent.IsConversion() && typed.Has(parent.Type(), types.IsString) || parent.Calls("strings.Join") ||
+			parent.Calls("append") && position == 1 && parent.Syntax().(*ast.CallExpr).Ellipsis.IsValid()):
 		case use.Role() == edge.RangeStmt_X && own && !slices.ContainsFunc(appends, parent.Contains):
 		case parent.Calls("cap") || cut != nil && (cut.Slice3 || cut.High != nil && !v.withinLength(cut) || !returned && !parent.Parent().IsRealCall() && !v.HidesCapacity(parent)) ||
-			parent.Calls("append") && position == 0 && !(parent.Role() == edge.ReturnStmt_Results && alone(use, parent.Parent())) || use.AssignedTo().Local() != nil:
+			parent.Calls("append") && position == 0 && !(parent.Role() == edge.ReturnStmt_Results && alone(use, parent.Parent())) ||
+			use.AssignedTo().Local() != nil && !types.IsInterface(use.AssignedTo().Type()):
 			return fmt.Sprintf("line %d may see its capacity", use.Pos().Line)
 		case !returned && growsAfter(use):
 			return fmt.Sprintf("it grows after line %d has shared or changed it", use.Pos().Line)
