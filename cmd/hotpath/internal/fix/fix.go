@@ -112,7 +112,7 @@ func (s *session) byBenchmarks(ctx context.Context) error {
 		r := &round{session: s}
 		r.tryAll(ctx, trials)
 		r.accept(ctx)
-		if length = s.spare() / 2; length < s.share(trialShare)+s.buildTime {
+		if length = s.spare() / 4; 2*length < s.share(trialShare)+s.buildTime {
 			break
 		}
 	}

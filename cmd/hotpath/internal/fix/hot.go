@@ -37,7 +37,7 @@ type lead struct {
 }
 
 // likelyGain returns a guess at the share of b's time that l saves.
-func (l *lead) likelyGain(b *benchmark) float64 { return l.heat[b] * l.Gain }
+func (l *lead) likelyGain(b *benchmark) float64 { return l.heat[b] * max(l.Gain, 0.01) }
 
 // key knows a candidate again after other edits have moved it.
 func (l *lead) key() string {
@@ -52,14 +52,14 @@ func (l *lead) rival(leads []*lead) *lead {
 	return nil
 }
 
-// profile spends about length on the benchmarks that it can tell more about: those
-// that have no current profile, or one of at most half the time that each now gets.
+// profile spends about length, and at most twice that, on the benchmarks that it can tell more
+// about: those that have no current profile, or one of at most half the time that each now gets.
 func (s *session) profile(ctx context.Context, length time.Duration) (map[*benchmark]*heat.Profile, error) {
 	// Finding the count of iterations takes half as long again.
 	each := min(fullProfile, max(briefProfile, 2*length/time.Duration(3*len(s.benchmarks))))
 	due := filter(spread(s.benchmarks), func(b *benchmark) bool { return 2*b.profiled <= each })
 	slices.SortStableFunc(due, func(a, b *benchmark) int { return cmp.Compare(a.profiled, b.profiled) })
-	profiles, limit := map[*benchmark]*heat.Profile{}, time.Now().Add(min(s.share(surveyShare), 5*length/2))
+	profiles, limit := map[*benchmark]*heat.Profile{}, time.Now().Add(min(s.share(surveyShare), 2*length))
 	for i, b := range due {
 		if i > 0 && time.Now().After(limit) {
 			break
