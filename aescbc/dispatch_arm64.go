@@ -24,3 +24,8 @@ func encryptLanes(jobs *Job, order []uint8, ivs *laneIVs, rounds, from, to int) 
 		encrypt2ARMv8(jobs, order, ivs, rounds, from, to)
 	}
 }
+
+// cpu.AVX2 is false here.
+
+func expandKeyAVX(*stream, []byte)        { panic("unreachable") }
+func expandInverseKeyAVX(*stream, []byte) { panic("unreachable") }

@@ -7,6 +7,8 @@ package aescbc
 const maxSpan = 0
 
 func expandKey(*stream, []byte)                                  { panic("unreachable") }
+func expandKeyAVX(*stream, []byte)                               { panic("unreachable") }
+func expandInverseKeyAVX(*stream, []byte)                        { panic("unreachable") }
 func invertKey(*stream, int)                                     { panic("unreachable") }
 func encryptBlocks(*stream, *[BlockSize]byte, *byte, *byte, int) { panic("unreachable") }
 func decryptBlocks(*stream, *[BlockSize]byte, *byte, *byte, int) { panic("unreachable") }

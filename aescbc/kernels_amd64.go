@@ -9,6 +9,16 @@ package aescbc
 //go:noescape
 func expandKey(s *stream, key []byte)
 
+// expandKeyAVX sets the round keys of s for encryption. Key has 16, 24 or 32 bytes.
+//
+//go:noescape
+func expandKeyAVX(s *stream, key []byte)
+
+// expandInverseKeyAVX does the work of expandKey and then invertKey.
+//
+//go:noescape
+func expandInverseKeyAVX(s *stream, key []byte)
+
 // invertKey turns the round keys of s into those for decryption, keeping their order.
 //
 //go:noescape

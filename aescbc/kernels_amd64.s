@@ -511,6 +511,813 @@ aes256:
 	MOVUPS     X0, 256(AX)
 	RET
 
+// Requires: AES, AVX
+TEXT ·expandKeyAVX(SB), $0-32
+	MOVQ        s+0(FP), AX
+	MOVQ        key_base+8(FP), BX
+	MOVQ        key_len+16(FP), CX
+	VMOVUPS     (BX), X0
+	VMOVUPS     X0, 32(AX)
+	VMOVUPS     rotatedWord3<>+0(SB), X4
+	CMPQ        CX, $+24
+	JE          aes192
+	JA          aes256
+	VPSRLDQ     $0x08, X0, X14
+	VPXOR       X14, X0, X12
+	VMOVUPS     X14, X9
+	VPSRLDQ     $0x04, X12, X14
+	VPXOR       X14, X12, X6
+	VPSHUFB     word0Rotated3<>+0(SB), X6, X6
+	VPSHUFB     word3Rotated0<>+0(SB), X0, X5
+	VPSHUFB     word1Rotated2<>+0(SB), X12, X7
+	VPSRLDQ     $0x04, X0, X14
+	VPXOR       X14, X0, X12
+	VPSHUFB     word2Rotated1<>+0(SB), X12, X8
+	VPSRLDQ     $0x04, X12, X11
+	VPSRLQ      $0x20, X5, X13
+	VPXOR       rotatedConstants<>+0(SB), X6, X6
+	VAESENCLAST X6, X5, X6
+	VPXOR       rotatedConstants<>+16(SB), X7, X7
+	VAESENCLAST X7, X6, X7
+	VPSHUFB     word0Rotated1<>+0(SB), X6, X14
+	VPXOR       X13, X14, X10
+	VPSRLQ      $0x20, X14, X13
+	VMOVQ       X11, X12
+	VPXOR       X10, X12, X12
+	VMOVUPS     X12, 48(AX)
+	VPXOR       rotatedConstants<>+32(SB), X8, X8
+	VAESENCLAST X8, X7, X8
+	VPSHUFB     word0Rotated2<>+0(SB), X7, X14
+	VPXOR       X13, X14, X11
+	VPSRLQ      $0x20, X14, X13
+	VMOVQ       X9, X12
+	VPXOR       X11, X12, X12
+	VMOVUPS     X12, 64(AX)
+	VPXOR       rotatedConstants<>+48(SB), X5, X5
+	VAESENCLAST X5, X8, X5
+	VPSHUFB     word0Rotated3<>+0(SB), X8, X14
+	VPXOR       X13, X14, X9
+	VPSRLQ      $0x20, X14, X13
+	VMOVQ       X10, X12
+	VPXOR       X9, X12, X12
+	VMOVUPS     X12, 80(AX)
+	VPXOR       rotatedConstants<>+64(SB), X6, X6
+	VAESENCLAST X6, X5, X6
+	VPXOR       X13, X5, X10
+	VPSRLQ      $0x20, X5, X13
+	VMOVQ       X11, X12
+	VPXOR       X10, X12, X12
+	VMOVUPS     X12, 96(AX)
+	VPXOR       rotatedConstants<>+80(SB), X7, X7
+	VAESENCLAST X7, X6, X7
+	VPSHUFB     word0Rotated1<>+0(SB), X6, X14
+	VPXOR       X13, X14, X11
+	VPSRLQ      $0x20, X14, X13
+	VMOVQ       X9, X12
+	VPXOR       X11, X12, X12
+	VMOVUPS     X12, 112(AX)
+	VPXOR       rotatedConstants<>+96(SB), X8, X8
+	VAESENCLAST X8, X7, X8
+	VPSHUFB     word0Rotated2<>+0(SB), X7, X14
+	VPXOR       X13, X14, X9
+	VPSRLQ      $0x20, X14, X13
+	VMOVQ       X10, X12
+	VPXOR       X9, X12, X12
+	VMOVUPS     X12, 128(AX)
+	VPXOR       rotatedConstants<>+112(SB), X5, X5
+	VAESENCLAST X5, X8, X5
+	VPSHUFB     word0Rotated3<>+0(SB), X8, X14
+	VPXOR       X13, X14, X10
+	VPSRLQ      $0x20, X14, X13
+	VMOVQ       X11, X12
+	VPXOR       X10, X12, X12
+	VMOVUPS     X12, 144(AX)
+	VPXOR       rotatedConstants<>+128(SB), X6, X6
+	VAESENCLAST X6, X5, X6
+	VPXOR       X13, X5, X11
+	VPSRLQ      $0x20, X5, X13
+	VMOVQ       X9, X12
+	VPXOR       X11, X12, X12
+	VMOVUPS     X12, 160(AX)
+	VPXOR       rotatedConstants<>+144(SB), X7, X7
+	VAESENCLAST X7, X6, X7
+	VPSHUFB     word0Rotated1<>+0(SB), X6, X14
+	VPXOR       X13, X14, X9
+	VPSRLQ      $0x20, X14, X13
+	VMOVQ       X10, X12
+	VPXOR       X9, X12, X12
+	VMOVUPS     X12, 176(AX)
+	VPSHUFB     word0Rotated2<>+0(SB), X7, X14
+	VPXOR       X13, X14, X10
+	VMOVQ       X11, X12
+	VPXOR       X10, X12, X12
+	VMOVUPS     X12, 192(AX)
+	RET
+
+aes192:
+	VMOVUPS     rotatedWord1<>+0(SB), X4
+	VMOVQ       16(BX), X1
+	VMOVQ       X1, 48(AX)
+	VPSHUFB     X4, X1, X2
+	VAESENCLAST roundConstants<>+0(SB), X2, X2
+	VPSLLDQ     $0x04, X0, X3
+	VPXOR       X3, X0, X0
+	VPSLLDQ     $0x08, X0, X3
+	VPXOR       X3, X0, X0
+	VPXOR       X2, X0, X0
+	VMOVUPS     X0, 56(AX)
+	VPSHUFD     $0xff, X0, X2
+	VPSLLDQ     $0x04, X1, X3
+	VPXOR       X3, X1, X1
+	VPSLLDQ     $0x08, X1, X3
+	VPXOR       X3, X1, X1
+	VPXOR       X2, X1, X1
+	VMOVQ       X1, 72(AX)
+	VPSHUFB     X4, X1, X2
+	VAESENCLAST roundConstants<>+16(SB), X2, X2
+	VPSLLDQ     $0x04, X0, X3
+	VPXOR       X3, X0, X0
+	VPSLLDQ     $0x08, X0, X3
+	VPXOR       X3, X0, X0
+	VPXOR       X2, X0, X0
+	VMOVUPS     X0, 80(AX)
+	VPSHUFD     $0xff, X0, X2
+	VPSLLDQ     $0x04, X1, X3
+	VPXOR       X3, X1, X1
+	VPSLLDQ     $0x08, X1, X3
+	VPXOR       X3, X1, X1
+	VPXOR       X2, X1, X1
+	VMOVQ       X1, 96(AX)
+	VPSHUFB     X4, X1, X2
+	VAESENCLAST roundConstants<>+32(SB), X2, X2
+	VPSLLDQ     $0x04, X0, X3
+	VPXOR       X3, X0, X0
+	VPSLLDQ     $0x08, X0, X3
+	VPXOR       X3, X0, X0
+	VPXOR       X2, X0, X0
+	VMOVUPS     X0, 104(AX)
+	VPSHUFD     $0xff, X0, X2
+	VPSLLDQ     $0x04, X1, X3
+	VPXOR       X3, X1, X1
+	VPSLLDQ     $0x08, X1, X3
+	VPXOR       X3, X1, X1
+	VPXOR       X2, X1, X1
+	VMOVQ       X1, 120(AX)
+	VPSHUFB     X4, X1, X2
+	VAESENCLAST roundConstants<>+48(SB), X2, X2
+	VPSLLDQ     $0x04, X0, X3
+	VPXOR       X3, X0, X0
+	VPSLLDQ     $0x08, X0, X3
+	VPXOR       X3, X0, X0
+	VPXOR       X2, X0, X0
+	VMOVUPS     X0, 128(AX)
+	VPSHUFD     $0xff, X0, X2
+	VPSLLDQ     $0x04, X1, X3
+	VPXOR       X3, X1, X1
+	VPSLLDQ     $0x08, X1, X3
+	VPXOR       X3, X1, X1
+	VPXOR       X2, X1, X1
+	VMOVQ       X1, 144(AX)
+	VPSHUFB     X4, X1, X2
+	VAESENCLAST roundConstants<>+64(SB), X2, X2
+	VPSLLDQ     $0x04, X0, X3
+	VPXOR       X3, X0, X0
+	VPSLLDQ     $0x08, X0, X3
+	VPXOR       X3, X0, X0
+	VPXOR       X2, X0, X0
+	VMOVUPS     X0, 152(AX)
+	VPSHUFD     $0xff, X0, X2
+	VPSLLDQ     $0x04, X1, X3
+	VPXOR       X3, X1, X1
+	VPSLLDQ     $0x08, X1, X3
+	VPXOR       X3, X1, X1
+	VPXOR       X2, X1, X1
+	VMOVQ       X1, 168(AX)
+	VPSHUFB     X4, X1, X2
+	VAESENCLAST roundConstants<>+80(SB), X2, X2
+	VPSLLDQ     $0x04, X0, X3
+	VPXOR       X3, X0, X0
+	VPSLLDQ     $0x08, X0, X3
+	VPXOR       X3, X0, X0
+	VPXOR       X2, X0, X0
+	VMOVUPS     X0, 176(AX)
+	VPSHUFD     $0xff, X0, X2
+	VPSLLDQ     $0x04, X1, X3
+	VPXOR       X3, X1, X1
+	VPSLLDQ     $0x08, X1, X3
+	VPXOR       X3, X1, X1
+	VPXOR       X2, X1, X1
+	VMOVQ       X1, 192(AX)
+	VPSHUFB     X4, X1, X2
+	VAESENCLAST roundConstants<>+96(SB), X2, X2
+	VPSLLDQ     $0x04, X0, X3
+	VPXOR       X3, X0, X0
+	VPSLLDQ     $0x08, X0, X3
+	VPXOR       X3, X0, X0
+	VPXOR       X2, X0, X0
+	VMOVUPS     X0, 200(AX)
+	VPSHUFD     $0xff, X0, X2
+	VPSLLDQ     $0x04, X1, X3
+	VPXOR       X3, X1, X1
+	VPSLLDQ     $0x08, X1, X3
+	VPXOR       X3, X1, X1
+	VPXOR       X2, X1, X1
+	VMOVQ       X1, 216(AX)
+	VPSHUFB     X4, X1, X2
+	VAESENCLAST roundConstants<>+112(SB), X2, X2
+	VPSLLDQ     $0x04, X0, X3
+	VPXOR       X3, X0, X0
+	VPSLLDQ     $0x08, X0, X3
+	VPXOR       X3, X0, X0
+	VPXOR       X2, X0, X0
+	VMOVUPS     X0, 224(AX)
+	RET
+
+aes256:
+	VMOVUPS     16(BX), X1
+	VMOVUPS     X1, 48(AX)
+	VPSHUFB     X4, X1, X2
+	VAESENCLAST roundConstants<>+0(SB), X2, X2
+	VPSLLDQ     $0x04, X0, X3
+	VPXOR       X3, X0, X0
+	VPSLLDQ     $0x08, X0, X3
+	VPXOR       X3, X0, X0
+	VPXOR       X2, X0, X0
+	VMOVUPS     X0, 64(AX)
+	VPSHUFD     $0xff, X0, X2
+	VPXOR       X3, X3, X3
+	VAESENCLAST X3, X2, X2
+	VPSLLDQ     $0x04, X1, X3
+	VPXOR       X3, X1, X1
+	VPSLLDQ     $0x08, X1, X3
+	VPXOR       X3, X1, X1
+	VPXOR       X2, X1, X1
+	VMOVUPS     X1, 80(AX)
+	VPSHUFB     X4, X1, X2
+	VAESENCLAST roundConstants<>+16(SB), X2, X2
+	VPSLLDQ     $0x04, X0, X3
+	VPXOR       X3, X0, X0
+	VPSLLDQ     $0x08, X0, X3
+	VPXOR       X3, X0, X0
+	VPXOR       X2, X0, X0
+	VMOVUPS     X0, 96(AX)
+	VPSHUFD     $0xff, X0, X2
+	VPXOR       X3, X3, X3
+	VAESENCLAST X3, X2, X2
+	VPSLLDQ     $0x04, X1, X3
+	VPXOR       X3, X1, X1
+	VPSLLDQ     $0x08, X1, X3
+	VPXOR       X3, X1, X1
+	VPXOR       X2, X1, X1
+	VMOVUPS     X1, 112(AX)
+	VPSHUFB     X4, X1, X2
+	VAESENCLAST roundConstants<>+32(SB), X2, X2
+	VPSLLDQ     $0x04, X0, X3
+	VPXOR       X3, X0, X0
+	VPSLLDQ     $0x08, X0, X3
+	VPXOR       X3, X0, X0
+	VPXOR       X2, X0, X0
+	VMOVUPS     X0, 128(AX)
+	VPSHUFD     $0xff, X0, X2
+	VPXOR       X3, X3, X3
+	VAESENCLAST X3, X2, X2
+	VPSLLDQ     $0x04, X1, X3
+	VPXOR       X3, X1, X1
+	VPSLLDQ     $0x08, X1, X3
+	VPXOR       X3, X1, X1
+	VPXOR       X2, X1, X1
+	VMOVUPS     X1, 144(AX)
+	VPSHUFB     X4, X1, X2
+	VAESENCLAST roundConstants<>+48(SB), X2, X2
+	VPSLLDQ     $0x04, X0, X3
+	VPXOR       X3, X0, X0
+	VPSLLDQ     $0x08, X0, X3
+	VPXOR       X3, X0, X0
+	VPXOR       X2, X0, X0
+	VMOVUPS     X0, 160(AX)
+	VPSHUFD     $0xff, X0, X2
+	VPXOR       X3, X3, X3
+	VAESENCLAST X3, X2, X2
+	VPSLLDQ     $0x04, X1, X3
+	VPXOR       X3, X1, X1
+	VPSLLDQ     $0x08, X1, X3
+	VPXOR       X3, X1, X1
+	VPXOR       X2, X1, X1
+	VMOVUPS     X1, 176(AX)
+	VPSHUFB     X4, X1, X2
+	VAESENCLAST roundConstants<>+64(SB), X2, X2
+	VPSLLDQ     $0x04, X0, X3
+	VPXOR       X3, X0, X0
+	VPSLLDQ     $0x08, X0, X3
+	VPXOR       X3, X0, X0
+	VPXOR       X2, X0, X0
+	VMOVUPS     X0, 192(AX)
+	VPSHUFD     $0xff, X0, X2
+	VPXOR       X3, X3, X3
+	VAESENCLAST X3, X2, X2
+	VPSLLDQ     $0x04, X1, X3
+	VPXOR       X3, X1, X1
+	VPSLLDQ     $0x08, X1, X3
+	VPXOR       X3, X1, X1
+	VPXOR       X2, X1, X1
+	VMOVUPS     X1, 208(AX)
+	VPSHUFB     X4, X1, X2
+	VAESENCLAST roundConstants<>+80(SB), X2, X2
+	VPSLLDQ     $0x04, X0, X3
+	VPXOR       X3, X0, X0
+	VPSLLDQ     $0x08, X0, X3
+	VPXOR       X3, X0, X0
+	VPXOR       X2, X0, X0
+	VMOVUPS     X0, 224(AX)
+	VPSHUFD     $0xff, X0, X2
+	VPXOR       X3, X3, X3
+	VAESENCLAST X3, X2, X2
+	VPSLLDQ     $0x04, X1, X3
+	VPXOR       X3, X1, X1
+	VPSLLDQ     $0x08, X1, X3
+	VPXOR       X3, X1, X1
+	VPXOR       X2, X1, X1
+	VMOVUPS     X1, 240(AX)
+	VPSHUFB     X4, X1, X2
+	VAESENCLAST roundConstants<>+96(SB), X2, X2
+	VPSLLDQ     $0x04, X0, X3
+	VPXOR       X3, X0, X0
+	VPSLLDQ     $0x08, X0, X3
+	VPXOR       X3, X0, X0
+	VPXOR       X2, X0, X0
+	VMOVUPS     X0, 256(AX)
+	RET
+
+DATA word0Rotated3<>+0(SB)/4, $0x02010003
+DATA word0Rotated3<>+4(SB)/4, $0x02010003
+DATA word0Rotated3<>+8(SB)/4, $0x02010003
+DATA word0Rotated3<>+12(SB)/4, $0x02010003
+GLOBL word0Rotated3<>(SB), RODATA|NOPTR, $16
+
+DATA word3Rotated0<>+0(SB)/4, $0x0f0e0d0c
+DATA word3Rotated0<>+4(SB)/4, $0x0f0e0d0c
+DATA word3Rotated0<>+8(SB)/4, $0x0f0e0d0c
+DATA word3Rotated0<>+12(SB)/4, $0x0f0e0d0c
+GLOBL word3Rotated0<>(SB), RODATA|NOPTR, $16
+
+DATA word1Rotated2<>+0(SB)/4, $0x05040706
+DATA word1Rotated2<>+4(SB)/4, $0x05040706
+DATA word1Rotated2<>+8(SB)/4, $0x05040706
+DATA word1Rotated2<>+12(SB)/4, $0x05040706
+GLOBL word1Rotated2<>(SB), RODATA|NOPTR, $16
+
+DATA word2Rotated1<>+0(SB)/4, $0x080b0a09
+DATA word2Rotated1<>+4(SB)/4, $0x080b0a09
+DATA word2Rotated1<>+8(SB)/4, $0x080b0a09
+DATA word2Rotated1<>+12(SB)/4, $0x080b0a09
+GLOBL word2Rotated1<>(SB), RODATA|NOPTR, $16
+
+DATA rotatedConstants<>+0(SB)/4, $0x00000100
+DATA rotatedConstants<>+4(SB)/4, $0x00000100
+DATA rotatedConstants<>+8(SB)/4, $0x00000100
+DATA rotatedConstants<>+12(SB)/4, $0x00000100
+DATA rotatedConstants<>+16(SB)/4, $0x00020000
+DATA rotatedConstants<>+20(SB)/4, $0x00020000
+DATA rotatedConstants<>+24(SB)/4, $0x00020000
+DATA rotatedConstants<>+28(SB)/4, $0x00020000
+DATA rotatedConstants<>+32(SB)/4, $0x04000000
+DATA rotatedConstants<>+36(SB)/4, $0x04000000
+DATA rotatedConstants<>+40(SB)/4, $0x04000000
+DATA rotatedConstants<>+44(SB)/4, $0x04000000
+DATA rotatedConstants<>+48(SB)/4, $0x00000008
+DATA rotatedConstants<>+52(SB)/4, $0x00000008
+DATA rotatedConstants<>+56(SB)/4, $0x00000008
+DATA rotatedConstants<>+60(SB)/4, $0x00000008
+DATA rotatedConstants<>+64(SB)/4, $0x00001000
+DATA rotatedConstants<>+68(SB)/4, $0x00001000
+DATA rotatedConstants<>+72(SB)/4, $0x00001000
+DATA rotatedConstants<>+76(SB)/4, $0x00001000
+DATA rotatedConstants<>+80(SB)/4, $0x00200000
+DATA rotatedConstants<>+84(SB)/4, $0x00200000
+DATA rotatedConstants<>+88(SB)/4, $0x00200000
+DATA rotatedConstants<>+92(SB)/4, $0x00200000
+DATA rotatedConstants<>+96(SB)/4, $0x40000000
+DATA rotatedConstants<>+100(SB)/4, $0x40000000
+DATA rotatedConstants<>+104(SB)/4, $0x40000000
+DATA rotatedConstants<>+108(SB)/4, $0x40000000
+DATA rotatedConstants<>+112(SB)/4, $0x00000080
+DATA rotatedConstants<>+116(SB)/4, $0x00000080
+DATA rotatedConstants<>+120(SB)/4, $0x00000080
+DATA rotatedConstants<>+124(SB)/4, $0x00000080
+DATA rotatedConstants<>+128(SB)/4, $0x00001b00
+DATA rotatedConstants<>+132(SB)/4, $0x00001b00
+DATA rotatedConstants<>+136(SB)/4, $0x00001b00
+DATA rotatedConstants<>+140(SB)/4, $0x00001b00
+DATA rotatedConstants<>+144(SB)/4, $0x00360000
+DATA rotatedConstants<>+148(SB)/4, $0x00360000
+DATA rotatedConstants<>+152(SB)/4, $0x00360000
+DATA rotatedConstants<>+156(SB)/4, $0x00360000
+GLOBL rotatedConstants<>(SB), RODATA|NOPTR, $160
+
+DATA word0Rotated1<>+0(SB)/4, $0x00030201
+DATA word0Rotated1<>+4(SB)/4, $0x00030201
+DATA word0Rotated1<>+8(SB)/4, $0x00030201
+DATA word0Rotated1<>+12(SB)/4, $0x00030201
+GLOBL word0Rotated1<>(SB), RODATA|NOPTR, $16
+
+DATA word0Rotated2<>+0(SB)/4, $0x01000302
+DATA word0Rotated2<>+4(SB)/4, $0x01000302
+DATA word0Rotated2<>+8(SB)/4, $0x01000302
+DATA word0Rotated2<>+12(SB)/4, $0x01000302
+GLOBL word0Rotated2<>(SB), RODATA|NOPTR, $16
+
+// Requires: AES, AVX
+TEXT ·expandInverseKeyAVX(SB), $0-32
+	MOVQ        s+0(FP), AX
+	MOVQ        key_base+8(FP), BX
+	MOVQ        key_len+16(FP), CX
+	VMOVUPS     (BX), X0
+	VMOVUPS     X0, 32(AX)
+	VMOVUPS     rotatedWord3<>+0(SB), X4
+	CMPQ        CX, $+24
+	JE          aes192
+	JA          aes256
+	VPSRLDQ     $0x08, X0, X14
+	VPXOR       X14, X0, X12
+	VMOVUPS     X14, X9
+	VPSRLDQ     $0x04, X12, X14
+	VPXOR       X14, X12, X6
+	VPSHUFB     word0Rotated3<>+0(SB), X6, X6
+	VPSHUFB     word3Rotated0<>+0(SB), X0, X5
+	VPSHUFB     word1Rotated2<>+0(SB), X12, X7
+	VPSRLDQ     $0x04, X0, X14
+	VPXOR       X14, X0, X12
+	VPSHUFB     word2Rotated1<>+0(SB), X12, X8
+	VPSRLDQ     $0x04, X12, X11
+	VPSRLQ      $0x20, X5, X13
+	VPXOR       rotatedConstants<>+0(SB), X6, X6
+	VAESENCLAST X6, X5, X6
+	VPXOR       rotatedConstants<>+16(SB), X7, X7
+	VAESENCLAST X7, X6, X7
+	VPSHUFB     word0Rotated1<>+0(SB), X6, X14
+	VPXOR       X13, X14, X10
+	VPSRLQ      $0x20, X14, X13
+	VMOVQ       X11, X12
+	VPXOR       X10, X12, X12
+	VAESIMC     X12, X3
+	VMOVUPS     X3, 48(AX)
+	VPXOR       rotatedConstants<>+32(SB), X8, X8
+	VAESENCLAST X8, X7, X8
+	VPSHUFB     word0Rotated2<>+0(SB), X7, X14
+	VPXOR       X13, X14, X11
+	VPSRLQ      $0x20, X14, X13
+	VMOVQ       X9, X12
+	VPXOR       X11, X12, X12
+	VAESIMC     X12, X3
+	VMOVUPS     X3, 64(AX)
+	VPXOR       rotatedConstants<>+48(SB), X5, X5
+	VAESENCLAST X5, X8, X5
+	VPSHUFB     word0Rotated3<>+0(SB), X8, X14
+	VPXOR       X13, X14, X9
+	VPSRLQ      $0x20, X14, X13
+	VMOVQ       X10, X12
+	VPXOR       X9, X12, X12
+	VAESIMC     X12, X3
+	VMOVUPS     X3, 80(AX)
+	VPXOR       rotatedConstants<>+64(SB), X6, X6
+	VAESENCLAST X6, X5, X6
+	VPXOR       X13, X5, X10
+	VPSRLQ      $0x20, X5, X13
+	VMOVQ       X11, X12
+	VPXOR       X10, X12, X12
+	VAESIMC     X12, X3
+	VMOVUPS     X3, 96(AX)
+	VPXOR       rotatedConstants<>+80(SB), X7, X7
+	VAESENCLAST X7, X6, X7
+	VPSHUFB     word0Rotated1<>+0(SB), X6, X14
+	VPXOR       X13, X14, X11
+	VPSRLQ      $0x20, X14, X13
+	VMOVQ       X9, X12
+	VPXOR       X11, X12, X12
+	VAESIMC     X12, X3
+	VMOVUPS     X3, 112(AX)
+	VPXOR       rotatedConstants<>+96(SB), X8, X8
+	VAESENCLAST X8, X7, X8
+	VPSHUFB     word0Rotated2<>+0(SB), X7, X14
+	VPXOR       X13, X14, X9
+	VPSRLQ      $0x20, X14, X13
+	VMOVQ       X10, X12
+	VPXOR       X9, X12, X12
+	VAESIMC     X12, X3
+	VMOVUPS     X3, 128(AX)
+	VPXOR       rotatedConstants<>+112(SB), X5, X5
+	VAESENCLAST X5, X8, X5
+	VPSHUFB     word0Rotated3<>+0(SB), X8, X14
+	VPXOR       X13, X14, X10
+	VPSRLQ      $0x20, X14, X13
+	VMOVQ       X11, X12
+	VPXOR       X10, X12, X12
+	VAESIMC     X12, X3
+	VMOVUPS     X3, 144(AX)
+	VPXOR       rotatedConstants<>+128(SB), X6, X6
+	VAESENCLAST X6, X5, X6
+	VPXOR       X13, X5, X11
+	VPSRLQ      $0x20, X5, X13
+	VMOVQ       X9, X12
+	VPXOR       X11, X12, X12
+	VAESIMC     X12, X3
+	VMOVUPS     X3, 160(AX)
+	VPXOR       rotatedConstants<>+144(SB), X7, X7
+	VAESENCLAST X7, X6, X7
+	VPSHUFB     word0Rotated1<>+0(SB), X6, X14
+	VPXOR       X13, X14, X9
+	VPSRLQ      $0x20, X14, X13
+	VMOVQ       X10, X12
+	VPXOR       X9, X12, X12
+	VAESIMC     X12, X3
+	VMOVUPS     X3, 176(AX)
+	VPSHUFB     word0Rotated2<>+0(SB), X7, X14
+	VPXOR       X13, X14, X10
+	VMOVQ       X11, X12
+	VPXOR       X10, X12, X12
+	VMOVUPS     X12, 192(AX)
+	RET
+
+aes192:
+	VMOVUPS     rotatedWord1<>+0(SB), X4
+	VMOVQ       16(BX), X1
+	VMOVQ       X1, 48(AX)
+	VPSHUFB     X4, X1, X2
+	VAESENCLAST roundConstants<>+0(SB), X2, X2
+	VPSLLDQ     $0x04, X0, X3
+	VPXOR       X3, X0, X0
+	VPSLLDQ     $0x08, X0, X3
+	VPXOR       X3, X0, X0
+	VPXOR       X2, X0, X0
+	VMOVUPS     X0, 56(AX)
+	VPSHUFD     $0xff, X0, X2
+	VPSLLDQ     $0x04, X1, X3
+	VPXOR       X3, X1, X1
+	VPSLLDQ     $0x08, X1, X3
+	VPXOR       X3, X1, X1
+	VPXOR       X2, X1, X1
+	VMOVQ       X1, 72(AX)
+	VPSHUFB     X4, X1, X2
+	VAESENCLAST roundConstants<>+16(SB), X2, X2
+	VPSLLDQ     $0x04, X0, X3
+	VPXOR       X3, X0, X0
+	VPSLLDQ     $0x08, X0, X3
+	VPXOR       X3, X0, X0
+	VPXOR       X2, X0, X0
+	VMOVUPS     X0, 80(AX)
+	VPSHUFD     $0xff, X0, X2
+	VPSLLDQ     $0x04, X1, X3
+	VPXOR       X3, X1, X1
+	VPSLLDQ     $0x08, X1, X3
+	VPXOR       X3, X1, X1
+	VPXOR       X2, X1, X1
+	VMOVQ       X1, 96(AX)
+	VPSHUFB     X4, X1, X2
+	VAESENCLAST roundConstants<>+32(SB), X2, X2
+	VPSLLDQ     $0x04, X0, X3
+	VPXOR       X3, X0, X0
+	VPSLLDQ     $0x08, X0, X3
+	VPXOR       X3, X0, X0
+	VPXOR       X2, X0, X0
+	VMOVUPS     X0, 104(AX)
+	VPSHUFD     $0xff, X0, X2
+	VPSLLDQ     $0x04, X1, X3
+	VPXOR       X3, X1, X1
+	VPSLLDQ     $0x08, X1, X3
+	VPXOR       X3, X1, X1
+	VPXOR       X2, X1, X1
+	VMOVQ       X1, 120(AX)
+	VPSHUFB     X4, X1, X2
+	VAESENCLAST roundConstants<>+48(SB), X2, X2
+	VPSLLDQ     $0x04, X0, X3
+	VPXOR       X3, X0, X0
+	VPSLLDQ     $0x08, X0, X3
+	VPXOR       X3, X0, X0
+	VPXOR       X2, X0, X0
+	VMOVUPS     X0, 128(AX)
+	VPSHUFD     $0xff, X0, X2
+	VPSLLDQ     $0x04, X1, X3
+	VPXOR       X3, X1, X1
+	VPSLLDQ     $0x08, X1, X3
+	VPXOR       X3, X1, X1
+	VPXOR       X2, X1, X1
+	VMOVQ       X1, 144(AX)
+	VPSHUFB     X4, X1, X2
+	VAESENCLAST roundConstants<>+64(SB), X2, X2
+	VPSLLDQ     $0x04, X0, X3
+	VPXOR       X3, X0, X0
+	VPSLLDQ     $0x08, X0, X3
+	VPXOR       X3, X0, X0
+	VPXOR       X2, X0, X0
+	VMOVUPS     X0, 152(AX)
+	VPSHUFD     $0xff, X0, X2
+	VPSLLDQ     $0x04, X1, X3
+	VPXOR       X3, X1, X1
+	VPSLLDQ     $0x08, X1, X3
+	VPXOR       X3, X1, X1
+	VPXOR       X2, X1, X1
+	VMOVQ       X1, 168(AX)
+	VPSHUFB     X4, X1, X2
+	VAESENCLAST roundConstants<>+80(SB), X2, X2
+	VPSLLDQ     $0x04, X0, X3
+	VPXOR       X3, X0, X0
+	VPSLLDQ     $0x08, X0, X3
+	VPXOR       X3, X0, X0
+	VPXOR       X2, X0, X0
+	VMOVUPS     X0, 176(AX)
+	VPSHUFD     $0xff, X0, X2
+	VPSLLDQ     $0x04, X1, X3
+	VPXOR       X3, X1, X1
+	VPSLLDQ     $0x08, X1, X3
+	VPXOR       X3, X1, X1
+	VPXOR       X2, X1, X1
+	VMOVQ       X1, 192(AX)
+	VPSHUFB     X4, X1, X2
+	VAESENCLAST roundConstants<>+96(SB), X2, X2
+	VPSLLDQ     $0x04, X0, X3
+	VPXOR       X3, X0, X0
+	VPSLLDQ     $0x08, X0, X3
+	VPXOR       X3, X0, X0
+	VPXOR       X2, X0, X0
+	VMOVUPS     X0, 200(AX)
+	VPSHUFD     $0xff, X0, X2
+	VPSLLDQ     $0x04, X1, X3
+	VPXOR       X3, X1, X1
+	VPSLLDQ     $0x08, X1, X3
+	VPXOR       X3, X1, X1
+	VPXOR       X2, X1, X1
+	VMOVQ       X1, 216(AX)
+	VPSHUFB     X4, X1, X2
+	VAESENCLAST roundConstants<>+112(SB), X2, X2
+	VPSLLDQ     $0x04, X0, X3
+	VPXOR       X3, X0, X0
+	VPSLLDQ     $0x08, X0, X3
+	VPXOR       X3, X0, X0
+	VPXOR       X2, X0, X0
+	VMOVUPS     X0, 224(AX)
+	VMOVUPS     48(AX), X0
+	VAESIMC     X0, X3
+	VMOVUPS     X3, 48(AX)
+	VMOVUPS     64(AX), X0
+	VAESIMC     X0, X3
+	VMOVUPS     X3, 64(AX)
+	VMOVUPS     80(AX), X0
+	VAESIMC     X0, X3
+	VMOVUPS     X3, 80(AX)
+	VMOVUPS     96(AX), X0
+	VAESIMC     X0, X3
+	VMOVUPS     X3, 96(AX)
+	VMOVUPS     112(AX), X0
+	VAESIMC     X0, X3
+	VMOVUPS     X3, 112(AX)
+	VMOVUPS     128(AX), X0
+	VAESIMC     X0, X3
+	VMOVUPS     X3, 128(AX)
+	VMOVUPS     144(AX), X0
+	VAESIMC     X0, X3
+	VMOVUPS     X3, 144(AX)
+	VMOVUPS     160(AX), X0
+	VAESIMC     X0, X3
+	VMOVUPS     X3, 160(AX)
+	VMOVUPS     176(AX), X0
+	VAESIMC     X0, X3
+	VMOVUPS     X3, 176(AX)
+	VMOVUPS     192(AX), X0
+	VAESIMC     X0, X3
+	VMOVUPS     X3, 192(AX)
+	VMOVUPS     208(AX), X0
+	VAESIMC     X0, X3
+	VMOVUPS     X3, 208(AX)
+	RET
+
+aes256:
+	VMOVUPS     16(BX), X1
+	VAESIMC     X1, X3
+	VMOVUPS     X3, 48(AX)
+	VPSHUFB     X4, X1, X2
+	VAESENCLAST roundConstants<>+0(SB), X2, X2
+	VPSLLDQ     $0x04, X0, X3
+	VPXOR       X3, X0, X0
+	VPSLLDQ     $0x08, X0, X3
+	VPXOR       X3, X0, X0
+	VPXOR       X2, X0, X0
+	VAESIMC     X0, X3
+	VMOVUPS     X3, 64(AX)
+	VPSHUFD     $0xff, X0, X2
+	VPXOR       X3, X3, X3
+	VAESENCLAST X3, X2, X2
+	VPSLLDQ     $0x04, X1, X3
+	VPXOR       X3, X1, X1
+	VPSLLDQ     $0x08, X1, X3
+	VPXOR       X3, X1, X1
+	VPXOR       X2, X1, X1
+	VAESIMC     X1, X3
+	VMOVUPS     X3, 80(AX)
+	VPSHUFB     X4, X1, X2
+	VAESENCLAST roundConstants<>+16(SB), X2, X2
+	VPSLLDQ     $0x04, X0, X3
+	VPXOR       X3, X0, X0
+	VPSLLDQ     $0x08, X0, X3
+	VPXOR       X3, X0, X0
+	VPXOR       X2, X0, X0
+	VAESIMC     X0, X3
+	VMOVUPS     X3, 96(AX)
+	VPSHUFD     $0xff, X0, X2
+	VPXOR       X3, X3, X3
+	VAESENCLAST X3, X2, X2
+	VPSLLDQ     $0x04, X1, X3
+	VPXOR       X3, X1, X1
+	VPSLLDQ     $0x08, X1, X3
+	VPXOR       X3, X1, X1
+	VPXOR       X2, X1, X1
+	VAESIMC     X1, X3
+	VMOVUPS     X3, 112(AX)
+	VPSHUFB     X4, X1, X2
+	VAESENCLAST roundConstants<>+32(SB), X2, X2
+	VPSLLDQ     $0x04, X0, X3
+	VPXOR       X3, X0, X0
+	VPSLLDQ     $0x08, X0, X3
+	VPXOR       X3, X0, X0
+	VPXOR       X2, X0, X0
+	VAESIMC     X0, X3
+	VMOVUPS     X3, 128(AX)
+	VPSHUFD     $0xff, X0, X2
+	VPXOR       X3, X3, X3
+	VAESENCLAST X3, X2, X2
+	VPSLLDQ     $0x04, X1, X3
+	VPXOR       X3, X1, X1
+	VPSLLDQ     $0x08, X1, X3
+	VPXOR       X3, X1, X1
+	VPXOR       X2, X1, X1
+	VAESIMC     X1, X3
+	VMOVUPS     X3, 144(AX)
+	VPSHUFB     X4, X1, X2
+	VAESENCLAST roundConstants<>+48(SB), X2, X2
+	VPSLLDQ     $0x04, X0, X3
+	VPXOR       X3, X0, X0
+	VPSLLDQ     $0x08, X0, X3
+	VPXOR       X3, X0, X0
+	VPXOR       X2, X0, X0
+	VAESIMC     X0, X3
+	VMOVUPS     X3, 160(AX)
+	VPSHUFD     $0xff, X0, X2
+	VPXOR       X3, X3, X3
+	VAESENCLAST X3, X2, X2
+	VPSLLDQ     $0x04, X1, X3
+	VPXOR       X3, X1, X1
+	VPSLLDQ     $0x08, X1, X3
+	VPXOR       X3, X1, X1
+	VPXOR       X2, X1, X1
+	VAESIMC     X1, X3
+	VMOVUPS     X3, 176(AX)
+	VPSHUFB     X4, X1, X2
+	VAESENCLAST roundConstants<>+64(SB), X2, X2
+	VPSLLDQ     $0x04, X0, X3
+	VPXOR       X3, X0, X0
+	VPSLLDQ     $0x08, X0, X3
+	VPXOR       X3, X0, X0
+	VPXOR       X2, X0, X0
+	VAESIMC     X0, X3
+	VMOVUPS     X3, 192(AX)
+	VPSHUFD     $0xff, X0, X2
+	VPXOR       X3, X3, X3
+	VAESENCLAST X3, X2, X2
+	VPSLLDQ     $0x04, X1, X3
+	VPXOR       X3, X1, X1
+	VPSLLDQ     $0x08, X1, X3
+	VPXOR       X3, X1, X1
+	VPXOR       X2, X1, X1
+	VAESIMC     X1, X3
+	VMOVUPS     X3, 208(AX)
+	VPSHUFB     X4, X1, X2
+	VAESENCLAST roundConstants<>+80(SB), X2, X2
+	VPSLLDQ     $0x04, X0, X3
+	VPXOR       X3, X0, X0
+	VPSLLDQ     $0x08, X0, X3
+	VPXOR       X3, X0, X0
+	VPXOR       X2, X0, X0
+	VAESIMC     X0, X3
+	VMOVUPS     X3, 224(AX)
+	VPSHUFD     $0xff, X0, X2
+	VPXOR       X3, X3, X3
+	VAESENCLAST X3, X2, X2
+	VPSLLDQ     $0x04, X1, X3
+	VPXOR       X3, X1, X1
+	VPSLLDQ     $0x08, X1, X3
+	VPXOR       X3, X1, X1
+	VPXOR       X2, X1, X1
+	VAESIMC     X1, X3
+	VMOVUPS     X3, 240(AX)
+	VPSHUFB     X4, X1, X2
+	VAESENCLAST roundConstants<>+96(SB), X2, X2
+	VPSLLDQ     $0x04, X0, X3
+	VPXOR       X3, X0, X0
+	VPSLLDQ     $0x08, X0, X3
+	VPXOR       X3, X0, X0
+	VPXOR       X2, X0, X0
+	VMOVUPS     X0, 256(AX)
+	RET
+
 // Requires: AES, SSE
 TEXT ·invertKey(SB), $0-16
 	MOVQ   s+0(FP), AX

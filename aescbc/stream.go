@@ -47,11 +47,20 @@ func (s *stream) init(key, iv []byte, dir direction) error {
 		return s.initSlowly(key, iv, dir)
 	}
 	race.Read(key)
-	s.std, s.rounds, s.iv = nil, uint8(6+len(key)/4), [BlockSize]byte(iv)
-	*(*[4][BlockSize]byte)(s.keys[11:]) = [4][BlockSize]byte{} // what an earlier, longer key left
-	expandKey(s, key)
-	if dir == decrypting {
-		invertKey(s, int(s.rounds))
+	if rounds := uint8(6 + len(key)/4); s.rounds != rounds {
+		s.std, s.rounds = nil, rounds
+		*(*[4][BlockSize]byte)(s.keys[11:]) = [4][BlockSize]byte{} // what an earlier, longer key left
+	}
+	s.iv = [BlockSize]byte(iv)
+	switch {
+	case cpu.AVX2 && dir == encrypting:
+		expandKeyAVX(s, key)
+	case cpu.AVX2:
+		expandInverseKeyAVX(s, key)
+	default:
+		if expandKey(s, key); dir == decrypting {
+			invertKey(s, int(s.rounds))
+		}
 	}
 	return nil
 }

@@ -73,6 +73,38 @@ func (k aesKeySize) encryptManyCall() call {
 	return c
 }
 
+// encryptTableCall keeps the streams in one slice, and the messages and their
+// ciphertexts in two more, all in the order of the jobs.
+func (k aesKeySize) encryptTableCall() call {
+	c := k.call("EncryptMany in address order", "", func(w work) func(int) {
+		streams, jobs := make([]aescbc.Encrypter, len(w.streams)), make([]aescbc.Job, len(w.streams))
+		for i, s := range w.streams {
+			must(streams[i].Init(s.Key, s.IV))
+			jobs[i] = aescbc.Job{E: &streams[i], Dst: s.Dst, Src: s.Src}
+		}
+		return repeat(func() { aescbc.EncryptMany(jobs) })
+	}, func(w work) func(int) {
+		modes := make([]cipher.BlockMode, len(w.streams))
+		for i, s := range w.streams {
+			modes[i] = cipher.NewCBCEncrypter(value(aes.NewCipher(s.Key)), s.IV)
+		}
+		return repeat(func() {
+			for i, m := range modes {
+				m.CryptBlocks(w.streams[i].Dst, w.streams[i].Src)
+			}
+		})
+	})
+	c.batch = true
+	c.newWork = func(msgs [][]byte) work {
+		w := cipherWork(int(k))(messages(len(msgs), len(msgs[0])))
+		for i, dst := range messages(len(msgs), len(msgs[0])) {
+			w.streams[i].Dst = dst
+		}
+		return w
+	}
+	return c
+}
+
 // encryptManyIVCall starts every message from an IV of its own, as the peer does with SetIV.
 func (k aesKeySize) encryptManyIVCall() call {
 	type mode interface {

@@ -13,10 +13,13 @@ import (
 func amd64Files() []emit.File {
 	a := x86.New()
 	aesni := vectors{a, "AESNI", 1, false}
+	avx := vectors{a, "AVX", 1, true}
 	vaes := vectors{a, "VAES", 2, true}
 	vaes512 := vectors{a, "VAES512", 4, true}
 
-	aesni.expandKey()
+	aesni.expandKey(false)
+	avx.expandKey(false)
+	avx.expandKey(true)
 	aesni.invertKey()
 	aesni.encryptStream()
 	aesni.encryptPadded()
@@ -29,7 +32,7 @@ func amd64Files() []emit.File {
 	for _, lanes := range []int{2, 4, 8} {
 		aesni.encryptDirect(lanes)
 	}
-	vectors{a, "AVX", 1, true}.encryptDirect(8)
+	avx.encryptDirect(8)
 	for _, v := range []vectors{vaes, vaes512} {
 		v.encryptLanes(4)
 		v.encryptLanes(8)
