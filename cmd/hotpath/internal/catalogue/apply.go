@@ -89,7 +89,7 @@ func (ch *change) apply() ([]byte, error) {
 	edited := splice(ch.Text, ch.Syntax.FileStart, ch.edits, crlf)
 
 	fset := token.NewFileSet()
-	syntax, err := parser.ParseFile(fset, ch.Path, edited, parser.SkipObjectResolution)
+	syntax, err := parser.ParseFile(fset, ch.Path, edited, parser.ParseComments|parser.SkipObjectResolution)
 	if err != nil {
 		return nil, err
 	}
@@ -102,6 +102,13 @@ func (ch *change) apply() ([]byte, error) {
 	for _, decl := range syntax.Decls {
 		text := edited[file.Offset(decl.Pos()):file.Offset(decl.End())]
 		if unchanged[string(text)] {
+			continue
+		} else if group, ok := decl.(*ast.GenDecl); ok && len(bytes.Fields(text)) == 3 && len(group.Specs) == 0 { // "var ( )": edits have emptied it
+			emptied := wholeLines(&prove.File{Text: edited, Syntax: syntax}, decl.Pos(), decl.End())
+			if group.Doc != nil { // which must not become that of the next
+				emptied = edit{group.Doc.End(), decl.End(), ""}
+			}
+			formatted = append(formatted, emptied)
 			continue
 		}
 		const header = "package p\n\n" // with which imports are sorted too

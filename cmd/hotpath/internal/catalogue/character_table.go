@@ -102,6 +102,12 @@ func (f *function) foundTest(call typed.Node) (test typed.Node, not string) {
 // setFunction adds the table of characters and a function on it, and returns the latter's name.
 func (d *draft) setFunction(function setFunction, call, set typed.Node, characters string) string {
 	subject, note := d.decl.Name.Name+"Chars", ""
+	switch {
+	case strings.Trim(characters, " \t\r\n\v\f") == "":
+		subject = "spaces"
+	case strings.Trim(characters, "0123456789") == "":
+		subject = "digits"
+	}
 	if typed.Is[*ast.Ident](set) {
 		if subject = set.String() + "Table"; set.Local() == nil {
 			note = "\n// It must be kept in step with " + set.String() + "."

@@ -64,16 +64,25 @@ func (d *draft) add(declarations string) {
 }
 
 // helperFunc adds a function whose name, like base, is the one operand of format, and
-// returns that name. One that an earlier edit has left in the package serves again.
+// returns that name. A package gets one copy if it can: in the first file to ask,
+// unless an earlier edit has left one.
 func (d *draft) helperFunc(base, format string) string {
 	if fn, ok := d.lookup(base, d.at).(*types.Func); ok && d.Definition(fn) != nil && d.Editable(fn.Pos()) &&
 		strings.HasSuffix(fmt.Sprintf(format, base), "\n"+strings.ReplaceAll(d.Source(d.Definition(fn)), "\r", "")) && d.importsAlike(d.Definition(fn)) {
 		return base
 	}
-	name := d.shared(format, base)
-	d.add(fmt.Sprintf(format, name))
+	host := d.pass.hosts[format]
+	if host == nil || !d.Always(host.decl.Pos()) || !all(helperImports, func(path string) bool { return host.importName(d.c, path) == d.importName(d.c, path) }) {
+		host, d.pass.hosts[format] = d.function, cmp.Or(host, d.function)
+	}
+	there := draft{function: host, c: d.c}
+	name := there.shared(format, base)
+	there.add(fmt.Sprintf(format, name))
 	return name
 }
+
+// helperImports has the packages that the functions of helperFunc may name.
+var helperImports = []string{"fmt", "strconv", "strings", "unicode"}
 
 // importsAlike reports whether the names of packages in decl are of the standard ones that helpers use.
 func (d *draft) importsAlike(decl *ast.FuncDecl) bool {
@@ -97,19 +106,27 @@ func (d *draft) needs(x ast.Expr, pos token.Pos) {
 // written has the predeclared names that drafts write.
 var written = []string{"append", "bool", "byte", "false", "float64", "int", "int64", "len", "make", "nil", "rune", "string", "true", "uint32", "uint64"}
 
-// submit proposes the candidate, or refuses it if a name is hidden.
+// submit proposes the candidate, with the imports that it does use, or refuses it if a name is hidden.
 func (d *draft) submit(served typed.Node) {
-	named := map[string]bool{}
+	type mention struct {
+		file *prove.File
+		name string
+	}
+	selected := map[mention]bool{}
 	for _, e := range d.c.edits {
 		var s scanner.Scanner
 		s.Init(token.NewFileSet().AddFile("", -1, len(e.text)), []byte(e.text), nil, 0)
+		var last string
 		for _, kind, name := s.Scan(); kind != token.EOF; _, kind, name = s.Scan() {
-			if named[name] = true; kind == token.IDENT && slices.Contains(written, name) && !d.predeclared(e.start, name) {
+			if kind == token.PERIOD && last != "" {
+				selected[mention{d.FileAt(e.start), last}] = true
+			} else if kind == token.IDENT && slices.Contains(written, name) && !d.predeclared(e.start, name) {
 				d.hidden = name
 			}
+			last = name
 		}
 	}
-	d.c.imports = slices.DeleteFunc(d.c.imports, func(spec importSpec) bool { return !named[spec.name] })
+	d.c.imports = slices.DeleteFunc(d.c.imports, func(spec importSpec) bool { return !selected[mention{d.FileAt(spec.at), spec.name}] })
 	if d.hidden != "" {
 		d.refuse(served.Syntax(), d.c.needed, "the edit needs the name %s, which means something else here", d.hidden)
 	} else {

@@ -31,6 +31,7 @@ type pass struct {
 	chosen    map[string]bool      // the package-level names that candidates have taken
 	siblings  map[[2]string]string // those of newSibling, by the function's name and the suffix
 	helpers   map[[2]string]string // those of helper, by file and by the name wished for
+	hosts     map[string]*function // see helperFunc
 
 	expander func() (*expand.Package, error)             // see expandFunction
 	compiled map[*facts.Program]map[string][]*facts.Func // see compiledIn
@@ -43,7 +44,7 @@ func newPass(pkg *typed.Package, options Options) (*pass, error) {
 	}
 	return &pass{
 		Package: prove.New(pkg, files), Options: options, functions: map[typed.Node]*function{},
-		chosen: map[string]bool{}, siblings: map[[2]string]string{}, helpers: map[[2]string]string{},
+		chosen: map[string]bool{}, siblings: map[[2]string]string{}, helpers: map[[2]string]string{}, hosts: map[string]*function{},
 		expander: sync.OnceValues(func() (*expand.Package, error) { return expand.Open(pkg) }),
 		compiled: map[*facts.Program]map[string][]*facts.Func{},
 	}, nil

@@ -183,7 +183,7 @@ func (m *formatting) concatenate() string {
 			if converted == 0 {
 				return "return " + m.sum()
 			}
-			lines := []string{"buf := make([]byte, 0, 64)"}
+			lines := []string{fmt.Sprintf("buf := make([]byte, 0, %d)", 64*(1+len(m.format())/40))}
 			for _, p := range m.pieces {
 				lines = append(lines, "buf = "+m.scope.Append("buf", p))
 			}

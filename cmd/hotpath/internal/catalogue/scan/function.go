@@ -141,6 +141,9 @@ func (w *writer) replaceAll(p pattern, groups []int, results []string) {
 // s[start:i]. If the loop goes on after a match, it does so from next.
 func (w *writer) search(p pattern, groups []int, goesOn bool) {
 	prefix, first := p.steps[p.steps.lead()].text, p.steps.first()
+	if len(w.prefix) > len(prefix) {
+		prefix = w.prefix
+	}
 	settled := p.steps.settledByGuard() && !p.atEnd
 	// An attempt must not start inside a character. None does if it would fail there at once, or if only ASCII can fail.
 	byByte := prefix != "" || first.isASCII() || first.byFirstByte() && settled

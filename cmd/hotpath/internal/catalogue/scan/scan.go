@@ -122,8 +122,10 @@ func (f Func) Source() (string, error) {
 		return "", err
 	}
 	w := &writer{Func: f, method: m, tests: map[string]string{}, declared: map[string]bool{}}
+	w.prefix, _ = re.LiteralPrefix()
 	w.function(p, groups, results)
-	return fmt.Sprintf("%s\nfunc %s%s {\n%s%s}", f.comment(), f.Name, m.signature, &w.prologue, &w.code), nil
+	code := strings.NewReplacer("\ni := start\ni++\n", "\ni := start + 1\n", "\ni := start\ni += ", "\ni := start + ").Replace(w.code.String())
+	return fmt.Sprintf("%s\nfunc %s%s {\n%s%s}", f.comment(), f.Name, m.signature, &w.prologue, code), nil
 }
 
 func (f Func) comment() string {

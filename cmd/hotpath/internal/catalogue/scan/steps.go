@@ -13,7 +13,8 @@ import (
 type writer struct {
 	Func
 	method
-	code strings.Builder
+	prefix string // that package regexp has found all matches to start with
+	code   strings.Builder
 
 	tests    map[string]string // the names of the classes' tests, by their function literals
 	prologue strings.Builder   // their declarations

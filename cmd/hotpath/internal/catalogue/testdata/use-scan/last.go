@@ -2,6 +2,12 @@ package p
 
 import "regexp"
 
-var ending = regexp.MustCompile(`ab$`)
+// These find runs.
+var (
+	ending = regexp.MustCompile(`ab$`)
+	quotes = regexp.MustCompile(`a"+`)
+)
+
+func Quotes(s string) string { return quotes.FindString(s) }
 
 func Ends(s string) bool { return ending.MatchString(s) }

@@ -1,0 +1,5 @@
+package p
+
+import "strings"
+
+func SharesHelper(s string) string { return strings.Split(s, "é")[1] }
