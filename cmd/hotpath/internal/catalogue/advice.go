@@ -68,6 +68,7 @@ type Symptom struct {
 	Kind Kind
 	Node typed.Node
 
+	Hot   bool       // of a Loop: a profile has samples in it
 	Last  typed.Node // of an Escape: its last step, in the same function
 	Size  float64    // of Oversized: the bytes that it was seen to take, or 0
 	Usual string     // of Indirect: the symbol that takes most of the calls, if that is known
@@ -130,7 +131,7 @@ func (a *Advisor) function(n typed.Node) *function {
 	}
 	p, tried := a.passes[n.Pkg]
 	if !tried {
-		p, _ = newPass(n.Pkg, Options{}) // without its source, nothing can be proved of it
+		p, _ = newPass(n.Pkg, Options{Assembly: true}) // without its source, nothing can be proved of it
 		a.passes[n.Pkg] = p
 	}
 	if p == nil {

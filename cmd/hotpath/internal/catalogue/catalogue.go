@@ -20,6 +20,7 @@ type ID string
 // The optimisations that the commands treat apart.
 const (
 	Expand         ID = "expand"
+	Vector         ID = "vector"
 	StackArray     ID = "stack-array"
 	CallerProvides ID = "caller-provides"
 	UseStrconv     ID = "use-strconv"
@@ -45,7 +46,7 @@ type optimisation struct {
 // optimisations has first those that explain prefers.
 var optimisations = []*optimisation{
 	&wordWide, &unsignedGuard, &window, &checkLength, &checkEarly, &fixedArray,
-	&splitCaller, &dropNoinline, &avoidDefer, &moveRarePath, &expandFunction, &concreteType,
+	&splitCaller, &dropNoinline, &avoidDefer, &moveRarePath, &expandFunction, &vectorLoop, &concreteType,
 	&stackArray, &copyOnRarePath, &scratchInOwner, &usePool, &callerProvides, &returnValue, &allocateTogether,
 	&concreteResult, &keepLength, &reserveCapacity, &useBuilder, &dropConversion,
 	&useScan, &compileOnce, &replacerOnce, &useStrconv, &splitInPlace, &characterTable, &switchForMap,

@@ -2,6 +2,7 @@ package catalogue
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"go/ast"
 	"go/types"
@@ -39,19 +40,30 @@ var expandFunction = optimisation{
 }
 
 func forwardToExpansion(f *function) {
-	name := f.decl.Name.Name
+	c, out, err := f.forward(func(p *expand.Package, fast, plain string) (*expand.Output, error) { return p.Expand(f.decl, fast, plain) })
+	if err == nil && out.Gained {
+		c.Message = fmt.Sprintf("expand %s into %s", f.decl.Name.Name, out.Name)
+		c.worked = func(before, after *facts.Program) bool { return f.expansionIsLeaner(out, c.created, before, after) }
+		f.propose(f.decl, c)
+	}
+}
+
+// forward returns the edit that hands the function's body to what expansion makes of it, or says why there is none.
+func (f *function) forward(expansion func(p *expand.Package, fast, plain string) (*expand.Output, error)) (*Candidate, *expand.Output, error) {
 	call, ok := f.forwardedCall()
-	if !ok || name == "init" || name == "main" || name == "_" || strings.Contains(f.docText(), "//hotpath:") {
-		return
+	if name := f.decl.Name.Name; !ok || name == "init" || name == "main" || name == "_" || strings.Contains(f.docText(), "//hotpath:") {
+		return nil, nil, errors.New("the function is generic, has a parameter without a name or a directive, or cannot be called")
 	}
 	expander, err := f.pass.expander()
 	if err != nil {
-		return
+		return nil, nil, err
 	}
 	fast, plain := f.newSibling("Fast"), f.newSibling("Plain")
-	out, err := expander.Expand(f.decl, fast, plain)
-	if err != nil || !out.Gained || slices.ContainsFunc(append(out.Inlined, f.decl), f.isCalledFrom) {
-		return
+	out, err := expansion(expander, fast, plain)
+	if err != nil {
+		return nil, nil, err
+	} else if slices.ContainsFunc(append(out.Inlined, f.decl), f.isCalledFrom) {
+		return nil, nil, errors.New("the function is recursive")
 	}
 	text := fmt.Sprintf("{\n%s\n}\n\n// %s is the source of %s. Run hotpath expand after changing it.\n//\n//hotpath:expand %[3]s\n%s%[2]s%[5]s",
 		fmt.Sprintf(call, fast), plain, fast, f.Text(f.decl.Pos(), f.decl.Name.Pos()), f.Text(f.decl.Name.End(), f.decl.Body.Pos()))
@@ -59,12 +71,7 @@ func forwardToExpansion(f *function) {
 	for _, extra := range out.Extra {
 		created[extra.Path] = extra.Text
 	}
-	f.propose(f.decl, &Candidate{
-		Message: fmt.Sprintf("expand %s into %s", name, fast),
-		edits:   []edit{{f.decl.Body.Pos(), f.decl.Body.Pos(), text}},
-		created: created, anyBuild: true,
-		worked: func(before, after *facts.Program) bool { return f.expansionIsLeaner(out, created, before, after) },
-	})
+	return &Candidate{edits: []edit{{f.decl.Body.Pos(), f.decl.Body.Pos(), text}}, created: created, anyBuild: true}, out, nil
 }
 
 func (f *function) docText() string {

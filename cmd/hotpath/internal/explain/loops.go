@@ -15,18 +15,20 @@ func (e *explainer) loops(f *facts.Func) (found []*Finding) {
 	seen := map[typed.Node]bool{}
 	for _, loop := range f.Code.Loops() { // outer ones first
 		site := f.SiteAt(loop.Branch)
-		unrolled := func(outer *Finding) bool { return outer.Remedy.ID == catalogue.Expand && outer.instrs[site.Instr] }
+		unrolled := func(outer *Finding) bool {
+			return (outer.Remedy.ID == catalogue.Expand || outer.Remedy.ID == catalogue.Vector) && outer.instrs[site.Instr]
+		}
 		for _, frame := range frames(f, site) {
 			n := e.at(frame.Pos).Up((*ast.ForStmt)(nil), (*ast.RangeStmt)(nil))
 			if !n.OK() || seen[n] || slices.ContainsFunc(found, unrolled) {
 				continue
 			}
 			seen[n] = true
-			if advice := e.advise(catalogue.Loop, n); advice.ID != "" {
-				finding := e.newFinding(Loop, f, site)
+			finding := e.newFinding(Loop, f, site)
+			e.claimLoop(finding, n)
+			if advice := e.advisor.Advise(catalogue.Symptom{Kind: catalogue.Loop, Node: n, Hot: len(finding.hits) > 0}); advice.ID != "" {
 				e.place(finding, facts.Frame{Func: frame.Func, Pos: n.Pos()}, nil)
 				finding.Remedy, finding.Message, finding.origin = advice, advice.Problem, n.Pos()
-				e.claimLoop(finding, n)
 				found = append(found, finding)
 			}
 		}

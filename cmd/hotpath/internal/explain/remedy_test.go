@@ -125,6 +125,9 @@ func TestRemedies(t *testing.T) {
 	var pairs strings.Builder
 	edits := edited(t, r)
 	for _, id := range catalogue.IDs() {
+		if id == catalogue.Vector { // which needs a profile, and has a script of its own
+			continue
+		}
 		base := fixtureName(id)
 		advised := func(f *Finding) bool { return f.RemedyID == id }
 		if wrong := filter(in(base+"Miss"), advised); len(wrong) > 0 {

@@ -102,7 +102,7 @@ func (p *Package) floatWork(decl *ast.FuncDecl) *floatWork {
 		}
 		adds := op == token.ADD || op == token.SUB || op == token.ADD_ASSIGN || op == token.SUB_ASSIGN
 		work.sum = work.sum || adds && n.Const() == nil && floating(x.Type())
-		work.passes = work.passes || n.Const() == nil && floating(n.Type()) && !typed.IsSyntax[*ast.CallExpr](stack[len(stack)-1])
+		work.passes = work.passes || isVariable(n) && floating(n.Type()) && !typed.IsSyntax[*ast.CallExpr](stack[len(stack)-1])
 		fn, _ := n.Callee().(*types.Func)
 		if fn == nil || fn.Pkg() == nil || fn.Pkg().Path() == "math" {
 			return true
@@ -129,3 +129,9 @@ func (p *Package) floatWork(decl *ast.FuncDecl) *floatWork {
 
 // MayInline reports whether the compiler may inline decl, now or after an edit.
 func (p *Package) MayInline(decl *ast.FuncDecl) bool { return p.floatWork(decl).small }
+
+// isVariable reports whether n is neither a constant nor a type.
+func isVariable(n typed.Node) bool {
+	x, _ := n.Syntax().(ast.Expr)
+	return n.Const() == nil && !n.Pkg.TypesInfo.Types[x].IsType()
+}
