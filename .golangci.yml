@@ -11,6 +11,7 @@ linters:
     errcheck:
       exclude-functions: # documented never to fail
         - (*github.com/hotpath/hotpath/md5.Digest).Write
+        - (*github.com/hotpath/hotpath/sha1.Digest).Write
         - (*github.com/hotpath/hotpath/sha256.Digest).Write
         - (*github.com/hotpath/hotpath/sha512.Digest).Write
         - (*github.com/hotpath/hotpath/blake2b.Digest).Write

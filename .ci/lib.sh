@@ -1,6 +1,7 @@
 # Shared by the scripts in this directory, which run at the root of the repository.
 
-library=(./md5 ./sha256 ./sha512 ./blake2b ./blake2s ./aescbc ./bytebuf ./spidev)
+library=(./md5 ./sha1 ./sha256 ./sha512 ./blake2b ./blake2s ./aescbc ./bytebuf ./spidev)
+next_go=go1.27.3
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
