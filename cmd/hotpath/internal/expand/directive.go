@@ -24,6 +24,9 @@ func (p *Package) readDirectives(file *ast.File) error {
 	}
 	p.directives.Add(list...)
 	for _, d := range list {
+		if d.Names[0] == directive.Vector {
+			p.marks++
+		}
 		if d.Names[0] != directive.Expand {
 			continue
 		}

@@ -33,6 +33,7 @@ type Package struct {
 
 	requests    []request
 	directives  directive.Set
+	marks       int             // how many are //hotpath:vector
 	existing    []string        // the generated files that are in this build, or whose source is in it or gone
 	handWritten map[string]bool // the paths of the others, in lower case
 	records     *record.Writer  // see addRecord
@@ -71,6 +72,7 @@ func Open(pkg *typed.Package) (*Package, error) {
 		directives: directive.Set{},
 	}
 	p.Package = prove.New(pkg, p.withoutGenerated(files))
+	p.Outlives = true
 	for _, syntax := range p.syntax() {
 		if err := p.readDirectives(syntax); err != nil {
 			return nil, err
@@ -152,7 +154,7 @@ func (p *Package) recheck() error {
 		}
 	})
 	p.Package = prove.New(p.loaded.Rechecked(files, checked, info), p.Files)
-	p.Plain = map[*types.Func]*types.Func{}
+	p.Plain, p.Outlives = map[*types.Func]*types.Func{}, true
 	for i, stub := range stubs {
 		generated, _ := p.Info.Defs[stub.Decls[len(stub.Decls)-1].(*ast.FuncDecl).Name].(*types.Func)
 		p.Plain[generated], _ = p.Info.Defs[p.requests[i].decl.Name].(*types.Func)

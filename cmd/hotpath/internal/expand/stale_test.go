@@ -84,6 +84,8 @@ func TestStale(t *testing.T) {
 		{edit{"sum.go", "v [4]uint32\n", "v [5]uint32\n"}, "state.v"},
 		{edit{"sum.go", "func load() [2]int", "func load() [3]int"}, "load"},
 		{edit{"sum.go", "return rows[0]", "rows[0]++; return rows[0]"}, "peek"},
+		{edit{"sum.go", "func ignore([]int) {}", "func ignore(s []int) { s[0]++ }"}, "ignore"},
+		{edit{"sum.go", "func (move) show() {}", "func (m *move) show() { m.to++ }"}, "move.show"},
 		{edit{"sum_dot_expanded_fused.go", "s +=", "s -="}, "sum_dot_expanded_fused.go"},
 		{edit{"new.go", "", "func init() { shifts[0] = 1 }"}, "what may write shifts"},
 		{edit{"sum.go", "", "func f() { (shifts)[0]++ }"}, "what may write shifts"},
@@ -113,6 +115,7 @@ func TestStale(t *testing.T) {
 		{edit{"sum.go", "", "func f(shifts []uint, s struct{ rows int }) { shifts[0], s.rows = 1, 2 }"}, ""},
 		{edit{"new_test.go", "", "func f() (n int) { for _, r := range rows { n += r + len(shifts) + moves[0].to }; return }"}, ""},
 		{edit{"new.go", "", "type other int\nfunc (other) bump() {}\nfunc (other) step() {}"}, ""},
+		{edit{"sum.go", `import "math/bits"`, `import ("math/bits"; m "math")`}, ""},
 		{edit{"new_plan9.go", "", "func ( this does not parse"}, ""},
 	} {
 		out := run(c.edit)

@@ -38,11 +38,15 @@ func (p *Package) namesLevel(err types.Error) bool {
 func (p *Package) evaluate(decl *ast.FuncDecl, name, plain string) (*eval.Result, *vector.Unit, error) {
 	unit := &vector.Unit{View: p.From(decl.Pos()), Name: unitName(decl, name)}
 	var refusal *vector.Refusal
-	r, err := eval.Expand(p.Package, decl, plain, p.directives, func(f *code.Func) {
-		if refusal == nil {
-			refusal = unit.Compile(f)
+	var lanes eval.Lanes
+	if p.marks > 0 {
+		lanes = func(f *code.Func) {
+			if refusal == nil {
+				refusal = unit.Compile(f)
+			}
 		}
-	})
+	}
+	r, err := eval.Expand(p.Package, decl, plain, p.directives, lanes)
 	switch {
 	case err != nil:
 		return nil, nil, fmt.Errorf("%s: cannot expand %s: %w; keep a loop with //hotpath:nounroll, or a call with //go:noinline", source.PosOf(p.Fset, decl.Name.Pos()), decl.Name.Name, err)
@@ -121,7 +125,9 @@ func hides(note Note, decl *ast.FuncDecl, start, loop source.Pos) bool {
 func (p *Package) ExpandMarked(decl *ast.FuncDecl, loop ast.Stmt, name, plain string) (*Output, error) {
 	before := p.directives[loop]
 	p.directives[loop] = append(slices.Clip(before), directive.Directive{Names: []string{directive.Vector}, Decl: decl, Stmt: loop})
+	p.marks++
 	defer func() {
+		p.marks--
 		if p.directives[loop] = before; before == nil {
 			delete(p.directives, loop)
 		}

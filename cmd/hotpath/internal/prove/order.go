@@ -30,7 +30,7 @@ func (p *Package) Boxed(x ast.Expr) bool {
 	case *ast.ValueSpec:
 		t = p.Info.Defs[parent.Names[max(i, 0)]].Type()
 	case *ast.ReturnStmt:
-		sig, _ := p.Info.TypeOf(nameOrLiteral(n.Func().Syntax())).(*types.Signature)
+		sig, _ := p.Info.TypeOf(nameOrLiteral(n.Parent().Func().Syntax())).(*types.Signature)
 		t = sig.Results().At(i).Type()
 	case *ast.BinaryExpr:
 		return types.IsInterface(p.Info.TypeOf(parent.X)) || types.IsInterface(p.Info.TypeOf(parent.Y))

@@ -27,6 +27,10 @@ type Package struct {
 	// Plain has the source of each function that is generated.
 	Plain map[*types.Func]*types.Func
 
+	// Outlives says that the code to be written must stay right when imported packages
+	// change, so that nothing of theirs is settled, the standard library's apart.
+	Outlives bool
+
 	checked  map[*token.File]*File
 	names    *names                    // see named
 	arrays   map[*types.Array]ast.Expr // the type or literal that gives the length

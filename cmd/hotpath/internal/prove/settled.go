@@ -45,7 +45,7 @@ func (v *View) Settled(obj types.Object) bool {
 		settled = v.Always(obj.Pos()) && !slices.ContainsFunc(typeSources(v.Decl(obj), obj), v.givesUnsettledType)
 	case v.isStandard(obj.Pkg()):
 		settled = obj.Pkg().Path() != "syscall"
-	default:
+	case !v.Outlives:
 		settled = unconstrained(v.Fset.PositionFor(obj.Pos(), false).Filename)
 		if named, ok := obj.Type().(interface{ Obj() *types.TypeName }); ok {
 			settled = settled && v.Settled(named.Obj())

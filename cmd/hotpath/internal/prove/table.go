@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -56,7 +57,7 @@ func (v *View) mutable(table *types.Var) string {
 			}
 		}
 	}
-	f := flow{View: v, seen: map[*types.Var]bool{}}
+	f := v.newFlow()
 	for _, use := range v.Uses(table) {
 		if !f.readOnly(use.Cursor) {
 			at := v.Fset.PositionFor(use.Syntax().Pos(), false)
@@ -68,29 +69,26 @@ func (v *View) mutable(table *types.Var) string {
 
 // Readers returns the functions whose bodies Mutable had to follow the table into.
 func (v *View) Readers(table *types.Var) []*ast.FuncDecl {
-	f := flow{View: v, seen: map[*types.Var]bool{}}
+	f := v.newFlow()
 	for _, use := range v.Uses(table) {
 		f.readOnly(use.Cursor)
 	}
-	var readers []*ast.FuncDecl
-	for reference := range f.seen {
-		if decl, ok := v.Decl(reference).Up((*ast.FuncDecl)(nil)).Syntax().(*ast.FuncDecl); ok {
-			readers = append(readers, decl)
-		}
-	}
-	return readers
+	return slices.Collect(maps.Keys(f.through))
 }
 
 // OnlyReads reports whether the loop writes nothing by way of the values that it takes.
 func (v *View) OnlyReads(loop *ast.RangeStmt) bool {
-	return flow{View: v, seen: map[*types.Var]bool{}}.readOnlyValues(loop)
+	return v.newFlow().readOnlyValues(loop)
 }
 
 // A flow follows the references to a table.
 type flow struct {
 	*View
-	seen map[*types.Var]bool
+	seen    map[*types.Var]bool
+	through map[*ast.FuncDecl]bool // the functions that it was passed to
 }
+
+func (v *View) newFlow() flow { return flow{v, map[*types.Var]bool{}, map[*ast.FuncDecl]bool{}} }
 
 // readOnly reports whether nothing is written by way of the expression at c,
 // which is a table, a part of one, or a reference to either.
@@ -108,7 +106,9 @@ func (f flow) readOnly(c inspector.Cursor) bool {
 		selection := f.Info.Selections[parent.Node().(*ast.SelectorExpr)]
 		if method, ok := selection.Obj().(*types.Func); ok {
 			if selfContained(t) && selfContained(method.Signature().Recv().Type()) {
-				f.seen[method.Signature().Recv()] = true
+				if decl := f.FuncDecl(method); decl != nil {
+					f.through[decl] = true
+				}
 				return true
 			}
 			return f.readOnlyParam(method, -1)
@@ -166,7 +166,8 @@ func (f flow) readOnlyParam(fn *types.Func, i int) bool {
 	switch {
 	case decl == nil || decl.Body == nil || !f.alwaysOrTest(f.FileAt(decl.Pos())) || types.Universe.Lookup(fn.Name()) != nil || sig.Variadic() && i >= sig.Params().Len()-1:
 		return false
-	case i < 0:
+	}
+	if f.through[decl] = true; i < 0 {
 		return f.readOnlyVar(sig.Recv())
 	}
 	return f.readOnlyVar(sig.Params().At(i))

@@ -7,6 +7,9 @@ import (
 
 // ArrayOf returns the array that t is or points to, or nil.
 func ArrayOf(t types.Type) *types.Array {
+	if t == nil {
+		return nil
+	}
 	if pointer, ok := t.Underlying().(*types.Pointer); ok {
 		t = pointer.Elem()
 	}
@@ -16,14 +19,16 @@ func ArrayOf(t types.Type) *types.Array {
 
 // Under reports whether the underlying type of t is a T.
 func Under[T types.Type](t types.Type) bool {
+	if t == nil {
+		return false
+	}
 	_, ok := t.Underlying().(T)
 	return ok
 }
 
 // Has reports whether t is a basic type with one of the properties in info.
 func Has(t types.Type, info types.BasicInfo) bool {
-	basic, ok := t.Underlying().(*types.Basic)
-	return ok && basic.Info()&info != 0
+	return Under[*types.Basic](t) && t.Underlying().(*types.Basic).Info()&info != 0
 }
 
 // Sizeof returns the size of t, or 0 if that depends on a type parameter.

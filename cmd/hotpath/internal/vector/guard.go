@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/code"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/vector/asm"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/vector/front"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/vector/lane"
@@ -69,7 +69,7 @@ func (l *Loop) writeGuard(u *Unit) string {
 func (g *guard) measure(t types.Type) {
 	name := g.unit.typeName(t)
 	differs := []string{fmt.Sprintf("unsafe.Sizeof(*new(%s)) != %d", name, front.Size(t))}
-	if code.ArrayOf(t) == nil {
+	if typed.ArrayOf(t) == nil {
 		fields, offsets := front.Places(t)
 		for i, field := range fields {
 			if field.Name() != "_" && i > 0 {

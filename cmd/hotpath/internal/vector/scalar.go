@@ -6,7 +6,7 @@ import (
 	"maps"
 	"strings"
 
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/code"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/vector/ssa"
 )
 
@@ -130,11 +130,11 @@ func (w *scalars) typed(v *ssa.Value, t types.Type, name string) string {
 		number = w.declare(number)
 	}
 	switch {
-	case code.IsBasic(t, types.IsBoolean):
+	case typed.Has(t, types.IsBoolean):
 		return number + " != 0"
 	case t.Underlying() == types.Typ[types.Float32]:
 		return fmt.Sprintf("%s(math.Float32frombits(uint32(%s)))", name, number)
-	case code.IsBasic(t, types.IsFloat):
+	case typed.Has(t, types.IsFloat):
 		return fmt.Sprintf("%s(math.Float64frombits(uint64(%s)))", name, number)
 	}
 	return fmt.Sprintf("%s(%s)", name, number)

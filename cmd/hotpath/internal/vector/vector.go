@@ -17,6 +17,7 @@ import (
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/code"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/prove"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/vector/asm"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/vector/front"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/vector/ssa"
@@ -160,7 +161,7 @@ func argument(p *front.Param) *code.Expr {
 
 // wide returns the type that holds val on every target.
 func wide(val constant.Value, t types.Type) types.Type {
-	if !code.IsBasic(t, types.IsInteger) {
+	if !typed.Has(t, types.IsInteger) {
 		return t.Underlying()
 	} else if _, exact := constant.Int64Val(constant.ToInt(val)); exact {
 		return types.Typ[types.Int64]
@@ -175,10 +176,10 @@ func widened(x *code.Expr, val constant.Value) *code.Expr {
 // literal returns val, which is of type t, with no name in it.
 func literal(val constant.Value, t types.Type) *code.Expr {
 	text := val.ExactString()
-	if code.IsBasic(t, types.IsFloat) {
+	if typed.Has(t, types.IsFloat) {
 		f, _ := constant.Float64Val(constant.ToFloat(val))
 		text = fmt.Sprintf("%x", f)
-	} else if code.IsBasic(t, types.IsInteger) {
+	} else if typed.Has(t, types.IsInteger) {
 		text = constant.ToInt(val).ExactString()
 	}
 	return &code.Expr{Op: code.Verbatim, Type: t, Parts: []string{text}, Safe: true, Constant: true, Bare: true, Parens: true, Tok: token.MUL}

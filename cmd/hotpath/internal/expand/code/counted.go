@@ -5,6 +5,8 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 // Counted returns the loop s as a For that can be entered at any turn. Its Init may have
@@ -22,24 +24,24 @@ func (s *Stmt) Counted() *Stmt {
 	named := func(i int) bool { return i < len(s.Lhs) && s.Lhs[i].Op != Blank }
 	over, t := s.Rhs[0].Clone(), types.Type(types.Typ[types.Int])
 	switch {
-	case IsBasic(over.Type, types.IsInteger):
-		if t = over.Type; named(0) && IsBasic(s.Lhs[0].Type, types.IsInteger) {
+	case typed.Has(over.Type, types.IsInteger):
+		if t = over.Type; named(0) && typed.Has(s.Lhs[0].Type, types.IsInteger) {
 			t = s.Lhs[0].Type
 		}
 		if !over.Constant && over.Loose() {
 			over = NewConvert(NewType(t), over)
 		}
-	case ArrayOf(over.Type) == nil && !Is[*types.Slice](over.Type), !named(1) && ArrayOf(over.Type) != nil && over.Has(func(x *Expr) bool { return x.Op == Call || x.Tok == token.ARROW }):
+	case typed.ArrayOf(over.Type) == nil && !typed.Under[*types.Slice](over.Type), !named(1) && typed.ArrayOf(over.Type) != nil && over.Has(func(x *Expr) bool { return x.Op == Call || x.Tok == token.ARROW }):
 		return nil
 	}
 	// Go evaluates the operand once, and an array whose elements the loop does not take not at all.
-	if !over.Constant && over.Table == nil && (over.Op != Local || !over.Var.Fixed) && (named(1) || ArrayOf(over.Type) == nil) {
+	if !over.Constant && over.Table == nil && (over.Op != Local || !over.Var.Fixed) && (named(1) || typed.ArrayOf(over.Type) == nil) {
 		over = define("over", over)
 	}
 	zero := NewConst(constant.MakeInt64(0), t)
 	zero.Bare = t == types.Typ[types.Int]
 	turn, limit := define("turn", zero), over
-	if !IsBasic(over.Type, types.IsInteger) {
+	if !typed.Has(over.Type, types.IsInteger) {
 		limit = &Expr{Op: Call, Type: t, Args: []*Expr{{Op: Global, Text: "len", Safe: true}, over}, Safe: true}
 	}
 	loop.Rhs = []*Expr{{Op: Binary, Tok: token.LSS, Type: types.Typ[types.Bool], Args: []*Expr{turn, limit}, Safe: true}}
@@ -50,7 +52,7 @@ func (s *Stmt) Counted() *Stmt {
 	}
 	if named(1) {
 		element := over.Type.Underlying().(interface{ Elem() types.Type }).Elem()
-		if array := ArrayOf(over.Type); array != nil {
+		if array := typed.ArrayOf(over.Type); array != nil {
 			element = array.Elem()
 		}
 		take.Lhs, take.Rhs = append(take.Lhs, s.Lhs[1].Clone()), append(take.Rhs, &Expr{Op: Index, Type: element, Args: []*Expr{over.Clone(), turn.Clone()}})

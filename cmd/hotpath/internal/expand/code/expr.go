@@ -9,6 +9,8 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 // A Var is a parameter, a local variable or a local constant.
@@ -110,13 +112,13 @@ func NewType(t types.Type) *Expr { return &Expr{Op: TypeName, Type: t, Safe: tru
 // NewConvert returns x converted to the type that name denotes.
 func NewConvert(name, x *Expr) *Expr {
 	// Only a conversion from a slice to an array, or to a pointer to one, can panic.
-	safe := !Is[*types.Slice](x.Type) && !IsTypeParam(x.Type)
-	return &Expr{Op: Convert, Type: name.Type, Args: []*Expr{name, x}, Safe: safe, Constant: x.Constant && Is[*types.Basic](name.Type)}
+	safe := !typed.Under[*types.Slice](x.Type) && !IsTypeParam(x.Type)
+	return &Expr{Op: Convert, Type: name.Type, Args: []*Expr{name, x}, Safe: safe, Constant: x.Constant && typed.Under[*types.Basic](name.Type)}
 }
 
 // NewElement returns x[i], where x is an array, or a pointer to one, that has such an element.
 func NewElement(x *Expr, i int) *Expr {
-	return &Expr{Op: Index, Type: ArrayOf(x.Type).Elem(), Args: []*Expr{x, NewInt(i)}, Safe: true}
+	return &Expr{Op: Index, Type: typed.ArrayOf(x.Type).Elem(), Args: []*Expr{x, NewInt(i)}, Safe: true}
 }
 
 // Ref returns a use of v.
@@ -191,7 +193,7 @@ func (x *Expr) Loose() bool {
 
 // Indirect reports whether x selects from what a pointer points to.
 func (x *Expr) Indirect() bool {
-	return (x.Op == Deref || x.Op == Index || x.Op == Field || x.Op == Slice) && Is[*types.Pointer](x.Args[0].Type)
+	return (x.Op == Deref || x.Op == Index || x.Op == Field || x.Op == Slice) && typed.Under[*types.Pointer](x.Args[0].Type)
 }
 
 // Total reports whether evaluating x has no effect and cannot panic.
@@ -232,15 +234,6 @@ func (x *Expr) Base() (base *Expr, indirect bool) {
 // IsShift reports whether op is << or >>.
 func IsShift(op token.Token) bool { return op == token.SHL || op == token.SHR }
 
-// Is reports whether the underlying type of t is a T.
-func Is[T types.Type](t types.Type) bool {
-	if t == nil {
-		return false
-	}
-	_, ok := t.Underlying().(T)
-	return ok
-}
-
 // IsTypeParam reports whether t is a type parameter.
 func IsTypeParam(t types.Type) bool {
 	_, ok := types.Unalias(t).(*types.TypeParam)
@@ -249,24 +242,7 @@ func IsTypeParam(t types.Type) bool {
 
 // IsReference reports whether what is selected from a t lies outside it.
 func IsReference(t types.Type) bool {
-	return Is[*types.Pointer](t) || Is[*types.Slice](t) || Is[*types.Map](t)
-}
-
-// IsBasic reports whether t is a basic type with one of the properties.
-func IsBasic(t types.Type, properties types.BasicInfo) bool {
-	return Is[*types.Basic](t) && t.Underlying().(*types.Basic).Info()&properties != 0
-}
-
-// ArrayOf returns the array that t is or points to, or nil.
-func ArrayOf(t types.Type) *types.Array {
-	if t == nil {
-		return nil
-	}
-	if pointer, ok := t.Underlying().(*types.Pointer); ok {
-		t = pointer.Elem()
-	}
-	array, _ := t.Underlying().(*types.Array)
-	return array
+	return typed.Under[*types.Pointer](t) || typed.Under[*types.Slice](t) || typed.Under[*types.Map](t)
 }
 
 // OpOf returns the operator of an assignment such as +=.
@@ -276,11 +252,11 @@ func OpOf(assign token.Token) token.Token { return assign - token.ADD_ASSIGN + t
 func SafeOp(op token.Token, x, y *Expr) bool {
 	switch op {
 	case token.QUO, token.REM:
-		return y.Constant || IsBasic(x.Type, types.IsFloat)
+		return y.Constant || typed.Has(x.Type, types.IsFloat)
 	case token.SHL, token.SHR:
-		return y.Constant || IsBasic(y.Type, types.IsUnsigned)
+		return y.Constant || typed.Has(y.Type, types.IsUnsigned)
 	case token.EQL, token.NEQ: // an interface may hold what cannot be compared
-		return Is[*types.Basic](x.Type) && Is[*types.Basic](y.Type)
+		return typed.Under[*types.Basic](x.Type) && typed.Under[*types.Basic](y.Type)
 	}
 	return true
 }

@@ -4,6 +4,8 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 // forwardWindow is how many statements an expression may move down.
@@ -34,7 +36,7 @@ func (u usages) movable(x *Expr) bool {
 	return x.Total() && !x.Has(func(y *Expr) bool {
 		switch y.Op {
 		case Local:
-			return u.of(y.Var).shared || Is[*types.Array](y.Type) || Is[*types.Struct](y.Type)
+			return u.of(y.Var).shared || typed.Under[*types.Array](y.Type) || typed.Under[*types.Struct](y.Type)
 		case Global:
 			return !y.Constant && y.Table == nil && y.Type != nil
 		case Deref, Addr, Slice, Composite:

@@ -7,6 +7,8 @@ import (
 	"go/types"
 	"slices"
 	"strings"
+
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 const lineWidth = 100 // after which a list goes on in the next line
@@ -166,7 +168,7 @@ func (p *printer) constant(x *Expr) string {
 	text := x.Text
 	if text == "" {
 		text = x.Val.ExactString()
-		if n, ok := constant.Uint64Val(constant.ToInt(x.Val)); ok && n > 255 && IsBasic(x.Type, types.IsUnsigned) {
+		if n, ok := constant.Uint64Val(constant.ToInt(x.Val)); ok && n > 255 && typed.Has(x.Type, types.IsUnsigned) {
 			text = fmt.Sprintf("%#x", n)
 		}
 	}

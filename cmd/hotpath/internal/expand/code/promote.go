@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 const (
@@ -44,7 +46,7 @@ type promoter struct {
 func (f *Func) Promote(plain *Expr) bool {
 	p := promoter{usages: f.usages(), streaming: map[*Stmt]bool{}, needed: map[*Var]bool{}, apart: map[[2]*Var]bool{}}
 	for _, param := range f.inputs() {
-		if v := param.Var; v.Fixed && Is[*types.Pointer](v.Type) {
+		if v := param.Var; v.Fixed && typed.Under[*types.Pointer](v.Type) {
 			p.roots, v.nonNil = append(p.roots, v), true
 		}
 	}
@@ -87,7 +89,7 @@ func (p *promoter) quiet(s *Stmt) bool {
 			case x.Op == Addr && p.rootOf(x.Args[0]) != nil:
 				return false
 			case p.rootOf(x) != nil:
-				ok = ok && Is[*types.Basic](x.Type)
+				ok = ok && typed.Under[*types.Basic](x.Type)
 				return false
 			case x.Indirect(), x.Tok == token.LAND, x.Tok == token.LOR:
 				ok = false

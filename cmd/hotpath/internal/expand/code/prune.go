@@ -3,6 +3,8 @@ package code
 import (
 	"go/token"
 	"slices"
+
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 // Prune removes the variables that nothing reads, which would not compile, and
@@ -68,7 +70,7 @@ func (p *pruner) keep(s *Stmt, exits []*Stmt) bool {
 		return slices.ContainsFunc(s.Body, func(inner *Stmt) bool { return inner.Kind != Comment })
 	case Range:
 		// Without a value to take, the loop would not look at the array, and so not panic.
-		if x := s.Rhs[0]; len(s.Lhs) == 2 && s.Lhs[1].Op == Local && p.unread(s.Lhs[1]) && (ArrayOf(x.Type) != nil && (!x.Total() || IsReference(x.Type)) || IsTypeParam(x.Type)) {
+		if x := s.Rhs[0]; len(s.Lhs) == 2 && s.Lhs[1].Op == Local && p.unread(s.Lhs[1]) && (typed.ArrayOf(x.Type) != nil && (!x.Total() || IsReference(x.Type)) || IsTypeParam(x.Type)) {
 			use := &Expr{Op: Verbatim, Parts: []string{"_ = ", ""}, Args: []*Expr{s.Lhs[1].Clone()}}
 			s.Body = slices.Insert(s.Body, 0, &Stmt{Kind: Do, Rhs: []*Expr{use}})
 			p.read(use, 1)

@@ -4,6 +4,8 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 // ReuseLoads keeps what a declaration such as a := h[0] loaded, for the reads of
@@ -50,7 +52,7 @@ func (x *Expr) acts() bool {
 
 // cellOf returns the cell that x is, if it is one behind a pointer that does not change, and a name for it.
 func cellOf(x *Expr) (c cell, name string) {
-	if base, indirect := x.Base(); indirect && base.Op == Local && base.Var.Fixed && IsBasic(x.Type, types.IsInteger) {
+	if base, indirect := x.Base(); indirect && base.Op == Local && base.Var.Fixed && typed.Has(x.Type, types.IsInteger) {
 		c.root = base.Var
 		c.path, name = pathOf(x)
 	}

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"unicode"
+
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 // maxSplit is the length of the longest array that becomes variables.
@@ -22,8 +24,8 @@ func (f *Func) Split(plain func(types.Type) bool, left func(v *Var, why string))
 		parts := splitter{}
 		for _, v := range order {
 			if arrays[v].obstacle(v, plain) == "" {
-				for i := range int(ArrayOf(v.Type).Len()) {
-					parts[v] = append(parts[v], &Var{Name: numbered(v.Name, i), Type: ArrayOf(v.Type).Elem(), Pos: v.Pos, Temp: v.Temp})
+				for i := range int(typed.ArrayOf(v.Type).Len()) {
+					parts[v] = append(parts[v], &Var{Name: numbered(v.Name, i), Type: typed.ArrayOf(v.Type).Elem(), Pos: v.Pos, Temp: v.Temp})
 				}
 			}
 		}
@@ -53,7 +55,7 @@ type arrayUsage struct {
 }
 
 func (a *arrayUsage) obstacle(v *Var, plain func(types.Type) bool) string {
-	n := int(ArrayOf(v.Type).Len())
+	n := int(typed.ArrayOf(v.Type).Len())
 	switch {
 	case a.shared:
 		return "its address is taken"
@@ -73,7 +75,7 @@ func (f *Func) arrays() (map[*Var]*arrayUsage, []*Var) {
 	u, arrays := f.usages(), map[*Var]*arrayUsage{}
 	var order []*Var
 	of := func(x *Expr) *arrayUsage {
-		if x.Op != Local || !Is[*types.Array](x.Type) || x.Var.carrier {
+		if x.Op != Local || !typed.Under[*types.Array](x.Type) || x.Var.carrier {
 			return &arrayUsage{}
 		}
 		if arrays[x.Var] == nil {
@@ -109,13 +111,13 @@ func (f *Func) arrays() (map[*Var]*arrayUsage, []*Var) {
 
 // spreads reports whether the ith value that s assigns can be taken an element at a time.
 func spreads(s *Stmt, i int) bool {
-	if !s.pairwise() || !Is[*types.Array](s.Rhs[i].Type) {
+	if !s.pairwise() || !typed.Under[*types.Array](s.Rhs[i].Type) {
 		return false
 	}
 	x := s.Rhs[i]
 	if x.Op == Composite {
-		array := ArrayOf(x.Type)
-		return x.Keys != nil && slices.IsSorted(x.Keys) && (len(x.Keys) == int(array.Len()) || IsBasic(array.Elem(), types.IsNumeric))
+		array := typed.ArrayOf(x.Type)
+		return x.Keys != nil && slices.IsSorted(x.Keys) && (len(x.Keys) == int(array.Len()) || typed.Has(array.Elem(), types.IsNumeric))
 	}
 	base, _ := x.Base()
 	return base.Op == Local || base.Op == Global

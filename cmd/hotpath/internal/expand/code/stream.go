@@ -4,6 +4,8 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 // The stretches that are streamed: those with more busy cells than there are
@@ -36,7 +38,7 @@ func (u usages) streams(list []*Stmt, cells int) bool {
 		}
 		for i, x := range s.Lhs {
 			value := s.Rhs[i]
-			if x.Op != Local || u.of(x.Var).shared || !IsBasic(x.Type, types.IsInteger) || value.Loose() && value.Op != Const {
+			if x.Op != Local || u.of(x.Var).shared || !typed.Has(x.Type, types.IsInteger) || value.Loose() && value.Op != Const {
 				return false
 			}
 			if value.Has(func(y *Expr) bool { return y.Op == Local && u.of(y.Var).shared }) {

@@ -5,6 +5,8 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 // OrderSums adds the terms of each sum of integers in the order in which they are
@@ -72,7 +74,7 @@ func termsOf(x *Expr, op token.Token) []*Expr {
 // order rearranges sum, if it is one and that shortens it, and reports whether it did.
 func (r readiness) order(sum *Expr) bool {
 	terms := termsOf(sum, token.ADD)
-	if len(terms) < 3 || !IsBasic(sum.Type, types.IsInteger) || sum.acts() {
+	if len(terms) < 3 || !typed.Has(sum.Type, types.IsInteger) || sum.acts() {
 		return false
 	}
 	count := func(match func(*Expr) bool) int {

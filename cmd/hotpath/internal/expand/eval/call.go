@@ -11,6 +11,7 @@ import (
 	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/code"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 func (e *evaluator) builtin(call *ast.CallExpr) string {
@@ -62,7 +63,7 @@ func (e *evaluator) call(call *ast.CallExpr) []*code.Expr {
 func (e *evaluator) newCall(call *ast.CallExpr, fun *code.Expr) *code.Expr {
 	x := &code.Expr{Op: code.Call, Type: e.typeOf(call), Args: []*code.Expr{fun}}
 	for i := range call.Args {
-		if len(call.Args) == 1 && code.Is[*types.Tuple](e.typeOf(call.Args[0])) {
+		if len(call.Args) == 1 && typed.Under[*types.Tuple](e.typeOf(call.Args[0])) {
 			x.Args = append(x.Args, e.values(call.Args)...)
 		} else {
 			x.Args = append(x.Args, e.expr(call.Args[i]))
@@ -77,7 +78,7 @@ func (e *evaluator) newCall(call *ast.CallExpr, fun *code.Expr) *code.Expr {
 func (e *evaluator) builtinCall(call *ast.CallExpr, name string) *code.Expr {
 	measures := name == "len" || name == "cap"
 	thaw := func() {}
-	if measures && code.ArrayOf(e.instance.apply(e.Info.TypeOf(call.Args[0]))) != nil { // with no call left in it, it would be a constant
+	if measures && typed.ArrayOf(e.instance.apply(e.Info.TypeOf(call.Args[0]))) != nil { // with no call left in it, it would be a constant
 		thaw = e.freeze()
 	}
 	x := e.newCall(call, e.place(call.Fun))
@@ -85,12 +86,12 @@ func (e *evaluator) builtinCall(call *ast.CallExpr, name string) *code.Expr {
 	args := x.Args[1:]
 	switch {
 	case measures:
-		if n, ok := e.length(args[0]); ok && name == "len" && stable(args[0]) && code.Is[*types.Slice](args[0].Type) {
+		if n, ok := e.length(args[0]); ok && name == "len" && stable(args[0]) && typed.Under[*types.Slice](args[0].Type) {
 			if _, named := call.Args[0].(*ast.Ident); named || args[0].Total() {
 				return result(constant.MakeInt64(int64(n)), types.Typ[types.Int], loopsIn(args[0]))
 			}
 		}
-		x.Safe = code.Is[*types.Slice](args[0].Type) || code.IsBasic(args[0].Type, types.IsString)
+		x.Safe = typed.Under[*types.Slice](args[0].Type) || typed.Has(args[0].Type, types.IsString)
 	case (name == "min" || name == "max") && e.foldable(x.Type) && !slices.ContainsFunc(args, func(arg *code.Expr) bool { return arg.Op != code.Const }):
 		best := args[0]
 		for _, arg := range args {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/code"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 func addr(x *code.Expr, t types.Type) *code.Expr {
@@ -18,7 +19,7 @@ func deref(x *code.Expr, t types.Type) *code.Expr {
 	if y := pointee(x); y != x {
 		return y
 	}
-	return &code.Expr{Op: code.Deref, Type: t, Args: []*code.Expr{x}, Safe: code.Is[*types.Pointer](x.Type)}
+	return &code.Expr{Op: code.Deref, Type: t, Args: []*code.Expr{x}, Safe: typed.Under[*types.Pointer](x.Type)}
 }
 
 // pointee returns x for &x, and anything else as it is.
@@ -36,7 +37,7 @@ func (e *evaluator) window(x *code.Expr) (array *code.Expr, low, high int, ok bo
 	}
 	low, _ = x.Args[1].Int()
 	if high, ok = x.Args[2].Int(); !ok {
-		high = int(code.ArrayOf(x.Args[0].Type).Len())
+		high = int(typed.ArrayOf(x.Args[0].Type).Len())
 	}
 	return x.Args[0], low, high, true
 }
@@ -52,7 +53,7 @@ func (e *evaluator) length(x *code.Expr) (n int, known bool) {
 		return len(constant.StringVal(x.Val)), true
 	case e.FixedArray(x.Type) != nil:
 		return int(e.FixedArray(x.Type).Len()), true
-	case x.Table != nil && x.Table.Op == code.Composite && code.Is[*types.Slice](x.Type):
+	case x.Table != nil && x.Table.Op == code.Composite && typed.Under[*types.Slice](x.Type):
 		return slices.Max(append(slices.Clip(x.Table.Keys), -1)) + 1, true
 	}
 	return 0, false
@@ -60,7 +61,7 @@ func (e *evaluator) length(x *code.Expr) (n int, known bool) {
 
 func (e *evaluator) indexExpr(x *ast.IndexExpr) *code.Expr {
 	of, i := e.place(x.X), e.expr(x.Index)
-	if code.Is[*types.Map](of.Type) {
+	if typed.Under[*types.Map](of.Type) {
 		return &code.Expr{Op: code.Index, Type: e.typeOf(x), Args: []*code.Expr{of, i}}
 	}
 	return e.index(of, i, e.typeOf(x))
@@ -73,7 +74,7 @@ func (e *evaluator) index(of, i *code.Expr, t types.Type) *code.Expr {
 	n, isConst := i.Int()
 	y := &code.Expr{Op: code.Index, Type: t, Args: []*code.Expr{of, i}}
 	switch {
-	case !isConst || known && n >= length || !known && !code.Is[*types.Slice](of.Type) && (of.Constant || !code.IsBasic(of.Type, types.IsString)):
+	case !isConst || known && n >= length || !known && !typed.Under[*types.Slice](of.Type) && (of.Constant || !typed.Has(of.Type, types.IsString)):
 		y.Args[1] = e.unfold(i)
 		y.Safe = known && of.Op != code.Slice && i.Op == code.Local && 0 < i.Var.Below && i.Var.Below <= length
 		return y
@@ -102,9 +103,9 @@ func (e *evaluator) slice(x *ast.SliceExpr) *code.Expr {
 		bounds = bounds[:2]
 	}
 	length, known := e.length(of)
-	known = known && of.Table == nil || known && code.ArrayOf(of.Type) != nil
+	known = known && of.Table == nil || known && typed.ArrayOf(of.Type) != nil
 	// The compiler refuses constant bounds that it can see to be wrong.
-	valid, constants, least := known || code.Is[*types.Slice](of.Type) || code.IsBasic(of.Type, types.IsString) && !of.Constant, true, 0
+	valid, constants, least := known || typed.Under[*types.Slice](of.Type) || typed.Has(of.Type, types.IsString) && !of.Constant, true, 0
 	for _, bound := range bounds {
 		if n, ok := bound.Int(); ok {
 			valid, least = valid && n >= least && (!known || n <= length), n
@@ -131,7 +132,7 @@ func (e *evaluator) slice(x *ast.SliceExpr) *code.Expr {
 		y.Loops = loopsIn(y)
 		y.Args = []*code.Expr{array, code.NewInt(low + from), code.NewInt(low + length)}
 	}
-	if y.Safe = code.ArrayOf(y.Args[0].Type) != nil && stable(addr(y.Args[0], nil)); y.Indirect() {
+	if y.Safe = typed.ArrayOf(y.Args[0].Type) != nil && stable(addr(y.Args[0], nil)); y.Indirect() {
 		y.Safe = stable(y.Args[0])
 	}
 	if y.Total() {
@@ -146,7 +147,7 @@ func (e *evaluator) composite(x *ast.CompositeLit) *code.Expr {
 		y.Args[0] = e.verbatim(x.Type)
 	}
 	fields, _ := y.Type.Underlying().(*types.Struct)
-	y.Safe = fields != nil || code.Is[*types.Array](y.Type) || code.Is[*types.Slice](y.Type)
+	y.Safe = fields != nil || typed.Under[*types.Array](y.Type) || typed.Under[*types.Slice](y.Type)
 	numbered, next := y.Safe, 0
 	if !numbered { // a map's entries are stored one by one
 		e.unsettled = true
@@ -209,7 +210,7 @@ func (e *evaluator) entry(table *code.Expr, key int, t types.Type) *code.Expr {
 // table returns the literal that a package-level variable holds for good, or nil.
 func (e *evaluator) table(v *types.Var, use token.Pos) *code.Expr {
 	literal := e.Literal(v)
-	if literal == nil || !e.Settled(v) || !types.Identical(e.typeOf(literal), v.Type()) || !code.Is[*types.Array](v.Type()) && !code.Is[*types.Slice](v.Type()) && !code.Is[*types.Struct](v.Type()) {
+	if literal == nil || !e.Settled(v) || !types.Identical(e.typeOf(literal), v.Type()) || !typed.Under[*types.Array](v.Type()) && !typed.Under[*types.Slice](v.Type()) && !typed.Under[*types.Struct](v.Type()) {
 		return nil
 	}
 	why := e.Mutable(v)

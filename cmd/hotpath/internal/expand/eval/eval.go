@@ -21,6 +21,7 @@ import (
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/directive"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/code"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/prove"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 const (
@@ -108,7 +109,8 @@ type frame struct {
 // An obstacle ends the run, by a panic: the function can only be copied.
 type obstacle Note
 
-// Expand evaluates decl. The result may hand its work to plain, a function that does what decl does.
+// Expand evaluates decl. The result may hand its work to plain, a function that does
+// what decl does. lanes is nil if no loop is marked Vector.
 func Expand(pkg *prove.Package, decl *ast.FuncDecl, plain string, directives directive.Set, lanes Lanes) (r *Result, err error) {
 	view := pkg.From(decl.Pos())
 	defer func() {
@@ -149,9 +151,6 @@ func newEvaluator(view *prove.View, decl *ast.FuncDecl, directives directive.Set
 	e := &evaluator{View: view, directives: directives, tracked: map[*code.Var]bool{}, tables: map[*types.Var]*code.Expr{}, wasted: map[ast.Stmt]waste{}, types: map[ast.Expr]types.Type{}}
 	e.known = map[*code.Var]*code.Expr{}
 	e.reaches = map[ast.Node]bool{}
-	for n := range directives {
-		e.anyVector = e.anyVector || directives.Has(n, directive.Vector)
-	}
 	e.enter(decl, nil)
 	return e
 }
@@ -169,9 +168,10 @@ func (e *evaluator) run(plain string, lanes Lanes) *Result {
 		panic(obstacle{e.At, e.Obstacle})
 	}
 	e.checkNames()
+	e.anyVector = lanes != nil
 	f := e.signature()
 	// An array among the results can become variables only as a local one.
-	if slices.ContainsFunc(f.Results, func(r code.Param) bool { return r.Var != nil && code.Is[*types.Array](r.Var.Type) }) && len(e.Opaque) == 0 && !e.sharesResult(e.Func, e.sig) {
+	if slices.ContainsFunc(f.Results, func(r code.Param) bool { return r.Var != nil && typed.Under[*types.Array](r.Var.Type) }) && len(e.Opaque) == 0 && !e.sharesResult(e.Func, e.sig) {
 		e.declareResults()
 		for i := range f.Results {
 			f.Results[i].Var = nil
@@ -180,7 +180,9 @@ func (e *evaluator) run(plain string, lanes Lanes) *Result {
 	e.stmts(e.decl.Body.List)
 	f.Body = append(e.constants, e.out...)
 	hasKernels := code.HasVector(f.Body) // which take the addresses of arrays
-	lanes(f)
+	if hasKernels {
+		lanes(f)
+	}
 
 	f.Prune()
 	split := f.Split(e.plainArray, func(v *code.Var, why string) {
@@ -265,7 +267,7 @@ func (e *evaluator) callee(name string) *code.Expr {
 }
 
 func (e *evaluator) plainArray(t types.Type) bool {
-	return e.FixedArray(t) != nil && e.Spellable(t) && e.Spellable(code.ArrayOf(t).Elem())
+	return e.FixedArray(t) != nil && e.Spellable(t) && e.Spellable(typed.ArrayOf(t).Elem())
 }
 
 // callsIn notes that a big function makes calls which the compiler will not inline.

@@ -17,7 +17,7 @@ func (e *evaluator) expr(x ast.Expr) *code.Expr {
 		return nil
 	}
 	y := e.value(e.place(x))
-	methodValue := y.Op == code.Member && code.Is[*types.Signature](y.Type)
+	methodValue := y.Op == code.Member && typed.Under[*types.Signature](y.Type)
 	e.unsettled = e.unsettled || methodValue || y.Op != code.Call && !e.steady(y) && e.Boxed(x)
 	return y
 }
@@ -68,7 +68,7 @@ func (e *evaluator) translate(x ast.Expr) *code.Expr {
 	case *ast.BinaryExpr:
 		return e.binary(x)
 	case *ast.IndexExpr:
-		if !code.Is[*types.Signature](e.typeOf(x.X)) {
+		if !typed.Under[*types.Signature](e.typeOf(x.X)) {
 			return e.indexExpr(x)
 		}
 	case *ast.SliceExpr:
@@ -88,12 +88,12 @@ func (e *evaluator) translate(x ast.Expr) *code.Expr {
 // foldable reports whether values of type t are worked out here. Floating-point
 // numbers never are, since they round by the target.
 func (e *evaluator) foldable(t types.Type) bool {
-	return code.IsBasic(t, types.IsInteger|types.IsBoolean) && e.Spellable(t)
+	return typed.Has(t, types.IsInteger|types.IsBoolean) && e.Spellable(t)
 }
 
 func (e *evaluator) constant(x ast.Expr, tv types.TypeAndValue) *code.Expr {
 	t, val, portable := e.instance.apply(types.Default(tv.Type)), tv.Value, e.Portable(x) && e.SettledPlace(x)
-	if code.IsBasic(t, types.IsInteger) {
+	if typed.Has(t, types.IsInteger) {
 		val = constant.ToInt(val)
 	}
 	if !portable || !e.foldable(t) || wrap(val, t) == nil {
@@ -248,13 +248,13 @@ func (e *evaluator) conversion(call *ast.CallExpr) *code.Expr {
 			return y
 		}
 	}
-	if !code.Is[*types.Interface](t) || code.IsTypeParam(t) {
+	if !typed.Under[*types.Interface](t) || code.IsTypeParam(t) {
 		x = e.unfold(x)
 	}
 	y := code.NewConvert(e.verbatim(ast.Unparen(call.Fun)), x)
-	if code.Is[*types.Slice](x.Type) || code.Is[*types.Slice](t) {
+	if typed.Under[*types.Slice](x.Type) || typed.Under[*types.Slice](t) {
 		y.Safe = false // it may read memory, or allocate
-		if code.IsBasic(x.Type, types.IsString) {
+		if typed.Has(x.Type, types.IsString) {
 			return e.ordered(y)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/code"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 // A flow is what is known at a point of the function.
@@ -151,7 +152,7 @@ func (e *evaluator) switchStmt(s *ast.SwitchStmt, label string) {
 	entry, fallen := e.flow, flow{dead: true}
 	for _, c := range clauses {
 		for i, x := range c.values {
-			if !code.IsBasic(x.Type, types.IsBoolean) {
+			if !typed.Has(x.Type, types.IsBoolean) {
 				c.values[i] = bare(e.unfold(x), tag.Type) // two equal constants would not compile
 			}
 		}

@@ -6,11 +6,12 @@ import (
 	"go/types"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/code"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 // width returns the bits of an integer type on the narrowest target.
 func width(t types.Type) int {
-	if !code.IsBasic(t, types.IsInteger) {
+	if !typed.Has(t, types.IsInteger) {
 		return 8
 	}
 	return 8 * int(types.SizesFor("gc", "386").Sizeof(t))
@@ -24,7 +25,7 @@ func wrap(val constant.Value, t types.Type) constant.Value {
 	power := func(n int) constant.Value { return constant.Shift(constant.MakeInt64(1), token.SHL, uint(n)) }
 	bits := width(t)
 	wrapped := constant.BinaryOp(val, token.AND, constant.BinaryOp(power(bits), token.SUB, constant.MakeInt64(1)))
-	if !code.IsBasic(t, types.IsUnsigned) && constant.Compare(wrapped, token.GEQ, power(bits-1)) {
+	if !typed.Has(t, types.IsUnsigned) && constant.Compare(wrapped, token.GEQ, power(bits-1)) {
 		wrapped = constant.BinaryOp(wrapped, token.SUB, power(bits))
 	}
 	switch t.Underlying().(*types.Basic).Kind() {

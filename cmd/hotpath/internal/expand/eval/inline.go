@@ -12,6 +12,7 @@ import (
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/directive"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/code"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/prove"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 // maxDepth keeps the expansions of a long chain of calls from each having all the rest.
@@ -138,7 +139,7 @@ func (e *evaluator) inline(call *ast.CallExpr, decl *ast.FuncDecl) (results []*c
 
 // receiver returns x as a method with a receiver of type t takes it.
 func (e *evaluator) receiver(x ast.Expr, t types.Type) *code.Expr {
-	switch has, wants := code.Is[*types.Pointer](e.typeOf(x)), code.Is[*types.Pointer](t); {
+	switch has, wants := typed.Under[*types.Pointer](e.typeOf(x)), typed.Under[*types.Pointer](t); {
 	case wants && !has:
 		return addr(e.place(x), t)
 	case has && !wants:

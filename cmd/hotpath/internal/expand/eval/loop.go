@@ -11,6 +11,7 @@ import (
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/directive"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/code"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 // The limits of an unrolling that the user did not ask for.
@@ -229,7 +230,7 @@ func (e *evaluator) keepBody(out *code.Stmt, label string, body *ast.BlockStmt) 
 // rangeOperand evaluates what s ranges over.
 func (e *evaluator) rangeOperand(s *ast.RangeStmt) *code.Expr {
 	// With no call left in it, an array would not be evaluated at all.
-	if code.ArrayOf(e.instance.apply(e.Info.TypeOf(s.X))) != nil && !takesValues(s) {
+	if typed.ArrayOf(e.instance.apply(e.Info.TypeOf(s.X))) != nil && !takesValues(s) {
 		defer e.freeze()()
 	}
 	return e.expr(s.X)
@@ -246,7 +247,7 @@ func (e *evaluator) count(x *code.Expr) (n int, known bool) {
 		return 0, true
 	} else if x.Op == code.Const {
 		return x.Int()
-	} else if code.IsBasic(x.Type, types.IsString) { // which has runes
+	} else if typed.Has(x.Type, types.IsString) { // which has runes
 		return 0, false
 	}
 	return e.length(x)
@@ -294,7 +295,7 @@ func (e *evaluator) startRange(s *ast.RangeStmt, vars []types.Object) (over *cod
 	over = e.rangeOperand(s)
 	ordered := func(x *code.Expr) bool { return x.Op == code.Call || x.Tok == token.ARROW }
 	switch {
-	case code.ArrayOf(over.Type) == nil || takesValues(s):
+	case typed.ArrayOf(over.Type) == nil || takesValues(s):
 		if over.Op != code.Const && over.Type != nil && !over.Loose() {
 			held := e.hold(over, "over")
 			if over.Op == code.Composite && isTable(over) && e.OnlyReads(s) {
@@ -308,7 +309,7 @@ func (e *evaluator) startRange(s *ast.RangeStmt, vars []types.Object) (over *cod
 		return nil, 0, "it ranges over the result of a call"
 	}
 	n, known := e.count(over)
-	if !known || n == 0 && code.ArrayOf(over.Type) != nil {
+	if !known || n == 0 && typed.ArrayOf(over.Type) != nil {
 		return nil, 0, unknownCount
 	}
 	return over, n, ""

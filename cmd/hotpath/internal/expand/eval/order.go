@@ -6,6 +6,7 @@ import (
 	"go/types"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/code"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 // An order is what has been evaluated of the current statement. The body of an
@@ -50,17 +51,17 @@ func unsettles(x *code.Expr) bool {
 	case code.Assert:
 		return true
 	case code.Index:
-		return code.Is[*types.Map](x.Args[0].Type) || code.IsTypeParam(x.Args[0].Type)
+		return typed.Under[*types.Map](x.Args[0].Type) || code.IsTypeParam(x.Args[0].Type)
 	case code.Binary:
 		return (x.Tok == token.EQL || x.Tok == token.NEQ) && (aggregate(x.Args[0].Type) || aggregate(x.Args[1].Type))
 	case code.Convert: // which may be one of a string to a slice
-		return code.IsTypeParam(x.Args[1].Type) && code.Is[*types.Slice](x.Type)
+		return code.IsTypeParam(x.Args[1].Type) && typed.Under[*types.Slice](x.Type)
 	}
 	return false
 }
 
 func aggregate(t types.Type) bool {
-	return code.Is[*types.Array](t) || code.Is[*types.Struct](t) || code.IsTypeParam(t)
+	return typed.Under[*types.Array](t) || typed.Under[*types.Struct](t) || code.IsTypeParam(t)
 }
 
 // steady reports whether it makes no difference when in its statement x is evaluated.

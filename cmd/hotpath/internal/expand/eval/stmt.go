@@ -7,6 +7,7 @@ import (
 	"go/types"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/code"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 // maxCopied is the most elements for which a copy becomes assignments.
@@ -110,7 +111,7 @@ func (e *evaluator) copyElements(dst, src *code.Expr) bool {
 	n, ok := e.length(dst)
 	m, ok2 := e.length(src)
 	local := func(x *code.Expr) bool { return x.Op == code.Slice && x.Args[0].Owner() != nil && !x.Indirect() }
-	if n = min(n, m); !ok || !ok2 || n == 0 || n > maxCopied || !local(dst) && !local(src) || !code.Is[*types.Slice](src.Type) {
+	if n = min(n, m); !ok || !ok2 || n == 0 || n > maxCopied || !local(dst) && !local(src) || !typed.Under[*types.Slice](src.Type) {
 		return false
 	}
 	element := dst.Type.Underlying().(*types.Slice).Elem()
@@ -189,9 +190,11 @@ func (e *evaluator) defineStmt(s *ast.AssignStmt) {
 		obj := e.Info.Defs[x.(*ast.Ident)]
 		if used := e.Info.Uses[x.(*ast.Ident)]; used != nil {
 			t := e.typeOfName(used)
-			if len(values) == len(s.Lhs) {
+			if len(values) == len(s.Lhs) && t == unknown && !values[i].Loose() {
+				t = values[i].Type
+			} else if len(values) == len(s.Lhs) {
 				values[i] = e.convertTo(values[i], t, x.Pos())
-			} else if tuple, ok := values[0].Type.(*types.Tuple); ok && t != unknown {
+			} else if tuple, ok := values[0].Type.(*types.Tuple); ok {
 				t = tuple.At(i).Type()
 			}
 			obj = types.NewVar(token.NoPos, e.Types, used.Name(), t)

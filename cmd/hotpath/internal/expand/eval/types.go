@@ -5,12 +5,12 @@ import (
 	"go/token"
 	"go/types"
 
-	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/code"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 // unknown stands for the type of what may have another in another build. It is a
 // type parameter, since nothing is taken for granted about one of those.
-var unknown = types.NewTypeParam(types.NewTypeName(token.NoPos, nil, "of another build", nil), types.NewInterfaceType(nil, nil).Complete())
+var unknown = types.NewTypeParam(types.NewTypeName(token.NoPos, nil, "from another build", nil), types.NewInterfaceType(nil, nil).Complete())
 
 // typeOf returns the type of x, or unknown.
 func (e *evaluator) typeOf(x ast.Expr) types.Type {
@@ -24,7 +24,7 @@ func (e *evaluator) typeOf(x ast.Expr) types.Type {
 
 // typeOfName is typeOf for a variable or constant.
 func (e *evaluator) typeOfName(obj types.Object) types.Type {
-	if obj.Pos().IsValid() && !e.Settled(obj) && !code.Is[*types.Signature](obj.Type()) {
+	if obj.Pos().IsValid() && !e.Settled(obj) && !typed.Under[*types.Signature](obj.Type()) {
 		return unknown
 	}
 	return e.instance.apply(obj.Type())

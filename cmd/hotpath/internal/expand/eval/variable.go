@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/code"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 func (e *evaluator) fixed(obj types.Object) bool {
@@ -36,7 +37,7 @@ func (e *evaluator) declareZero(obj types.Object, t ast.Expr) *code.Var {
 func (e *evaluator) zero(t types.Type) *code.Expr {
 	if !e.foldable(t) {
 		return nil
-	} else if code.IsBasic(t, types.IsBoolean) {
+	} else if typed.Has(t, types.IsBoolean) {
 		return code.NewConst(constant.MakeBool(false), t)
 	}
 	return code.NewConst(constant.MakeInt64(0), t)
@@ -203,7 +204,7 @@ func bare(x *code.Expr, t types.Type) *code.Expr {
 
 // convert returns x as a value of type t wherever it stands. name spells t.
 func (e *evaluator) convert(x *code.Expr, t types.Type, name ast.Expr) *code.Expr {
-	if y := e.typed(x, t); y != nil {
+	if y := e.asIs(x, t); y != nil {
 		return y
 	}
 	return code.NewConvert(e.verbatim(name), x)
@@ -211,7 +212,7 @@ func (e *evaluator) convert(x *code.Expr, t types.Type, name ast.Expr) *code.Exp
 
 // convertTo is convert for a type that the source does not spell.
 func (e *evaluator) convertTo(x *code.Expr, t types.Type, pos token.Pos) *code.Expr {
-	if y := e.typed(x, t); y != nil {
+	if y := e.asIs(x, t); y != nil {
 		return y
 	} else if !e.Spellable(t) {
 		panic(obstacle{pos, "the type " + types.TypeString(t, types.RelativeTo(e.Types)) + " has no name that holds in every build"})
@@ -219,8 +220,8 @@ func (e *evaluator) convertTo(x *code.Expr, t types.Type, pos token.Pos) *code.E
 	return code.NewConvert(code.NewType(t), x)
 }
 
-// typed returns x, if it has the type t with no conversion, or else nil.
-func (e *evaluator) typed(x *code.Expr, t types.Type) *code.Expr {
+// asIs returns x, if it has the type t with no conversion, or else nil.
+func (e *evaluator) asIs(x *code.Expr, t types.Type) *code.Expr {
 	_, alias := t.(*types.Alias)
 	switch {
 	case x.Type == nil || !types.Identical(x.Type, t):

@@ -97,3 +97,11 @@ func onlyAssigned(p, q *[4]uint32, s []uint32, st *state, n int, x uint32) (uint
 	func() { called = true }()
 	return 0, n
 }
+
+func adder(n int) func() int { return func() int { return n } }
+
+func returnsLiteral(p, q *[4]uint32, s []uint32, st *state, n int, x uint32) (uint64, int) {
+	k := scale
+	one, k := 1, k*k
+	return uint64(k), adder(n)() + one
+}

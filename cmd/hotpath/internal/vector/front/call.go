@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/code"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/vector/ssa"
 )
 
@@ -35,7 +36,7 @@ var (
 func (l *lowerer) call(x *code.Expr) []*ssa.Value {
 	name, args := l.callee(x), x.Args[1:]
 	one := func(v *ssa.Value) []*ssa.Value { return []*ssa.Value{v} }
-	if len(args) == 1 && code.Is[*types.Tuple](args[0].Type) {
+	if len(args) == 1 && typed.Under[*types.Tuple](args[0].Type) {
 		name = ""
 	}
 	if m := byteOrder.FindStringSubmatch(name); m != nil {
@@ -98,7 +99,7 @@ func (l *lowerer) scalars(list []*code.Expr) (values []*ssa.Value) {
 }
 
 func (l *lowerer) measure(x *code.Expr, capacity bool) *ssa.Value {
-	if array := code.ArrayOf(x.Type); array != nil && !x.Has(func(y *code.Expr) bool { return y.Op == code.Call }) {
+	if array := typed.ArrayOf(x.Type); array != nil && !x.Has(func(y *code.Expr) bool { return y.Op == code.Call }) {
 		if pointer, ok := x.Type.Underlying().(*types.Pointer); ok {
 			l.checkType(pointer.Elem())
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/code"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/vector/ssa"
 )
 
@@ -107,8 +108,8 @@ func (l *lowerer) finishParam(p *Param, final map[ssa.Cell]*ssa.Value) {
 	} else if slices.Contains(after, nil) {
 		l.refuse("declare it in the loop, or move it by a constant", "the loop makes %s from itself and from another slice", l.Describe(p.Arg))
 	}
-	if !code.Is[*types.Slice](p.Type) && !code.IsBasic(p.Type, types.IsString) {
-		if p.Final = after; code.Is[*types.Pointer](p.Type) {
+	if !typed.Under[*types.Slice](p.Type) && !typed.Has(p.Type, types.IsString) {
+		if p.Final = after; typed.Under[*types.Pointer](p.Type) {
 			l.refuse("declare it in the loop", "the loop moves the pointer %s", l.Describe(p.Arg))
 		}
 		return

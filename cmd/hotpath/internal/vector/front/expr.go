@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/code"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/vector/ssa"
 )
 
@@ -47,7 +48,7 @@ func (l *lowerer) exprAs(x *code.Expr, t types.Type) []*ssa.Value {
 func (l *lowerer) expr(x *code.Expr) []*ssa.Value {
 	one := func(v *ssa.Value) []*ssa.Value { return []*ssa.Value{v} }
 	switch {
-	case x.Op == code.Verbatim && x.Constant && code.IsBasic(x.Type, types.IsString):
+	case x.Op == code.Verbatim && x.Constant && typed.Has(x.Type, types.IsString):
 		return l.load(place{addr: l.global(x)}, x.Type)
 	case x.Op == code.Const, x.Op == code.Verbatim && x.Constant:
 		return one(l.constant(l.constantOf(x), l.basic(x.Type)))
@@ -209,16 +210,16 @@ func (l *lowerer) follow(addr *ssa.Value) place {
 
 // elements returns where those of an array, slice or string are, and their number and room.
 func (l *lowerer) elements(x *code.Expr) (p place, length, capacity *ssa.Value) {
-	if l.checkType(x.Type); code.Is[*types.Map](x.Type) || Size(elementOf(x.Type)) == 0 {
+	if l.checkType(x.Type); typed.Under[*types.Map](x.Type) || Size(elementOf(x.Type)) == 0 {
 		l.refuse("use a slice or array of numbers", "the loop indexes a map, or elements that have no size")
 	}
 	l.checkType(elementOf(x.Type))
-	array := code.ArrayOf(x.Type)
+	array := typed.ArrayOf(x.Type)
 	switch {
 	case array == nil:
 		parts := l.expr(x)
 		return place{addr: parts[0]}, parts[1], parts[len(parts)-1]
-	case code.Is[*types.Pointer](x.Type):
+	case typed.Under[*types.Pointer](x.Type):
 		l.checkType(x.Type.Underlying().(*types.Pointer).Elem())
 		p = l.follow(l.expr(x)[0])
 	default:
@@ -298,9 +299,9 @@ func (l *lowerer) convert(x *code.Expr, t types.Type) []*ssa.Value {
 	from, to := kindOf(x.Type), kindOf(t)
 	l.checkType(t)
 	switch {
-	case code.Is[*types.Slice](x.Type) && code.ArrayOf(t) != nil:
+	case typed.Under[*types.Slice](x.Type) && typed.ArrayOf(t) != nil:
 		parts := l.expr(x)
-		if l.require(l.OpN(ssa.Sub, parts[1], max(code.ArrayOf(t).Len(), 1))); to.class == pointer {
+		if l.require(l.OpN(ssa.Sub, parts[1], max(typed.ArrayOf(t).Len(), 1))); to.class == pointer {
 			return parts[:1]
 		}
 		return l.load(place{addr: parts[0]}, t)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/code"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/prove"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/vector/ssa"
 )
 
@@ -119,7 +120,7 @@ func (l *lowerer) refuse(change, format string, args ...any) {
 // variable returns the address of v.
 func (l *lowerer) variable(v *code.Var) *ssa.Value {
 	if l.vars[v] == nil {
-		simple := code.Is[*types.Basic](v.Type) || code.Is[*types.Slice](v.Type) || code.Is[*types.Pointer](v.Type)
+		simple := typed.Under[*types.Basic](v.Type) || typed.Under[*types.Slice](v.Type) || typed.Under[*types.Pointer](v.Type)
 		l.vars[v] = l.param(&Param{Name: v.Name, Arg: v.Ref(), ByRef: !simple || l.Addressed[v]}, l.Known[v])
 	}
 	return l.vars[v]
@@ -134,7 +135,7 @@ func (l *lowerer) global(x *code.Expr) *ssa.Value {
 	}
 	p := &Param{Name: "text", Arg: x.Clone(), Frozen: x.Constant}
 	if !x.Constant {
-		p.Name, p.Frozen, p.ByRef = x.Text, x.Table != nil, !code.Is[*types.Slice](x.Type) || x.Table == nil
+		p.Name, p.Frozen, p.ByRef = x.Text, x.Table != nil, !typed.Under[*types.Slice](x.Type) || x.Table == nil
 	}
 	return l.param(p, nil)
 }
@@ -149,7 +150,7 @@ func (l *lowerer) param(p *Param, known *code.Expr) *ssa.Value {
 	if !l.Nameable(t) {
 		l.refuse("copy what the loop needs of it into variables, before the loop", "the type of %s has no name that holds in every build", l.Describe(p.Arg))
 	}
-	if code.Is[*types.Basic](t) && fieldsOf(t)[0].class == opaque {
+	if typed.Under[*types.Basic](t) && fieldsOf(t)[0].class == opaque {
 		l.refuse("work on integers, floats and booleans", "%s is a %s", l.Describe(p.Arg), t)
 	}
 	l.out.Params = append(l.out.Params, p)
@@ -165,11 +166,11 @@ func (l *lowerer) param(p *Param, known *code.Expr) *ssa.Value {
 		return p.base
 	case known != nil:
 		parts = l.expr(known)
-	case code.Is[*types.Pointer](t):
+	case typed.Under[*types.Pointer](t):
 		parts = append(parts, input("unsafe.Pointer(%s)", address))
-	case code.Is[*types.Slice](t):
+	case typed.Under[*types.Slice](t):
 		parts = append(parts, input("unsafe.Pointer(unsafe.SliceData(%s))", address), input("int64(len(%s))", lengths), input("int64(cap(%s))", lengths))
-	case code.IsBasic(t, types.IsString):
+	case typed.Has(t, types.IsString):
 		parts = append(parts, input("unsafe.Pointer(unsafe.StringData(string(%s)))", address), input("int64(len(%s))", lengths))
 	case k.class == float:
 		parts = append(parts, input(fmt.Sprintf("int64(math.Float%dbits(float%[1]d(%%s)))", k.bits), k.bounds()))
@@ -200,7 +201,7 @@ func (l *lowerer) describe(t types.Type, parts []*ssa.Value) {
 	if pointer, ok := t.Underlying().(*types.Pointer); ok {
 		l.out.Objects[parts[0]] = ssa.Object{Bytes: l.Const(Size(pointer.Elem())), Element: size}
 	} else {
-		l.out.Objects[parts[0]] = ssa.Object{Bytes: l.OpN(ssa.Mul, parts[1], size), Element: size, Frozen: code.IsBasic(t, types.IsString)}
+		l.out.Objects[parts[0]] = ssa.Object{Bytes: l.OpN(ssa.Mul, parts[1], size), Element: size, Frozen: typed.Has(t, types.IsString)}
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/code"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/vector/ssa"
 )
 
@@ -57,15 +58,15 @@ func (k kind) bounds() ssa.Range {
 func kindOf(t types.Type) kind {
 	class := opaque
 	switch {
-	case code.IsBasic(t, types.IsUnsigned):
+	case typed.Has(t, types.IsUnsigned):
 		class = unsigned
-	case code.IsBasic(t, types.IsInteger):
+	case typed.Has(t, types.IsInteger):
 		class = signed
-	case code.IsBasic(t, types.IsFloat):
+	case typed.Has(t, types.IsFloat):
 		class = float
-	case code.IsBasic(t, types.IsBoolean):
+	case typed.Has(t, types.IsBoolean):
 		class = boolean
-	case code.Is[*types.Pointer](t):
+	case typed.Under[*types.Pointer](t):
 		return kind{pointer, 64}
 	default:
 		return kind{opaque, 64}
@@ -84,7 +85,7 @@ func Size(t types.Type) int64 { return sizes.Sizeof(t) }
 
 // elementOf returns the type of what an index or * gives.
 func elementOf(t types.Type) types.Type {
-	if array := code.ArrayOf(t); array != nil {
+	if array := typed.ArrayOf(t); array != nil {
 		return array.Elem()
 	} else if list, ok := t.Underlying().(interface{ Elem() types.Type }); ok {
 		return list.Elem()
@@ -120,7 +121,7 @@ func fieldsOf(t types.Type) (fields []field) {
 	case *types.Pointer:
 		return header[:1]
 	default:
-		if code.IsBasic(t, types.IsString) {
+		if typed.Has(t, types.IsString) {
 			return header[:2]
 		}
 		return []field{{kind: kindOf(t)}}

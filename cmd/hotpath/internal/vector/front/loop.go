@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/code"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/vector/ssa"
 )
 
@@ -148,7 +149,7 @@ func (l *lowerer) findCarried(s, target *code.Stmt) (cells []*carried) {
 	found := map[ssa.Cell]kind{}
 	for _, v := range code.Assigned(slices.Concat(s.Body, s.Post)) {
 		// One that cannot be handled may be assigned only on the way out.
-		if !code.Is[*types.Basic](v.Type) && !code.Is[*types.Slice](v.Type) || ssa.Try(func() { l.variable(v) }) != nil {
+		if !typed.Under[*types.Basic](v.Type) && !typed.Under[*types.Slice](v.Type) || ssa.Try(func() { l.variable(v) }) != nil {
 			continue
 		}
 		for _, f := range fieldsOf(v.Type) {
