@@ -211,7 +211,7 @@ func (e *evaluator) run(plain string, lanes Lanes) *Result {
 func (e *evaluator) mayFuse(f *code.Func) ast.Node {
 	if at := cmp.Or(e.LooseProduct(e.decl), e.MayFuseOwn(e.decl).Syntax()); at != nil {
 		return at
-	} else if e.PassesFloats(e.decl) && f.Nodes() <= 2*prove.InlineBudget && prove.CompilerDirective(e.decl) != "//go:noinline" {
+	} else if !e.MayInline(e.decl) && e.PassesFloats(e.decl) && f.Nodes() <= 2*prove.InlineBudget && prove.CompilerDirective(e.decl) != "//go:noinline" {
 		return e.decl.Name // it has become short enough to be inlined
 	}
 	return nil
