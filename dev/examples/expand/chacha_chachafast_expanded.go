@@ -112,4 +112,4 @@ func chachaFast(out, in *[16]uint32) {
 // When one of these changes, TestExpandedIsCurrent fails: run hotpath expand
 //
 //	fd38fb5718c5d070 code chachaPlain
-//	cb0cfb77e7f37a0d code quarterRound
+//	c8527f1392622a79 code quarterRound

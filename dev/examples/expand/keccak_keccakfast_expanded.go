@@ -104,7 +104,7 @@ func keccakFast(a *[25]uint64) {
 
 // When one of these changes, TestExpandedIsCurrent fails: run hotpath expand
 //
-//	22eb476af6685128 code keccakPlain
+//	f274e613fbf22d0e code keccakPlain
 //	49c15168ef014899 code offsets
 //	b5fae2c14238b978 uses0 offsets
 //	9e580b45fcfdd8c1 code roundConstants

@@ -472,7 +472,7 @@ func sha256Fast(state *[8]uint32, block *[64]byte) {
 //	643c39f22a37c475 code cubeRoots
 //	b5fae2c14238b978 uses0 cubeRoots
 //	60c5768fd5576a52 code majority
-//	56f4023a1e611b8c code rotr
-//	cc11f7a1a1afedbe code sha256Plain
+//	b928a99877960540 code rotr
+//	d26fae895cb8bfc4 code sha256Plain
 //	4dc4b8c921e8cf31 code smallSigma0
 //	0236c3aac4ee8eec code smallSigma1
