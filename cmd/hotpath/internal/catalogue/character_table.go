@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,32 +18,34 @@ import (
 // bytes would search a constant set for each, or make a table on every call.
 //
 // Preconditions: the set is the same constant in every build, of two or more ASCII
-// characters, so that bytes can be tested whatever the encoding of the rest. No
-// initialiser can reach the function.
+// characters, so that bytes can be tested whatever the encoding of the rest. If an
+// initialiser can reach the function, a switch stands in for the table's variable.
 var characterTable = optimisation{
 	id: "character-table", cures: []Kind{InCallee}, gain: 0.6,
 	edit: useCharacterTables, editGain: 0.5, failure: "the compiled code is the same",
 }
 
 // A setFunction stands in for a function of package strings or bytes. In its text
-// TYPE is the type of the input, and TABLE the name of the table.
+// TYPE is the type of the input, and IN<c> tests the byte c.
 type setFunction struct{ verb, text string }
 
 const (
-	trimsLeft  = "for len(s) > 0 && TABLE[s[0]] {\ns = s[1:]\n}\n"
-	trimsRight = "for len(s) > 0 && TABLE[s[len(s)-1]] {\ns = s[:len(s)-1]\n}\n"
+	trimsLeft  = "start := 0\nfor start < len(s) && IN<s[start]> {\nstart++\n}\n"
+	trimsRight = "end := len(s)\nfor end > %s && IN<s[end-1]> {\nend--\n}\n"
 )
 
+var memberTest = regexp.MustCompile(`IN<(.*?)>`)
+
 var (
-	hasRune = setFunction{"in", "(r rune) bool {\nreturn uint32(r) < 256 && TABLE[r]\n}"}
-	hasByte = setFunction{"in", "(c byte) bool {\nreturn TABLE[c]\n}"}
+	hasRune = setFunction{"in", "(r rune) bool {\nreturn uint32(r) < 256 && IN<byte(r)>\n}"}
+	hasByte = setFunction{"in", "(c byte) bool {\nreturn IN<c>\n}"}
 
 	setFunctions = map[string]setFunction{
-		"ContainsAny": {"has", "(s TYPE) bool {\nfor i := 0; i < len(s); i++ {\nif TABLE[s[i]] {\nreturn true\n}\n}\nreturn false\n}"},
-		"IndexAny":    {"index", "(s TYPE) int {\nfor i := 0; i < len(s); i++ {\nif TABLE[s[i]] {\nreturn i\n}\n}\nreturn -1\n}"},
-		"Trim":        {"trim", "(s string) string {\n" + trimsLeft + trimsRight + "return s\n}"},
-		"TrimLeft":    {"trimLeft", "(s string) string {\n" + trimsLeft + "return s\n}"},
-		"TrimRight":   {"trimRight", "(s string) string {\n" + trimsRight + "return s\n}"},
+		"ContainsAny": {"has", "(s TYPE) bool {\nfor i := 0; i < len(s); i++ {\nif IN<s[i]> {\nreturn true\n}\n}\nreturn false\n}"},
+		"IndexAny":    {"index", "(s TYPE) int {\nfor i := 0; i < len(s); i++ {\nif IN<s[i]> {\nreturn i\n}\n}\nreturn -1\n}"},
+		"Trim":        {"trim", "(s string) string {\n" + trimsLeft + fmt.Sprintf(trimsRight, "start") + "return s[start:end]\n}"},
+		"TrimLeft":    {"trimLeft", "(s string) string {\n" + trimsLeft + "return s[start:]\n}"},
+		"TrimRight":   {"trimRight", "(s string) string {\n" + fmt.Sprintf(trimsRight, "0") + "return s[:end]\n}"},
 	}
 )
 
@@ -73,11 +76,9 @@ func useCharacterTables(f *function) {
 		if !whole.OK() || len(characters) < 2 || strings.ContainsFunc(characters, func(r rune) bool { return r >= utf8.RuneSelf }) {
 			continue
 		}
-		d := f.draft(call, "test for the characters %q with a table", characters)
-		d.c.NeverLoses = true
-		if f.DuringInit(f.decl) {
-			f.refuse(call.Syntax(), nil, "the initialiser of a package-level variable may reach %s", f.name())
-		} else if !f.release(d.c, expr(set)) {
+		d := f.draft(call, "test for the characters %q directly", characters)
+		d.c.NeverLoses = !f.DuringInit(f.decl)
+		if !f.release(d.c, expr(set)) {
 			f.refuse(call.Syntax(), nil, "the variable that holds the characters has other uses")
 		} else {
 			d.replace(whole, "%s%s(%s)", not, d.setFunction(function, call, set, characters), f.text(input))
@@ -113,23 +114,33 @@ func (d *draft) setFunction(function setFunction, call, set typed.Node, characte
 			note = "\n// It must be kept in step with " + set.String() + "."
 		}
 	}
-	table := d.shared("characters "+strconv.Quote(characters)+note, unexported(subject))
-	var entries strings.Builder
-	distinct := slices.Compact(slices.Sorted(slices.Values([]byte(characters))))
-	for i, c := range distinct {
-		if i%8 == 0 && len(distinct) > 8 {
-			entries.WriteString("\n")
+	var entries []string
+	for i, c := range slices.Compact(slices.Sorted(slices.Values([]byte(characters)))) {
+		if entries = append(entries, fmt.Sprintf("%q", c)); i%8 == 0 && i > 0 {
+			entries[i] = "\n" + entries[i]
 		}
-		fmt.Fprintf(&entries, "%q: true,", c)
 	}
-	if len(distinct) > 8 {
-		entries.WriteString("\n")
+	var name, test string
+	if key := strconv.Quote(characters) + note; d.DuringInit(d.decl) {
+		name = d.shared("switch "+key, "isOneOf"+title(strings.TrimSuffix(subject, "Table")))
+		test = name + "($1)"
+		d.add(fmt.Sprintf("// %s reports whether c is in %q.%s\nfunc %[1]s(c byte) bool {\nswitch c {\ncase %[4]s:\nreturn true\n}\nreturn false\n}",
+			name, characters, note, strings.Join(entries, ", ")))
+	} else {
+		name = d.shared("table "+key, unexported(subject))
+		test = name + "[$1]"
+		literal := strings.Join(entries, ": true, ") + ": true"
+		if len(entries) > 8 {
+			literal = "\n" + literal + ",\n"
+		}
+		d.add(fmt.Sprintf("// %s has the characters of %q.%s\nvar %[1]s = [256]bool{%[4]s}", name, characters, note, literal))
 	}
-	d.add(fmt.Sprintf("// %s has the characters of %q.%s\nvar %[1]s = [256]bool{%[4]s}", table, characters, note, &entries))
 	input := "string"
 	if call.Callee().Pkg().Path() == "bytes" {
 		input = "[]byte"
 	}
-	text := strings.NewReplacer("TYPE", input, "TABLE", table).Replace(function.text)
-	return d.helperFunc(function.verb+title(strings.TrimSuffix(table, "Table")), "func %s"+text)
+	text := memberTest.ReplaceAllString(strings.Replace(function.text, "TYPE", input, 1), test)
+	caller := d.shared(text, function.verb+title(strings.TrimSuffix(subject, "Table")))
+	d.add("func " + caller + text)
+	return caller
 }

@@ -169,14 +169,14 @@ func (d *draft) remove(v *types.Var) (comments string, ok bool) {
 }
 
 // editableUse says why the function around use, which need not be f, cannot stop
-// using a package-level variable and call a function that f's file declares. It returns "" if it can.
+// using a package-level variable of constants and call a function that f's file declares. It returns "" if it can.
 func (f *function) editableUse(use typed.Node) string {
 	user := f.pass.function(use.Up((*ast.FuncDecl)(nil)))
 	switch {
 	case user == nil || !user.Editable(use.Syntax().Pos()) || !user.Always(f.decl.Pos()):
 		return fmt.Sprintf("the use of %s at %v cannot be edited", use, use.Pos())
-	case user.DuringInit(user.decl):
-		return fmt.Sprintf("the initialiser of a package-level variable may reach %s", user.name())
+	case user.AheadOf(use.Var(), user.decl):
+		return fmt.Sprintf("the initialiser of a package-level variable before %s may reach %s", use, user.name())
 	}
 	return user.hazard(use.Parent().Syntax(), false)
 }

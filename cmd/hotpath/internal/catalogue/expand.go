@@ -40,7 +40,9 @@ var expandFunction = optimisation{
 }
 
 func forwardToExpansion(f *function) {
-	c, out, err := f.forward(func(p *expand.Package, fast, plain string) (*expand.Output, error) { return p.Expand(f.decl, fast, plain) })
+	c, out, err := f.forward(func(p *expand.Package, fast, plain string) (*expand.Output, error) {
+		return p.Expand(f.decl, fast, plain)
+	})
 	if err == nil && out.Gained {
 		c.Message = fmt.Sprintf("expand %s into %s", f.decl.Name.Name, out.Name)
 		c.worked = func(before, after *facts.Program) bool { return f.expansionIsLeaner(out, c.created, before, after) }

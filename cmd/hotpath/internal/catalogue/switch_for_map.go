@@ -19,7 +19,7 @@ import (
 //
 // Preconditions: the keys are strings or integers. The variable is local or
 // unexported, and in every build is only indexed to be read, in functions that no
-// initialiser can reach. Making a call of each index cannot reorder its statement.
+// initialiser before it can reach. Making a call of each index cannot reorder its statement.
 var switchForMap = optimisation{
 	id: "switch-for-map", cures: []Kind{InCallee}, gain: 0.7,
 	edit: switchForMaps, editGain: 0.6, failure: "the compiled code is the same",

@@ -21,9 +21,9 @@ import (
 // Preconditions: the pattern, and any template, is the same constant in every
 // build, and is simple as package scan defines that. The expression comes from
 // MustCompile, directly or through a variable that no other package can name and
-// that is used only to call methods that leave it as it is. No initialiser can
-// reach the function, if that variable is at package level.
-var useScan = optimisation{id: "use-scan", cures: []Kind{InCallee}, gain: 0.9, edit: scanForRegexps, editGain: 0.85, failure: "the compiled code is the same"}
+// that is used only to call methods that leave it as it is. If it is at package
+// level, no initialiser before it can reach the function.
+var useScan = optimisation{id: "use-scan", cures: []Kind{InCallee}, gain: 0.9, edit: scanForRegexps, editGain: 0.95, failure: "the compiled code is the same"}
 
 // scanned has the full names of the methods that have scans.
 var scanned = func() (names []string) {

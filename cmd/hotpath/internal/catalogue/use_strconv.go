@@ -65,12 +65,16 @@ func replaceFmt(f *function) {
 	}
 }
 
-// testedForString reports whether x is an interface whose type the function has looked at already.
+// testedForString reports whether x is an interface that the function tests for a string already.
 func (f *function) testedForString(x typed.Node) bool {
-	return types.IsInterface(x.Type()) && (x.Up((*ast.TypeSwitchStmt)(nil)).OK() || f.node.Any(func(n typed.Node) bool {
-		assertion, ok := n.Syntax().(*ast.TypeAssertExpr)
-		return ok && f.Same(assertion.X, expr(x)) && (assertion.Type == nil || f.IsBasic(assertion.Type, types.IsString))
-	}))
+	return types.IsInterface(x.Type()) && f.node.Any(func(n typed.Node) bool {
+		if !typed.Is[*ast.Ident](n) || n.String() != "string" {
+			return false
+		} else if n.Role() == edge.CaseClause_List {
+			return n.Parent().Parent().Contains(x)
+		}
+		return n.Role() == edge.TypeAssertExpr_Type && f.Same(n.Parent().Syntax().(*ast.TypeAssertExpr).X, expr(x))
+	})
 }
 
 // read sets the pieces and operands. It says why the call has no translation, or returns "".

@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -15,7 +16,10 @@ type names struct {
 	words    map[string]bool // every word of every file
 	untyped  map[string]bool // those of the files that are out of this build
 	declared map[string]bool // at package level
-	early    map[string]bool // what the initialisers of variables can reach
+
+	// Specs are numbered from 1, in the order in which the go command presents them.
+	spec  map[string]int // that declares a name
+	early map[string]int // the first whose initialiser runs code, and can reach a name
 }
 
 var word = regexp.MustCompile(`[\pL_][\pL\pN_]*`)
@@ -24,9 +28,9 @@ func (p *Package) named() *names {
 	if p.names != nil {
 		return p.names
 	}
-	p.names = &names{words: map[string]bool{}, untyped: map[string]bool{}, declared: map[string]bool{}, early: map[string]bool{}}
+	p.names = &names{words: map[string]bool{}, untyped: map[string]bool{}, declared: map[string]bool{}, spec: map[string]int{}, early: map[string]int{}}
 	bodies := map[string][]ast.Node{} // a type has those of its methods too
-	var running []ast.Node
+	var specs []*ast.ValueSpec
 	for _, file := range p.Files {
 		for _, w := range word.FindAllString(string(file.Text), -1) {
 			p.names.words[w] = true
@@ -50,11 +54,9 @@ func (p *Package) named() *names {
 			case *ast.TypeSpec:
 				bodies[n.Name.Name] = append(bodies[n.Name.Name], n)
 			case *ast.ValueSpec:
+				specs = append(specs, n)
 				for _, name := range n.Names {
-					bodies[name.Name] = append(bodies[name.Name], n)
-				}
-				if runsCode(n) {
-					running = append(running, n)
+					bodies[name.Name], p.names.spec[name.Name] = append(bodies[name.Name], n), len(specs)
 				}
 			}
 			return false
@@ -63,19 +65,28 @@ func (p *Package) named() *names {
 	for name := range bodies {
 		p.names.declared[name] = true
 	}
-	for i := 0; i < len(running); i++ {
-		ast.PreorderStack(running[i], nil, func(n ast.Node, stack []ast.Node) bool {
+	for i, spec := range specs {
+		if runsCode(spec) {
+			p.names.reach(spec, i+1, bodies)
+		}
+	}
+	return p.names
+}
+
+// reach notes the number of spec for every name that it can reach, and no earlier one can.
+func (x *names) reach(spec *ast.ValueSpec, number int, bodies map[string][]ast.Node) {
+	for running := []ast.Node{spec}; len(running) > 0; running = running[1:] {
+		ast.PreorderStack(running[0], nil, func(n ast.Node, stack []ast.Node) bool {
 			id, ok := n.(*ast.Ident)
-			if !ok || id.Name == "_" || p.names.early[id.Name] {
+			if !ok || id.Name == "_" || x.early[id.Name] > 0 {
 				return true
 			}
 			if selector, ok := stack[len(stack)-1].(*ast.SelectorExpr); !ok || selector.Sel != id {
-				p.names.early[id.Name], running = true, append(running, bodies[id.Name]...)
+				x.early[id.Name], running = number, append(running, bodies[id.Name]...)
 			}
 			return true
 		})
 	}
-	return p.names
 }
 
 // runsCode reports whether initialising spec calls anything, or waits.
@@ -110,9 +121,15 @@ func (p *Package) SeesAllUses(obj types.Object) bool {
 // variable that runs code may run or refer to decl, even through an interface.
 // If not, decl may refer to more or fewer variables without changing what the
 // initialisers do, and finds them all initialised.
-func (p *Package) DuringInit(decl *ast.FuncDecl) bool {
-	if receiver := typed.Receiver(decl); receiver != "" {
-		return p.named().early[receiver]
-	}
-	return p.named().early[decl.Name.Name]
+func (p *Package) DuringInit(decl *ast.FuncDecl) bool { return p.firstToReach(decl) > 0 }
+
+// AheadOf is like DuringInit, but passes over the initialisers that are declared after
+// v. If v's own mentions no variable or function of the package, they follow it
+// whether decl refers to v or not.
+func (p *Package) AheadOf(v *types.Var, decl *ast.FuncDecl) bool {
+	return p.DuringInit(decl) && p.firstToReach(decl) <= p.named().spec[v.Name()]
+}
+
+func (p *Package) firstToReach(decl *ast.FuncDecl) int {
+	return p.named().early[cmp.Or(typed.Receiver(decl), decl.Name.Name)]
 }

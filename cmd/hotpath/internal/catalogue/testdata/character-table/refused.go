@@ -6,9 +6,6 @@ import (
 	"strings"
 )
 
-var early = isEarly("a")
-
-func isEarly(s string) bool       { return strings.ContainsAny(s, "ab") }
 func notASCII(s string) bool      { return strings.ContainsAny(s, "aé") }
 func invalid(s string) bool       { return strings.ContainsAny(s, "a\xff") }
 func single(s string) bool        { return strings.ContainsAny(s, "a") }

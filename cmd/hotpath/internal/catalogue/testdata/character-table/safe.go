@@ -23,3 +23,9 @@ func Members(s string, r int, c byte) (n int, in, out bool) {
 	}
 	return n, strings.ContainsRune("\x00\x01?", rune(r)), strings.IndexByte("0123456789abcdef", c) < 0
 }
+
+var early = Early("a ", ' ')
+
+func Early(s string, r int) bool {
+	return strings.ContainsAny(s, "\"e") || strings.ContainsRune(" \t", rune(r))
+}

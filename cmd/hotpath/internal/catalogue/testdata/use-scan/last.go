@@ -11,3 +11,7 @@ var (
 func Quotes(s string) string { return quotes.FindString(s) }
 
 func Ends(s string) bool { return ending.MatchString(s) }
+
+var afterwards = Ends("ab")
+
+func Afterwards(s string) bool { return afterwards && Ends(s) }
