@@ -168,7 +168,7 @@ func (p *Reader) buffer(n int) []byte {
 
 func (p *Reader) read(buf []byte, offset int64) error {
 	n, err := p.r.ReadAt(buf[:len(buf):len(buf)], offset)
-	switch atEnd := err == nil || err == io.EOF; { //nolint:errorlint // a reader returns EOF itself
+	switch atEnd := err == nil || err == io.EOF; {
 	case atEnd && n == len(buf):
 		return nil
 	case atEnd:

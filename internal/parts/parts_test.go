@@ -56,7 +56,7 @@ func checkParts(t *testing.T, data []byte, partSize int, shape lanes.Shape) {
 	want := slices.Collect(slices.Chunk(data, partSize))
 	for starts := true; p.More(); {
 		round, err := p.Next()
-		if err != nil || round.First != starts || !(round.First && round.Last) && len(round.Pieces) > shape.Width {
+		if err != nil || round.First != starts || partSize > readSize && len(round.Pieces) > shape.Width {
 			t.Fatalf("%d in parts of %d: %d pieces, first %t, %v", len(data), partSize, len(round.Pieces), round.First, err)
 		}
 		for i, piece := range round.Pieces {

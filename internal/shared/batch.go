@@ -103,9 +103,9 @@ func (s *Stream[D, P]) runBatchHere(must bool) (ran bool) {
 		b.release(func(m *Stream[D, P]) bool { return m.backlog.empty() })
 		ran = true
 	}
-	took := clock() - start
-	process.credit(here, took)
-	s.credited += took
+	end := clock()
+	process.credit(here, &g.cores[here], end, end-start)
+	s.credited += end - start
 	return ran
 }
 

@@ -14,6 +14,8 @@ import (
 type ledger struct {
 	work [maxCores]struct {
 		atomic.Int64 // time that streams of any algorithm have run on a core
+		lastAt       instant
+		lastBy       atomic.Pointer[core]
 		_            padding
 	}
 
@@ -47,7 +49,16 @@ const (
 	maxBan    = 2 * time.Second
 )
 
-func (l *ledger) credit(core int, d time.Duration) { l.work[core].Add(int64(max(d, 0))) }
+// credit records that a stream has just run for d, on the core that its group knows as by.
+func (l *ledger) credit(number int, by *core, now, d time.Duration) {
+	w := &l.work[number]
+	if w.lastBy.Load() != by { // a goroutine that writes to two hashes must count once
+		w.lastBy.Store(by)
+		d = min(d, now-w.lastAt.load())
+	}
+	w.lastAt.store(now)
+	w.Add(int64(max(d, 0)))
+}
 
 // A mark is the start of a time in which a stream may wait.
 type mark struct{ at, strangers time.Duration }

@@ -62,8 +62,9 @@ func (s *Stream[D, P]) turn(writeSize int) {
 		return
 	}
 	here, now := currentCore(), clock()
-	s.account(here, now)
 	c := &s.group.cores[here]
+	process.credit(here, c, now, s.account(now))
+	process.judge(s.turnEnded, now)
 	slowCompany := s.slow() && s.othersAreSlow() // asked at every turn, so that they see this one
 	switch {
 	case s.sharing:
@@ -77,19 +78,17 @@ func (s *Stream[D, P]) turn(writeSize int) {
 	s.turnEnded = process.mark(clock())
 }
 
-// account deals with the time since the last turn.
-func (p *pace) account(core int, now time.Duration) {
-	ran := usualChunk
-	if p.turnEnded.at != 0 {
-		took := now - p.turnEnded.at
-		p.lag = min(max(p.lag+took-slowChunk, leastLag), mostLag)
-		if took-p.credited <= slowChunk {
-			ran = took - p.credited
-		}
-		process.judge(p.turnEnded, now)
+// account updates the lag, and returns how long the stream has run since its last turn.
+func (p *pace) account(now time.Duration) time.Duration {
+	if p.turnEnded.at == 0 {
+		return usualChunk
 	}
-	process.credit(core, ran)
-	p.credited = 0
+	took := now - p.turnEnded.at
+	p.lag = min(max(p.lag+took-slowChunk, leastLag), mostLag)
+	if took, p.credited = took-p.credited, 0; took > slowChunk {
+		return usualChunk
+	}
+	return took
 }
 
 // othersAreSlow reports whether enough other slow streams have had a turn since

@@ -29,6 +29,7 @@ type Stream[D any, P Digest[D]] struct {
 	self    weak.Pointer[Stream[D, P]] // made when first listed
 }
 
+// Write adds p to the message.
 func (s *Stream[D, P]) Write(p []byte) (int, error) {
 	for rest := p; len(rest) > 0; {
 		if s.sinceTurn == chunkSize {
@@ -102,12 +103,14 @@ func (s *Stream[D, P]) stopSharing() {
 	s.sharing, s.misses = false, 0
 }
 
+// Sum appends the sum so far to b.
 func (s *Stream[D, P]) Sum(b []byte) []byte {
 	s.lastTurn()
 	s.catchUp()
 	return P(&s.Digest).Sum(b)
 }
 
+// Reset empties the message, and drops its backlog.
 func (s *Stream[D, P]) Reset() {
 	if s.sharing {
 		s.mu.Lock()
@@ -127,27 +130,32 @@ func (s *Stream[D, P]) Size() int {
 	return P(&s.Digest).Size()
 }
 
+// BlockSize is the digest's.
 func (s *Stream[D, P]) BlockSize() int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return P(&s.Digest).BlockSize()
 }
 
+// Clone returns a stream of the same group.
 func (s *Stream[D, P]) Clone() (hash.Cloner, error) {
 	s.catchUp()
 	return s.group.New(s.Digest).(hash.Cloner), nil
 }
 
+// MarshalBinary is the digest's.
 func (s *Stream[D, P]) MarshalBinary() ([]byte, error) {
 	s.catchUp()
 	return P(&s.Digest).MarshalBinary()
 }
 
+// AppendBinary is the digest's.
 func (s *Stream[D, P]) AppendBinary(b []byte) ([]byte, error) {
 	s.catchUp()
 	return P(&s.Digest).AppendBinary(b)
 }
 
+// UnmarshalBinary is the digest's.
 func (s *Stream[D, P]) UnmarshalBinary(b []byte) error {
 	s.catchUp() // an error must leave the message as it was
 	s.pace = pace{}
