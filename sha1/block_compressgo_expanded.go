@@ -498,3 +498,12 @@ func compressGo(h *state, p []byte) {
 		h[0], h[1], h[2], h[3], h[4] = h0+a, h1+b, h2+c, h3+d, h4+e
 	}
 }
+
+// When one of these changes, TestExpandedIsCurrent fails: run hotpath expand
+//
+//	317e655bec380cff code BlockSize
+//	4250d6610d6098a0 code compressBlock
+//	62a25502bf45ca64 code compressPlain
+//	f39006cd4883928e code roundConstants
+//	b5fae2c14238b978 uses0 roundConstants
+//	43fe2e44ebea160e type state

@@ -5,11 +5,14 @@ import (
 	"crypto/fips140"
 	standard "crypto/sha1"
 	"encoding/hex"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/hotpath/hotpath/internal/hashtest"
 	"github.com/hotpath/hotpath/internal/kerneltest"
+	"github.com/hotpath/hotpath/internal/lanes"
+	"github.com/hotpath/hotpath/internal/race"
 )
 
 var testVariants = []hashtest.Variant{
@@ -59,4 +62,19 @@ func TestConstantTimeSum(t *testing.T) {
 		}
 		d.Write(msg[n : n+1])
 	}
+}
+
+// The plain loop gives the same sums, so only a fault shows which of them ran.
+func TestLanesAreInAssembly(t *testing.T) {
+	hashtest.Each(t, func(t *testing.T) {
+		width := lanes.SHA1.Width()
+		if width == 1 || race.Enabled {
+			t.Skip("no lane kernel")
+		}
+		want := map[int]string{4: "_neon(", 8: "_avx2(", 16: "_avx512("}[width]
+		msgs := slices.Repeat([][]byte{kerneltest.Damaged(t, 1<<17, 1<<16)}, width)
+		if traceback := kerneltest.Fault(t, func() { SumMany(make([][Size]byte, width), msgs) }); !strings.Contains(traceback, want) {
+			t.Errorf("the fault was not in the kernel:\n%s", traceback)
+		}
+	})
 }

@@ -32,7 +32,7 @@ func derive(root string) ([]emit.File, error) {
 	add(fromMD5("blake2s", "BLAKE2s").Files(root, "md5", "blake2s", driver...))
 	add(fromMD5("sha256", "SHA256").Files(root, "md5", "sha256", padded...))
 	add(fromMD5("sha512", "SHA512").Files(root, "md5", "sha512", append(padded, "shared.go", "staged.go")...))
-	add(fromMD5("sha1", "SHA1").Files(root, "md5", "sha1", append(padded, "shared.go", "staged.go")...))
+	add(fromMD5("sha1", "SHA1").Files(root, "md5", "sha1", append(padded, "staged.go")...))
 	withoutSHANI, err := fromMD5("sha256", "SHA256").File(root, "md5/staged.go", "sha256/staged.go")
 	withoutSHANI.Data = bytes.Replace(withoutSHANI.Data, []byte("package "), []byte("//go:build purego || !amd64\n\npackage "), 1)
 	add([]emit.File{withoutSHANI}, err)

@@ -71,6 +71,16 @@ sets:
 	return backends
 }
 
+// Followers are called whenever [Backend.Select] has changed the switches.
+// They are for kernels from hotpath expand, which have a switch of their own.
+var Followers []func()
+
+func tellFollowers() {
+	for _, follow := range Followers {
+		follow()
+	}
+}
+
 // Select sets the switches for b until restore is called.
 // No kernel may be running during either call.
 func (b Backend) Select() (restore func()) {
@@ -81,7 +91,9 @@ func (b Backend) Select() (restore func()) {
 	if b.core != nil {
 		Core = *b.core
 	}
+	tellFollowers()
 	return func() {
+		defer tellFollowers()
 		Core = core
 		for i, enabled := range b.off {
 			*enabled = were[i]

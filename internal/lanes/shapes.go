@@ -7,39 +7,39 @@ import "github.com/hotpath/hotpath/internal/cpu"
 // The hash families.
 var (
 	MD5 = Family{[]tuning{
-		{&cpu.AVX512, cpu.Skylake, Shape{Width: 32, Least: 3}},
-		{&cpu.AVX512, cpu.Common, Shape{Width: 64, Least: 3}},
-		{&cpu.AVX2, cpu.Common, Shape{Width: 24, Least: 3}},
-		{&cpu.NEON, cpu.InOrder, Shape{Width: 16, Least: 5}},
-		{&cpu.NEON, cpu.Common, Shape{Width: 16, Least: 4}},
+		{needs: &cpu.AVX512, core: cpu.Skylake, shape: Shape{Width: 32, Least: 3}},
+		{needs: &cpu.AVX512, core: cpu.Common, shape: Shape{Width: 64, Least: 3}},
+		{needs: &cpu.AVX2, core: cpu.Common, shape: Shape{Width: 24, Least: 3}},
+		{needs: &cpu.NEON, core: cpu.InOrder, shape: Shape{Width: 16, Least: 5}},
+		{needs: &cpu.NEON, core: cpu.Common, shape: Shape{Width: 16, Least: 4}},
 	}}
 	SHA256 = Family{[]tuning{
-		{&cpu.FIPS, cpu.Common, single},
-		{&cpu.AVX512, cpu.Common, Shape{Width: 16, Least: 2}},
-		{&cpu.SHANI, cpu.Common, Shape{Width: 16, Least: 2}},
-		{&cpu.AVX2, cpu.Common, Shape{Width: 8, Least: 3}},
-		{&cpu.SHA2, cpu.Common, Shape{Width: 16, Least: 2}},
-		{&cpu.NEON, cpu.Common, Shape{Width: 4, Least: 3}},
+		{needs: &cpu.FIPS, shape: single},
+		{needs: &cpu.AVX512, core: cpu.Common, shape: Shape{Width: 16, Least: 2}},
+		{needs: &cpu.SHANI, core: cpu.Common, shape: Shape{Width: 16, Least: 2}},
+		{needs: &cpu.AVX2, core: cpu.Common, shape: Shape{Width: 8, Least: 3}},
+		{needs: &cpu.SHA2, core: cpu.Common, shape: Shape{Width: 16, Least: 2}},
+		{needs: &cpu.NEON, core: cpu.Common, shape: Shape{Width: 4, Least: 3}},
 	}}
 	SHA512 = Family{[]tuning{
-		{&cpu.FIPS, cpu.Common, single},
-		{&cpu.AVX512, cpu.Common, Shape{Width: 8, Least: 2}},
-		{&cpu.AVX2, cpu.Zen1, single},
-		{&cpu.AVX2, cpu.Common, Shape{Width: 4, Least: 3}},
+		{needs: &cpu.FIPS, shape: single},
+		{needs: &cpu.AVX512, core: cpu.Common, shape: Shape{Width: 8, Least: 2}},
+		{needs: &cpu.AVX2, core: cpu.Zen1, shape: single},
+		{needs: &cpu.AVX2, core: cpu.Common, shape: Shape{Width: 4, Least: 3}},
 	}}
 	BLAKE2b = Family{[]tuning{
-		{&cpu.AVX512, cpu.Skylake, Shape{Width: 16, Least: 3}},
-		{&cpu.AVX512, cpu.Common, Shape{Width: 16, Least: 2}},
-		{&cpu.AVX2, cpu.Common, Shape{Width: 4, Least: 3}},
-		{&cpu.NEON, cpu.InOrder, single},
-		{&cpu.NEON, cpu.Common, Shape{Width: 4, Least: 4}},
+		{needs: &cpu.AVX512, core: cpu.Skylake, shape: Shape{Width: 16, Least: 3}},
+		{needs: &cpu.AVX512, core: cpu.Common, shape: Shape{Width: 16, Least: 2}},
+		{needs: &cpu.AVX2, core: cpu.Common, shape: Shape{Width: 4, Least: 3}},
+		{needs: &cpu.NEON, core: cpu.InOrder, shape: single},
+		{needs: &cpu.NEON, core: cpu.Common, shape: Shape{Width: 4, Least: 4}},
 	}}
 	BLAKE2s = Family{[]tuning{
-		{&cpu.AVX512, cpu.Skylake, Shape{Width: 16, Least: 3}},
-		{&cpu.AVX512, cpu.Common, Shape{Width: 32, Least: 2}},
-		{&cpu.AVX2, cpu.Zen1, Shape{Width: 8, Least: 4}},
-		{&cpu.AVX2, cpu.Common, Shape{Width: 8, Least: 3}},
-		{&cpu.NEON, cpu.InOrder, Shape{Width: 4, Least: 3}},
-		{&cpu.NEON, cpu.Common, Shape{Width: 8, Least: 3}},
+		{needs: &cpu.AVX512, core: cpu.Skylake, shape: Shape{Width: 16, Least: 3}},
+		{needs: &cpu.AVX512, core: cpu.Common, shape: Shape{Width: 32, Least: 2}},
+		{needs: &cpu.AVX2, core: cpu.Zen1, shape: Shape{Width: 8, Least: 4}},
+		{needs: &cpu.AVX2, core: cpu.Common, shape: Shape{Width: 8, Least: 3}},
+		{needs: &cpu.NEON, core: cpu.InOrder, shape: Shape{Width: 4, Least: 3}},
+		{needs: &cpu.NEON, core: cpu.Common, shape: Shape{Width: 8, Least: 3}},
 	}}
 )

@@ -30,6 +30,7 @@ type Family struct{ tunings []tuning }
 
 type tuning struct {
 	needs *bool
+	with  *bool // needed too, unless nil
 	core  cpu.Kind // cpu.Common matches every core
 	shape Shape
 }
@@ -37,7 +38,7 @@ type tuning struct {
 // Shape returns the shape on the backend in use.
 func (f *Family) Shape() Shape {
 	for i := range f.tunings {
-		if t := &f.tunings[i]; *t.needs && (t.core == cpu.Common || t.core == cpu.Core) {
+		if t := &f.tunings[i]; *t.needs && (t.with == nil || *t.with) && (t.core == cpu.Common || t.core == cpu.Core) {
 			return t.shape
 		}
 	}

@@ -22,10 +22,10 @@ func Shapes(hashes []*Hash) emit.File {
 	for _, h := range hashes {
 		g.Line("%s = Family{[]tuning{", h.Name)
 		if h.Approved {
-			g.Line("{&cpu.FIPS, cpu.Common, single},")
+			g.Line("{needs: &cpu.FIPS, shape: single},")
 		}
 		for _, t := range h.Tunings {
-			g.Line("{&cpu.%s, cpu.%s, %s},", t.Needs, cmp.Or(t.Core, "Common"), h.shape(t))
+			g.Line("{needs: &cpu.%s, core: cpu.%s, shape: %s},", t.Needs, cmp.Or(t.Core, "Common"), h.shape(t))
 		}
 		g.Line("}}")
 	}
