@@ -1,7 +1,7 @@
 // Hotsum prints and checks MD5, SHA-1, SHA-2 and BLAKE2 checksums and S3 ETags,
 // hashing many files at once in vector lanes on every core.
 //
-//	hotsum -r photos > B2SUMS
+//	hotsum --update B2SUMS photos
 //	hotsum --audit B2SUMS photos
 //	hotsum -c SHA256SUMS
 //	hotsum --etag 8MiB backup.tar

@@ -86,6 +86,11 @@ func TestLowOpenFileLimit(t *testing.T) {
 			}
 		}
 	}
+	for _, args := range []string{"--audit B2SUMS tree", "--update new tree/0", "--update new tree"} {
+		if _, messages, status := shell("ulimit -n 10; ./hotsum -j8 " + args); status != 0 {
+			t.Errorf("%s: status %d, %.300s", args, status, messages)
+		}
+	}
 }
 
 func TestFullDiskAndClosedPipe(t *testing.T) {

@@ -4,6 +4,7 @@ package algo
 import (
 	"fmt"
 	"hash"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -78,6 +79,16 @@ func (s Spec) String() string {
 	return s.Algorithm.String() + "-" + strconv.Itoa(8*s.Size)
 }
 
+// Union returns a with the Specs of b that it lacks. It leaves a's array as it is.
+func Union(a, b []Spec) []Spec {
+	for _, spec := range b {
+		if !slices.Contains(a, spec) {
+			a = append(slices.Clip(a), spec)
+		}
+	}
+	return a
+}
+
 // Keying holds the BLAKE2 parameters that a checksum file does not record.
 type Keying struct{ Key, Salt, Personal []byte }
 
@@ -101,8 +112,6 @@ func (s Spec) New(k Keying) (Hash, error) {
 	case !k.IsZero():
 		return Hash{}, fmt.Errorf("%v takes no key, salt or personalisation", s.Algorithm)
 	default:
-		h := row.fixed()
-		_, err := h.Write(nil) // how crypto/sha1 refuses under GODEBUG=fips140=only, before Sum panics
-		return Hash{h, s}, err
+		return Hash{row.fixed(), s}, nil
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/hotpath/hotpath/internal/cpu"
 	"github.com/hotpath/hotpath/internal/lanes"
 	"github.com/hotpath/hotpath/md5"
+	"github.com/hotpath/hotpath/sha1"
 	"github.com/hotpath/hotpath/sha256"
 	"github.com/hotpath/hotpath/sha512"
 )
@@ -17,8 +18,9 @@ import (
 type family uint8
 
 const (
-	alone family = iota // SHA-1 has no lanes, and the parallel modes fill them from one stream
+	alone family = iota // the parallel modes fill the lanes from one stream
 	md5Family
+	sha1Family
 	sha256Family
 	sha512Family
 	blake2bFamily
@@ -33,6 +35,7 @@ var families = [familyCount]struct {
 }{
 	alone:         {newQueue: queueOf(writeEach, sumEach)},
 	md5Family:     {"MD5", &lanes.MD5, queueOf(md5.WriteMany, md5.FinishMany)},
+	sha1Family:    {"SHA-1", &lanes.SHA1, queueOf(sha1.WriteMany, sha1.FinishMany)},
 	sha256Family:  {"SHA-256", &lanes.SHA256, queueOf(sha256.WriteMany, sha256.FinishMany)},
 	sha512Family:  {"SHA-512", &lanes.SHA512, queueOf(sha512.WriteMany, sha512.FinishMany)},
 	blake2bFamily: {"BLAKE2b", &lanes.BLAKE2b, queueOf(blake2b.WriteMany, blake2b.FinishMany)},

@@ -1,12 +1,12 @@
 package algo
 
 import (
-	"crypto/sha1"
 	"hash"
 
 	"github.com/hotpath/hotpath/blake2b"
 	"github.com/hotpath/hotpath/blake2s"
 	"github.com/hotpath/hotpath/md5"
+	"github.com/hotpath/hotpath/sha1"
 	"github.com/hotpath/hotpath/sha256"
 	"github.com/hotpath/hotpath/sha512"
 )
@@ -41,7 +41,7 @@ type row struct {
 
 var table = [end]row{
 	MD5:      {name: "MD5", program: "md5sum", size: 16, family: md5Family, fixed: md5.New},
-	SHA1:     {name: "SHA1", aliases: []string{"SHA-1"}, program: "sha1sum", size: 20, fixed: sha1.New},
+	SHA1:     {name: "SHA1", aliases: []string{"SHA-1"}, program: "sha1sum", size: 20, family: sha1Family, fixed: sha1.New},
 	SHA224:   {name: "SHA224", aliases: []string{"SHA-224", "SHA2-224"}, program: "sha224sum", size: 28, family: sha256Family, fixed: sha256.New224},
 	SHA256:   {name: "SHA256", aliases: []string{"SHA-256", "SHA2-256"}, program: "sha256sum", size: 32, family: sha256Family, fixed: sha256.New},
 	SHA384:   {name: "SHA384", aliases: []string{"SHA-384", "SHA2-384"}, program: "sha384sum", size: 48, family: sha512Family, fixed: sha512.New384},

@@ -1,5 +1,3 @@
-// Package audit keeps the books of a comparison between a list and a tree.
-// It reads no files. A file that has not changed costs it only a key.
 package audit
 
 import (
@@ -7,6 +5,9 @@ import (
 	"iter"
 	"path"
 	"slices"
+
+	"github.com/hotpath/hotpath/blake2b"
+	"github.com/hotpath/hotpath/cmd/hotsum/internal/names"
 )
 
 // A Kind is what became of a file.
@@ -16,6 +17,7 @@ type Kind uint8
 const (
 	Unchanged Kind = iota + 1
 	Changed
+	Linked // reached only through a link, which is a change
 	Unreadable
 	Missing
 	Added
@@ -23,38 +25,39 @@ const (
 	kinds
 )
 
-// A Digest is the start of a file's digest, which is enough to know it again.
-type Digest [32]byte
+// A fingerprint stands for a digest of any length. The zero value matches nothing.
+type fingerprint [32]byte
 
-// DigestOf pads or cuts sum. The zero Digest, for nil, matches nothing.
-func DigestOf(sum []byte) (d Digest) {
-	copy(d[:], sum)
-	return d
-}
+func fingerprintOf(digest []byte) fingerprint { return blake2b.Sum256(digest) }
 
 // A Difference is one line of the report.
 type Difference struct {
 	Name string
 	Kind Kind
 	From string // if Moved
+
+	digest fingerprint
 }
 
-// A Ledger takes the listed files first, then those found that are not listed.
-// The zero value is empty.
+// Proves reports whether a move was found by that very digest.
+func (d Difference) Proves(digest []byte) bool { return d.digest == fingerprintOf(digest) }
+
+// A Ledger keeps the books of an audit. It takes the listed files first, then those found
+// that are not listed. A file that has not changed costs it only a key. The zero value is empty.
 type Ledger struct {
 	// Totals counts the files of each kind.
 	Totals [kinds]int64
 	// Guessed counts the moves among files of equal contents, whose pairing cannot be known.
 	Guessed int64
 
-	listed  map[Key]Kind
+	listed  map[names.Key]Kind
 	missing []lost
 	others  []finding
 }
 
 type lost struct {
 	name   string
-	digest Digest
+	digest fingerprint
 }
 
 type finding struct {
@@ -64,14 +67,14 @@ type finding struct {
 	kind   Kind
 }
 
-// Knows reports whether Listed has been given key.
-func (l *Ledger) Knows(key Key) bool { return l.listed[key] != 0 }
+// knows reports whether enter has been given key.
+func (l *Ledger) knows(key names.Key) bool { return l.listed[key] != 0 }
 
-// Listed records the state of a listed file. It reports whether the file was
+// enter records the state of a listed file. It reports whether the file was
 // listed before, and matches one of its listings but not the other.
-func (l *Ledger) Listed(key Key, name string, kind Kind, digest Digest) (conflict bool) {
+func (l *Ledger) enter(key names.Key, name string, kind Kind, digest fingerprint) (conflict bool) {
 	if l.listed == nil {
-		l.listed = make(map[Key]Kind)
+		l.listed = make(map[names.Key]Kind)
 	}
 	before := l.listed[key]
 	if kind > before && (before == 0 || before == Unchanged) {
@@ -83,18 +86,18 @@ func (l *Ledger) Listed(key Key, name string, kind Kind, digest Digest) (conflic
 		switch kind {
 		case Missing:
 			l.missing = append(l.missing, lost{name, digest})
-		case Changed:
-			l.others = append(l.others, finding{name, -1, Changed})
+		case Changed, Linked, Unreadable:
+			l.others = append(l.others, finding{name, -1, kind})
 		}
 	}
 	return min(before, kind) == Unchanged && max(before, kind) == Changed
 }
 
-// Seek reports whether a missing file had the digest.
-func (l *Ledger) Seek(digest Digest) bool { return l.origin(digest) >= 0 }
+// seek reports whether a missing file had the digest.
+func (l *Ledger) seek(digest fingerprint) bool { return l.origin(digest) >= 0 }
 
-// Seal ends the listed files. Afterwards Knows and Seek may be called at any time, from any goroutine.
-func (l *Ledger) Seal() {
+// seal ends the listed files. Afterwards knows and seek may be called at any time, from any goroutine.
+func (l *Ledger) seal() {
 	slices.SortFunc(l.missing, func(a, b lost) int {
 		if c := slices.Compare(a.digest[:], b.digest[:]); c != 0 {
 			return c
@@ -103,26 +106,26 @@ func (l *Ledger) Seal() {
 	})
 }
 
-func (l *Ledger) origin(digest Digest) int32 {
-	i, found := slices.BinarySearchFunc(l.missing, digest, func(m lost, d Digest) int { return slices.Compare(m.digest[:], d[:]) })
-	if !found || digest == (Digest{}) {
+func (l *Ledger) origin(digest fingerprint) int32 {
+	i, found := slices.BinarySearchFunc(l.missing, digest, func(m lost, d fingerprint) int { return slices.Compare(m.digest[:], d[:]) })
+	if !found || digest == (fingerprint{}) {
 		return -1
 	}
 	return int32(i)
 }
 
-// Unlisted records a file that the list lacks, with its digest if that is known.
-func (l *Ledger) Unlisted(name string, digest Digest) {
-	l.others = append(l.others, finding{name, l.origin(digest), Added})
-	l.Totals[Added]++
+// unlisted records a file that the list lacks as Added, with its digest if that is known, or as Unreadable.
+func (l *Ledger) unlisted(name string, kind Kind, digest fingerprint) {
+	l.others = append(l.others, finding{name, l.origin(digest), kind})
+	l.Totals[kind]++
 }
 
 func compareNames(a, b string) int {
 	return cmp.Or(cmp.Compare(path.Base(a), path.Base(b)), cmp.Compare(a, b))
 }
 
-// Close pairs missing files with added ones, completes the totals, and returns the differences by name.
-func (l *Ledger) Close() iter.Seq[Difference] {
+// close pairs missing files with added ones, completes the totals, and sorts the differences by name.
+func (l *Ledger) close() {
 	l.listed = nil
 	slices.SortFunc(l.others, func(a, b finding) int {
 		if a.origin != b.origin {
@@ -148,17 +151,31 @@ func (l *Ledger) Close() iter.Seq[Difference] {
 		}
 	}
 	slices.SortFunc(l.others, func(a, b finding) int { return cmp.Compare(a.name, b.name) })
-	return func(yield func(Difference) bool) {
-		for _, f := range l.others {
-			d := Difference{Name: f.name, Kind: f.kind}
-			if f.kind == Moved {
-				d.From = l.missing[f.origin].name
-			}
-			if !yield(d) {
-				return
-			}
+}
+
+// Differences yields the differences by name, each with its index.
+func (l *Ledger) Differences() iter.Seq2[int, Difference] {
+	return func(yield func(int, Difference) bool) {
+		for i := 0; i < len(l.others) && yield(i, l.Difference(i)); i++ {
 		}
 	}
+}
+
+// Difference returns the difference of an index.
+func (l *Ledger) Difference(i int) Difference {
+	f := l.others[i]
+	d := Difference{Name: f.name, Kind: f.kind}
+	if f.kind == Moved {
+		d.From, d.digest = l.missing[f.origin].name, l.missing[f.origin].digest
+	}
+	return d
+}
+
+// Correct changes the kind of a difference, after a later reading of its file.
+func (l *Ledger) Correct(i int, kind Kind) {
+	l.Totals[l.others[i].kind]--
+	l.Totals[kind]++
+	l.others[i].kind = kind
 }
 
 // pair matches added files of one digest with the missing ones, each at most

@@ -43,7 +43,7 @@ func TestAuditOfDuplicates(t *testing.T) {
 		{md5Lines("p", "q", "r", "z"), result{"new/a: MOVED from p\nnew/b: MOVED from q\nnew/z: MOVED from z\nr: MISSING\n", "3 " + guess, 1}},
 		{md5Lines("new/a", "new/b", "./new//a", "new/z", "new/z"), result{"", "3 unchanged", 0}},
 		{md5Lines("gone", "new/a", "new/b", "./gone", "new/z"), result{"gone: MISSING\n", "1 missing", 1}},
-		{md5Lines("new/a", "new/b", "new/z") + "0" + md5Lines("new/a")[1:], result{"new/a: CHANGED\n", "new/a is listed more than once", 1}},
+		{md5Lines("new/a", "new/b", "new/z") + "0" + md5Lines("new/a")[1:], result{"new/a: CHANGED\n", "new/a: listed more than once", 1}},
 		{"0" + md5Lines("new/a")[1:] + md5Lines("new/b", "new/z", "new/a"), result{"new/a: CHANGED\n", "2 unchanged, 0 added, 0 missing, 1 changed", 1}},
 	} {
 		expect(t, c.list, "hotsum --audit -", c.want)
@@ -52,6 +52,7 @@ func TestAuditOfDuplicates(t *testing.T) {
 
 func TestAuditOfOddLists(t *testing.T) {
 	inTree(t, map[string]string{"d/a": "abc", "d/b": "abc"})
+	must(t, os.Mkdir("empty", 0o700))
 	both := md5Lines("d/a", "d/b")
 	moved := run("", "hotsum -a blake2sp -r d").stdout
 	here, err := os.Getwd()
@@ -64,6 +65,15 @@ func TestAuditOfOddLists(t *testing.T) {
 		{both, here, result{"", "2 unchanged", 0}},
 		{both, "d/a --quiet", result{}},
 		{both, "gone", result{"", "gone: ", 1}},
+		{both, "d empty", result{"", "empty: no listed file is there", 1}},
+		{both, "d empty --exclude empty", result{"", "2 unchanged", 0}},
+		{both, "--exclude *", result{"", "no file was verified", 1}},
+		{both, "d/a --exclude a --exclude b", result{"", "no file was verified", 1}},
+		{both, "empty --status", result{status: 1}},
+		{"", "empty", result{"", "no file was verified", 1}},
+		{md5Lines("c"), "empty --ignore-missing", result{"", "no file was verified", 1}},
+		{both + strings.Repeat(md5Lines(strings.Repeat("x/", 1<<18)), 3), "--exclude y", result{"", "names too long", 1}},
+		{both + strings.Repeat(md5Lines(strings.Repeat("x", 30_000), strings.Repeat("y", 30_000)), 280), "", result{"", "names too long", 1}},
 		{both + "prose\n", "", result{"", "2 unchanged", 0}},
 		{both + md5Lines("c")[1:], "", result{"", "3: not checked: damaged line", 1}},
 		{both + md5Lines("c"), "--ignore-missing", result{"", "1 missing", 0}},

@@ -1,4 +1,4 @@
-// Package cli is the hotsum command.
+// Package cli is the hotsum command: its flags, and all that it prints.
 package cli
 
 import (
@@ -66,7 +66,7 @@ func (c *command) work() {
 			}
 		},
 	}
-	if c.namesFile != nil {
+	if c.namesFile != nil || c.auditList != nil { // an audit keeps its list open while it walks
 		config.NameLists = 1
 	}
 	c.jobs = pipeline.New(config)
@@ -75,6 +75,8 @@ func (c *command) work() {
 	switch {
 	case c.wantETag != nil:
 		c.checkGivenETag()
+	case c.updating:
+		c.updateList()
 	case c.auditList != nil:
 		c.audit()
 	case c.check:
@@ -95,6 +97,12 @@ func (c *command) remark(format string, args ...any) {
 	if c.verbosity != statusOnly {
 		c.out.warn(format, args...)
 	}
+}
+
+// failQuietly is fail, for what --status leaves unsaid.
+func (c *command) failQuietly(format string, args ...any) {
+	c.remark(format, args...)
+	c.failed = true
 }
 
 func (c *command) failOn(name string, err error) { c.fail("%s: %s", quote(name), describe(err)) }

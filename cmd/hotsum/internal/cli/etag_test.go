@@ -54,7 +54,8 @@ func TestETagCheckFindsThePartSize(t *testing.T) {
 	const known = "92f3a08aa3b1d7eb318ab9c2fc4a6ec3-2"
 	zeros, data := strings.Repeat("\x00", 5<<20+1), string(kerneltest.NewRand(2).Bytes(17<<20))
 	inTree(t, map[string]string{"zeros": zeros, "f": data})
-	expect(t, "", "hotsum --etag 5MiB zeros", result{stdout: known + "  zeros\n"})
+	expect(t, "", "hotsum --etag 5MiB zeros", result{known + "  zeros\n", "send it whole, and get its plain MD5", 0})
+	expect(t, "", "hotsum --etag 5MiB --etag-threshold 5MiB zeros", result{stdout: known + "  zeros\n"})
 	expect(t, zeros, `hotsum --check-etag "`+known+`" zeros -`, result{stdout: "zeros: OK\n-: OK\n"})
 	var list string
 	for _, size := range []int{5 << 20, 6 << 20, 8 << 20, 15 << 20, 16 << 20, 10e6} {
@@ -76,4 +77,32 @@ func TestETagCheckFindsThePartSize(t *testing.T) {
 	expect(t, "", "hotsum f --status --check-etag "+known, result{status: 1})
 	expect(t, "", "hotsum gone --check-etag "+known, result{"gone: FAILED open or read\n", "gone: ", 1})
 	expect(t, "", "hotsum --etag 8M gone .", result{"", "hotsum: .: ", 1})
+}
+
+func TestETagThreshold(t *testing.T) {
+	const partSize = 1 << 16
+	random := kerneltest.NewRand(3)
+	for _, size := range []int{0, 100, partSize, partSize + 1, 3 * partSize} {
+		data := string(random.Bytes(size))
+		inTree(t, map[string]string{"f": data})
+		for _, threshold := range []int{0, 100, 101, partSize, 3 * partSize, 3*partSize + 1} {
+			want := referenceETag(data, partSize)
+			if size < threshold {
+				want = fmt.Sprintf("%x", md5.Sum([]byte(data)))
+			}
+			line := fmt.Sprintf("hotsum --etag %d --etag-threshold %d f -", partSize, threshold)
+			if got := run(data, line); got.stdout != want+"  f\n"+want+"  -\n" || got.status != 0 {
+				t.Errorf("%s on %d bytes: %+v, want %s", line, size, got, want)
+			}
+		}
+	}
+}
+
+func TestETagSaysWhenUploadersDisagree(t *testing.T) {
+	inTree(t, map[string]string{"f": strings.Repeat("\x00", 10<<20), "small": "abc"})
+	const plain, onePart = "f1c9645dbc14efddc7d8a322685f26eb", "9fbaeee0ccc66f9a8e3d3641dca37281-1"
+	expect(t, "", "hotsum --etag 16MiB f", result{plain + "  f\n", "threshold of 8MiB, get " + onePart, 0})
+	expect(t, "", "hotsum --etag 10MiB f", result{onePart + "  f\n", "send one part whole, and get " + plain, 0})
+	expect(t, "", "hotsum --etag 16MiB --etag-threshold 8MiB f small", result{stdout: onePart + "  f\n" + md5Lines("small")})
+	expect(t, "", "hotsum --etag 16MiB small", result{stdout: md5Lines("small")})
 }

@@ -10,6 +10,7 @@ import (
 
 const ownIntro = `Usage: hotsum [OPTION]... [FILE]...
   or:  hotsum [OPTION]... --audit LIST [DIR]...
+  or:  hotsum [OPTION]... --update LIST [DIR]...
 Print or check checksums and S3 ETags, many files at a time.
 With no FILE, or when FILE is -, read standard input.
 
@@ -17,7 +18,8 @@ With no FILE, or when FILE is -, read standard input.
                          sha384, sha512, blake2s, blake2bp or blake2sp; several,
                          as in md5,sha256, give a tagged line each
   -r, --recursive        hash the regular files under each directory, or under .
-      --exclude GLOB     with -r or --audit, pass over what matches; repeatable
+      --exclude GLOB     in directories, pass over what matches; repeatable
+  -L, --follow           in directories, follow symbolic links
       --files0-from FILE take the operands from FILE, each ended by NUL
   -j, --threads N        hash on N threads (default: one for each core)
       --no-progress      show no progress line on a terminal
@@ -52,8 +54,15 @@ Checking:
 
 const ownHelp = `      --audit LIST       verify LIST, and name each file that was ADDED under
                          the DIRs (or .), is MISSING, has CHANGED or has MOVED
+      --update LIST      audit LIST, add the new files and follow the moves;
+                         create LIST if there is none
+      --accept KINDS     with --update, also record what has changed, drop what
+                         is missing, or both: changed,missing
+
 S3:
       --etag PARTSIZE    print the ETag for parts of PARTSIZE, such as 8MiB
+      --etag-threshold SIZE
+                         the size from which the uploader uses parts
       --check-etag ETAG  verify FILE, trying the usual part sizes unless --etag
                          gives one
 
@@ -63,7 +72,7 @@ BLAKE2 parameters, to be given again when checking:
       --personal TEXT    or --personal-hex DIGITS
 
 Examples:
-  hotsum -r photos > B2SUMS          record a tree
+  hotsum --update B2SUMS photos      record a tree, or add what is new in it
   hotsum --audit B2SUMS photos       list what differs in it now
   hotsum -c SHA256SUMS               verify the listed files, and no others
   hotsum -a md5 *.iso > MD5SUMS      write a file that md5sum -c accepts

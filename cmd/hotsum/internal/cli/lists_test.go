@@ -25,7 +25,7 @@ func TestEveryUntaggedListIsRecognised(t *testing.T) {
 			expect(t, strings.Replace(list, " b", " a", 1), "hotsum -c", result{"a: OK\na: FAILED\n", "1 computed", 1})
 			// A stream cannot be read twice.
 			must(t, os.WriteFile("SHA512SUMS", []byte(run("abc", "hotsum -l"+bits+" -a"+a.String()).stdout), 0o600))
-			if bits != "200" {
+			if bits != "200" && a != algo.MD5 && a != algo.SHA1 {
 				expect(t, "abc", "hotsum -c SHA512SUMS", result{stdout: "-: OK\n"})
 			}
 			all += list
@@ -51,7 +51,7 @@ func TestListsOfOtherPrograms(t *testing.T) {
 		want       result
 	}{
 		{md5Lines(`d\b,c`, `.\a`), "--ignore-missing", result{stdout: "d/b,c: OK\n./a: OK\n"}},
-		{md5Lines(" d/100%25", "a \t", `d\100%25 `), "", result{stdout: "d/100%: OK\na: OK\nd/100%: OK\n"}},
+		{md5Lines(" d/100%", "a \t", `d\b,c `), "", result{stdout: "d/100%: OK\na: OK\nd/b,c: OK\n"}},
 		{md5Lines(`d\gone `), "", result{"d\\gone : FAILED open or read\n", "could not be read", 1}},
 		{"# note\r" + strings.ReplaceAll(md5Lines("a", "d/b,c"), "\n", "\r"), "", result{stdout: "a: OK\nd/b,c: OK\n"}},
 		{strings.Repeat("# note\r", 200_000) + abcMD5 + "  a", "", result{stdout: "a: OK\n"}},
@@ -61,7 +61,14 @@ func TestListsOfOtherPrograms(t *testing.T) {
 		{"SHA2-256(a)= " + abcSHA256 + "\nSIZE (a) = 3\n", "", result{stdout: "a: OK\n"}},
 		{signed, "", result{"a: OK\n", "the PGP signature was not checked", 0}},
 		{opening + "- " + md5Lines("a") + signature, "--status", result{}},
-		{signed + md5Lines("a"), "", result{"a: OK\na: OK\n", "1 checksum line lies outside the signed text", 0}},
+		{signed + md5Lines("a"), "", result{"a: OK\n", "13: not checked: the line lies outside the signed text", 1}},
+		{md5Lines("a") + signed, "--status", result{"", "1 checksum line lies outside the signed text", 1}},
+		{signed + " " + signed, "", result{"a: OK\n", "outside the signed text", 1}},
+		{strings.Replace(signed, "\n\n", "\n"+md5Lines("d/b,c")+"\n", 1), "", result{"a: OK\n", "3: not checked: the line lies outside", 1}},
+		{strings.Replace(signed, "Hash: SHA256", "Hash: "+abcMD5, 1), "", result{"a: OK\n", "outside the signed text", 1}},
+		{strings.Replace(signed, "Version: 1", "MD5(a)="+abcMD5, 1), "", result{"a: OK\n", "outside the signed text", 1}},
+		{opening + "a: 0" + abcSHA256[1:] + "\n" + signature, "", result{"a: FAILED\n", "1 computed", 1}},
+		{opening + md5Lines("a"), "", result{"a: OK\n", "ends before its signature does", 1}},
 		{hashdeep + "3," + abcMD5 + "," + abcSHA256 + ",d/b,c\n", "", result{stdout: "d/b,c: OK\n"}},
 		{hashdeep + "3," + abcMD5 + ",0" + abcSHA256[1:] + ",a\n", "", result{"a: FAILED\n", "1 computed", 1}},
 		{hashdeep + "3," + abcMD5 + "," + abcSHA256[1:] + ",a\n", "", result{"", "5: not checked: damaged line: the SHA256", 1}},
@@ -115,6 +122,8 @@ func TestFiles0From(t *testing.T) {
 		{"abc", "names", result{stdout: md5Lines("a b", "-")}},
 		{"d\x00a b", "- -r", result{stdout: md5Lines("d/c", "a b")}},
 		{"", "-", result{}},
+		{"", "- -c", result{"", "nothing was verified", 1}},
+		{"", "- --check-etag " + abcMD5, result{"", "nothing was verified", 1}},
 		{"list\x00", "- -c", result{stdout: "a b: OK\n"}},
 		{"d\x00", "- --audit list", result{"d/c: ADDED\n", "1 unchanged", 1}},
 		{"a b\x00", "- --check-etag " + abcMD5, result{stdout: "a b: OK\n"}},

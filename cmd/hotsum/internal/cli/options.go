@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -15,6 +16,8 @@ import (
 	"github.com/hotpath/hotpath/cmd/hotsum/internal/etag"
 	"github.com/hotpath/hotpath/cmd/hotsum/internal/pipeline"
 	"github.com/hotpath/hotpath/cmd/hotsum/internal/sumfile"
+	"github.com/hotpath/hotpath/cmd/hotsum/internal/update"
+	"github.com/hotpath/hotpath/cmd/hotsum/internal/walk"
 )
 
 const maxThreads = 1024
@@ -33,8 +36,10 @@ const (
 type options struct {
 	gnu        algo.Algorithm // of the GNU program whose name we run under, if any
 	files      []string
+	noOperands bool    // so files has the default
 	namesFile  *string // of --files0-from
-	exclusions exclusions
+	exclusions walk.Exclusions
+	follow     bool
 
 	help, version bool
 
@@ -47,11 +52,14 @@ type options struct {
 	modeGiven bool // -b, -t or --tag
 	recursive bool
 	partSize  int64 // zero unless --etag
+	threshold *int64
 
 	check, ignoreMissing, strict bool
 	verbosity                    verbosity
 	wantETag                     *etag.ETag
-	auditList                    *string
+	auditList                    *string // of --audit or --update
+	auditing, updating           bool
+	accept                       update.Accept
 
 	threads    int
 	noProgress bool
@@ -72,7 +80,7 @@ func parseOptions(gnu algo.Algorithm, args []string) (*options, error) {
 		return o, err
 	}
 	o.recursive = o.recursive || o.auditList != nil
-	if len(o.files) == 0 && o.namesFile == nil {
+	if o.noOperands = len(o.files) == 0 && o.namesFile == nil; o.noOperands {
 		o.files = []string{pipeline.StdinName}
 		if o.recursive {
 			o.files = []string{"."}
@@ -111,8 +119,11 @@ func (o *options) defineOwnFlags(f *flagSet) {
 	f.action("recursive", "r", func() { o.recursive = true })
 	f.action("no-progress", "", func() { o.noProgress = true })
 	f.value("algorithm", "a", o.setAlgorithms)
-	f.value("audit", "", func(s string) error { o.auditList = &s; return nil })
-	f.value("exclude", "", o.exclusions.add)
+	f.value("audit", "", func(s string) error { o.auditList, o.auditing = &s, true; return nil })
+	f.value("update", "", func(s string) error { o.auditList, o.updating = &s, true; return nil })
+	f.value("accept", "", o.setAccept)
+	f.action("follow", "L", func() { o.follow = true })
+	f.value("exclude", "", o.exclusions.Add)
 	f.value("files0-from", "", func(s string) error { o.namesFile = &s; return nil })
 	f.value("threads", "j", func(s string) (err error) {
 		if o.threads, err = strconv.Atoi(s); err != nil || o.threads < 1 || o.threads > maxThreads {
@@ -122,6 +133,12 @@ func (o *options) defineOwnFlags(f *flagSet) {
 	})
 	f.value("etag", "", func(s string) (err error) {
 		o.partSize, err = etag.ParseSize(s)
+		return err
+	})
+	f.value("etag-threshold", "", func(s string) (err error) {
+		if o.threshold = new(int64); s != "0" {
+			*o.threshold, err = etag.ParseSize(s)
+		}
 		return err
 	})
 	f.value("check-etag", "", func(s string) error {
@@ -155,6 +172,20 @@ func (o *options) setAlgorithms(s string) error {
 	return nil
 }
 
+func (o *options) setAccept(s string) error {
+	for kind := range strings.SplitSeq(s, ",") {
+		switch strings.ToLower(strings.TrimSpace(kind)) {
+		case "changed":
+			o.accept.Changed = true
+		case "missing":
+			o.accept.Missing = true
+		default:
+			return errors.New("choose changed, missing, or both with a comma between")
+		}
+	}
+	return nil
+}
+
 func algorithmNames() string {
 	var names []string
 	for _, a := range algo.All() {
@@ -177,6 +208,10 @@ func isStdin(name *string) bool { return name != nil && *name == pipeline.StdinN
 
 func (o *options) usesETags() bool { return o.partSize != 0 || o.wantETag != nil }
 
+func (o *options) uploader() etag.Uploader {
+	return etag.Uploader{PartSize: o.partSize, Threshold: *cmp.Or(o.threshold, &o.partSize)}
+}
+
 func (o *options) checkCombination() error {
 	const onlyVerifying = " option is meaningful only when verifying checksums"
 	verifying := o.verifying()
@@ -184,15 +219,21 @@ func (o *options) checkCombination() error {
 		broken  bool
 		message string
 	}{
+		{o.updating && (o.auditing || o.check || o.wantETag != nil), "--update verifies as well, and goes with none of --audit, --check and --check-etag"},
+		{o.updating && (isStdin(o.auditList) || *o.auditList == ""), "--update needs the name of a file"},
+		{o.accept != update.Accept{} && !o.updating, "the --accept option is meaningful only with --update"},
+		{o.accept.Missing && o.ignoreMissing, "--accept missing drops the lines that --ignore-missing keeps: choose one"},
+		{o.follow && !o.recursive, "the --follow option is meaningful only with --recursive, --audit or --update"},
+		{o.threshold != nil && o.partSize == 0, "the --etag-threshold option is meaningful only with --etag"},
 		{o.auditList != nil && (o.check || o.wantETag != nil), "--audit compares a list with a tree, and goes with neither --check nor --check-etag"},
 		{o.namesFile != nil && len(o.files) > 0, "file operands cannot be combined with --files0-from"},
 		{isStdin(o.namesFile) && isStdin(o.auditList), "--audit and --files0-from cannot both read standard input"},
-		{len(o.exclusions) > 0 && !o.recursive, "the --exclude option is meaningful only with --recursive or --audit"},
+		{len(o.exclusions) > 0 && !o.recursive, "the --exclude option is meaningful only with --recursive, --audit or --update"},
 		{len(o.algorithms) > 1 && o.modeGiven && !o.style.Binary, "several algorithms need tagged lines, which have no --text mode"},
 		{o.style.Tagged && !o.style.Binary, "--tag does not support --text mode"},
 		{verifying && o.style.Zero, "the --zero option is not supported when verifying checksums"},
-		{verifying && o.style.Tagged, "the --tag option is meaningless when verifying checksums"},
-		{verifying && o.modeGiven, "the --binary and --text options are meaningless when verifying checksums"},
+		{verifying && !o.updating && o.style.Tagged, "the --tag option is meaningless when verifying checksums"},
+		{verifying && !o.updating && o.modeGiven, "the --binary and --text options are meaningless when verifying checksums"},
 		{verifying && o.recursive && o.auditList == nil, "the --recursive option is meaningless when verifying checksums"},
 		{!verifying && o.ignoreMissing, "the --ignore-missing" + onlyVerifying},
 		{!verifying && o.verbosity == statusOnly, "the --status" + onlyVerifying},
@@ -215,7 +256,7 @@ func (o *options) checkAlgorithms() (err error) {
 	if o.usesETags() {
 		o.algorithms = md5Only
 	}
-	specs := o.specs()
+	specs := o.specs(o.algorithms)
 	for _, spec := range specs {
 		if o.bits > 8*algo.MaxSize || !spec.Algorithm.Allows(spec.Size) {
 			return fmt.Errorf("invalid length: %d: %v digests have %s bits", o.bits, spec.Algorithm, lengthRange(spec.Algorithm))
@@ -244,8 +285,7 @@ func lengthRange(a algo.Algorithm) string {
 
 // specs returns what to compute, when not checking. A length is for those
 // algorithms that take one; if none does, all must have it.
-func (o *options) specs() (specs []algo.Spec) {
-	algorithms := o.algorithms
+func (o *options) specs(algorithms []algo.Algorithm) (specs []algo.Spec) {
 	if algorithms == nil {
 		algorithms = []algo.Algorithm{algo.BLAKE2b}
 	}

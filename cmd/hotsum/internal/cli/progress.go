@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/hotpath/hotpath/cmd/hotsum/internal/pipeline"
+	"github.com/hotpath/hotpath/cmd/hotsum/internal/verify"
 )
 
 const (
@@ -109,18 +110,18 @@ func (c *command) totalSize(ctx context.Context) (total int64) {
 		total += size
 		return known && ctx.Err() == nil
 	}
-	reader := c.newListReader()
+	opener := c.newOpener()
 	switch {
 	case c.auditList != nil:
-		if len(c.exclusions) > 0 || !eachListed(*c.auditList, reader, add) {
+		if c.updating || len(c.exclusions) > 0 || !eachListed(*c.auditList, opener, add) {
 			return 0
 		}
 		return total
 	case c.namesFile != nil && !canReread(*c.namesFile):
 		return 0
 	}
-	for in := range c.inputs() {
-		if in.err == nil && (c.check && !eachListed(in.name, reader, add) || !c.check && !add(in.name)) {
+	for in := range c.inputs(c.newWalker(nil)) {
+		if in.Err == nil && (c.check && !eachListed(in.Name, opener, add) || !c.check && !add(in.Name)) {
 			return 0
 		}
 	}
@@ -148,19 +149,16 @@ func (c *command) sizeOf(name string) (size int64, known bool) {
 }
 
 // eachListed reports whether the list can be read twice, and visit accepted all its files.
-func eachListed(list string, reader *listReader, visit func(name string) bool) (ok bool) {
+func eachListed(list string, opener *verify.Opener, visit func(name string) bool) (ok bool) {
 	if !canReread(list) {
 		return false
 	}
-	f, err := pipeline.Open(list)
+	l, err := opener.Open(list)
 	if err != nil {
 		return false
 	}
-	defer f.Close()
+	defer l.Close()
 	ok = true
-	err = reader.read(list, f, false, listVisitor{
-		file:   func(l listing) bool { ok = ok && visit(l.name); return ok },
-		reject: func(int64, error) bool { return true },
-	})
+	err = l.Read(verify.Visitor{File: func(l verify.Listing) bool { ok = visit(l.Name); return ok }})
 	return ok && err == nil
 }

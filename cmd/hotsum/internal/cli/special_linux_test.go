@@ -18,12 +18,16 @@ func TestRecursionSkipsLinksAndSpecialFiles(t *testing.T) {
 	for link, target := range map[string]string{"d/loop": ".", "d/self": "self", "d/zero": "/dev/zero", "d/file": "e/f", "top": "d/e"} {
 		must(t, os.Symlink(target, link))
 	}
-	expect(t, "", "hotsum -a md5 -r d top d/file top/..", result{stdout: md5Lines("d/e/f", "top/f", "d/file", "top/../e/f")})
+	expect(t, "", "hotsum -a md5 -r d top d/file top/..",
+		result{md5Lines("d/e/f", "top/f", "d/file", "top/../e/f"), "passed over 10 entries: 8 symbolic links (see --follow), 2 special files", 0})
+	must(t, os.Symlink("../top", "d/folder"))
+	must(t, os.Symlink("gone", "d/dangling"))
+	expect(t, "", "hotsum -a md5 -rL d", result{md5Lines("d/e/f", "d/file", "d/folder/f"), "5 entries: 3 links that lead nowhere or in a circle, 2 special", 0})
 }
 
 func TestRecursionLeavesOutItsOwnOutput(t *testing.T) {
 	inTree(t, map[string]string{"f": "abc"})
-	for _, line := range []string{"hotsum -a md5 -r", "hotsum --etag 8M -r"} {
+	for _, line := range []string{"hotsum -a md5 -r", "hotsum --etag 8M -r", "hotsum -a md5 -r SUMS ./f", "hotsum -a md5 ./f SUMS"} {
 		out, err := os.Create("SUMS")
 		must(t, err)
 		status := Run(strings.Fields(line), nil, out, io.Discard)
@@ -133,4 +137,122 @@ func TestCleanListsAreReadOnce(t *testing.T) {
 			must(t, os.WriteFile("list", []byte(list), 0o600))
 		}
 	}
+}
+
+func TestAuditSeesALinkLeftInPlace(t *testing.T) {
+	for moved, report := range map[string]string{"d/a": "d/a: CHANGED\n", "d/e": "d/e/f/b: CHANGED\n", "x": "x/c: CHANGED\n"} {
+		inTree(t, map[string]string{"d/a": "abc", "d/e/f/b": "abc", "d/z": "abc", "x/c": "abc", "SUMS": md5Lines("d/a", "d/e/f/b", "d/z", "x/c")})
+		away := t.TempDir() + "/away"
+		must(t, os.Rename(moved, away))
+		must(t, os.Symlink(away, moved))
+		list := contents(t, "SUMS")
+		for _, line := range []string{"--audit SUMS", "--audit SUMS d", "--update SUMS --accept changed,missing"} {
+			expect(t, "", "hotsum "+line, result{report, "only through a link, such as " + moved, 1})
+			expect(t, "", "hotsum --follow "+line, result{"", "4 unchanged", 0})
+		}
+		expect(t, "", "hotsum --audit SUMS d "+moved, result{"", "4 unchanged", 0}) // an operand is followed
+		expectContents(t, "SUMS", list)
+	}
+}
+
+func TestNoLinkToTheListPassesForAFile(t *testing.T) {
+	for _, link := range []func(string, string) error{os.Link, os.Symlink} {
+		inTree(t, map[string]string{"a": "abc", "SUMS": md5Lines("a", "b")})
+		must(t, link("SUMS", "b"))
+		expect(t, "", "hotsum --audit SUMS", result{"b: CHANGED\n", "1 changed", 1})
+		expect(t, "", "hotsum --audit SUMS -L", result{"b: CHANGED\n", "1 changed", 1})
+	}
+}
+
+// Even root cannot read the start of /proc/self/mem, which is a regular file.
+func TestUnreadableFiles(t *testing.T) {
+	inTree(t, map[string]string{"d/a": "abc", "SUMS": md5Lines("d/a", "d/bad", "d/gone")})
+	must(t, os.Symlink("/proc/self/mem", "d/bad"))
+	must(t, os.Symlink("/proc/self/mem", "d/new"))
+	const report = "d/bad: UNREADABLE\nd/gone: MISSING\nd/new: UNREADABLE\n"
+	expect(t, "", "hotsum -L --audit SUMS", result{report, "1 missing, 0 changed, 0 moved, 2 unreadable", 1})
+	expect(t, "", "hotsum -L --update SUMS --accept changed,missing", result{report, "2 unreadable", 1})
+	expectContents(t, "SUMS", md5Lines("d/a", "d/bad"))
+	expect(t, "", "hotsum -L --update SUMS", result{"d/bad: UNREADABLE\nd/new: UNREADABLE\n", "0 added, 0 missing, 0 changed, 0 moved, 2 unreadable", 1})
+	expectContents(t, "SUMS", md5Lines("d/a", "d/bad"))
+}
+
+func TestUpdateKeepsTheModeAndALink(t *testing.T) {
+	inTree(t, map[string]string{"d/a": "abc", "d/b": "abc", "d/real": md5Lines("d/a")})
+	must(t, os.Chmod("d/real", 0o440))
+	must(t, os.Symlink("d/real", "SUMS"))
+	expect(t, "", "hotsum --update SUMS d", result{"d/b: ADDED\n", "1 added", 0})
+	expectContents(t, "d/real", md5Lines("d/a", "d/b"))
+	if info, err := os.Stat("SUMS"); err != nil || info.Mode() != 0o440 {
+		t.Errorf("the list is now %v, %v", info, err)
+	}
+	must(t, os.Symlink("unmounted/SUMS", "dangling"))
+	expect(t, "", "hotsum --update dangling d", result{"", "not updated", 1})
+}
+
+func TestUpdateWritesAnyName(t *testing.T) {
+	for _, first := range []string{md5Lines("first"), abcMD5 + " first\n", abcMD5 + " *first\r\n", "MD5 (first) = " + abcMD5} {
+		for _, list := range []string{"SUMS", "manifest-md5.txt"} {
+			files := map[string]string{"first": "abc", list: first}
+			for _, name := range append([]string{"-", "100%", "x%25", "trail ", "?MD5*x", "(a"}, oddNames...) {
+				files[name] = name
+			}
+			inTree(t, files)
+			if got := run("", "hotsum --update "+list); got.status != 0 {
+				t.Errorf("%q in %s: %+v", first, list, got)
+			}
+			expect(t, "", "hotsum --strict --audit "+list, result{"", fmt.Sprint(len(files)-1, " unchanged"), 0})
+		}
+	}
+}
+
+// A file system that tells these names apart is needed.
+func TestOneFileAnswersForOneName(t *testing.T) {
+	const composed, decomposed = "caf\u00e9", "cafe\u0301"
+	escaped := `\` + md5Lines(`d\\a`)
+	inTree(t, map[string]string{"d/a": "abc", "r%": "abc", composed: "abc"})
+	for _, c := range []struct{ list, text, verdicts string }{
+		{"SUMS", md5Lines("d/a", "d/a "), "OK FAILED"},
+		{"SUMS", md5Lines("d/a ", "./d/a"), "FAILED OK"},
+		{"SUMS", md5Lines(`d\a`, "d/a ", `d\a`), "OK FAILED OK"},
+		{"SUMS", escaped, "FAILED"},
+		{"SUMS", md5Lines("r%25"), "FAILED"},
+		{"manifest-md5.txt", md5Lines("r%25"), "OK"},
+		{"manifest-md5.txt", md5Lines("r%25", "r%"), "FAILED OK"},
+		{"SUMS", md5Lines(decomposed), "OK"},
+		{"SUMS", md5Lines(decomposed, composed), "FAILED OK"},
+		{"SUMS", md5Lines(decomposed, "\u00fc"), "FAILED FAILED"},
+	} {
+		must(t, os.WriteFile(c.list, []byte(c.text), 0o600))
+		for _, operand := range []string{c.list, "-"} {
+			if operand == "-" && c.list != "SUMS" {
+				continue
+			}
+			got := run(c.text, "hotsum -c "+operand)
+			var verdicts []string
+			for line := range strings.Lines(got.stdout) {
+				verdicts = append(verdicts, strings.Fields(line[strings.Index(line, ":")+1:])[0])
+			}
+			if strings.Join(verdicts, " ") != c.verdicts || (got.status == 0) == strings.Contains(c.verdicts, "FAILED") {
+				t.Errorf("%q as %s: %+v, want %s", c.text, operand, got, c.verdicts)
+			}
+		}
+	}
+	own := md5Lines("d/a ", "r%25")
+	expect(t, own, "hotsum --audit - d r%", result{"d/a: MOVED from d/a \nr%: MOVED from r%25\n", "2 moved", 1})
+	expect(t, escaped, "hotsum --audit - d", result{"d/a: MOVED from d\\a\n", "1 moved", 1})
+	expect(t, abcMD5+"  d/a \r\n", "hotsum --audit - d", result{"", "1 unchanged", 0})
+	expect(t, md5Lines("B\xe4r"), "hotsum -c", result{"B\xe4r: FAILED open or read\n", "the name is not UTF-8", 1})
+	expect(t, md5Lines("d/a", "B\xe4r"), "hotsum --audit - d", result{"B\xe4r: MISSING\n", "the name is not UTF-8", 1})
+	expect(t, md5Lines(`d\a`)+strings.Repeat("#"+strings.Repeat("x", 1<<16)+"\n", 256)+md5Lines("r%"), "hotsum -c",
+		result{"d\\a: FAILED open or read\nr%: OK\n", "give it as a file", 1})
+}
+
+func TestDecomposedListStaysSo(t *testing.T) {
+	inTree(t, map[string]string{"\u00e9": "abc", "SUMS": md5Lines("e\u0301")})
+	expect(t, "", "hotsum --audit SUMS", result{"", "1 unchanged", 0})
+	must(t, os.WriteFile("\u00fc", []byte("abc"), 0o600))
+	expect(t, "", "hotsum --update SUMS", result{"\u00fc: ADDED\n", "1 added", 0})
+	expectContents(t, "SUMS", md5Lines("e\u0301", "u\u0308"))
+	expect(t, "", "hotsum --audit SUMS", result{"", "2 unchanged", 0})
 }

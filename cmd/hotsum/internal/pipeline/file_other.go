@@ -29,18 +29,40 @@ func (f file) seek(offset int64) error {
 
 func (f file) close() { _ = f.f.Close() }
 
-func (f file) stat() (Info, error) { return infoFromStat(f.f.Stat()) }
-
-// Stat describes the named file, following symbolic links.
-func Stat(name string) (Info, error) { return infoFromStat(os.Stat(name)) }
-
-func infoFromStat(info fs.FileInfo, err error) (Info, error) {
+func (f file) stat() (Info, error) {
+	info, err := f.f.Stat()
 	if err != nil {
 		return Info{}, err
 	}
-	return Info{Regular: info.Mode().IsRegular(), IsDir: info.IsDir(), Size: info.Size(), modified: info.ModTime().UnixNano()}, nil
+	i := infoFromStat(info)
+	i.identity = identityOf(f.f, info)
+	return i, nil
 }
 
-func identityOf(fs.FileInfo) [2]uint64 { return [2]uint64{} }
+// Stat describes the named file, following symbolic links.
+func Stat(name string) (Info, error) {
+	info, err := os.Stat(name)
+	if err != nil {
+		return Info{}, err
+	}
+	// Only an open file tells its identity. Opening a pipe would use it up.
+	if t := typeOf(info.Mode()); t == RegularFile || t == Directory {
+		if f, err := openFile(name, false); err == nil {
+			defer f.close()
+			return f.stat()
+		}
+	}
+	return infoFromStat(info), nil
+}
+
+func infoFromStat(info fs.FileInfo) Info {
+	return Info{Regular: typeOf(info.Mode()) == RegularFile, IsDir: info.IsDir(), Size: info.Size(), modified: info.ModTime().UnixNano()}
+}
+
+// IsLink reports whether the last component of name is a link.
+func IsLink(name string) bool {
+	info, err := os.Lstat(name)
+	return err == nil && (typeOf(info.Mode()) == Link || info.Mode().Type() == fs.ModeIrregular && isJunction(name))
+}
 
 func freeDescriptors(want int) int { return want }

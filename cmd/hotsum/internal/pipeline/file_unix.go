@@ -4,6 +4,7 @@ package pipeline
 
 import (
 	"cmp"
+	"errors"
 	"io"
 	"io/fs"
 	"os"
@@ -129,6 +130,16 @@ func Stat(name string) (Info, error) {
 	return infoFromStat(&st), err
 }
 
+// IsLink reports whether the last component of name is a link.
+func IsLink(name string) bool {
+	var st unix.Stat_t
+	err := reach(name, func(dir int, rest string) error { return unix.Fstatat(dir, rest, &st, unix.AT_SYMLINK_NOFOLLOW) })
+	return err == nil && st.Mode&unix.S_IFMT == unix.S_IFLNK
+}
+
+// TooManyOpen reports whether err may pass once other files are closed.
+func TooManyOpen(err error) bool { return errors.Is(err, unix.EMFILE) || errors.Is(err, unix.ENFILE) }
+
 //nolint:unconvert // the fields' types vary with the system
 func infoFromStat(st *unix.Stat_t) Info {
 	return Info{
@@ -141,7 +152,7 @@ func infoFromStat(st *unix.Stat_t) Info {
 }
 
 //nolint:unconvert // the fields' types vary with the system
-func identityOf(info fs.FileInfo) [2]uint64 {
+func identityOf(_ *os.File, info fs.FileInfo) [2]uint64 {
 	if st, ok := info.Sys().(*syscall.Stat_t); ok {
 		return [2]uint64{uint64(st.Dev), uint64(st.Ino)}
 	}

@@ -4,12 +4,21 @@ import (
 	"errors"
 	"io"
 	"iter"
+	"slices"
 
 	"github.com/hotpath/hotpath/cmd/hotsum/internal/algo"
 )
 
 // StdinName is the file name that stands for standard input.
 const StdinName = "-"
+
+// AsFile returns a name for the file of the given name, which is never StdinName.
+func AsFile(name string) string {
+	if name == StdinName {
+		return "./-"
+	}
+	return name
+}
 
 // Errors for files that do not keep still.
 var (
@@ -46,9 +55,11 @@ type Job struct {
 	Info   Info   // as of the opening
 
 	state    jobState
-	repeat   bool // BytesRead has counted the file already
-	readOnly bool // a mapping has failed it
-	next     *Job // in order of submission
+	repeat   bool  // BytesRead has counted the file already
+	readOnly bool  // a mapping has failed it
+	refusals uint8 // to open the file, though no other was open
+	number   int64 // in order of submission
+	next     *Job
 	sum      [algo.MaxSize]byte
 }
 
@@ -91,6 +102,15 @@ func (j *Job) Sums() iter.Seq2[algo.Spec, []byte] {
 	}
 }
 
+// Retry is for a Plan's Again. It reports whether any of specs is not among j's, and if so makes those j's Specs.
+func (j *Job) Retry(specs []algo.Spec) bool {
+	specs = slices.DeleteFunc(slices.Clone(specs), func(s algo.Spec) bool { return slices.Contains(j.Specs, s) })
+	if len(specs) > 0 {
+		j.Specs = specs
+	}
+	return len(specs) > 0
+}
+
 // counts reports whether j's bytes count as progress.
 func (j *Job) counts() bool { return !j.repeat && (j.Part == nil || !j.Part.Repeat) }
 
@@ -123,4 +143,4 @@ func (j *Job) lanes() int {
 }
 
 // weight estimates the memory that a job, its Plan and its Done closure hold.
-func (j *Job) weight() int { return 640 + len(j.Name) }
+func (j *Job) weight() int { return 768 + len(j.Name) }

@@ -7,12 +7,14 @@
 // file belongs to a worker, so the last few large ones spread over the cores.
 //
 // A large file that is already in the page cache is mapped, since copying it
-// would take as long as hashing it in lanes. Any other is read.
+// would take as long as hashing it in lanes. Any other is read. When
+// reads are slow, one worker takes the files in order, each to its end.
 package pipeline
 
 import (
 	"io"
 	"math"
+	"runtime"
 	"sync"
 	"sync/atomic"
 
@@ -38,7 +40,8 @@ type Config struct {
 // A Pipeline runs jobs. Submit, Drain and Close belong to one goroutine.
 type Pipeline struct {
 	config    Config
-	maxOpen   int  // files that rounds may hold open
+	readers   int // workers that may read at once, while files are read in order
+	pace      pace
 	lockstep  bool // descriptors are so few that the submitter and a job cannot both have one
 	bytesRead atomic.Int64
 	stopped   atomic.Bool
@@ -52,9 +55,12 @@ type Pipeline struct {
 	wakeAt     int       // the submitter waits while weight is above this
 	fresh      jobQueue  // jobs not yet begun
 	ready      []*stream // open files that no worker holds
-	streams    int       // open files, held or ready
-	reserved   int       // files that running rounds may yet open
-	started    int       // workers
+	submitted  int64
+	maxOpen    int // files that rounds may hold open
+	rounds     int // that are running
+	streams    int // open files, held or ready
+	reserved   int // files that running rounds may yet open
+	started    int // workers
 	idle       int
 	reporting  bool // a worker is calling Done functions
 	closed     bool
@@ -69,6 +75,10 @@ func New(config Config) *Pipeline {
 	free := freeDescriptors(config.Workers*maxLanes + others)
 	p.maxOpen, p.lockstep = max(free-others, 1), free <= others
 	p.config.Workers = min(config.Workers, p.maxOpen)
+	// More threads than cores are of use only to keep requests in flight, as to a file server.
+	if p.readers = 1; config.Workers > runtime.GOMAXPROCS(0) && config.Workers > runtime.NumCPU() {
+		p.readers = config.Workers
+	}
 	p.work.L, p.room.L = &p.mu, &p.mu
 	return p
 }
@@ -85,6 +95,8 @@ func (p *Pipeline) Submit(j *Job) bool {
 		p.tail.next = j
 	}
 	p.tail = j
+	p.submitted++
+	j.number = p.submitted
 	p.weight += j.weight()
 	p.fresh.push(j)
 	p.wakeWorker()

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"math"
 )
 
 const (
@@ -21,7 +20,7 @@ func (w *worker) soloRound() {
 	s := h.streams[0]
 	err := s.stopMapping()
 	if err == nil {
-		err = w.relay(s.hashes, s, soloChunks, s.job.counts())
+		err = w.relay(s.hashes, w.timed(s), s.job.counts(), func(chunks int) bool { return chunks < soloChunks && w.keepsPace() })
 	}
 	if err != nil {
 		h.streams = emptied(h.streams)
@@ -67,7 +66,7 @@ func (w *worker) readInTurn(j *Job) {
 
 func (w *worker) relayAll(dst io.Writer, src io.Reader) (err error) {
 	for err == nil {
-		err = w.relay(dst, src, math.MaxInt, true)
+		err = w.relay(dst, src, true, func(int) bool { return true })
 	}
 	if errors.Is(err, io.EOF) {
 		return nil
@@ -75,9 +74,9 @@ func (w *worker) relayAll(dst io.Writer, src io.Reader) (err error) {
 	return err
 }
 
-// relay copies a little, then up to the given number of chunks, and returns the error that
+// relay copies a little, then chunks for as long as more allows, and returns the error that
 // ended src, if any. Unless there is one worker only, reading overlaps writing.
-func (w *worker) relay(dst io.Writer, src io.Reader, chunks int, counts bool) (err error) {
+func (w *worker) relay(dst io.Writer, src io.Reader, counts bool, more func(chunks int) bool) (err error) {
 	read := func(buf []byte) []byte {
 		var n int
 		n, err = fill(src, buf)
@@ -99,7 +98,7 @@ func (w *worker) relay(dst io.Writer, src io.Reader, chunks int, counts bool) (e
 	filled := make(chan []byte, relayBuffers-2)
 	go func() {
 		defer close(filled)
-		for i := 0; i < chunks && err == nil; i++ {
+		for i := 0; err == nil && more(i); i++ {
 			filled <- read(buffers[i%relayBuffers*relayChunk:][:relayChunk])
 		}
 	}()

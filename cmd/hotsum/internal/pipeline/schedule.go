@@ -1,6 +1,9 @@
 package pipeline
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Every method of Pipeline in this file is called with p.mu held.
 
@@ -19,6 +22,9 @@ type hand struct {
 	quota   int       // how many files the round may open and keep
 	spare   bool      // a core is free to read ahead
 	starved bool      // jobs have run out, perhaps because the submitter lacks a core
+	inOrder bool      // the pace when the hand was dealt
+	alone   bool      // no file but the round's one can be open
+	crowded bool      // the system refused to open one more file
 }
 
 func (p *Pipeline) wakeWorker() {
@@ -35,7 +41,12 @@ func (p *Pipeline) canOpen() bool {
 	return p.fresh.len() > 0 && p.streams+p.reserved < p.maxOpen
 }
 
-func (p *Pipeline) hasWork() bool { return len(p.ready) > 0 || p.canOpen() }
+func (p *Pipeline) hasWork() bool {
+	if p.pace.inOrder.Load() && p.rounds >= p.readers {
+		return false
+	}
+	return len(p.ready) > 0 || p.canOpen()
+}
 
 // nextRound reports what it can, then waits for work and deals it to w.
 // It returns false when there will be no more.
@@ -60,6 +71,11 @@ func (p *Pipeline) nextRound(w *worker) bool {
 // files finish sooner spread over the cores than packed into one core's lanes.
 func (p *Pipeline) deal(h *hand) {
 	share := func(n int) int { return (n + p.config.Workers - 1) / p.config.Workers }
+	p.rounds++
+	h.inOrder, h.alone, h.crowded = p.pace.inOrder.Load(), p.maxOpen == 1, false
+	if h.inOrder {
+		slices.SortFunc(p.ready, func(a, b *stream) int { return cmp.Compare(a.job.number, b.job.number) })
+	}
 	var first *Job
 	if len(p.ready) > 0 {
 		first = p.ready[0].job
@@ -67,6 +83,9 @@ func (p *Pipeline) deal(h *hand) {
 		first = p.fresh.peek()
 	}
 	lanes := first.lanes()
+	if h.inOrder {
+		lanes = 1
+	}
 
 	h.dealt = min(share(p.streams), lanes, len(p.ready))
 	h.streams = append(h.streams, p.ready[:h.dealt]...)
@@ -78,7 +97,7 @@ func (p *Pipeline) deal(h *hand) {
 		h.quota = min(lanes-h.dealt, len(h.fresh), p.maxOpen-p.streams-p.reserved)
 		p.reserved += h.quota
 	}
-	h.spare = p.streams+p.reserved+p.fresh.len() < p.config.Workers
+	h.spare = h.inOrder || p.streams+p.reserved+p.fresh.len() < p.config.Workers
 	h.starved = p.fresh.len() == 0 && p.weight <= p.wakeAt
 	if p.hasWork() {
 		p.wakeWorker()
@@ -96,7 +115,11 @@ func (p *Pipeline) settle(h *hand) {
 	p.fresh.putBack(h.fresh)
 	p.ready = append(p.ready, h.streams...)
 	p.streams += len(h.streams) - h.dealt
+	if h.crowded {
+		p.maxOpen = max(min(p.maxOpen, p.streams+p.reserved)/2, 1)
+	}
 	p.reserved -= h.quota
+	p.rounds--
 	h.streams, h.fresh, h.ended, h.turns = emptied(h.streams), emptied(h.fresh), emptied(h.ended), emptied(h.turns)
 }
 

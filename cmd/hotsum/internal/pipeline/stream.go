@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"time"
 
 	"github.com/hotpath/hotpath/cmd/hotsum/internal/algo"
 )
@@ -57,13 +56,12 @@ type stream struct {
 	file   file
 	view   view
 	hashes hashes
-
-	prefetched int64 // up to this offset
+	asked  int64 // the system has been told to fetch up to this offset
 }
 
 func (s *stream) open(keying algo.Keying) (err error) {
 	j := s.job
-	s.prefetched = 0
+	s.asked = 0
 	if err := s.hashes.reset(j.Specs, keying); err != nil {
 		return err
 	}
@@ -90,18 +88,14 @@ func (s *stream) close() {
 	s.file.close()
 }
 
-// Taking dozens of files in turn would keep a spinning disk seeking. So after a
-// read that is slow enough to have been a seek, a stream asks for a long run.
-const (
-	seekTime     = 2 * time.Millisecond
-	prefetchSize = 4 << 20
-)
-
-func (s *stream) prefetch() {
+// askAhead has the system fetch what the next reads will want, in large pieces.
+func (s *stream) askAhead() {
 	start, end := s.job.span()
-	if offset := start + s.job.Length; offset >= s.prefetched {
-		s.prefetched = min(offset+prefetchSize, end)
-		s.file.willNeed(offset, s.prefetched)
+	offset := start + s.job.Length
+	if s.asked < min(offset+readAhead/2, end) && end-start > chunkSize {
+		from := max(s.asked, offset)
+		s.asked = min(offset+readAhead, end)
+		s.file.willNeed(from, s.asked)
 	}
 }
 
@@ -111,15 +105,8 @@ func (s *stream) Read(p []byte) (int, error) {
 	if j.Part != nil {
 		p = p[:min(int64(len(p)), j.Part.Length-j.Length)]
 	}
-	var start time.Time
-	if j.Length > 0 && j.Length < j.Info.Size {
-		start = time.Now()
-	}
 	n, err := s.file.read(p)
 	j.Length += int64(n)
-	if !start.IsZero() && time.Since(start) > seekTime {
-		s.prefetch()
-	}
 	switch {
 	case j.Part != nil && j.Length == j.Part.Length:
 	case !errors.Is(err, io.EOF):

@@ -53,7 +53,7 @@ func (s *stream) mappedChunk() ([]byte, error) {
 		v.unmap()
 		v.offset = start &^ (viewSize - 1)
 		viewEnd := min(v.offset+viewSize+2*chunkSize, end)
-		// A fault that waits for a disk would stall the whole round, and defeat the prefetching.
+		// A fault that waits for a disk would stall the whole round, and the pace would not see it.
 		if v.data = s.file.mapCached(v.offset, start, viewEnd); v.data == nil {
 			return nil, s.stopMapping()
 		}

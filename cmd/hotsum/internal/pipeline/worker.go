@@ -5,6 +5,7 @@ import (
 	"io"
 	"runtime"
 	"slices"
+	"time"
 
 	"github.com/hotpath/hotpath/cmd/hotsum/internal/algo"
 )
@@ -28,6 +29,8 @@ type worker struct {
 	held   int       // of those, the ones that stay open until they are hashed
 	mapped int       // files so far
 	spares []*stream // for reuse, with their hashes
+	source timedStream
+	stall  stall
 }
 
 func (w *worker) run() {
@@ -63,10 +66,14 @@ func (w *worker) space(chunks int) []byte {
 func (w *worker) round() {
 	h := &w.hand
 	w.unused, w.read = w.space(len(h.streams)+len(h.fresh)), 0
-	h.streams = slices.DeleteFunc(h.streams, func(s *stream) bool { return !w.advance(s) })
+	h.streams = slices.DeleteFunc(h.streams, func(s *stream) bool { return w.keepsPace() && !w.advance(s) })
 	begun := 0
-	for ; begun < len(h.fresh) && len(h.streams)+w.held < h.dealt+h.quota && len(w.unused) >= slotSize; begun++ {
-		if s := w.begin(h.fresh[begun]); s != nil && w.advance(s) {
+	for ; begun < len(h.fresh) && len(h.streams)+w.held < h.dealt+h.quota && len(w.unused) >= slotSize && w.keepsPace(); begun++ {
+		s := w.begin(h.fresh[begun])
+		if h.crowded {
+			break
+		}
+		if s != nil && w.advance(s) {
 			h.streams = append(h.streams, s)
 		}
 	}
@@ -76,6 +83,14 @@ func (w *worker) round() {
 		w.abandonRound()
 	}
 	w.finishEnding()
+}
+
+// keepsPace reports whether the pace is still that for which the hand was dealt.
+func (w *worker) keepsPace() bool { return w.hand.inOrder == w.p.pace.inOrder.Load() }
+
+func (w *worker) timed(s *stream) io.Reader {
+	w.source = timedStream{w, s}
+	return &w.source
 }
 
 // begin opens j's file, or returns nil if the rounds have no more to do for j.
@@ -93,13 +108,28 @@ func (w *worker) begin(j *Job) *stream {
 	}
 	s := w.newStream(j)
 	if j.Err = s.open(w.p.config.Keying); j.Err != nil {
-		h.ended = append(h.ended, j)
+		if h.crowded = TooManyOpen(j.Err) && w.mayRetry(j); h.crowded {
+			j.Err = nil
+		} else {
+			h.ended = append(h.ended, j)
+		}
 		return nil
 	}
 	if s.view.begin(j, w.mapped) {
 		w.mapped++
 	}
 	return s
+}
+
+// mayRetry reports whether j, refused for too many open files, could yet be opened. With
+// none open it waits a little, since a file server learns of a closing some time later.
+func (w *worker) mayRetry(j *Job) bool {
+	const patience = 6
+	if w.hand.alone {
+		time.Sleep(time.Millisecond << j.refusals)
+		j.refusals++
+	}
+	return j.refusals < patience
 }
 
 // needsTurn looks at the file without opening it, which would disturb a FIFO's writer.
@@ -148,7 +178,7 @@ func (w *worker) readChunk(s *stream) ([]byte, error) {
 	if s.job.Info.Size-s.job.Length == chunkSize {
 		size++ // to see the end now, and not take up a lane in the next round
 	}
-	n, err := fill(s, w.unused[:size])
+	n, err := fill(w.timed(s), w.unused[:size])
 	chunk := w.unused[:n]
 	w.unused = w.unused[(n/cacheLine+1)*cacheLine:]
 	return chunk, err

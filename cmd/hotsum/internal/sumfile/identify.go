@@ -149,7 +149,7 @@ func (r *Rules) guess(h hint, size int) (*Candidates, error) {
 	}
 	switch {
 	case h.blake3 && size == 32:
-		return nil, uncheckable("the list's name says BLAKE3, which hotsum does not compute; if it is wrong, give the algorithm with -a")
+		return nil, errBLAKE3
 	case first.Allows(size) || isUsualSize(size):
 	case first != 0:
 		return nil, fmt.Errorf("%v has no digest of %d digits; if it is BLAKE2, say which with -a", first, 2*size)

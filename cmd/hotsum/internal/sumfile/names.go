@@ -37,8 +37,8 @@ func hintOf(word string) hint {
 	return hint{}
 }
 
-// companionOf returns app.zip for app.zip.md5 and the like, or else "".
-func companionOf(listName string) string {
+// CompanionOf returns app.zip for app.zip.md5 and the like, or else "".
+func CompanionOf(listName string) string {
 	for range 2 {
 		ext := filepath.Ext(listName)
 		listName = strings.TrimSuffix(listName, ext)
@@ -54,33 +54,31 @@ func companionOf(listName string) string {
 	return ""
 }
 
-// respellings undo what other programs, and editors, do to a name.
-var respellings = []func(name string) string{
-	// BagIt allows any run of blanks before a name, and editors leave some after it.
-	func(name string) string { return strings.TrimLeft(name, blanks) },
-	func(name string) string { return strings.TrimRight(name, blanks+"\r") },
-	// BagIt's escapes (RFC 8493, section 2.1.3).
-	func(name string) string { return bagItDecoder.Replace(name) },
-	// Windows' folders.
-	func(name string) string { return strings.ReplaceAll(name, `\`, "/") },
+// IsManifest reports whether a list has the name of a BagIt manifest (RFC 8493, sections 2.1.3 and 2.2.1).
+func IsManifest(listName string) bool {
+	base := strings.TrimPrefix(filepath.Base(listName), "tag")
+	return strings.HasPrefix(base, "manifest-") && strings.HasSuffix(base, ".txt") && hintIn(base) != hint{}
 }
 
-var bagItDecoder = strings.NewReplacer("%25", "%", "%0A", "\n", "%0a", "\n", "%0D", "\r", "%0d", "\r")
+// AlgorithmOf returns the algorithm that a list's name speaks of, or zero. It fails if hotsum lacks that.
+func AlgorithmOf(listName string) (algo.Algorithm, error) {
+	h := hintIn(listName)
+	if h.blake3 {
+		return 0, errBLAKE3
+	}
+	return h.algorithm, nil
+}
 
-// OtherReadings returns the names that the writer of a list may have meant by
-// name, if not that very name. Most names have none.
-func OtherReadings(name string) []string {
-	if !strings.ContainsAny(name, `\%`) && strings.Trim(name, blanks+"\r") == name {
-		return nil
+var errBLAKE3 = uncheckable("the list's name says BLAKE3, which hotsum does not compute; if it is wrong, give the algorithm with -a")
+
+// Breach returns an error if a digest of spec is weaker than the list's name
+// promises, and the user has not asked for it. Only a match tells MD5 from a short BLAKE2.
+func (p *Parser) Breach(spec algo.Spec) error {
+	a, promised := spec.Algorithm, p.hint.algorithm
+	switch {
+	case p.hint == hint{} || a == promised || slices.Contains(p.rules.Chosen, a):
+	case a == algo.MD5, a == algo.SHA1 && promised != algo.MD5, spec.Size < shortestUsual && !promised.Adjustable():
+		return uncheckable("the digest is %v, which is weaker than the list's name promises; to accept it, give -a %s", spec, strings.ToLower(a.String()))
 	}
-	readings := []string{name}
-	for _, respell := range respellings {
-		for _, known := range readings {
-			// "-" would be standard input.
-			if other := respell(known); other != "" && other != "-" && !slices.Contains(readings, other) {
-				readings = append(readings, other)
-			}
-		}
-	}
-	return readings[1:]
+	return nil
 }

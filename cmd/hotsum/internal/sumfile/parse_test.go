@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/hex"
-	"errors"
 	"reflect"
 	"strings"
 	"testing"
@@ -14,6 +13,8 @@ import (
 
 // digits are 32 of them.
 const digits = "900150983cd24fb0d6963f7d28e17f72"
+
+const grouped = "90 01 50 98 3C D2 4F B0  D6 96 3F 7D 28 E1 7F 72"
 
 func parse(listName string, rules *Rules, line string) ([]Claim, error) {
 	return NewParser(listName, rules).Parse(nil, line)
@@ -48,6 +49,16 @@ var wellFormed = []struct {
 	{line: "kAFQmDzST7DWlj99KOF/cg==  a", name: "a"},
 	{line: digits + " ?MD5*a*b", name: "a*b", tag: "MD5"},
 	{line: digits + "  ?MD5*a", name: "?MD5*a"},
+	{line: "a b.txt\t" + digits + " ", name: "a b.txt"},
+	{line: "2024 " + digits, name: "2024"},
+	{line: "a: " + digits, name: "a"},
+	{line: "a = " + digits, name: "a"},
+	{line: "a: b: " + grouped, name: "a: b"},
+	{line: "a:    MD5 = " + grouped, name: "a", tag: "MD5"},
+	{line: grouped, name: "dir/app.zip"},
+	{line: "MD5       " + digits + "    C:\\a b   ", name: `C:\a b`, tag: "MD5"},
+	{line: `"MD5","` + digits + `","a,""b"`, name: `a,"b`, tag: "MD5"},
+	{line: "MD5;" + digits + ";a", name: "a", tag: "MD5"},
 	{line: digits, name: "dir/app.zip"},
 	{line: digits + "  ", name: "dir/app.zip"},
 	{line: digits + "   ", name: " "},
@@ -96,25 +107,40 @@ var unusable = map[string]string{
 	"SHA3-256 (a) = " + digits + digits:   `"SHA3-256"`,
 	"SHA512-256 (a) = " + digits + digits: `"SHA512-256"`,
 	"SHA2-512/256(a)= " + digits + digits: `"SHA2-512/256"`,
-	digits + " ?XXH128*a":                 `"XXH128"`,
-}
-
-func isUncheckable(err error) bool {
-	_, ok := errors.AsType[*UncheckableError](err)
-	return ok
+	noDigest + "  big file":               "no digest where",
+	noDigest + "  #1":                     "no digest where",
+	"                           ERROR  a": "no digest where",
+	"  a.txt":                             "no digest where",
+	" *dir/a":                             "no digest where",
+	`"MD5","","a"`:                        "no digest where",
+	"MD5  " + digits + "  C:\\a...":       "cut the row",
+	"MD5  " + digits[:20] + "...  a":      "cut the row",
+	"a: RMD160 = " + grouped:              "RMD160",
+	"a " + digits[1:]:                     "holds a digest",
+	"a," + digits + ",3":                  "damaged",
+	"a.bin " + digits[:9]:                 "holds a digest",
+	"# note\r" + digits + "  a":           "holds a digest",
+	`{"a": "` + digits + `"}`:             "holds a digest",
+	"a md5:" + digits:                     "holds a digest",
+	"a " + strings.ReplaceAll(strings.ReplaceAll(grouped, "  ", " "), " ", ":"): "holds a digest",
+	"kAFQmDzST7DWlj99KOF/cg==-3  a":                                             "holds a digest",
+	"a sha256-ungWv48Bz+pBQUDeXa4iI7ADYaOWF3qctBD/YfIAFa0=":                     "holds a digest",
+	"a,sha256=ungWv48Bz-pBQUDeXa4iI7ADYaOWF3qctBD_YfIAFa0,3":                    "holds a digest",
+	digits + " ?XXH128*a":                                                       `"XXH128"`,
 }
 
 func TestDamageIsToldFromProse(t *testing.T) {
 	for line, cause := range unusable {
-		if _, err := parse("sums", new(Rules), line); !isUncheckable(err) || !strings.Contains(err.Error(), cause) {
+		if _, err := parse("sums", new(Rules), line); !IsUncheckable(err) || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%q: %#v, want %q", line, err, cause)
 		}
 	}
 	for _, line := range []string{
 		"Hash: SHA256", `\`, "\x00", "MD5 (obsolete):", "SHA256 checksums", "be careful", "20240131  release", "a1b2c3d4 Fix a typo", "Note (a) = face",
-		"-----", "commit " + digits, "ABCD 1234 ABCD 1234", strings.Repeat("mQINBF", 10) + "abcd",
+		"-----", "  indented prose.", "  * a point", "  Note:", "see https://example.org/Downloads/Release2024/Notes.html",
+		"123e4567-e89b-12d3-a456-426614174000 is an identifier", "ABCD 1234 ABCD 1234", strings.Repeat("mQINBF", 10) + "abcd",
 	} {
-		if _, err := parse("sums", new(Rules), line); err == nil || isUncheckable(err) {
+		if _, err := parse("sums", new(Rules), line); err == nil || IsUncheckable(err) {
 			t.Errorf("%q: %#v", line, err)
 		}
 	}
@@ -132,7 +158,7 @@ func TestNoSlipPassesForProse(t *testing.T) {
 		for i := range cmp.Or(len(c[1]), len(line)) {
 			for _, slip := range []string{"", "x", " ", "0", "\x00", line[i:i+1] + "x", line[i:i+1] + " "} {
 				damaged := line[:i] + slip + line[i+1:]
-				if claims, err := parse("sums", new(Rules), damaged); claims == nil && !isUncheckable(err) {
+				if claims, err := parse("sums", new(Rules), damaged); claims == nil && !IsUncheckable(err) {
 					t.Errorf("%q: %v", damaged, err)
 				}
 			}
@@ -178,7 +204,7 @@ func TestCandidates(t *testing.T) {
 		claims, err := parse(c.list, &c.rules, strings.Repeat("ab", c.size)+"  a")
 		var ok bool
 		if err != nil {
-			ok = isUncheckable(err) && c.want[0] == '?' && strings.Contains(err.Error(), c.want[1:])
+			ok = IsUncheckable(err) && c.want[0] == '?' && strings.Contains(err.Error(), c.want[1:])
 		} else {
 			got := either(claims[0].Candidates.Specs)
 			start, cut := strings.CutSuffix(c.want, "...")
@@ -195,7 +221,7 @@ func TestCompanion(t *testing.T) {
 		"a.zip.md5": "a.zip", "d/a.SHA256": "d/a", "a.iso.sha512sum.txt": "a.iso", "a.checksum": "a",
 		"a.zip.txt": "", "MD5SUMS": "", "d/.md5": "", "-": "", "-.md5": "", "a.md5.bak": "",
 	} {
-		if got := companionOf(list); got != want {
+		if got := CompanionOf(list); got != want {
 			t.Errorf("%s is about %q, want %q", list, got, want)
 		}
 	}
@@ -217,13 +243,13 @@ func FuzzList(f *testing.F) {
 	f.Fuzz(func(t *testing.T, list []byte) {
 		own, gnu := NewParser("a.sum", new(Rules)), []GNUParser{{Algorithm: algo.MD5}, {Algorithm: algo.BLAKE2b}}
 		for lines := NewScanner(bytes.NewReader(list)); lines.Scan(); {
-			claims, _ := own.Parse(nil, lines.Text())
+			claims, _ := own.Parse(nil, lines.Line().Text)
 			for _, c := range claims {
 				c.Spec = c.Candidates.Specs[0]
 				checkRoundTrip(t, c.Entry)
 			}
 			for i := range gnu {
-				if e, ok := gnu[i].Parse(lines.Text()); ok && e.Name != "" {
+				if e, ok := gnu[i].Parse(lines.Line().Text); ok && e.Name != "" {
 					checkRoundTrip(t, e)
 				}
 			}
@@ -241,7 +267,7 @@ func checkRoundTrip(t *testing.T, e Entry) {
 		if !lines.Scan() && len(line) > MaxLine {
 			continue
 		}
-		got, err := parse("-", &Rules{Chosen: []algo.Algorithm{e.Spec.Algorithm}}, lines.Text())
+		got, err := parse("-", &Rules{Chosen: []algo.Algorithm{e.Spec.Algorithm}}, lines.Line().Text)
 		if err != nil || len(got) != 1 {
 			t.Fatalf("%q reads as %+v, %v", line, got, err)
 		}

@@ -18,24 +18,41 @@ const byteOrderMark = "\uFEFF"
 var (
 	errLongLine = errors.New("longer than 1 MiB, so this is no checksum file")
 	errUTF32    = errors.New("the text is in UTF-32; save it as UTF-8")
+	errMixed    = errors.New("lines in another encoding have been added to the UTF-16 text")
 	errOddUTF16 = errors.New("the UTF-16 text ends in the middle of a character")
 )
 
-// A Scanner yields the lines of a checksum file, without byte-order marks,
-// line endings, empty lines or comments. It turns UTF-16 into UTF-8, and leaves
+// A Scanner yields the lines of a checksum file, without byte-order marks
+// or line endings. It turns UTF-16 into UTF-8, and leaves
 // any other bytes as they are, since file names need have no encoding.
 type Scanner struct {
 	// AllowCR lets a lone CR end the lines of a file that has no LF.
 	AllowCR bool
+	// KeepAll keeps empty lines, and comments that begin with #.
+	KeepAll bool
 
 	lines  *bufio.Scanner
-	text   string
+	line   Line
+	offset int64 // of the next line
 	number int64
 	err    error
 
 	utf16        bool
 	endsInCR     bool
 	unterminated bool // the line has no newline
+}
+
+// A Line is a line's text and its place.
+type Line struct {
+	Text string
+	Span
+}
+
+// A Span is the place of a line. The offsets are those in the file, unless that is in UTF-16.
+type Span struct {
+	Number     int64 // from 1
+	Start, End int64 // of the text
+	Next       int64 // past the line's ending
 }
 
 // NewScanner returns a Scanner of r, whose first bytes it reads.
@@ -49,15 +66,17 @@ func NewScanner(r io.Reader) *Scanner {
 
 func (s *Scanner) split(data []byte, atEOF bool) (int, []byte, error) {
 	if s.AllowCR && s.number == 1 && (atEOF || len(data) > MaxLine) {
-		s.endsInCR = !bytes.Contains(data, []byte("\n"))
+		s.endsInCR = !bytes.Contains(data, []byte("\n")) && bytes.Contains(data, []byte("\r"))
 	}
 	if s.endsInCR {
 		if end := bytes.IndexAny(data, "\r\n"); end >= 0 {
+			s.offset += int64(end + 1)
 			return end + 1, data[:end], nil
 		}
 	}
 	n, line, err := bufio.ScanLines(data, atEOF)
 	s.unterminated = n > 0 && data[n-1] != '\n'
+	s.offset += int64(n)
 	return n, line, err
 }
 
@@ -65,6 +84,7 @@ func (s *Scanner) split(data []byte, atEOF bool) (int, []byte, error) {
 func (s *Scanner) Scan() bool {
 	for s.err == nil {
 		s.number++
+		start := s.offset
 		if !s.lines.Scan() {
 			if s.err = s.lines.Err(); errors.Is(s.err, bufio.ErrTooLong) {
 				s.refuseLine()
@@ -81,8 +101,24 @@ func (s *Scanner) Scan() bool {
 			s.refuseLine()
 		case s.utf16 && s.unterminated && bytes.HasSuffix(line, []byte("\uFFFD")): // the decoder's mark for half a character
 			s.err = errOddUTF16
-		case len(line) > 0 && line[0] != '#':
-			s.text = string(line)
+		case s.utf16 && holdsNarrowDigest(line):
+			s.err = errMixed
+		case s.KeepAll || len(line) > 0 && line[0] != '#':
+			end := start + int64(len(s.lines.Bytes()))
+			s.line = Line{string(line), Span{s.number, end - int64(len(line)), end, s.offset}}
+			return true
+		}
+	}
+	return false
+}
+
+// holdsNarrowDigest recognises what decoding as UTF-16 makes of a digest in ASCII. It would pass for prose.
+func holdsNarrowDigest(line []byte) bool {
+	digits := 0
+	for _, c := range string(line) {
+		if digits += 2; c > 0xffff || !isHex(string([]byte{byte(c >> 8), byte(c)})) {
+			digits = 0
+		} else if digits >= 2*shortestUsual-2 {
 			return true
 		}
 	}
@@ -91,11 +127,19 @@ func (s *Scanner) Scan() bool {
 
 func (s *Scanner) refuseLine() { s.err = fmt.Errorf("line %d is %w", s.number, errLongLine) }
 
-// Text returns the current line.
-func (s *Scanner) Text() string { return s.text }
+// Line returns the current line.
+func (s *Scanner) Line() Line { return s.line }
 
-// Number returns the current line's number, counting from 1.
-func (s *Scanner) Number() int64 { return s.number }
+// Oddity names what keeps hotsum from writing text like that so far, or returns "".
+func (s *Scanner) Oddity() string {
+	switch {
+	case s.utf16:
+		return "is in UTF-16"
+	case s.endsInCR:
+		return "has lines that end in CR alone"
+	}
+	return ""
+}
 
 // Err returns what ended the scan before the end of the file, if anything.
 func (s *Scanner) Err() error { return s.err }

@@ -25,7 +25,7 @@ func scanAll(r io.Reader) (string, error) {
 	var all strings.Builder
 	lines := NewScanner(r)
 	for lines.Scan() {
-		fmt.Fprintf(&all, "%d:%s|", lines.Number(), lines.Text())
+		fmt.Fprintf(&all, "%d:%s|", lines.Line().Number, lines.Line().Text)
 	}
 	return all.String(), lines.Err()
 }
@@ -63,6 +63,7 @@ func TestScannerOnDamagedText(t *testing.T) {
 		{"\xff\xfea\x00\x00\xd8\n\x00b\x00", "1:a\uFFFD|2:b|", nil},
 		{"\xff\xfea\x00\n\x00b", "1:a|", errOddUTF16},
 		{"\xff\xfea\x00\n\x00b\x00\x00\xd8", "1:a|", errOddUTF16},
+		{"\xff\xfea\x00\n\x00" + digits + "  b\n", "1:a|", errMixed},
 		{"\xff\xfe\x00\x00a\x00\x00\x00", "", errUTF32},
 	} {
 		if got, err := scanAll(strings.NewReader(c.text)); got != c.want || !errors.Is(err, c.err) {
@@ -92,5 +93,22 @@ func TestLineLimit(t *testing.T) {
 		if got != "1:first|" || !errors.Is(err, errLongLine) || !strings.HasPrefix(err.Error(), "line 2 ") {
 			t.Errorf("got %.20q, %v", got, err)
 		}
+	}
+}
+
+func TestSpansAreTheFilesOffsets(t *testing.T) {
+	const text = byteOrderMark + "one\r\n\n# note\n" + byteOrderMark + "last"
+	lines := NewScanner(iotest.OneByteReader(strings.NewReader(text)))
+	lines.KeepAll = true
+	var endings string
+	for lines.Scan() {
+		line := lines.Line()
+		if text[line.Start:line.End] != line.Text {
+			t.Errorf("%+v is at %q", line, text[line.Start:line.End])
+		}
+		endings += text[line.End:line.Next] + "|"
+	}
+	if endings != "\r\n|\n|\n||" {
+		t.Errorf("the endings are %q", endings)
 	}
 }

@@ -26,6 +26,31 @@ type Style struct {
 	Tagged bool // MD5 (name) = digest
 	Binary bool // digest *name
 	Zero   bool // lines end in NUL, and names are not escaped
+
+	// Other programs' habits, which an update keeps.
+	Upper bool // digits in upper case
+	Bare  bool // digest name
+}
+
+// StyleOf returns the style, if any, in which e is written as line.
+func StyleOf(line string, e Entry) (Style, bool) {
+	var buffer [512]byte
+	for _, upper := range [...]bool{false, true} {
+		for _, form := range [...]Style{{}, {Binary: true}, {Tagged: true}, {Bare: true}} {
+			form.Upper = upper
+			if written := form.Append(buffer[:0], e); string(written[:len(written)-1]) == line {
+				return form, true
+			}
+		}
+	}
+	return Style{}, false
+}
+
+func (s Style) appendDigest(dst, digest []byte) []byte {
+	if s.Upper {
+		return append(dst, strings.ToUpper(hex.EncodeToString(digest))...)
+	}
+	return hex.AppendEncode(dst, digest)
 }
 
 // Append appends e's line to dst.
@@ -37,15 +62,17 @@ func (s Style) Append(dst []byte, e Entry) []byte {
 	if s.Tagged {
 		dst = append(append(dst, e.Spec.String()...), " ("...)
 		dst = append(append(dst, name...), ") = "...)
-		dst = hex.AppendEncode(dst, e.Digest)
+		dst = s.appendDigest(dst, e.Digest)
 	} else {
-		dst = hex.AppendEncode(dst, e.Digest)
+		dst = s.appendDigest(dst, e.Digest)
 		if e.Parts > 0 {
 			dst = strconv.AppendInt(append(dst, '-'), e.Parts, 10)
 		}
 		separator := "  "
 		if s.Binary {
 			separator = " *"
+		} else if s.Bare {
+			separator = " "
 		}
 		dst = append(append(dst, separator...), name...)
 	}

@@ -1,4 +1,5 @@
-package audit
+// Package names tells which spellings of a file's name are one name.
+package names
 
 import (
 	"os"
@@ -56,7 +57,7 @@ func (p Place) Absolute(name string) string {
 
 // Key returns the key of name.
 func (p Place) Key(name string) Key {
-	sum := blake2b.Sum256([]byte(p.Absolute(name)))
+	sum := blake2b.Sum256([]byte(p.Absolute(Tidy(name))))
 	return Key(sum[:])
 }
 
