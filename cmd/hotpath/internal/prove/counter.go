@@ -76,6 +76,10 @@ func (c *Counter) readClauses(s *ast.ForStmt) bool {
 		!(step > 0 && (op == token.LSS || op == token.LEQ) || step < 0 && (op == token.GTR || op == token.GEQ)) {
 		return false
 	}
+	// Code is rewritten for a step of 1 and a start of 0, which a name need not stay.
+	if _, _, by := c.Find(s.Post).Assignment(); (step == 1 || step == -1) && named(by) {
+		return false
+	}
 	if left, op, right := c.Find(s.Init).Assignment(); left.Local() == c.Var && (op == token.DEFINE || op == token.ASSIGN) {
 		c.Start = right
 	} else if s.Init != nil {
@@ -83,10 +87,18 @@ func (c *Counter) readClauses(s *ast.ForStmt) bool {
 	} else if start := valueBefore(c.Loop, c.Var); start.OK() {
 		c.Start = start
 	}
-	if start, constant := c.Start.Int(); constant && start == 0 {
+	if start, constant := c.Start.Int(); constant && start == 0 && !named(c.Start) {
 		c.Start = typed.Node{}
 	}
 	return c.setEnd(end.Syntax().(ast.Expr))
+}
+
+// named reports whether the constant n depends on a name, other than by a conversion of a literal.
+func named(n typed.Node) bool {
+	if n.IsConversion() {
+		n = n.Args()[0]
+	}
+	return n.Any(typed.Is[*ast.Ident])
 }
 
 func (c *Counter) setEnd(end ast.Expr) bool {

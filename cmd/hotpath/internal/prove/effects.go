@@ -136,7 +136,10 @@ func (v *View) summary(decl *ast.FuncDecl) *effects {
 	if fx := v.summaries[decl]; fx != nil {
 		return fx
 	}
-	v.summaries[decl] = &effects{opaque: true, frames: true} // for recursion
+	v.summaries[decl] = &effects{opaque: true, frames: true} // for recursion too
+	if v.Unsettled(decl.Body).OK() {                         // it may call or store to something else in another build
+		return v.summaries[decl]
+	}
 	all, fx := v.effectsOf(decl.Body), new(effects)
 	for _, loc := range all.stores {
 		if (loc.root == nil || !IsLocal(loc.root)) && len(fx.stores) < mostStores && !slices.Contains(fx.stores, loc) {

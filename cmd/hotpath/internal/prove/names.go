@@ -15,6 +15,7 @@ import (
 type names struct {
 	words    map[string]bool // every word of every file
 	untyped  map[string]bool // those of the files that are out of this build
+	members  map[string]bool // the methods and fields that those files declare
 	declared map[string]bool // at package level
 
 	// Specs are numbered from 1, in the order in which the go command presents them.
@@ -28,9 +29,13 @@ func (p *Package) named() *names {
 	if p.names != nil {
 		return p.names
 	}
-	p.names = &names{words: map[string]bool{}, untyped: map[string]bool{}, declared: map[string]bool{}, spec: map[string]int{}, early: map[string]int{}}
+	p.names = &names{
+		words: map[string]bool{}, untyped: map[string]bool{}, members: map[string]bool{}, declared: map[string]bool{},
+		spec: map[string]int{}, early: map[string]int{},
+	}
 	bodies := map[string][]ast.Node{} // a type has those of its methods too
 	var specs []*ast.ValueSpec
+	variables := map[string]bool{}
 	for _, file := range p.Files {
 		for _, w := range word.FindAllString(string(file.Text), -1) {
 			p.names.words[w] = true
@@ -41,36 +46,58 @@ func (p *Package) named() *names {
 		if file.parsed == nil {
 			continue
 		}
-		ast.Inspect(file.parsed, func(n ast.Node) bool {
+		if file.Syntax == nil {
+			p.names.addMembers(file.parsed)
+		}
+		ast.PreorderStack(file.parsed, nil, func(n ast.Node, stack []ast.Node) bool {
 			switch n := n.(type) {
 			case *ast.File, *ast.GenDecl:
 				return true
 			case *ast.FuncDecl:
-				name := n.Name.Name
-				if receiver := typed.Receiver(n); receiver != "" {
-					name = receiver
-				}
-				bodies[name] = append(bodies[name], n)
+				name := cmp.Or(typed.Receiver(n), n.Name.Name)
+				bodies[name], p.names.declared[name] = append(bodies[name], n), true
 			case *ast.TypeSpec:
-				bodies[n.Name.Name] = append(bodies[n.Name.Name], n)
+				bodies[n.Name.Name], p.names.declared[n.Name.Name] = append(bodies[n.Name.Name], n), true
+				if target := word.FindString(types.ExprString(n.Type)); n.Assign.IsValid() { // its methods may be declared by this name
+					bodies[target] = append(bodies[target], n)
+				}
 			case *ast.ValueSpec:
 				specs = append(specs, n)
 				for _, name := range n.Names {
-					bodies[name.Name], p.names.spec[name.Name] = append(bodies[name.Name], n), len(specs)
+					bodies[name.Name], p.names.declared[name.Name] = append(bodies[name.Name], n), true
+					p.names.spec[name.Name] = len(specs)
+					variables[name.Name] = variables[name.Name] || stack[len(stack)-1].(*ast.GenDecl).Tok == token.VAR
 				}
 			}
 			return false
 		})
 	}
-	for name := range bodies {
-		p.names.declared[name] = true
-	}
-	for i, spec := range specs {
-		if runsCode(spec) {
-			p.names.reach(spec, i+1, bodies)
+	// The second round adds the initialisers that read a variable which those of the first may assign.
+	for range 2 {
+		reached := p.names.early
+		p.names.early = map[string]int{}
+		for i, spec := range specs {
+			if runsCode(spec) || reads(spec, func(name string) bool { return variables[name] && reached[name] > 0 }) {
+				p.names.reach(spec, i+1, bodies)
+			}
 		}
 	}
 	return p.names
+}
+
+func (x *names) addMembers(file *ast.File) {
+	for node := range ast.Preorder(file) {
+		switch node := node.(type) {
+		case *ast.FuncDecl:
+			x.members[node.Name.Name] = x.members[node.Name.Name] || node.Recv != nil
+		case *ast.StructType:
+			for _, field := range node.Fields.List {
+				for _, name := range field.Names {
+					x.members[name.Name] = true
+				}
+			}
+		}
+	}
 }
 
 // reach notes the number of spec for every name that it can reach, and no earlier one can.
@@ -87,6 +114,18 @@ func (x *names) reach(spec *ast.ValueSpec, number int, bodies map[string][]ast.N
 			return true
 		})
 	}
+}
+
+// reads reports whether initialising spec evaluates a name that matches.
+func reads(spec *ast.ValueSpec, match func(name string) bool) (found bool) {
+	for _, value := range spec.Values {
+		ast.Inspect(value, func(n ast.Node) bool {
+			id, ok := n.(*ast.Ident)
+			found = found || ok && match(id.Name)
+			return !typed.IsSyntax[*ast.FuncLit](n)
+		})
+	}
+	return found
 }
 
 // runsCode reports whether initialising spec calls anything, or waits.
@@ -118,7 +157,7 @@ func (p *Package) SeesAllUses(obj types.Object) bool {
 }
 
 // DuringInit reports whether, in some build, the initialiser of a package-level
-// variable that runs code may run or refer to decl, even through an interface.
+// variable that runs code, or sees its effects, may run or refer to decl, even through an interface.
 // If not, decl may refer to more or fewer variables without changing what the
 // initialisers do, and finds them all initialised.
 func (p *Package) DuringInit(decl *ast.FuncDecl) bool { return p.firstToReach(decl) > 0 }

@@ -46,7 +46,7 @@ func (v *View) withinLength(cut *ast.SliceExpr) bool {
 }
 
 func (v *View) variableHidesCapacity(local *types.Var, seen map[*types.Var]bool) bool {
-	if local == nil || !IsLocal(local) || local.Kind() == types.ResultVar || !typed.Under[*types.Slice](local.Type()) {
+	if local == nil || !IsLocal(local) || local.Kind() == types.ResultVar || !typed.Under[*types.Slice](local.Type()) || !v.Settled(local) {
 		return false
 	}
 	if seen[local] {
@@ -57,6 +57,9 @@ func (v *View) variableHidesCapacity(local *types.Var, seen map[*types.Var]bool)
 }
 
 func (v *View) callHidesCapacity(call *ast.CallExpr, position int, seen map[*types.Var]bool) bool {
+	if v.Unsettled(call.Fun).OK() {
+		return false
+	}
 	switch v.Builtin(call) {
 	case "len", "copy", "clear":
 		return true
@@ -74,8 +77,8 @@ func (v *View) callHidesCapacity(call *ast.CallExpr, position int, seen map[*typ
 	}
 	switch fn.Pkg().Path() {
 	case "bytes", "slices", "unicode/utf8", "crypto/md5", "crypto/sha1", "crypto/sha256", "crypto/sha512":
-		// Those that return no slice keep none.
-		return signature.Recv() == nil && !slices.ContainsFunc(slices.Collect(signature.Results().Variables()), func(result *types.Var) bool {
+		// Those that return no slice keep none, though one hands its target to the caller's function.
+		return signature.Recv() == nil && (fn.Name() != "BinarySearchFunc" || position == 0) && !slices.ContainsFunc(slices.Collect(signature.Results().Variables()), func(result *types.Var) bool {
 			return !typed.Under[*types.Basic](result.Type()) && !typed.Under[*types.Array](result.Type())
 		})
 	}

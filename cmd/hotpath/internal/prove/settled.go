@@ -19,7 +19,9 @@ func (v *View) Unsettled(code ast.Node) (name typed.Node) {
 		if id, ok := n.(*ast.Ident); ok && !v.Settled(v.Info.Uses[id]) {
 			return v.Find(id)
 		} else if selector, ok := n.(*ast.SelectorExpr); ok && v.Info.Selections[selector] != nil {
-			if slices.ContainsFunc(embedded(v.Info.Selections[selector]), func(field *types.Var) bool { return !v.Settled(field) }) {
+			// A method or field of another build may hide one that is promoted in this.
+			through := embedded(v.Info.Selections[selector])
+			if through != nil && v.named().members[selector.Sel.Name] || slices.ContainsFunc(through, func(field *types.Var) bool { return !v.Settled(field) }) {
 				return v.Find(selector.Sel)
 			}
 		}
@@ -57,6 +59,9 @@ func (v *View) Settled(obj types.Object) bool {
 
 // typeSources returns the syntax from which obj, declared by name, takes its type.
 func typeSources(name typed.Node, obj types.Object) (sources []ast.Node) {
+	if field, ok := obj.(*types.Var); ok && field.Embedded() && name.OK() {
+		return []ast.Node{name.Up((*ast.Field)(nil)).Syntax().(*ast.Field).Type}
+	}
 	switch decl := name.Parent().Syntax().(type) {
 	case *ast.Field:
 		return []ast.Node{decl.Type}

@@ -200,3 +200,46 @@ func wordSized(dst, src []int) {
 		dst[i] += src[i]
 	}
 }
+
+const wordsIn64 = 2 - ^uint(0)>>63
+
+func wordSizedStep(dst, src []int) {
+	for i := 0; i < len(dst); i += int(wordsIn64) {
+		dst[i] += src[i]
+	}
+}
+
+func wordSizedStart(dst, src []int) {
+	for i := int(wordsIn64 - 1); i < len(dst); i++ {
+		dst[i] += src[i]
+	}
+}
+
+type portable struct{ held []int }
+
+func (portable) advance(*queue) {}
+
+type queue struct {
+	items []int
+	impl  backend
+}
+
+func (q *queue) advance() { q.impl.advance(q) }
+
+func taggedInCallee(q *queue, n int) (sum int) {
+	for i := 0; i < n; i++ {
+		sum += q.items[i]
+		q.advance()
+	}
+	return sum
+}
+
+type wrapper struct{ *backend }
+
+func taggedEmbedded(w wrapper, q *queue, n int) (sum int) {
+	for i := 0; i < n; i++ {
+		sum += q.items[i]
+		w.advance(q)
+	}
+	return sum
+}

@@ -6,3 +6,5 @@ package p
 const lanes = 8
 
 func rows() []int { return nil }
+
+type backend = portable

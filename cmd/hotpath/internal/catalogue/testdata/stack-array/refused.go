@@ -60,3 +60,11 @@ func returned(s string) (b []byte) { b = []byte(s); return }
 func kept(s string) int { return bytes.NewBuffer([]byte(s)).Cap() }
 
 func unknownCallee(s string, f func([]byte)) { f([]byte(s)) }
+
+type portable struct{}
+
+func (portable) size(b []byte) int { return len(b) }
+
+func taggedCallee(s string, impl backend) int { return impl.size([]byte(s)) }
+
+func taggedVariable(s string) bool { var b held = []byte(s); return b == nil }

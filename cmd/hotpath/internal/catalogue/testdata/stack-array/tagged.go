@@ -1,0 +1,8 @@
+//go:build !other
+// +build !other
+
+package p
+
+type backend = portable
+
+type held = []byte
