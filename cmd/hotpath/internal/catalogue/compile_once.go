@@ -48,6 +48,8 @@ func hoistRegexps(f *function) {
 			f.refuse(call, nil, "the pattern is not a valid constant, the same in every build")
 		case !strings.HasPrefix(name, "Match") && !f.onlyMatches(node):
 			f.refuse(call, nil, "the expression may be changed or kept, so calls cannot share it")
+		case slices.ContainsFunc(f.node.File().Imports, func(spec *ast.ImportSpec) bool { return spec.Name.String() == "." }):
+			f.refuse(call, nil, "the file has a dot import, which might be left unused")
 		case f.DuringInit(f.decl):
 			f.refuse(call, nil, "the initialiser of a package-level variable may reach %s", f.name())
 		default:
@@ -77,9 +79,10 @@ func (f *function) release(c *Candidate, e ast.Expr) bool {
 	}
 	stmt := f.Decl(v).Up((*ast.AssignStmt)(nil), (*ast.DeclStmt)(nil))
 	targets, values := typed.Sides(stmt.Syntax())
+	grouped := stmt.Any(func(n typed.Node) bool { decl, ok := n.Syntax().(*ast.GenDecl); return ok && decl.Lparen.IsValid() })
 	whole := func(use typed.Node) bool { return use.Role() == edge.CallExpr_Args && use.Parent().IsRealCall() }
 	switch {
-	case len(targets) != 1 || !inList(stmt) || !types.Identical(v.Type(), types.Typ[types.String]) || !all(f.Uses(v), whole):
+	case len(targets) != 1 || grouped || !inList(stmt) || !types.Identical(v.Type(), types.Typ[types.String]) || !all(f.Uses(v), whole):
 		return false
 	case len(f.Uses(v)) == 1:
 		c.edits = append(c.edits, wholeLines(f.FileAt(e.Pos()), stmt.Syntax().Pos(), stmt.Syntax().End()))
@@ -109,7 +112,7 @@ func (f *function) useCompiled(c *Candidate, call typed.Node, variable string) b
 		c.edits = append(c.edits, edit{assign.Lhs[0].End(), assign.Lhs[1].End(), ""})
 	case f.deadCheck(stmt).OK():
 		c.edits = append(c.edits, edit{assign.Lhs[0].End(), assign.Lhs[1].End(), ""}, edit{assign.End(), f.deadCheck(stmt).Syntax().End(), ""})
-	case assign.Tok == token.DEFINE:
+	case assign.Tok == token.DEFINE || f.Source(assign.Lhs[1]) == "_":
 		variable += ", error(nil)"
 	default:
 		variable += ", nil"
@@ -119,7 +122,7 @@ func (f *function) useCompiled(c *Candidate, call typed.Node, variable string) b
 }
 
 // deadCheck returns the "if err != nil" after the statement n, which declares a
-// result and err, if both can go and leave no variable unused. Otherwise it returns the zero Node.
+// result and err, if both can go and leave no variable, or import with an effect, unused. Otherwise it returns the zero Node.
 func (f *function) deadCheck(n typed.Node) typed.Node {
 	assign := n.Syntax().(*ast.AssignStmt)
 	next, ok := n.Cursor.NextSibling()
@@ -132,7 +135,7 @@ func (f *function) deadCheck(n typed.Node) typed.Node {
 		f.lostComment([]edit{{assign.End(), branch.End(), ""}}) != "" || check.Any(typed.Is[*ast.BranchStmt]) ||
 		check.Any(func(use typed.Node) bool {
 			return use.Local() != nil && use.Local() != err && use.Local().Kind() == types.LocalVar
-		}) {
+		}) || check.Any(mayRegister) {
 		return typed.Node{}
 	}
 	return check
@@ -142,6 +145,13 @@ func (f *function) deadCheck(n typed.Node) typed.Node {
 func leavesRegexp(n typed.Node) bool {
 	return n.Role() == edge.SelectorExpr_X &&
 		!slices.Contains([]string{"Longest", "UnmarshalText", "SubexpNames", "Copy"}, n.Parent().Syntax().(*ast.SelectorExpr).Sel.Name)
+}
+
+// mayRegister reports whether n names a package whose import may have an effect, and so must not lose its last use.
+func mayRegister(n typed.Node) bool {
+	id, _ := n.Syntax().(*ast.Ident)
+	name, ok := n.Pkg.TypesInfo.Uses[id].(*types.PkgName)
+	return ok && !slices.Contains([]string{"errors", "fmt", "log", "os"}, name.Imported().Path())
 }
 
 // onlyMatches reports whether the expression that call compiles can be shared.

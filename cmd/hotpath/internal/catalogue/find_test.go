@@ -37,11 +37,17 @@ func TestRefusalsNameThePrecondition(t *testing.T) {
 		{id: "unsigned-guard", text: "func f(s string, i int, p **int) {\n*p = &i\nfor i < len(s) && s[i] == 0 {\ni++\n}\n}", why: "may change i"},
 		{id: "stack-array", text: "func f(s string) int { return cap([]rune(s)) }", why: "see its capacity"},
 		{
+			id: "check-length", file: "p_plan9.go", other: "package p\n\nfunc (t *T) step() { t.b = nil }", why: "step may be something else",
+			text: "type base struct{}\nfunc (base) step() {}\ntype T struct{ base; b []int }\nfunc (t *T) f(a []int) {\nfor i := range a {\na[i] = t.b[i]\nt.step()\n}\n}",
+		},
+		{id: "stack-array", text: "import \"slices\"\nfunc f(s string, g func(int, []byte) int) { slices.BinarySearchFunc([]int{0}, []byte(s), g) }", why: "see its capacity"},
+		{id: "compile-once", text: "import . \"regexp\"\nfunc f(s string) bool { return MustCompile(`a`).MatchString(s) }", why: "dot import"},
+		{
 			id: "compile-once", text: "import \"regexp\"\nfunc f(s string) bool { return regexp.MustCompile(`a`).MatchString(s) }",
 			file: "p_plan9.go", other: "package p\n\nvar early = f(\"\")", why: "initialiser",
 		},
 	} {
-		files := map[string]string{"p.go": "package p\n\n" + c.text}
+		files := map[string]string{"go.mod": "module m\n\ngo 1.21\n", "p.go": "package p\n\n" + c.text}
 		if c.file != "" {
 			files[c.file] = c.other
 		}

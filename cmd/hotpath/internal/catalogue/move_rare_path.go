@@ -192,7 +192,7 @@ func (f *function) spell(t types.Type) (string, bool) {
 		}
 		return ""
 	})
-	if arrayLength.MatchString(text) && !f.Spellable(t) {
+	if arrayLength.MatchString(text) && !f.Spellable(t) || newerType.MatchString(text) && !f.atLeast("go1.18") {
 		return "", false
 	}
 	meant, err := types.Eval(f.Fset, f.Types, f.decl.Body.Lbrace, text)
@@ -221,3 +221,6 @@ func (f *function) inlines(before, after *facts.Program) bool {
 
 // arrayLength matches a number that may have been worked out for this build alone.
 var arrayLength = regexp.MustCompile(`\[\d`)
+
+// newerType matches what a type from another module may need Go 1.18 to spell: any, or type arguments.
+var newerType = regexp.MustCompile(`\bany\b|\.\w+\[`)

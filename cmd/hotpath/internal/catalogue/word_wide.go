@@ -107,8 +107,9 @@ func (l *loop) byteOperands() (spans []span) {
 // words without a loop, or "". They are written in place: for one cipher block,
 // a call would cost a third of the gain.
 func (l *loop) inWords(c *Candidate, operands []span) string {
+	short := func(w span) bool { array := typed.ArrayOf(l.TypeOf(w.x)); return array != nil && array.Len() < 8 }
 	binary, ok := l.f.importAt(c, "encoding/binary", l.body.Lbrace)
-	if !ok {
+	if !ok || slices.ContainsFunc(operands, short) {
 		return ""
 	}
 	var out strings.Builder

@@ -40,3 +40,31 @@ var early = interface{ strip(string) string }(stripper{}).strip("early")
 type stripper struct{}
 
 func (stripper) strip(s string) string { return regexp.MustCompile(`a`).ReplaceAllString(s, "") }
+
+var earlyByAlias = trimmer{}.trim("early")
+
+type (
+	trimmer struct{}
+	cutter  = trimmer
+)
+
+func (cutter) trim(s string) string { return regexp.MustCompile(`a`).ReplaceAllString(s, "") }
+
+// If hook had to wait for another variable, it would see a later count.
+var (
+	count = 0
+	hook  = struct {
+		run   func(string) bool
+		since int
+	}{hooked, count}
+	_ = func() int { count++; return count }()
+)
+
+func hooked(s string) bool { return regexp.MustCompile(`a`).MatchString(s) }
+
+func grouped(s string) bool {
+	var (
+		pattern = `a`
+	)
+	return regexp.MustCompile(pattern).MatchString(s) || regexp.MustCompile(pattern).MatchString("b")
+}

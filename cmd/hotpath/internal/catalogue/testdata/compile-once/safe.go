@@ -1,6 +1,7 @@
 package p
 
 import (
+	"crypto/sha1"
 	"fmt"
 	"regexp" // for patterns
 )
@@ -35,4 +36,18 @@ func Digits(s string) (int, error) {
 		return len(s), nil
 	}
 	return 0, fmt.Errorf("no %s", pattern)
+}
+
+func Warm(s string) int {
+	_, _ = regexp.MatchString(`a`, s)
+	return len(s)
+}
+
+// Registered has the only use of a package that registers itself.
+func Registered(s string) bool {
+	re, err := regexp.Compile(`b`)
+	if err != nil {
+		return sha1.Size > 0
+	}
+	return re.MatchString(s)
 }

@@ -1,6 +1,7 @@
 package p
 
 import (
+	"context"
 	"fmt"
 	"log"
 	"runtime"
@@ -104,3 +105,12 @@ func unknownLogger(n int, l interface{ Output(int, string) }) {
 		l.Output(2, fmt.Sprint(n, n, n, n))
 	}
 }
+
+// The module is too old to name the type of value.
+func needsAny() {
+	if value := anyOf; value != nil {
+		fmt.Println(fmt.Sprint(value), value, value)
+	}
+}
+
+var anyOf = context.Background().Value(0)

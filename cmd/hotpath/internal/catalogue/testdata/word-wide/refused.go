@@ -73,3 +73,9 @@ func inMap(d map[int]byte, s []byte) {
 		d[i] = s[i]
 	}
 }
+
+func shortArray(key *[4]byte, s []byte, n int) {
+	for i := 0; i < n; i++ {
+		key[i] ^= s[i]
+	}
+}
