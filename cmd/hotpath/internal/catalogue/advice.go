@@ -182,7 +182,11 @@ func (c *Candidate) newLines() string {
 			break
 		}
 	}
-	for i := len(lines) - 1; i >= 0; i-- {
+	inside := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, "func ") }) // an added one keeps its layout
+	if inside < 0 {
+		inside = len(lines)
+	}
+	for i := inside - 1; i >= 0; i-- {
 		lines[i] = strings.TrimPrefix(lines[i], indent(lines[0]))
 	}
 	return strings.TrimSpace(strings.Join(lines, "\n"))

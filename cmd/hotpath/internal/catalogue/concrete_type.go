@@ -29,7 +29,7 @@ func adviseConcreteType(f *function, s Symptom) Remedy {
 	if _, generic := x.Type().(*types.TypeParam); !ok || generic || !f.invariant(x, n.Loop()) {
 		return Remedy{}
 	}
-	t := implementation(n.Pkg.Types, methods, s.Usual)
+	t := f.implementation(methods, s.Usual)
 	if t == nil {
 		return Remedy{}
 	}
@@ -43,9 +43,10 @@ func adviseConcreteType(f *function, s Symptom) Remedy {
 }
 
 // implementation returns the type that has the method usual, or without that
-// the only one in pkg that has these methods. It is nil if pkg cannot name it.
-func implementation(pkg *types.Package, methods *types.Interface, usual string) types.Type {
+// the package's only one that has these methods. It is nil unless the function can name it in every build.
+func (f *function) implementation(methods *types.Interface, usual string) types.Type {
 	path, method := facts.SplitSymbol(usual)
+	pkg := f.Types
 	scope := pkg
 	if i := slices.IndexFunc(pkg.Imports(), func(p *types.Package) bool { return p.Path() == path }); i >= 0 {
 		scope = pkg.Imports()[i]
@@ -60,7 +61,7 @@ func implementation(pkg *types.Package, methods *types.Interface, usual string) 
 		}
 		named, ok := obj.Type().(*types.Named)
 		switch {
-		case !ok || named.TypeParams().Len() > 0 || types.IsInterface(named):
+		case !ok || named.TypeParams().Len() > 0 || types.IsInterface(named) || !f.Settled(obj):
 		case types.Implements(named, methods):
 			found = append(found, named)
 		case types.Implements(types.NewPointer(named), methods):

@@ -18,6 +18,8 @@ var dropNoinline = optimisation{
 		r := Remedy{Text: fmt.Sprintf("remove //go:noinline from %s", f.decl.Name)}
 		if f.node.Any(func(n typed.Node) bool { return typed.Has(n.Type(), types.IsFloat|types.IsComplex) }) {
 			r.Caveat = "its floats may then fuse with those of its callers, as on arm64, and round differently"
+		} else if f.MayFuseAcross(f.decl).OK() {
+			r.Caveat = "the floats of its callers may then fuse, as on arm64, and round differently"
 		}
 		return r
 	},

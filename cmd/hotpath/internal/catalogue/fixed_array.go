@@ -34,8 +34,12 @@ func adviseFixedArray(f *function, s Symptom) Remedy {
 			return s.Value == nil // with a value, it would range over a copy
 		}
 		_, other := use.Parent().Index()
-		i, _ := other.Int() // one that panics now would not compile
-		return use.Role() == edge.IndexExpr_X && i < int64(len(literal.Elts)) || use.Parent().Calls("len")
+		i, _ := other.Int()            // one that panics now would not compile
+		if use.Parent().Calls("len") { // as a constant, it could not wrap around
+			outer := use.Parent().Parent().Up((*ast.CallExpr)(nil))
+			return !outer.IsConversion() || outer.Sizeof(outer.Type()) > 1
+		}
+		return use.Role() == edge.IndexExpr_X && i < int64(len(literal.Elts))
 	}
 	if !all(x.Pkg.Uses(table), sameAsArray) {
 		return Remedy{}

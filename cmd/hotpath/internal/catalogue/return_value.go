@@ -10,8 +10,8 @@ import (
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
-// returnValue needs an unexported function that only returns &T{...}, and whose
-// callers only read the result's fields.
+// returnValue needs an unexported function that only returns &T{...}, with no defer to see or
+// change that, and whose callers only read the result's fields.
 var returnValue = optimisation{id: "return-value", cures: []Kind{Escape}, gain: 0.8, advise: adviseReturnValue}
 
 func adviseReturnValue(f *function, s Symptom) Remedy {
@@ -19,7 +19,7 @@ func adviseReturnValue(f *function, s Symptom) Remedy {
 	fn := f.object()
 	if !f.SeesAllUses(fn) || fn.Signature().Recv() != nil || fn.Signature().Results().Len() != 1 ||
 		!typed.Is[*ast.ReturnStmt](n.Parent()) || !typed.Is[*ast.FuncDecl](n.Func()) ||
-		!types.Identical(fn.Signature().Results().At(0).Type(), n.Type()) {
+		f.node.Any(typed.Is[*ast.DeferStmt]) || !types.Identical(fn.Signature().Results().At(0).Type(), n.Type()) {
 		return Remedy{}
 	}
 	values, ok := results(n, 0)

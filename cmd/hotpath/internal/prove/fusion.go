@@ -56,7 +56,12 @@ func (p *Package) MayFuse(decl *ast.FuncDecl) typed.Node {
 	if at := p.MayFuseOwn(decl); at.OK() || !p.MayInline(decl) {
 		return at
 	}
-	// A call keeps the compiler from carrying a stored product past it.
+	return p.MayFuseAcross(decl)
+}
+
+// MayFuseAcross returns a product in a caller of decl that may fuse once decl is inlined,
+// or the zero Node. A call keeps the compiler from carrying a stored product past it.
+func (p *Package) MayFuseAcross(decl *ast.FuncDecl) typed.Node {
 	for _, use := range p.Uses(p.Info.Defs[decl.Name]) {
 		if caller, ok := use.Up((*ast.FuncDecl)(nil)).Syntax().(*ast.FuncDecl); ok && p.floatWork(caller).product.OK() && p.floatWork(caller).sum && !use.InBenchmark() {
 			return p.floatWork(caller).product
