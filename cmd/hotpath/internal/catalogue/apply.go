@@ -15,6 +15,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/tools/go/ast/edge"
+
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/prove"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
@@ -169,7 +171,15 @@ func (ch *change) changeImports() {
 // staysUsed reports whether the file needs an import after the edits.
 func (ch *change) staysUsed(spec ast.Spec) bool {
 	name := ch.pkg.Info.PkgNameOf(spec.(*ast.ImportSpec))
-	uses := ch.pkg.Uses(name)
+	uses, dot := ch.pkg.Uses(name), name.Name() == "."
+	imported := func(word string) bool { return token.IsExported(word) && name.Imported().Scope().Lookup(word) != nil }
+	if dot {
+		for n := range ch.pkg.Find(ch.Syntax).All((*ast.Ident)(nil)) {
+			if obj := ch.pkg.Info.Uses[n.Syntax().(*ast.Ident)]; obj != nil && obj.Parent() == name.Imported().Scope() && n.Role() != edge.SelectorExpr_Sel {
+				uses = append(uses, n)
+			}
+		}
+	}
 	if len(uses) == 0 || slices.ContainsFunc(uses, func(use typed.Node) bool {
 		return !slices.ContainsFunc(ch.edits, func(e edit) bool { return e.start <= use.Syntax().Pos() && use.Syntax().Pos() < e.end })
 	}) {
@@ -180,7 +190,7 @@ func (ch *change) staysUsed(spec ast.Spec) bool {
 		s.Init(token.NewFileSet().AddFile("", -1, len(e.text)), []byte(e.text), nil, 0)
 		for last, named := token.ILLEGAL, false; last != token.EOF; {
 			_, next, text := s.Scan()
-			if named && next == token.PERIOD {
+			if named && next == token.PERIOD || dot && next == token.IDENT && last != token.PERIOD && imported(text) {
 				return true
 			}
 			last, named = next, next == token.IDENT && text == name.Name() && last != token.PERIOD

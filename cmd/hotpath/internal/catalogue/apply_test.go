@@ -63,3 +63,15 @@ func TestApplyToFilesAsTheyAreSaved(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestDotImportGoesWithItsLastUse(t *testing.T) {
+	const text = "package p\n\nimport (\n. \"regexp\"\n. \"strings\"\n)\n\n" +
+		"func f(s string) (bool, error) { return MatchString(`a`, ToLower(s)) }\n"
+	pkg := load(t, map[string]string{"p.go": text})
+	path := filepath.Join(pkg.Dir, "p.go")
+	found := slices.DeleteFunc(find(pkg), func(c *catalogue.Candidate) bool { return c.ID != "compile-once" })
+	writeFile(t, path, must(catalogue.Apply(found[0]))[path])
+	if _, err := typed.Load(t.Context(), typed.Config{Dir: pkg.Dir, Env: alone}); err != nil {
+		t.Error(err)
+	}
+}

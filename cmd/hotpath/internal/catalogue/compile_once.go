@@ -48,8 +48,6 @@ func hoistRegexps(f *function) {
 			f.refuse(call, nil, "the pattern is not a valid constant, the same in every build")
 		case !strings.HasPrefix(name, "Match") && !f.onlyMatches(node):
 			f.refuse(call, nil, "the expression may be changed or kept, so calls cannot share it")
-		case slices.ContainsFunc(f.node.File().Imports, func(spec *ast.ImportSpec) bool { return spec.Name.String() == "." }):
-			f.refuse(call, nil, "the file has a dot import, which might be left unused")
 		case f.DuringInit(f.decl):
 			f.refuse(call, nil, "the initialiser of a package-level variable may reach %s", f.name())
 		default:
@@ -147,11 +145,12 @@ func leavesRegexp(n typed.Node) bool {
 		!slices.Contains([]string{"Longest", "UnmarshalText", "SubexpNames", "Copy"}, n.Parent().Syntax().(*ast.SelectorExpr).Sel.Name)
 }
 
-// mayRegister reports whether n names a package whose import may have an effect, and so must not lose its last use.
+// mayRegister reports whether n names something of a package whose import may have an effect, and so must not lose its last use.
 func mayRegister(n typed.Node) bool {
 	id, _ := n.Syntax().(*ast.Ident)
-	name, ok := n.Pkg.TypesInfo.Uses[id].(*types.PkgName)
-	return ok && !slices.Contains([]string{"errors", "fmt", "log", "os"}, name.Imported().Path())
+	obj := n.Pkg.TypesInfo.Uses[id]
+	return obj != nil && obj.Pkg() != nil && obj.Pkg() != n.Pkg.Types && obj.Parent() == obj.Pkg().Scope() &&
+		!slices.Contains([]string{"errors", "fmt", "log", "os"}, obj.Pkg().Path())
 }
 
 // onlyMatches reports whether the expression that call compiles can be shared.

@@ -40,8 +40,11 @@ func TestRefusalsNameThePrecondition(t *testing.T) {
 			id: "check-length", file: "p_plan9.go", other: "package p\n\nfunc (t *T) step() { t.b = nil }", why: "step may be something else",
 			text: "type base struct{}\nfunc (base) step() {}\ntype T struct{ base; b []int }\nfunc (t *T) f(a []int) {\nfor i := range a {\na[i] = t.b[i]\nt.step()\n}\n}",
 		},
+		{
+			id: "check-length", why: "to a limit that cannot change",
+			text: "func f(ns, a []int, c chan int) {\nfor _, n := range ns {\ngo func() {\nfor i := 0; i < n; i++ {\na[i] = <-c\n}\n}()\n}\n}",
+		},
 		{id: "stack-array", text: "import \"slices\"\nfunc f(s string, g func(int, []byte) int) { slices.BinarySearchFunc([]int{0}, []byte(s), g) }", why: "see its capacity"},
-		{id: "compile-once", text: "import . \"regexp\"\nfunc f(s string) bool { return MustCompile(`a`).MatchString(s) }", why: "dot import"},
 		{
 			id: "compile-once", text: "import \"regexp\"\nfunc f(s string) bool { return regexp.MustCompile(`a`).MatchString(s) }",
 			file: "p_plan9.go", other: "package p\n\nvar early = f(\"\")", why: "initialiser",

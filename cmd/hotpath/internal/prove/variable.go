@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/constant"
 	"go/types"
+	"go/version"
 	"slices"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
@@ -20,7 +21,12 @@ func Private(v *types.Var, at typed.Node) bool {
 	if v == nil || !IsLocal(v) {
 		return false
 	}
-	home := at.Pkg.Decl(v).Func()
+	decl := at.Pkg.Decl(v)
+	home := decl.Func()
+	// Before Go 1.22, each pass of a range assigns the variables that it declares.
+	if at.Func() != home && typed.Is[*ast.RangeStmt](decl.Parent()) && version.Compare(at.Pkg.TypesInfo.FileVersions[decl.File()], "go1.22") < 0 {
+		return false
+	}
 	return !slices.ContainsFunc(at.Pkg.Uses(v), func(use typed.Node) bool {
 		how := use.Access()
 		return how == typed.Exposed || how == typed.Written && (use.Func() != home || at.Func() != home)
