@@ -72,8 +72,8 @@ func (c *Counter) readClauses(s *ast.ForStmt) bool {
 	counter, op, end := c.Expr(s.Cond).Binary()
 	stepped, step := c.Find(s.Post).Increment()
 	c.Var, c.Step, c.Inclusive, c.Start = counter.Local(), step, op == token.LEQ || op == token.GEQ, counter
-	if c.Var == nil || stepped.Local() != c.Var || !typed.Has(c.Var.Type(), types.IsInteger) ||
-		!(step > 0 && (op == token.LSS || op == token.LEQ) || step < 0 && (op == token.GTR || op == token.GEQ)) {
+	nears := step > 0 && (op == token.LSS || op == token.LEQ) || step < 0 && (op == token.GTR || op == token.GEQ)
+	if c.Var == nil || stepped.Local() != c.Var || !typed.Has(c.Var.Type(), types.IsInteger) || !nears {
 		return false
 	}
 	// Code is rewritten for a step of 1 and a start of 0, which a name need not stay.
