@@ -137,7 +137,10 @@ func (r *round) sampling(pending []*benchmark, judge bool) compare.Sampling {
 		Overtime:  (r.timeToGuard() - costOf(pending)) / time.Duration(min(3, len(pending))),
 	}
 	if judge {
-		how.Until, how.MaxTime = compare.Figure, 2*how.MaxTime
+		how.Until, how.MaxTime = compare.Verdict, 2*how.MaxTime
+		if r.spare() > 3*costOf(pending) { // an exact figure is a luxury
+			how.Until = compare.Figure
+		}
 	}
 	return how
 }
