@@ -7,7 +7,7 @@ import (
 )
 
 func TestNameFirstAndGPG(t *testing.T) {
-	inTree(t, map[string]string{"a.bin": "abc", "b c": "abc", "ab": "abc", "cd": "abc"})
+	inTree(t, map[string]string{"a.bin": "abc", "b c": "abc", "ab": "abc", "cd": "abc", "x,hash,path": "abc"})
 	// As gpg 2.2 prints them. It breaks the line after a long name.
 	const (
 		md5    = "90 01 50 98 3C D2 4F B0  D6 96 3F 7D 28 E1 7F 72\n"
@@ -31,6 +31,7 @@ func TestNameFirstAndGPG(t *testing.T) {
 		{md5Lines("a.bin", "ab"+abcMD5+"  cd"), "--ignore-missing", result{"a.bin: OK\n", "may be no name", 1}},
 		// Short digests and names like them are no groups of one digest.
 		{"63906248  ab\n63906248  cd\n", "-l 32", result{stdout: "ab: OK\ncd: OK\n"}},
+		{"6b  x,hash,path\n", "-l 8", result{stdout: "x,hash,path: OK\n"}},
 		{"6b  ab\n6b  cd\n", "-l 8", result{stdout: "ab: OK\ncd: OK\n"}},
 	} {
 		expect(t, c.list, "hotsum -c --strict "+c.args, c.want)
@@ -46,7 +47,7 @@ func TestPowerShell(t *testing.T) {
 		table + "SHA256          " + digest + `       d\a b      ` + "\r\n\r\n",
 		heading + `"SHA256","` + digest + `","d\a b"` + "\r\n",
 		"Path;Hash\nd/a b;" + digest + "\n;\n",
-		"Hash,Path\n" + digest + ",d/a b\n",
+		"Hash,Path\n" + digest + " ,d/a b\n",
 	} {
 		expect(t, list, "hotsum -c --strict", result{stdout: "d/a b: OK\n"})
 		expect(t, strings.Replace(list, "BA78", "BA79", 1), "hotsum -c", result{"d/a b: FAILED\n", "1 computed", 1})

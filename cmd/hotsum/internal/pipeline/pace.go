@@ -16,8 +16,8 @@ const (
 	// Requests are not always served in order, so more would have the disk seek within the file.
 	readAhead = 1 << 20
 
-	// memorySpeed, in bytes a second, is above any one stream's from a disk that seeks.
-	memorySpeed = 1 << 30
+	// flashSpeed, in bytes a second, is more than one spinning disk gives.
+	flashSpeed = 400 << 20
 	// leastRead stands for the cost of the system call in a short read.
 	leastRead = 16 << 10
 
@@ -30,7 +30,7 @@ type pace struct {
 	inOrder atomic.Bool
 
 	mu       sync.Mutex
-	patience int64         // bytes that must come at memory's speed before turns are tried again
+	patience int64         // bytes that must come at flashSpeed before turns are tried again
 	bytes    int64         // of those, so far
 	took     time.Duration // to read them
 	resumed  int64         // the pipeline's progress when turns last began
@@ -75,7 +75,7 @@ func (p *pace) observe(n int, took time.Duration, progress int64) {
 	p.bytes += int64(max(n, leastRead))
 	p.took += took
 	switch {
-	case p.took.Seconds()*memorySpeed > float64(p.patience):
+	case p.took.Seconds()*flashSpeed > float64(p.patience):
 		p.bytes, p.took = 0, 0
 	case p.bytes >= p.patience:
 		p.resumed = progress

@@ -88,11 +88,12 @@ func (s *stream) close() {
 	s.file.close()
 }
 
-// askAhead has the system fetch what the next reads will want, in large pieces.
+// askAhead has the system fetch what the next reads will want, in large pieces. Those may
+// arrive in any order, which for a short file would put off all the hashing until the last.
 func (s *stream) askAhead() {
 	start, end := s.job.span()
 	offset := start + s.job.Length
-	if s.asked < min(offset+readAhead/2, end) && end-start > chunkSize {
+	if s.asked < min(offset+readAhead/2, end) && end-start > 2*readAhead {
 		from := max(s.asked, offset)
 		s.asked = min(offset+readAhead, end)
 		s.file.willNeed(from, s.asked)

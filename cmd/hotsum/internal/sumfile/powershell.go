@@ -42,7 +42,9 @@ func (s *sheet) readHeading(line string) bool {
 		return true
 	}
 	for _, separator := range separators {
-		if fields := splitCSV(line, separator); slices.Contains(fields, "hash") && slices.Contains(fields, "path") && !holdsDigest(line) {
+		fields := splitCSV(line, separator)
+		// A checksum line, whatever its name, has a blank after its digest or tag.
+		if slices.Contains(fields, "hash") && slices.Contains(fields, "path") && !strings.ContainsAny(fields[0], blanks) && !holdsDigest(line) {
 			s.columns, s.separator = fields, separator
 			return true
 		}
@@ -66,7 +68,7 @@ func (s *sheet) parseCSV(line string) (Entry, error) {
 		}
 		return ""
 	}
-	return parseCells(field("algorithm"), field("hash"), field("path"))
+	return parseCells(strings.TrimSpace(field("algorithm")), strings.TrimSpace(field("hash")), field("path"))
 }
 
 // parseRow reads a row that needs no heading, since it begins with an algorithm. It returns errShape for any other line.
