@@ -36,7 +36,10 @@ type Package struct {
 	marks       int             // how many are //hotpath:vector
 	existing    []string        // the generated files that are in this build, or whose source is in it or gone
 	handWritten map[string]bool // the paths of the others, in lower case
-	records     *record.Writer  // see addRecord
+
+	// For addRecord.
+	records *record.Writer
+	readers map[*types.Var][]*ast.FuncDecl
 }
 
 // header matches the first line of a generated file, and gives the name of its source.

@@ -30,7 +30,7 @@ func (p *Package) addRecord(o *Output, decl *ast.FuncDecl) {
 				files[filepath.Base(f.Path)] = string(f.Text)
 			}
 		}
-		p.records = record.NewWriter(p.Name, files)
+		p.records, p.readers = record.NewWriter(p.Name, files), map[*types.Var][]*ast.FuncDecl{}
 	}
 	s := sources{p.From(decl.Pos()), map[record.Entry]bool{}, map[ast.Node]bool{}}
 	for _, fn := range append(slices.Clip(o.Inlined), decl) {
@@ -41,7 +41,10 @@ func (p *Package) addRecord(o *Output, decl *ast.FuncDecl) {
 			s.add(record.Uses(prove.SharedDepth(table.Type())), table.Name())
 			s.add(record.Code, table.Name(), s.Literal(table))
 		}
-		for _, fn := range s.Readers(table) {
+		if _, done := p.readers[table]; !done {
+			p.readers[table] = s.Readers(table)
+		}
+		for _, fn := range p.readers[table] {
 			s.add(record.Code, typed.FuncName(fn))
 		}
 	}

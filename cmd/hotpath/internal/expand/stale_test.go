@@ -121,7 +121,7 @@ func TestStale(t *testing.T) {
 		out := run(c.edit)
 		if c.blamed == "" && !strings.Contains(out, "--- PASS: TestExpandedIsCurrent") {
 			t.Errorf("%q should not matter:\n%s", c.edit, out)
-		} else if c.blamed != "" && !(strings.Contains(out, "change to "+c.blamed+".") && strings.Contains(out, "run hotpath expand") && strings.Contains(out, "FAIL")) {
+		} else if c.blamed != "" && (!strings.Contains(out, "change to "+c.blamed+".") || !strings.Contains(out, "run hotpath expand") || !strings.Contains(out, "FAIL")) {
 			t.Errorf("%q should be blamed on %s:\n%s", c.edit, c.blamed, out)
 		}
 	}

@@ -31,7 +31,7 @@ func unitName(decl *ast.FuncDecl, name string) string {
 
 // namesLevel reports whether err is only that the source sets or reads which kernels a function runs.
 func (p *Package) namesLevel(err types.Error) bool {
-	return slices.ContainsFunc(p.requests, func(r request) bool { return err.Msg == "undefined: "+unitName(r.decl, r.name)+"_level" })
+	return strings.HasSuffix(err.Msg, "_level") && slices.ContainsFunc(p.requests, func(r request) bool { return err.Msg == "undefined: "+unitName(r.decl, r.name)+"_level" })
 }
 
 // evaluate is eval.Expand, with the marked loops compiled into the unit that it returns.

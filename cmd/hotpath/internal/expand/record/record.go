@@ -3,7 +3,7 @@
 // made from, and one generated test in the folder works them out again.
 //
 // That test is digest.go followed by test.txt, so both keep to the language and
-// library of Go 1.11. A change to what a digest covers makes all output stale.
+// library of Go 1.12. A change to what a digest covers makes all output stale.
 package record
 
 import (
