@@ -502,7 +502,7 @@ func compressGo(h *state, p []byte) {
 // When one of these changes, TestExpandedIsCurrent fails: run hotpath expand
 //
 //	317e655bec380cff code BlockSize
-//	4250d6610d6098a0 code compressBlock
+//	da5b445615b009ba code compressBlock
 //	62a25502bf45ca64 code compressPlain
 //	f39006cd4883928e code roundConstants
 //	b5fae2c14238b978 uses0 roundConstants

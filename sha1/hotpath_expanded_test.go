@@ -42,15 +42,12 @@ type expandedFile struct {
 }
 
 // An expandedDecl is a declaration: all of it, and what gives its type.
-type expandedDecl struct {
-	file       *expandedFile
-	code, head string
-}
+type expandedDecl struct{ code, head string }
 
 // An expandedUse is a mention of a package-level name.
 type expandedUse struct {
-	in    expandedDecl
-	depth int // the indexes and fields after which a value is copied; -1 if it may be written
+	in    string // the declaration around it
+	depth int    // the indexes and fields after which a value is copied; -1 if it may be written
 	field []string
 }
 
@@ -63,7 +60,7 @@ func expandedParse(name string, files map[string]string) *expandedPackage {
 			p.readWords(text)
 			continue
 		}
-		text = stdstrings.Replace(text, "\r\n", "\n", -1) // or a raw string or comment would seem to end early
+		text = stdstrings.ReplaceAll(text, "\r\n", "\n") // or a raw string or comment would seem to end early
 		// With a new FileSet, a position is an offset plus one.
 		syntax, _ := stdparser.ParseFile(stdtoken.NewFileSet(), path, text, stdparser.ParseComments)
 		if syntax != nil && syntax.Name.Name == name {
@@ -99,7 +96,7 @@ func (p *expandedPackage) readFile(syntax *stdast.File, f *expandedFile) {
 	for _, decl := range syntax.Decls {
 		switch decl := decl.(type) {
 		case *stdast.FuncDecl:
-			name, d := decl.Name.Name, expandedDecl{f, f.source(decl), f.source(decl.Type)}
+			name, d := decl.Name.Name, expandedDecl{f.source(decl), f.source(decl.Type)}
 			if decl.Doc != nil {
 				d.code = f.source(decl.Doc) + "\n" + d.code
 			}
@@ -108,7 +105,7 @@ func (p *expandedPackage) readFile(syntax *stdast.File, f *expandedFile) {
 				name = expandedWord.FindString(f.source(decl.Recv.List[0].Type)) + "." + name
 			}
 			p.decls[name] = append(p.decls[name], d)
-			p.readUses(syntax, decl, d)
+			p.readUses(syntax, decl, d.code)
 		case *stdast.GenDecl:
 			p.readSpecs(syntax, decl, f)
 		}
@@ -116,7 +113,7 @@ func (p *expandedPackage) readFile(syntax *stdast.File, f *expandedFile) {
 }
 
 func (p *expandedPackage) readSpecs(syntax *stdast.File, decl *stdast.GenDecl, f *expandedFile) {
-	declare := func(name, code, head string) { p.decls[name] = append(p.decls[name], expandedDecl{f, code, head}) }
+	declare := func(name, code, head string) { p.decls[name] = append(p.decls[name], expandedDecl{code, head}) }
 	var last *stdast.ValueSpec // a constant without a value repeats the last with one
 	for at, spec := range decl.Specs {
 		switch spec := spec.(type) {
@@ -149,24 +146,34 @@ func (p *expandedPackage) readSpecs(syntax *stdast.File, decl *stdast.GenDecl, f
 				} else if len(last.Values) > 0 {
 					code = f.source(last)
 				}
-				if stdstrings.Contains(code, "iota") {
+				if stdstrings.Contains(expandedTokens(code), " iota") {
 					code += stdfmt.Sprint("\n", at)
 				}
 				declare(name.Name, code, head)
 			}
-			p.readUses(syntax, spec, expandedDecl{file: f, code: f.source(spec)})
+			p.readUses(syntax, spec, f.source(spec))
 		}
 	}
 }
 
+// source returns the text of n, and then the path of each import that it names.
 func (f *expandedFile) source(n stdast.Node) string {
 	if n == nil || n.Pos() < 1 || n.End() < n.Pos() || int(n.End()) > len(f.text)+1 { // a file that is never built need not parse
 		return ""
 	}
-	return f.text[n.Pos()-1 : n.End()-1]
+	parts := []string{f.text[n.Pos()-1 : n.End()-1]}
+	stdast.Inspect(n, func(n stdast.Node) bool {
+		if selector, ok := n.(*stdast.SelectorExpr); ok {
+			if id, ok := selector.X.(*stdast.Ident); ok && id.Obj == nil && f.imports[id.Name] != "" {
+				parts = append(parts, f.imports[id.Name])
+			}
+		}
+		return true
+	})
+	return stdstrings.Join(parts, " ")
 }
 
-func (p *expandedPackage) readUses(syntax *stdast.File, root stdast.Node, in expandedDecl) {
+func (p *expandedPackage) readUses(syntax *stdast.File, root stdast.Node, in string) {
 	var stack []stdast.Node
 	stdast.Inspect(root, func(n stdast.Node) bool {
 		if n == nil {
@@ -238,23 +245,23 @@ func (p *expandedPackage) digest(aspect, name string) string {
 	switch aspect {
 	case "code":
 		for _, d := range p.decls[name] {
-			parts = append(parts, d.file.tokens(d.code))
+			parts = append(parts, expandedTokens(d.code))
 		}
 	case "type":
 		for _, d := range p.decls[name] {
-			parts = append(parts, d.file.tokens(d.head))
+			parts = append(parts, expandedTokens(d.head))
 		}
 	case "file":
-		parts = append(parts, stdstrings.Replace(p.files[name], "\r", "", -1))
+		parts = append(parts, stdstrings.ReplaceAll(p.files[name], "\r", ""))
 	default:
-		depth, seen := int(aspect[len(aspect)-1]-'0'), map[expandedDecl]bool{}
+		depth, seen := int(aspect[len(aspect)-1]-'0'), map[string]bool{}
 		for _, use := range p.uses[name] {
 			shares := use.depth < depth
 			for _, field := range use.field {
 				shares = shares || p.methods[field]
 			}
 			if shares && !seen[use.in] {
-				seen[use.in], parts = true, append(parts, use.in.file.tokens(use.in.code))
+				seen[use.in], parts = true, append(parts, expandedTokens(use.in))
 			}
 		}
 		parts = append(parts, stdfmt.Sprint(p.outside[name]))
@@ -265,8 +272,8 @@ func (p *expandedPackage) digest(aspect, name string) string {
 	return stdfmt.Sprintf("%016x", sum.Sum64())
 }
 
-// tokens returns code without its layout and its comments, but for directives.
-func (f *expandedFile) tokens(code string) string {
+// expandedTokens returns code without its layout and its comments, but for directives.
+func expandedTokens(code string) string {
 	var s stdscanner.Scanner
 	s.Init(stdtoken.NewFileSet().AddFile("", -1, len(code)), []byte(code), nil, stdscanner.ScanComments)
 	var words []string
@@ -284,13 +291,9 @@ func (f *expandedFile) tokens(code string) string {
 			continue
 		case stdtoken.RPAREN, stdtoken.RBRACE, stdtoken.RBRACK:
 			separator = ""
-		case stdtoken.PERIOD:
-			if len(words) > 0 {
-				text = f.imports[words[len(words)-1]]
-			}
 		}
 		if tok.IsOperator() {
-			text += tok.String()
+			text = tok.String()
 		}
 		words, separator = append(words, separator, text), ""
 	}

@@ -539,7 +539,7 @@ func compressEach(h []state, src [][]byte, blocks int) {
 // When one of these changes, TestExpandedIsCurrent fails: run hotpath expand
 //
 //	317e655bec380cff code BlockSize
-//	4250d6610d6098a0 code compressBlock
+//	da5b445615b009ba code compressBlock
 //	db1fb474e9019dc2 code compressEachPlain
 //	be2a5651b2a79ed7 file lanes_compresseach_expanded_amd64.s
 //	b4e0bcb532e4c335 file lanes_compresseach_expanded_arm64.s

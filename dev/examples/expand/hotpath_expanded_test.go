@@ -60,7 +60,7 @@ func expandedParse(name string, files map[string]string) *expandedPackage {
 			p.readWords(text)
 			continue
 		}
-		text = stdstrings.Replace(text, "\r\n", "\n", -1) // or a raw string or comment would seem to end early
+		text = stdstrings.ReplaceAll(text, "\r\n", "\n") // or a raw string or comment would seem to end early
 		// With a new FileSet, a position is an offset plus one.
 		syntax, _ := stdparser.ParseFile(stdtoken.NewFileSet(), path, text, stdparser.ParseComments)
 		if syntax != nil && syntax.Name.Name == name {
@@ -252,7 +252,7 @@ func (p *expandedPackage) digest(aspect, name string) string {
 			parts = append(parts, expandedTokens(d.head))
 		}
 	case "file":
-		parts = append(parts, stdstrings.Replace(p.files[name], "\r", "", -1))
+		parts = append(parts, stdstrings.ReplaceAll(p.files[name], "\r", ""))
 	default:
 		depth, seen := int(aspect[len(aspect)-1]-'0'), map[string]bool{}
 		for _, use := range p.uses[name] {
