@@ -111,7 +111,7 @@ func (d *draft) setFunction(function setFunction, call, set typed.Node, characte
 	}
 	if typed.Is[*ast.Ident](set) {
 		if subject = set.String() + "Table"; set.Local() == nil {
-			note = "\n// It must be kept in step with " + set.String() + "."
+			note = keepInStep(set.String())
 		}
 	}
 	var entries []string
@@ -124,7 +124,7 @@ func (d *draft) setFunction(function setFunction, call, set typed.Node, characte
 	if key := strconv.Quote(characters) + note; d.DuringInit(d.decl) {
 		name = d.shared("switch "+key, "isOneOf"+title(strings.TrimSuffix(subject, "Table")))
 		test = name + "($1)"
-		d.add(fmt.Sprintf("// %s reports whether c is in %q.%s\nfunc %[1]s(c byte) bool {\nswitch c {\ncase %[4]s:\nreturn true\n}\nreturn false\n}",
+		d.add(fmt.Sprintf("// %s reports whether c is in %q.\n%sfunc %[1]s(c byte) bool {\nswitch c {\ncase %[4]s:\nreturn true\n}\nreturn false\n}",
 			name, characters, note, strings.Join(entries, ", ")))
 	} else {
 		name = d.shared("table "+key, unexported(subject))
@@ -133,7 +133,7 @@ func (d *draft) setFunction(function setFunction, call, set typed.Node, characte
 		if len(entries) > 8 {
 			literal = "\n" + literal + ",\n"
 		}
-		d.add(fmt.Sprintf("// %s has the characters of %q.%s\nvar %[1]s = [256]bool{%[4]s}", name, characters, note, literal))
+		d.add(fmt.Sprintf("// %s has the characters of %q.\n%svar %[1]s = [256]bool{%[4]s}", name, characters, note, literal))
 	}
 	input := "string"
 	if call.Callee().Pkg().Path() == "bytes" {

@@ -143,7 +143,7 @@ func (d *draft) remove(v *types.Var) (comments string, ok bool) {
 	}
 	var doc *ast.CommentGroup
 	if spec, ok := whole.Syntax().(*ast.ValueSpec); ok {
-		if group := whole.Parent().Syntax().(*ast.GenDecl); len(group.Specs) > 1 {
+		if group := whole.Parent().Syntax().(*ast.GenDecl); len(group.Specs) > 1 || spec.Doc != nil || spec.Comment != nil {
 			doc = spec.Doc
 		} else if doc, whole = group.Doc, whole.Parent(); typed.Is[*ast.DeclStmt](whole.Parent()) {
 			whole = whole.Parent()
@@ -167,6 +167,9 @@ func (d *draft) remove(v *types.Var) (comments string, ok bool) {
 	d.c.edits = append(d.c.edits, wholeLines(d.FileAt(start), start, end))
 	return comments, true
 }
+
+// keepInStep returns a line of comment for code that repeats what name stands for.
+func keepInStep(name string) string { return "// It must be kept in step with " + name + ".\n" }
 
 // editableUse says why the function around use, which need not be f, cannot stop
 // using a package-level variable of constants and call a function that f's file declares. It returns "" if it can.

@@ -16,6 +16,7 @@ import (
 var standardPackages = []string{
 	"archive/tar", "compress/bzip2", "compress/flate", "crypto/des", "crypto/md5", "encoding/base32", "encoding/json",
 	"go/doc/comment", "image/jpeg", "image/png", "index/suffixarray", "text/tabwriter",
+	"debug/dwarf", "encoding/xml", "go/doc", "mime", "net/http/cgi", "net/mail", "text/template/parse",
 }
 
 // Every candidate is applied, hot or not, to copies of the files in an overlay.

@@ -47,7 +47,11 @@ func scanForRegexps(f *function) {
 			}
 		}
 		if alone := f.scanDraft(call); why == "" && d == nil {
-			d, why = alone, alone.scan(call, compile, v, keepInStep(v))
+			var notes string
+			if v != nil {
+				notes = keepInStep(v.Name())
+			}
+			d, why = alone, alone.scan(call, compile, v, notes)
 			if why == "" && v == nil && !f.release(d.c, expr(compile.Args()[0])) {
 				why = "the variable that holds the pattern has other uses"
 			}
@@ -94,7 +98,7 @@ func (f *function) scanEveryUse(call, compile typed.Node, v *types.Var) *draft {
 		return nil
 	}
 	if pattern := compile.Args()[0]; typed.Is[*ast.Ident](pattern) && pattern.Local() == nil {
-		comments += "// It must be kept in step with " + pattern.String() + ".\n"
+		comments += keepInStep(pattern.String())
 	}
 	for _, use := range f.Uses(v) {
 		user, other := f.pass.function(use.Up((*ast.FuncDecl)(nil))), use.Parent().Parent()
@@ -104,13 +108,6 @@ func (f *function) scanEveryUse(call, compile typed.Node, v *types.Var) *draft {
 		}
 	}
 	return d
-}
-
-func keepInStep(v *types.Var) string {
-	if v == nil {
-		return ""
-	}
-	return "// It must be kept in step with " + v.Name() + ".\n"
 }
 
 // regexpAffix matches the parts of a name that say only that it is a regular expression's.

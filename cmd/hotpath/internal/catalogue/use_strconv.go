@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,6 +34,7 @@ type formatting struct {
 	scope    verb.Scope
 	pieces   []verb.Piece
 	operands []typed.Node // of the pieces that have one
+	named    types.Object // the package's constant that is the format, which a comment must then name
 }
 
 func replaceFmt(f *function) {
@@ -93,6 +95,11 @@ func (m *formatting) read() string {
 			return err.Error()
 		}
 		m.operands = args[1:]
+		if id, ok := args[0].Syntax().(*ast.Ident); ok && !namesLocal(args[0]) {
+			if m.named = m.Info.Uses[id]; len(args) == 1 && !strings.Contains(format, "%") { // it can stay as it is
+				m.named, m.pieces, m.operands = nil, []verb.Piece{verb.Default()}, args
+			}
+		}
 	} else if m.operands = args; !m.readPrint(strings.HasSuffix(name, "ln")) {
 		return "the spaces between the operands depend on what an interface holds"
 	}
@@ -175,7 +182,7 @@ func (m *formatting) concatenate() string {
 	converted, operands := len(m.pieces)-m.count(verb.Literal, verb.String, verb.Bytes), m.Footprint(m.operands...)
 	operands.Loads = operands.Loads || m.readsBytes()
 	staysCall := isError || len(m.pieces) == 1 && converted == 1 && m.count(verb.Character, verb.Padded) == 0
-	inPlace := converted <= 1 && m.count(verb.Padded) == 0 && (staysCall || m.Floats(m.call, operands)) &&
+	inPlace := m.named == nil && converted <= 1 && m.count(verb.Padded) == 0 && (staysCall || m.Floats(m.call, operands)) &&
 		(len(m.operands) == 1 || !(operands.Acts && m.readsBytes()) && (m.count(verb.Any) == 0 || operands.Inert()))
 	var text string
 	if inPlace {
@@ -222,7 +229,7 @@ func (m *formatting) outline(action, first, parameter, result string, body func(
 			typ, spelt = p.Type, "interface{}"
 		}
 		name := numbered(parameterName(m.operands[i], spelt), func(name string) bool {
-			return slices.Contains(names, name) || slices.Contains([]string{"buf", "ok", "text"}, name) || m.reserved(name)
+			return slices.Contains(names, name) || inOutlines.MatchString(name) || types.Universe.Lookup(name) != nil
 		})
 		if i > 0 && strings.HasSuffix(parameters[i-1], " "+spelt) {
 			parameters[i-1] = names[i-1]
@@ -238,17 +245,17 @@ func (m *formatting) outline(action, first, parameter, result string, body func(
 		subject = strings.Replace(m.name(), ".", "", 1)
 	}
 	signature := fmt.Sprintf("(%s) %s {\n%s\n}", strings.Join(parameters, ", "), result, body())
-	name := m.shared(signature, action+title(subject))
-	m.add(fmt.Sprintf("// %s does what package fmt does for the format %s.\nfunc %[1]s%[3]s", name, m.format(), signature))
+	comment := " does what package fmt does for the format " + m.format() + ".\n"
+	if m.named != nil {
+		comment += keepInStep(m.named.Name())
+	}
+	name := m.shared(comment+signature, action+title(subject))
+	m.add("// " + name + comment + "func " + name + signature)
 	return name + "(" + strings.Join(args, ", ") + ")"
 }
 
-// reserved reports whether the body of an outlined function may need name for something else than a parameter.
-func (m *formatting) reserved(name string) bool {
-	return types.Universe.Lookup(name) != nil || slices.ContainsFunc([]string{"fmt", "hex", "strconv", "Of", "Int", "Uint"}, func(end string) bool {
-		return strings.HasSuffix(strings.TrimRight(name, "0123456789"), end) && name[len(name)-1] > '9'
-	})
-}
+// inOutlines matches the names that the body of an outlined function may need: its own, its packages' and its helpers'.
+var inOutlines = regexp.MustCompile(`^(buf|ok|text|fmt|hex|strconv|(string|value|details)Of|appendPadded(Int|Uint))$`)
 
 // parameterName returns a name for x, from the last one in it or else from its type.
 func parameterName(x typed.Node, typ string) string {

@@ -72,7 +72,7 @@ func (m *formatting) write(buffer, statement typed.Node) {
 	}
 	// No operand may fail, or have an effect, once a part is written.
 	operands := m.Footprint(m.operands...)
-	if !operands.Acts && !operands.MayPanic() && !m.Footprint(target).Acts && (typed.Is[*ast.Ident](target) || typed.Is[*ast.SelectorExpr](target)) {
+	if m.named == nil && !operands.Acts && !operands.MayPanic() && !m.Footprint(target).Acts && (typed.Is[*ast.Ident](target) || typed.Is[*ast.SelectorExpr](target)) {
 		fresh := m.localNames()
 		m.replace(statement, "%s", m.writes(m.text(target), available, fresh("text"), fresh("ok"), func() string { return m.Source(statement.Syntax()) }))
 		return

@@ -15,3 +15,10 @@ func Ends(s string) bool { return ending.MatchString(s) }
 var afterwards = Ends("ab")
 
 func Afterwards(s string) bool { return afterwards && Ends(s) }
+
+var (
+	// lone is alone in its group.
+	lone = regexp.MustCompile(`^e`)
+)
+
+func Lone(s string) bool { return lone.MatchString(s) }

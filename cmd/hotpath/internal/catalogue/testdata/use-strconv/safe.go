@@ -86,3 +86,14 @@ func WriteAny(s string, n int) string {
 	fmt.Fprintf(&b, " %v", pick(s, n+1))
 	return b.String()
 }
+
+const pathFormat = "%s/%s"
+
+func Path(dir, name string) string { return fmt.Sprintf(pathFormat, dir, name) }
+
+// Two formats have one body, and different comments.
+func Twins(a, b int) (string, string) { return fmt.Sprintf("%d,%d", a, b), fmt.Sprintf("%v,%v", a, b) }
+
+const noVerbs = "it failed"
+
+func Plain() error { return fmt.Errorf(noVerbs) }
