@@ -28,6 +28,7 @@ func compressEachPlain(h []state, src [][]byte, blocks int) {
 //
 //go:noinline
 func compressLanes(h []state, src []*byte, active, blocks int) {
+	lanes.TellRaceDetector(src[:active], blocks, BlockSize, BlockSize) // reads of single bytes can slip past it
 	n := lanes.SHA1.Width()
 	lanes.FillIdle(src[:n], active)
 	var inputs [maxLanes][]byte

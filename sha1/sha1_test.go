@@ -78,3 +78,17 @@ func TestLanesAreInAssembly(t *testing.T) {
 		}
 	})
 }
+
+func TestExpansionsAgreeWithTheirSources(t *testing.T) {
+	const count, blocks = maxLanes + 3, 3
+	src := slices.Collect(slices.Chunk(kerneltest.NewRand(2).Bytes(count*blocks*BlockSize), blocks*BlockSize))
+	var want, got [count]state
+	compressEachPlain(want[:], src, blocks)
+	compressEach(got[:], src, blocks)
+	var plain, expanded state
+	compressPlain(&plain, src[0])
+	compressGo(&expanded, src[0])
+	if got != want || plain != want[0] || expanded != plain {
+		t.Errorf("lanes give %x and the portable kernel %x, want %x", got, expanded, want)
+	}
+}

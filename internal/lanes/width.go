@@ -30,7 +30,7 @@ type Family struct{ tunings []tuning }
 
 type tuning struct {
 	needs *bool
-	with  *bool // needed too, unless nil
+	with  *bool    // needed too, unless nil
 	core  cpu.Kind // cpu.Common matches every core
 	shape Shape
 }
