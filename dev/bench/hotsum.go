@@ -20,12 +20,9 @@ import (
 
 // The suite times whole runs of hotsum and of other programs on cached files. It
 // needs the go command, coreutils, xargs and 1.5 GB of temporary space, and leaves
-// out openssl, rhash, hashdeep or our own release if it cannot find them. Choose
+// out openssl, rhash or hashdeep if it cannot find them. Choose
 // kernels with GODEBUG, as in cpu.avx512f=off: -hash does not reach another process.
 func init() { suites["hotsum"] = suite{rows: hotsumRows, optIn: true} }
-
-// releasedHotsum is the commit that hotsum is compared with.
-const releasedHotsum = "6c2bc66"
 
 // A workshop is a temporary directory, with hotsum and the files that rows have asked for.
 type workshop struct{ dir string }
@@ -68,12 +65,6 @@ func (w workshop) build() {
 	build := exec.Command("go", "build", "-o", w.dir, "github.com/hotpath/hotpath/cmd/hotsum")
 	build.Stderr = os.Stderr
 	w.must(build.Run())
-	// With -trimpath the build is cached, wherever the source is put.
-	const script = `mkdir "$1/source" && git -C "$(git rev-parse --show-toplevel)" archive "$2" | tar -xC "$1/source" &&
-		GOWORK=off go -C "$1/source" build -trimpath -o ../released ./cmd/hotsum`
-	if out, err := exec.Command("sh", "-c", script, "sh", w.dir, releasedHotsum).CombinedOutput(); err != nil {
-		log.Printf("cannot build hotsum at %s: %s", releasedHotsum, out)
-	}
 }
 
 func (w workshop) duels() []commandDuel {
@@ -94,9 +85,6 @@ func (w workshop) duels() []commandDuel {
 	}
 
 	gnu := func(program string) commandPeer { return commandPeer{name: program, line: program + " {}"} }
-	released := func(args string, target float64) commandPeer {
-		return commandPeer{name: "hotsum at " + releasedHotsum, line: "./released " + args, kind: results.ForScale, target: target}
-	}
 	// Each core gets an equal share of the files.
 	onAllCores := func(set string, count int, program, args string, target float64) commandPeer {
 		cores := runtime.GOMAXPROCS(0)
@@ -114,7 +102,7 @@ func (w workshop) duels() []commandDuel {
 		return onAllCores("medium", 256, "openssl dgst", args, target)
 	}
 	return []commandDuel{
-		{"256 files of 4 MiB, MD5", 1 << 30, medium, "-a md5 {}", []commandPeer{gnu("md5sum"), rhash("--md5"), released("-a md5 {}", 1.25)}},
+		{"256 files of 4 MiB, MD5", 1 << 30, medium, "-a md5 {}", []commandPeer{gnu("md5sum"), rhash("--md5")}},
 		{"256 files of 4 MiB, SHA-256", 1 << 30, medium, "-a sha256 {}", []commandPeer{openssl("-sha256", 1.5), rhash("--sha256")}},
 		{"256 files of 4 MiB, SHA-512", 1 << 30, medium, "-a sha512 {}", []commandPeer{openssl("-sha512", 2.5), rhash("--sha512")}},
 		{"256 files of 4 MiB, BLAKE2b", 1 << 30, medium, "{}", []commandPeer{onAllCores("medium", 256, "b2sum", "", 0)}},
@@ -124,7 +112,7 @@ func (w workshop) duels() []commandDuel {
 		{"one file of 256 MiB, --etag 8MiB", 256 << 20, large, "--etag 8MiB {}",
 			[]commandPeer{{name: "md5sum", line: "md5sum {}", digest: plainETag}}},
 		{"20,000 files under 4 KiB, MD5", 0, small, "-a md5 -r small", []commandPeer{onAllCores("small", 20_000, "md5sum", "", 1)}},
-		{"one tiny file, MD5", 0, tiny, "-a md5 {}", []commandPeer{gnu("md5sum"), released("-a md5 {}", 1)}},
+		{"one tiny file, MD5", 0, tiny, "-a md5 {}", []commandPeer{gnu("md5sum")}},
 	}
 }
 

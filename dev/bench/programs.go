@@ -15,7 +15,7 @@ import (
 
 func init() {
 	suites["pause"] = suite{program: []string{"bench/pause"}, optIn: true}
-	suites["store"] = suite{program: []string{"examples/objectstore", "-csv"}, optIn: true}
+	suites["store"] = suite{program: []string{"examples/objectstore", "-csv", "-turns", "3"}, optIn: true}
 	suites["gateway"] = suite{program: []string{"examples/gateway", "-csv", "-sockets", "2000", "-time", "2s"}, optIn: true}
 }
 

@@ -59,6 +59,7 @@ func git(dir string, args ...string) string {
 var shortNames = map[string]string{
 	"family 6, model 85":  "Intel Skylake",
 	"family 6, model 106": "Intel Ice Lake",
+	"family 23, model 1":  "AMD Zen 1",
 	"family 25, model 17": "AMD Zen 4",
 	"family 26, model 2":  "AMD Zen 5",
 }

@@ -11,7 +11,7 @@ trap 'rm -rf "$bin"' EXIT
 
 suites=("$@")
 if (($# == 0)); then
-	suites=(dropin hashes few cbc aead counts purego bytebuf spidev pause gateway store hotsum)
+	suites=(dropin hashes parts few cbc aead counts purego bytebuf spidev pause gateway store hotsum)
 	if grep -qsw avx512f /proc/cpuinfo; then
 		suites+=(avx2)
 	fi

@@ -10,7 +10,7 @@ import (
 	"github.com/hotpath/hotpath/dev/bench/results"
 )
 
-// A chartKind is drawn for each processor that has saved its suites.
+// A chartKind is drawn for the reference processor, if it has saved the suites.
 type chartKind struct {
 	name, title string
 	suites      []string
@@ -25,25 +25,22 @@ var (
 func (k chartKind) file(f results.File) string { return results.Slug(f.Processor+" "+k.name) + ".svg" }
 
 func (all processors) charts() map[string][]byte {
-	files := map[string][]byte{}
-	for _, f := range all {
-		for _, k := range []chartKind{speedChart, countChart} {
-			if rows := saved(f, k.suites...); len(rows) > 0 {
-				files[path.Join(chartDir, k.file(f))] = k.draw(k.title, "One thread of "+f.Processor+".", rows)
-			}
+	files, f := map[string][]byte{}, all.file(reference)
+	for _, k := range []chartKind{speedChart, countChart} {
+		if rows := saved(f, k.suites...); len(rows) > 0 {
+			files[path.Join(chartDir, k.file(f))] = k.draw(k.title, "One thread of "+f.Processor+".", rows)
 		}
 	}
 	return files
 }
 
-// images links to the charts of a kind, from a page for which docs is the way to that directory.
-func (all processors) images(k chartKind, docs string) (text string) {
-	for _, f := range all {
-		if len(saved(f, k.suites...)) > 0 {
-			text += fmt.Sprintf("![%s, on %s](%scharts/%s)\n", k.title, f.Processor, docs, k.file(f))
-		}
+// image links to a chart, from a page for which docs is the way to that directory.
+func (all processors) image(k chartKind, docs string) string {
+	f := all.file(reference)
+	if len(saved(f, k.suites...)) == 0 {
+		return ""
 	}
-	return text
+	return fmt.Sprintf("![%s, on %s](%scharts/%s)", k.title, f.Processor, docs, k.file(f))
 }
 
 // drawSpeeds puts single streams on the left and batches on the right.

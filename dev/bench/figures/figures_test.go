@@ -26,9 +26,9 @@ func TestFiguresAreCurrent(t *testing.T) {
 	}
 }
 
-func sample(processor, apart string, overGo, overNative float64) results.File {
-	return results.File{Processor: processor, Suites: map[string]results.Suite{"dropin": {Commit: "abc1234", Apart: apart, Rows: []results.Row{{
-		Name: "MD5 Sum, 16 KiB", Bytes: 16 << 10, Nanoseconds: 16384, Peers: []results.Peer{
+func sample(processor, name string, overGo, overNative float64) results.File {
+	return results.File{Processor: processor, Suites: map[string]results.Suite{"dropin": {Commit: "abc1234", Rows: []results.Row{{
+		Name: name, Bytes: 16 << 10, Nanoseconds: 16384, Peers: []results.Peer{
 			{Name: "crypto/md5", Ratio: overGo},
 			{Name: "libb2", Kind: results.Native, Ratio: 5},
 			{Name: "OpenSSL 3.0.1 (EVP)", Kind: results.Native, Ratio: overNative},
@@ -38,13 +38,16 @@ func sample(processor, apart string, overGo, overNative float64) results.File {
 }
 
 func TestBlocks(t *testing.T) {
-	all := processors{sample("Fast", "By hand", 12.4, 0.5), sample("Slow", "", 0.98, 0.9)}
+	all := processors{sample(standIn, "MD5 Sum, 16 KiB", 0.98, 0.8), sample(reference, "MD5 Sum, 16 KiB", 12.4, 0.9)}
+	earlier := sample(standIn, "MD5 Sum, 1 KiB", 3, 1).Suites["dropin"]
+	earlier.Rows = append(earlier.Rows, all[0].Suites["dropin"].Rows...)
+	all[0].Suites["dropin"] = earlier
 	for name, c := range map[string]struct{ want, not string }{
-		"headline": {"| MD5 | 0.98x to 12x |", "BLAKE2"},
-		"dropin":   {"| 1000 MB/s | 0.90x OpenSSL |", "Fast:"},
-		"apart":    {"| Fast, at abc1234 | MD5 Sum, 16 KiB | 12x |", "Slow"},
-		"runs":     {"**Measured apart.** By hand", "old"},
-		"losses":   {"--- |\n| MD5 Sum | OpenSSL | 16 KiB: 0.90x |\n<!--", "Fast"},
+		"headline": {"| MD5 | 0.98x to 12x | not timed |", "BLAKE2"},
+		"dropin":   {"| MD5 Sum | 3.0x† | 12x | 1000 MB/s | 0.90x OpenSSL |", "0.98x"},
+		"others":   {"| MD5 | 0.98x |", reference},
+		"runs":     {"abc1234: dropin", "old"},
+		"losses":   {"--- |\n| MD5 Sum | OpenSSL | 16 KiB: 0.90x | 16 KiB: 0.80x |\n<!--", "libb2"},
 		"hotsum":   {"No results are saved.", "|"},
 	} {
 		got, err := all.fill("before\n<!-- figures: " + name + " -->\nold\n<!-- end -->\nafter\n")

@@ -16,20 +16,43 @@ type processors []results.File
 // librarySuites call the library on its best backend. No name is in two of them.
 var librarySuites = []string{"dropin", "hashes", "few", "cbc", "aead"}
 
-// saved returns the rows that the benchmark itself saved for those suites.
+// The tables are the reference processor's. Where it has no figure for today's
+// code, the stand-in's is shown, with a mark.
+const reference, standIn, mark = "AMD Zen 5", "AMD Zen 1", "†"
+
+func (all processors) file(processor string) results.File {
+	if i := slices.IndexFunc(all, func(f results.File) bool { return f.Processor == processor }); i >= 0 {
+		return all[i]
+	}
+	return results.File{}
+}
+
+// others returns all but the reference.
+func (all processors) others() processors {
+	return slices.DeleteFunc(slices.Clone(all), func(f results.File) bool { return f.Processor == reference })
+}
+
 func saved(f results.File, suites ...string) (rows []results.Row) {
 	for _, name := range suites {
-		if s := f.Suites[name]; s.Apart == "" {
-			rows = append(rows, s.Rows...)
-		}
+		rows = append(rows, f.Suites[name].Rows...)
 	}
 	return rows
 }
 
-// anyRows is saved, with the rows that were measured apart.
-func anyRows(f results.File, suites ...string) (rows []results.Row) {
-	for _, name := range suites {
-		rows = append(rows, f.Suites[name].Rows...)
+// standing returns the reference's rows, and among them the stand-in's for those that it lacks.
+func (all processors) standing(suites ...string) (rows []results.Row) {
+	for _, suite := range suites {
+		merged, at := saved(all.file(reference), suite), 0
+		for _, row := range saved(all.file(standIn), suite) {
+			if i := slices.IndexFunc(merged, func(r results.Row) bool { return r.Name == row.Name }); i >= 0 {
+				at = i
+			} else {
+				row.Mark = mark
+				merged = slices.Insert(merged, at, row)
+			}
+			at++
+		}
+		rows = append(rows, merged...)
 	}
 	return rows
 }
@@ -81,10 +104,18 @@ func times(ratio float64) string {
 	return fmt.Sprintf("%.2fx", ratio)
 }
 
+// span gives the range of some ratios.
+func span(ratios []float64) string {
+	if len(ratios) == 0 {
+		return ""
+	}
+	return strings.Join(slices.Compact([]string{times(slices.Min(ratios)), times(slices.Max(ratios))}), " to ")
+}
+
 // over returns our ratio to the fastest peer of a kind, or nothing.
 func over(row results.Row, kind results.Kind) string {
 	if p, ok := row.Fastest(kind); ok {
-		return times(p.Ratio)
+		return times(p.Ratio) + row.Mark
 	}
 	return ""
 }
@@ -105,7 +136,7 @@ func library(p results.Peer) string {
 
 func overNative(row results.Row) string {
 	if p, ok := row.Fastest(results.Native); ok {
-		return times(p.Ratio) + " " + library(p)
+		return times(p.Ratio) + row.Mark + " " + library(p)
 	}
 	return ""
 }

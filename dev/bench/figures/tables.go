@@ -8,27 +8,25 @@ import (
 	"github.com/hotpath/hotpath/dev/bench/results"
 )
 
-// eachProcessor makes a table of the suites for each processor that has saved them.
-func eachProcessor(table func([]results.Row) string, suites ...string) func(processors) string {
-	return func(all processors) (text string) {
-		for _, f := range all {
-			if rows := saved(f, suites...); len(rows) > 0 {
-				text += fmt.Sprintf("On %s:\n\n%s\n", f.Processor, table(rows))
-			}
+// tableOf makes one table of the suites' standing rows.
+func tableOf(table func([]results.Row) string, suites ...string) func(processors) string {
+	return func(all processors) string {
+		if rows := all.standing(suites...); len(rows) > 0 {
+			return table(rows)
 		}
-		return text
+		return ""
 	}
 }
 
-// program is for a suite that stands on a page of its own, and so has to name its commit.
+// program is for a suite that stands on a page of its own, and so has to name its processor and commit.
 func program(suite string) func(processors) string {
-	return func(all processors) (text string) {
-		for _, f := range all {
+	return func(all processors) string {
+		for _, f := range []results.File{all.file(reference), all.file(standIn)} {
 			if rows := saved(f, suite); len(rows) > 0 {
-				text += fmt.Sprintf("On %s (%s), at commit %s:\n\n%s\n", f.Processor, f.Machine, f.Suites[suite].Commit, peerList(rows))
+				return fmt.Sprintf("On %s (%s), at commit %s:\n\n%s", f.Processor, f.Machine, f.Suites[suite].Commit, peerList(rows))
 			}
 		}
-		return text
+		return ""
 	}
 }
 
@@ -50,7 +48,7 @@ func dropInGrid(rows []results.Row) string {
 		for _, row := range inputs {
 			cells = append(cells, over(row, results.Replaced))
 			if _, input := callAndInput(row); input == "16 KiB" {
-				cells = append(cells, row.Speed(row.Nanoseconds), overNative(row), row.Limit)
+				cells = append(cells, row.Speed(row.Nanoseconds)+row.Mark, overNative(row), row.Limit)
 			}
 		}
 		return cells
@@ -70,7 +68,8 @@ func fewGrid(rows []results.Row) string {
 		cells := make([]string, len(shapes))
 		for _, row := range inputs {
 			_, input := callAndInput(row)
-			cells[slices.Index(shapes, input)] = strings.TrimSuffix(over(row, results.Replaced)+" / "+over(row, results.Native), " / ")
+			both := strings.TrimSuffix(over(row, results.Replaced)+" / "+over(row, results.Native), " / ")
+			cells[slices.Index(shapes, input)] = strings.ReplaceAll(both, mark, "") + row.Mark
 		}
 		return cells
 	})
@@ -91,7 +90,9 @@ func comparison(rows []results.Row) string {
 	text := results.Heading("Work", "Ours:", "Over Go:", "Over the fastest native", "Over others", "Of the limit")
 	for _, row := range rows {
 		others := ratios(row, func(p results.Peer) bool { return p.Kind == results.Rival || p.Kind == results.ForScale })
-		text += results.Line(row.Name, row.Speed(row.Nanoseconds), over(row, results.Replaced), overNative(row), others, row.Limit)
+		name := row.Name + row.Mark
+		row.Mark = ""
+		text += results.Line(name, row.Speed(row.Nanoseconds), over(row, results.Replaced), overNative(row), others, row.Limit)
 	}
 	return text
 }
@@ -99,7 +100,7 @@ func comparison(rows []results.Row) string {
 func peerList(rows []results.Row) string {
 	text := results.Heading("Work", "Ours:", "Our speed over")
 	for _, row := range rows {
-		text += results.Line(row.Name, row.Speed(row.Nanoseconds), ratios(row, func(results.Peer) bool { return true }))
+		text += results.Line(row.Name+row.Mark, row.Speed(row.Nanoseconds), ratios(row, func(results.Peer) bool { return true }))
 	}
 	return text
 }
@@ -107,75 +108,58 @@ func peerList(rows []results.Row) string {
 func pauses(rows []results.Row) string {
 	longest := slices.MaxFunc(rows, func(a, b results.Row) int { return int(a.Nanoseconds - b.Nanoseconds) })
 	text := results.Heading("One call on 256 MiB", "Longest stop:")
-	text += results.Line(fmt.Sprintf("the worst of %d of ours, %s", len(rows), longest.Name), longest.Speed(longest.Nanoseconds))
+	text += results.Line(fmt.Sprintf("the worst of %d of ours, %s", len(rows), longest.Name+longest.Mark), longest.Speed(longest.Nanoseconds))
 	for _, row := range rows {
 		for _, p := range row.Peers {
-			text += results.Line(row.Name+" of "+p.Name, row.Speed(p.Nanoseconds))
+			text += results.Line(row.Name+" of "+p.Name+row.Mark, row.Speed(p.Nanoseconds))
 		}
 	}
 	return text
 }
 
-func (all processors) backends() (text string) {
-	for _, f := range all {
-		rows := saved(f, "purego")
-		if len(rows) == 0 {
-			continue
+// backends has a line for each algorithm, with one stream and then a batch.
+func (all processors) backends() string {
+	text := results.Heading("Algorithm", "Held to AVX2:", "With `purego`:")
+	for _, h := range headlines {
+		avx2, purego := h.pair(saved(all.file(reference), "avx2")), h.pair(saved(all.file(reference), "purego"))
+		if avx2+purego != "" {
+			text += results.Line(h.title, avx2, purego)
 		}
-		text += fmt.Sprintf("On %s:\n\n", f.Processor) + results.Heading("Work", "Held to AVX2:", "With `purego`:")
-		for _, row := range rows {
-			avx2, _ := named(saved(f, "avx2"), row.Name)
-			text += results.Line(row.Name, over(avx2, results.Replaced), over(row, results.Replaced))
+	}
+	return text
+}
+
+// elsewhere gives the headline rows of the other processors.
+func (all processors) elsewhere() string {
+	heading := []string{"Algorithm"}
+	for _, f := range all.others() {
+		heading = append(heading, f.Processor+":")
+	}
+	text := results.Heading(heading...)
+	for _, h := range headlines {
+		line := []string{h.title}
+		for _, f := range all.others() {
+			line = append(line, h.pair(saved(f, librarySuites...)))
 		}
-		text += "\n"
+		text += results.Line(line...)
 	}
 	return text
 }
 
 // runs says where every figure comes from.
 func (all processors) runs() string {
-	text := results.Heading("Processor", "Commit", "Go", "How")
+	text := results.Heading("Processor", "Go", "Commits, and their suites")
 	for _, f := range all {
-		suites := slices.DeleteFunc(suiteNames(f), func(name string) bool { return name == "isa-l" })
-		runs, members := groupBy(suites, func(name string) string { return f.Suites[name].Commit + f.Suites[name].Go + f.Suites[name].Apart })
-		for _, run := range runs {
-			s := f.Suites[members[run][0]]
-			how := "The suites " + strings.Join(members[run], ", ")
-			if s.Apart != "" {
-				how = "**Measured apart.** " + s.Apart
-			}
-			text += results.Line(fmt.Sprintf("%s (%s)", f.Processor, f.Machine), s.Commit, strings.TrimPrefix(s.Go, "go"), how)
+		var versions, list []string
+		commits, suites := groupBy(suiteNames(f), func(name string) string { return f.Suites[name].Commit })
+		for _, commit := range commits {
+			list = append(list, commit+": "+strings.Join(suites[commit], ", "))
 		}
-	}
-	return text
-}
-
-func (all processors) apart() string {
-	text := results.Heading("Measured apart on", "Work", "Over Go:", "Held to AVX2:", "Over the fastest native")
-	for _, f := range all {
-		for _, name := range librarySuites {
-			if s := f.Suites[name]; s.Apart != "" {
-				for _, row := range s.Rows {
-					avx2, _ := named(anyRows(f, "avx2"), row.Name)
-					text += results.Line(f.Processor+", at "+s.Commit, row.Name, over(row, results.Replaced), over(avx2, results.Replaced), overNative(row))
-				}
-			}
+		for _, s := range f.Suites {
+			versions = append(versions, strings.TrimPrefix(s.Go, "go"))
 		}
-	}
-	return text
-}
-
-func (all processors) isal() (text string) {
-	for _, f := range all {
-		s, ok := f.Suites["isa-l"]
-		if !ok {
-			continue
-		}
-		text += results.Heading(fmt.Sprintf("ISA-L crypto %s, measured apart on %s", s.Commit, f.Processor), "Its speed over Go:")
-		for _, row := range s.Rows {
-			text += results.Line(row.Name, fmt.Sprintf("%gx", row.Peers[0].Ratio))
-		}
-		text += "\n"
+		slices.Sort(versions)
+		text += results.Line(fmt.Sprintf("%s (%s)", f.Processor, f.Machine), strings.Join(slices.Compact(versions), ", "), strings.Join(list, "; "))
 	}
 	return text
 }
@@ -183,38 +167,56 @@ func (all processors) isal() (text string) {
 // tie is the least ratio that is no loss, as it is printed.
 const tie = 0.975
 
-// losses lists every peer that beats us at the same work.
-func (all processors) losses() (text string) {
-	type loss struct{ call, peer, where string }
-	for _, f := range all {
-		var losses []loss
-		for _, suite := range suiteNames(f) {
-			for _, row := range saved(f, suite) {
-				for _, p := range row.Peers {
-					if suite == "counts" || p.Kind == results.ForScale || p.Ratio >= tie {
-						continue
-					}
-					call, input := callAndInput(row)
-					if !slices.Contains(librarySuites, suite) {
-						call, input = suite, row.Name
-					}
-					losses = append(losses, loss{call, library(p), strings.TrimPrefix(input+": "+times(p.Ratio), ": ")})
+// A loss is a row in which a peer beats us at the same work.
+type loss struct {
+	processor, call, peer, input string
+	ratio                        float64
+}
+
+func lossesOf(f results.File) (losses []loss) {
+	for _, suite := range suiteNames(f) {
+		for _, row := range saved(f, suite) {
+			for _, p := range row.Peers {
+				if suite == "counts" || p.Kind == results.ForScale || p.Ratio >= tie {
+					continue
+				}
+				call, input := callAndInput(row)
+				if !slices.Contains(librarySuites, suite) {
+					call, input = suite, row.Name
+				}
+				losses = append(losses, loss{f.Processor, call, library(p), input, p.Ratio})
+			}
+		}
+	}
+	return losses
+}
+
+// losses names each input for the reference and its stand-in, and gives a range for the rest.
+func (all processors) losses() string {
+	heading, columns := []string{"Call or suite", "Slower than"}, append(processors{all.file(reference)}, all.others()...)
+	var losses []loss
+	for _, f := range columns {
+		heading, losses = append(heading, "On "+f.Processor), append(losses, lossesOf(f)...)
+	}
+	text := results.Heading(heading...)
+	keys, groups := groupBy(losses, func(l loss) string { return l.call + "\n" + l.peer })
+	slices.Sort(keys)
+	for _, key := range keys {
+		line := []string{groups[key][0].call, groups[key][0].peer}
+		for _, f := range columns {
+			var places []string
+			var ratios []float64
+			for _, l := range groups[key] {
+				if l.processor == f.Processor {
+					places, ratios = append(places, strings.TrimPrefix(l.input+": "+times(l.ratio), ": ")), append(ratios, l.ratio)
 				}
 			}
-		}
-		if len(losses) == 0 {
-			continue
-		}
-		text += fmt.Sprintf("On %s:\n\n", f.Processor) + results.Heading("Call or suite", "Slower than", "Where, and our speed over it")
-		keys, groups := groupBy(losses, func(l loss) string { return l.call + "\n" + l.peer })
-		for _, key := range keys {
-			var places []string
-			for _, l := range groups[key] {
-				places = append(places, l.where)
+			if len(places) > 1 && f.Processor != reference && f.Processor != standIn {
+				places = []string{span(ratios)}
 			}
-			text += results.Line(groups[key][0].call, groups[key][0].peer, strings.Join(places, "; "))
+			line = append(line, strings.Join(places, "; "))
 		}
-		text += "\n"
+		text += results.Line(line...)
 	}
 	return text
 }

@@ -25,9 +25,7 @@ type File struct {
 type Suite struct {
 	Commit string `json:"commit"`
 	Go     string `json:"go"`
-	// Apart marks figures that were not saved by the benchmark, and says where they come from.
-	Apart string `json:"apart,omitempty"`
-	Rows  []Row  `json:"rows"`
+	Rows   []Row  `json:"rows"`
 }
 
 // A Row is one piece of work, timed for us and for our peers.
@@ -37,6 +35,8 @@ type Row struct {
 	Nanoseconds float64 `json:"ns,omitempty"`    // ours, for one operation
 	Limit       string  `json:"limit,omitempty"` // how near that is to the processor's limit
 	Peers       []Peer  `json:"peers,omitempty"`
+	// Mark follows the row's figures in a table of another processor's.
+	Mark string `json:"-"`
 }
 
 // A Peer is another way to do a row's work.
