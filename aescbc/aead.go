@@ -182,8 +182,8 @@ func (a *AEAD) Open(dst, nonce, sealed, additionalData []byte) ([]byte, error) {
 
 // verify checks a message's sizes and tag.
 func (a *AEAD) verify(nonce, sealed, additionalData []byte) error {
-	if err := a.checkSizes(nonce, sealed); err != nil {
-		return err
+	if !a.fits(nonce, sealed) {
+		return misfit(nonce)
 	}
 	var j macJob
 	j.key, j.additionalData, j.nonce, j.crypt = a, unsafe.SliceData(additionalData), (*[BlockSize]byte)(nonce), &sealed[0]
@@ -194,15 +194,20 @@ func (a *AEAD) verify(nonce, sealed, additionalData []byte) error {
 	return nil
 }
 
-// checkSizes reports what is wrong with a sealed message at first sight.
-func (a *AEAD) checkSizes(nonce, sealed []byte) error {
+// fits reports whether a sealed message looks right at first sight.
+//
+//hotpath:inline
+func (a *AEAD) fits(nonce, sealed []byte) bool {
+	padded := len(sealed) - a.tagSize
+	return len(nonce) == BlockSize && padded >= BlockSize && padded%BlockSize == 0
+}
+
+// misfit says why a message does not fit.
+func misfit(nonce []byte) error {
 	if len(nonce) != BlockSize {
 		return nonceSizeError(len(nonce))
 	}
-	if padded := len(sealed) - a.tagSize; padded < BlockSize || padded%BlockSize != 0 {
-		return errSealedSize
-	}
-	return nil
+	return errSealedSize
 }
 
 //hotpath:mayalloc

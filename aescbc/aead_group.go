@@ -34,8 +34,8 @@ func inGroups(msgs []Message, kinds keyKinds, dir direction) (failed int) {
 	}
 	var ranks [fewMessages]rank
 	order := [fewMessages]uint8(inOrder[:])
-	if rankMessages(ranks[:], msgs, kinds, dir) == 0 && len(msgs) > 0 {
-		return runGroup(msgs, order[:len(msgs)], ranks[0], dir, &prefetcher{})
+	if rankMessages(ranks[:], msgs, kinds, dir) == 0 && dir == encrypting {
+		return runGroup(msgs, order[:len(msgs)], dir, &prefetcher{})
 	}
 	insertionSort(order[:len(msgs)], ranks[:len(msgs)])
 	return runGroups(msgs, order[:len(msgs)], ranks[:], dir)
@@ -72,10 +72,8 @@ func rankMessages(ranks []rank, msgs []Message, kinds keyKinds, dir direction) (
 		if key.stdMAC != nil {
 			kind = standardKind
 		}
-		if dir == decrypting {
-			if m.Err = key.checkSizes(m.Nonce, m.Src); m.Err != nil {
-				kind = refusedKind
-			}
+		if dir == decrypting && !key.fits(m.Nonce, m.Src) {
+			kind, m.Err = refusedKind, misfit(m.Nonce)
 		}
 		ranks[i] = rankOf(kind, len(m.Src)/BlockSize)
 		varying |= ranks[i] ^ ranks[0]
@@ -92,17 +90,18 @@ func runGroups(msgs []Message, order []uint8, ranks []rank, dir direction) (fail
 	for len(order) > 0 {
 		n := runLength(order[:min(len(order), groupSize)], ranks)
 		coming.askFor(n - (len(order) - len(coming.order)))
-		failed += runGroup(msgs, order[:n], ranks[order[0]], dir, &coming)
+		if ranks[order[0]]>>roundsShift == refusedKind {
+			failed += n
+		} else {
+			failed += runGroup(msgs, order[:n], dir, &coming)
+		}
 		order = order[n:]
 	}
 	return failed
 }
 
-// runGroup takes messages of the first one's kind. It overwrites order.
-func runGroup(msgs []Message, order []uint8, first rank, dir direction, coming *prefetcher) (failed int) {
-	if first>>roundsShift == refusedKind {
-		return len(order)
-	}
+// runGroup takes messages of one suite, which for sealing are sorted. It overwrites order.
+func runGroup(msgs []Message, order []uint8, dir direction, coming *prefetcher) (failed int) {
 	if dir == encrypting {
 		encryptGroup(msgs, order)
 	}
@@ -197,6 +196,7 @@ func authenticate[Jobs [fewMessages]macJob | [groupSize]macJob](msgs []Message, 
 	n := 0
 	for lane, i := range order {
 		if order[n] = i; macs[lane].genuine() {
+			msgs[i].Err = nil
 			n++
 		} else {
 			msgs[i].Err = errForged

@@ -71,6 +71,10 @@ func OpenMany(msgs []Message) (failed int) {
 	if len(msgs) == 1 {
 		return msgs[0].openAlone()
 	}
+	if n := len(msgs); n > 0 && n <= fewMessages && opensAsItIs(msgs) {
+		order := [fewMessages]uint8(inOrder[:])
+		return runGroup(msgs, order[:n], decrypting, &prefetcher{})
+	}
 	kinds := checkKeys(msgs)
 	for i := range msgs {
 		if m := &msgs[i]; m.mayOverlap() {
@@ -93,6 +97,18 @@ func (m *Message) openAlone() (failed int) {
 		return 0
 	}
 	return decryptMessages(msgs, order)
+}
+
+// opensAsItIs reports whether the messages pass every check and make one group, which needs no sorting.
+func opensAsItIs(msgs []Message) bool {
+	for i := range msgs {
+		m := &msgs[i]
+		if key := m.Key; key == nil || key.tagSize == 0 || key.tagSize != msgs[0].Key.tagSize || key.stdMAC != nil ||
+			!key.fits(m.Nonce, m.Src) || m.mayOverlap() {
+			return false
+		}
+	}
+	return true
 }
 
 // mayOverlap reports whether a plaintext as long as Src would overlap it other than exactly.

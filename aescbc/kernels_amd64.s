@@ -3367,6 +3367,7 @@ TEXT ·encrypt2AESNI(SB), $4224-64
 	MOVQ order_base+8(FP), DI
 	MOVQ order_len+16(FP), R12
 	LEAQ (R8), DX
+	XORQ R14, R14
 
 liveLane:
 	MOVBQZX (DI), AX
@@ -3375,6 +3376,9 @@ liveLane:
 	MOVUPS  X2, (DX)
 	MOVUPS  32(SI)(AX*1), X2
 	MOVUPS  X2, 16(DX)
+	MOVQ    8(SI)(AX*1), BX
+	XORQ    32(SI)(AX*1), BX
+	ORQ     BX, R14
 	ADDQ    $+32, DX
 	INCQ    DI
 	DECQ    R12
@@ -3434,14 +3438,16 @@ stretch:
 
 	// Encrypt one block of every lane.
 block:
-	MOVUPS     (DX)(CX*1), X3
-	MOVUPS     -128(AX), X2
-	PXOR       X2, X3
-	PXOR       X3, X0
-	MOVUPS     (R15)(CX*1), X3
-	MOVUPS     -128(BX), X2
-	PXOR       X2, X3
-	PXOR       X3, X1
+	MOVUPS (DX)(CX*1), X3
+	MOVUPS -128(AX), X2
+	PXOR   X2, X3
+	PXOR   X3, X0
+	MOVUPS (R15)(CX*1), X3
+	MOVUPS -128(BX), X2
+	PXOR   X2, X3
+	PXOR   X3, X1
+
+rounds:
 	AESENC     X4, X0
 	AESENC     X5, X1
 	AESENC     X6, X0
@@ -3505,9 +3511,26 @@ last10:
 	AESENCLAST X2, X1
 
 encrypted:
-	MOVUPS X0, (SI)(CX*1)
-	MOVUPS X1, (DI)(CX*1)
 	ADDQ   $+16, CX
+	TESTQ  R14, R14
+	JNE    store
+	CMPQ   CX, 24(R11)
+	JAE    store
+	MOVUPS X0, -16(DX)(CX*1)
+	MOVUPS (DX)(CX*1), X3
+	MOVUPS -128(AX), X2
+	PXOR   X2, X3
+	PXOR   X3, X0
+	MOVUPS X1, -16(R15)(CX*1)
+	MOVUPS (R15)(CX*1), X3
+	MOVUPS -128(BX), X2
+	PXOR   X2, X3
+	PXOR   X3, X1
+	JMP    rounds
+
+store:
+	MOVUPS X0, -16(SI)(CX*1)
+	MOVUPS X1, -16(DI)(CX*1)
 	CMPQ   CX, 24(R11)
 	JB     block
 
@@ -3567,6 +3590,7 @@ TEXT ·encrypt4AESNI(SB), $4288-64
 	MOVQ order_base+8(FP), DI
 	MOVQ order_len+16(FP), R12
 	LEAQ (R8), DX
+	XORQ R14, R14
 
 liveLane:
 	MOVBQZX (DI), AX
@@ -3575,6 +3599,9 @@ liveLane:
 	MOVUPS  X4, (DX)
 	MOVUPS  32(SI)(AX*1), X4
 	MOVUPS  X4, 16(DX)
+	MOVQ    8(SI)(AX*1), BX
+	XORQ    32(SI)(AX*1), BX
+	ORQ     BX, R14
 	ADDQ    $+32, DX
 	INCQ    DI
 	DECQ    R12
@@ -3639,26 +3666,27 @@ stretch:
 	MOVQ    48(R8), DI
 	MOVQ    80(R8), R12
 	MOVQ    112(R8), R13
-	MOVQ    8(R8), R14
 
 	// Encrypt one block of every lane.
 block:
-	MOVUPS     (SI)(CX*1), X5
-	MOVUPS     -128(AX), X4
-	PXOR       X4, X5
-	PXOR       X5, X0
-	MOVUPS     (DI)(CX*1), X5
-	MOVUPS     -128(BX), X4
-	PXOR       X4, X5
-	PXOR       X5, X1
-	MOVUPS     (R12)(CX*1), X5
-	MOVUPS     -128(DX), X4
-	PXOR       X4, X5
-	PXOR       X5, X2
-	MOVUPS     (R13)(CX*1), X5
-	MOVUPS     -128(R15), X4
-	PXOR       X4, X5
-	PXOR       X5, X3
+	MOVUPS (SI)(CX*1), X5
+	MOVUPS -128(AX), X4
+	PXOR   X4, X5
+	PXOR   X5, X0
+	MOVUPS (DI)(CX*1), X5
+	MOVUPS -128(BX), X4
+	PXOR   X4, X5
+	PXOR   X5, X1
+	MOVUPS (R12)(CX*1), X5
+	MOVUPS -128(DX), X4
+	PXOR   X4, X5
+	PXOR   X5, X2
+	MOVUPS (R13)(CX*1), X5
+	MOVUPS -128(R15), X4
+	PXOR   X4, X5
+	PXOR   X5, X3
+
+rounds:
 	AESENC     X6, X0
 	AESENC     X7, X1
 	AESENC     X8, X2
@@ -3788,14 +3816,42 @@ last10:
 	AESENCLAST X4, X3
 
 encrypted:
-	MOVUPS X0, (R14)(CX*1)
-	MOVQ   40(R8), R10
-	MOVUPS X1, (R10)(CX*1)
-	MOVQ   72(R8), R10
-	MOVUPS X2, (R10)(CX*1)
-	MOVQ   104(R8), R10
-	MOVUPS X3, (R10)(CX*1)
 	ADDQ   $+16, CX
+	TESTQ  R14, R14
+	JNE    store
+	CMPQ   CX, 24(R11)
+	JAE    store
+	MOVUPS X0, -16(SI)(CX*1)
+	MOVUPS (SI)(CX*1), X5
+	MOVUPS -128(AX), X4
+	PXOR   X4, X5
+	PXOR   X5, X0
+	MOVUPS X1, -16(DI)(CX*1)
+	MOVUPS (DI)(CX*1), X5
+	MOVUPS -128(BX), X4
+	PXOR   X4, X5
+	PXOR   X5, X1
+	MOVUPS X2, -16(R12)(CX*1)
+	MOVUPS (R12)(CX*1), X5
+	MOVUPS -128(DX), X4
+	PXOR   X4, X5
+	PXOR   X5, X2
+	MOVUPS X3, -16(R13)(CX*1)
+	MOVUPS (R13)(CX*1), X5
+	MOVUPS -128(R15), X4
+	PXOR   X4, X5
+	PXOR   X5, X3
+	JMP    rounds
+
+store:
+	MOVQ   8(R8), R10
+	MOVUPS X0, -16(R10)(CX*1)
+	MOVQ   40(R8), R10
+	MOVUPS X1, -16(R10)(CX*1)
+	MOVQ   72(R8), R10
+	MOVUPS X2, -16(R10)(CX*1)
+	MOVQ   104(R8), R10
+	MOVUPS X3, -16(R10)(CX*1)
 	CMPQ   CX, 24(R11)
 	JB     block
 
@@ -3855,6 +3911,7 @@ TEXT ·encrypt8AESNI(SB), $4416-64
 	MOVQ order_base+8(FP), DI
 	MOVQ order_len+16(FP), R12
 	LEAQ (R8), DX
+	XORQ R14, R14
 
 liveLane:
 	MOVBQZX (DI), AX
@@ -3863,6 +3920,9 @@ liveLane:
 	MOVUPS  X8, (DX)
 	MOVUPS  32(SI)(AX*1), X8
 	MOVUPS  X8, 16(DX)
+	MOVQ    8(SI)(AX*1), BX
+	XORQ    32(SI)(AX*1), BX
+	ORQ     BX, R14
 	ADDQ    $+32, DX
 	INCQ    DI
 	DECQ    R12
@@ -3939,49 +3999,51 @@ stretch:
 	ADDQ    $+160, DI
 	ADDQ    $+160, R12
 	ADDQ    $+160, R13
-	MOVQ    16(R8), R14
 
 	// Encrypt one block of every lane.
 block:
-	MOVUPS     (R14)(CX*1), X9
-	MOVUPS     -128(AX), X8
-	PXOR       X8, X9
-	PXOR       X9, X0
-	MOVQ       48(R8), R10
-	MOVUPS     (R10)(CX*1), X9
-	MOVUPS     -128(BX), X8
-	PXOR       X8, X9
-	PXOR       X9, X1
-	MOVQ       80(R8), R10
-	MOVUPS     (R10)(CX*1), X9
-	MOVUPS     -128(DX), X8
-	PXOR       X8, X9
-	PXOR       X9, X2
-	MOVQ       112(R8), R10
-	MOVUPS     (R10)(CX*1), X9
-	MOVUPS     -128(R15), X8
-	PXOR       X8, X9
-	PXOR       X9, X3
-	MOVQ       144(R8), R10
-	MOVUPS     (R10)(CX*1), X9
-	MOVUPS     -128(SI), X8
-	PXOR       X8, X9
-	PXOR       X9, X4
-	MOVQ       176(R8), R10
-	MOVUPS     (R10)(CX*1), X9
-	MOVUPS     -128(DI), X8
-	PXOR       X8, X9
-	PXOR       X9, X5
-	MOVQ       208(R8), R10
-	MOVUPS     (R10)(CX*1), X9
-	MOVUPS     -128(R12), X8
-	PXOR       X8, X9
-	PXOR       X9, X6
-	MOVQ       240(R8), R10
-	MOVUPS     (R10)(CX*1), X9
-	MOVUPS     -128(R13), X8
-	PXOR       X8, X9
-	PXOR       X9, X7
+	MOVQ   16(R8), R10
+	MOVUPS (R10)(CX*1), X9
+	MOVUPS -128(AX), X8
+	PXOR   X8, X9
+	PXOR   X9, X0
+	MOVQ   48(R8), R10
+	MOVUPS (R10)(CX*1), X9
+	MOVUPS -128(BX), X8
+	PXOR   X8, X9
+	PXOR   X9, X1
+	MOVQ   80(R8), R10
+	MOVUPS (R10)(CX*1), X9
+	MOVUPS -128(DX), X8
+	PXOR   X8, X9
+	PXOR   X9, X2
+	MOVQ   112(R8), R10
+	MOVUPS (R10)(CX*1), X9
+	MOVUPS -128(R15), X8
+	PXOR   X8, X9
+	PXOR   X9, X3
+	MOVQ   144(R8), R10
+	MOVUPS (R10)(CX*1), X9
+	MOVUPS -128(SI), X8
+	PXOR   X8, X9
+	PXOR   X9, X4
+	MOVQ   176(R8), R10
+	MOVUPS (R10)(CX*1), X9
+	MOVUPS -128(DI), X8
+	PXOR   X8, X9
+	PXOR   X9, X5
+	MOVQ   208(R8), R10
+	MOVUPS (R10)(CX*1), X9
+	MOVUPS -128(R12), X8
+	PXOR   X8, X9
+	PXOR   X9, X6
+	MOVQ   240(R8), R10
+	MOVUPS (R10)(CX*1), X9
+	MOVUPS -128(R13), X8
+	PXOR   X8, X9
+	PXOR   X9, X7
+
+rounds:
 	AESENC     X10, X0
 	AESENC     X11, X1
 	AESENC     X12, X2
@@ -4243,23 +4305,78 @@ last10:
 	AESENCLAST X8, X7
 
 encrypted:
-	MOVQ   8(R8), R10
-	MOVUPS X0, (R10)(CX*1)
-	MOVQ   40(R8), R10
-	MOVUPS X1, (R10)(CX*1)
-	MOVQ   72(R8), R10
-	MOVUPS X2, (R10)(CX*1)
-	MOVQ   104(R8), R10
-	MOVUPS X3, (R10)(CX*1)
-	MOVQ   136(R8), R10
-	MOVUPS X4, (R10)(CX*1)
-	MOVQ   168(R8), R10
-	MOVUPS X5, (R10)(CX*1)
-	MOVQ   200(R8), R10
-	MOVUPS X6, (R10)(CX*1)
-	MOVQ   232(R8), R10
-	MOVUPS X7, (R10)(CX*1)
 	ADDQ   $+16, CX
+	TESTQ  R14, R14
+	JNE    store
+	CMPQ   CX, 24(R11)
+	JAE    store
+	MOVQ   16(R8), R10
+	MOVUPS X0, -16(R10)(CX*1)
+	MOVUPS (R10)(CX*1), X9
+	MOVUPS -128(AX), X8
+	PXOR   X8, X9
+	PXOR   X9, X0
+	MOVQ   48(R8), R10
+	MOVUPS X1, -16(R10)(CX*1)
+	MOVUPS (R10)(CX*1), X9
+	MOVUPS -128(BX), X8
+	PXOR   X8, X9
+	PXOR   X9, X1
+	MOVQ   80(R8), R10
+	MOVUPS X2, -16(R10)(CX*1)
+	MOVUPS (R10)(CX*1), X9
+	MOVUPS -128(DX), X8
+	PXOR   X8, X9
+	PXOR   X9, X2
+	MOVQ   112(R8), R10
+	MOVUPS X3, -16(R10)(CX*1)
+	MOVUPS (R10)(CX*1), X9
+	MOVUPS -128(R15), X8
+	PXOR   X8, X9
+	PXOR   X9, X3
+	MOVQ   144(R8), R10
+	MOVUPS X4, -16(R10)(CX*1)
+	MOVUPS (R10)(CX*1), X9
+	MOVUPS -128(SI), X8
+	PXOR   X8, X9
+	PXOR   X9, X4
+	MOVQ   176(R8), R10
+	MOVUPS X5, -16(R10)(CX*1)
+	MOVUPS (R10)(CX*1), X9
+	MOVUPS -128(DI), X8
+	PXOR   X8, X9
+	PXOR   X9, X5
+	MOVQ   208(R8), R10
+	MOVUPS X6, -16(R10)(CX*1)
+	MOVUPS (R10)(CX*1), X9
+	MOVUPS -128(R12), X8
+	PXOR   X8, X9
+	PXOR   X9, X6
+	MOVQ   240(R8), R10
+	MOVUPS X7, -16(R10)(CX*1)
+	MOVUPS (R10)(CX*1), X9
+	MOVUPS -128(R13), X8
+	PXOR   X8, X9
+	PXOR   X9, X7
+	JMP    rounds
+
+store:
+	MOVQ   8(R8), R10
+	MOVUPS X0, -16(R10)(CX*1)
+	MOVQ   40(R8), R10
+	MOVUPS X1, -16(R10)(CX*1)
+	MOVQ   72(R8), R10
+	MOVUPS X2, -16(R10)(CX*1)
+	MOVQ   104(R8), R10
+	MOVUPS X3, -16(R10)(CX*1)
+	MOVQ   136(R8), R10
+	MOVUPS X4, -16(R10)(CX*1)
+	MOVQ   168(R8), R10
+	MOVUPS X5, -16(R10)(CX*1)
+	MOVQ   200(R8), R10
+	MOVUPS X6, -16(R10)(CX*1)
+	MOVQ   232(R8), R10
+	MOVUPS X7, -16(R10)(CX*1)
 	CMPQ   CX, 24(R11)
 	JB     block
 
@@ -4319,6 +4436,7 @@ TEXT ·encrypt8AVX(SB), $4416-64
 	MOVQ order_base+8(FP), DI
 	MOVQ order_len+16(FP), R12
 	LEAQ (R8), DX
+	XORQ R14, R14
 
 liveLane:
 	MOVBQZX (DI), AX
@@ -4327,6 +4445,9 @@ liveLane:
 	VMOVUPS X8, (DX)
 	VMOVUPS 32(SI)(AX*1), X8
 	VMOVUPS X8, 16(DX)
+	MOVQ    8(SI)(AX*1), BX
+	XORQ    32(SI)(AX*1), BX
+	ORQ     BX, R14
 	ADDQ    $+32, DX
 	INCQ    DI
 	DECQ    R12
@@ -4403,41 +4524,43 @@ stretch:
 	ADDQ    $+160, DI
 	ADDQ    $+160, R12
 	ADDQ    $+160, R13
-	MOVQ    16(R8), R14
 
 	// Encrypt one block of every lane.
 block:
-	VMOVUPS     (R14)(CX*1), X9
-	VPXOR       -128(AX), X9, X9
-	VPXOR       X9, X0, X0
-	MOVQ        48(R8), R10
-	VMOVUPS     (R10)(CX*1), X9
-	VPXOR       -128(BX), X9, X9
-	VPXOR       X9, X1, X1
-	MOVQ        80(R8), R10
-	VMOVUPS     (R10)(CX*1), X9
-	VPXOR       -128(DX), X9, X9
-	VPXOR       X9, X2, X2
-	MOVQ        112(R8), R10
-	VMOVUPS     (R10)(CX*1), X9
-	VPXOR       -128(R15), X9, X9
-	VPXOR       X9, X3, X3
-	MOVQ        144(R8), R10
-	VMOVUPS     (R10)(CX*1), X9
-	VPXOR       -128(SI), X9, X9
-	VPXOR       X9, X4, X4
-	MOVQ        176(R8), R10
-	VMOVUPS     (R10)(CX*1), X9
-	VPXOR       -128(DI), X9, X9
-	VPXOR       X9, X5, X5
-	MOVQ        208(R8), R10
-	VMOVUPS     (R10)(CX*1), X9
-	VPXOR       -128(R12), X9, X9
-	VPXOR       X9, X6, X6
-	MOVQ        240(R8), R10
-	VMOVUPS     (R10)(CX*1), X9
-	VPXOR       -128(R13), X9, X9
-	VPXOR       X9, X7, X7
+	MOVQ    16(R8), R10
+	VMOVUPS (R10)(CX*1), X9
+	VPXOR   -128(AX), X9, X9
+	VPXOR   X9, X0, X0
+	MOVQ    48(R8), R10
+	VMOVUPS (R10)(CX*1), X9
+	VPXOR   -128(BX), X9, X9
+	VPXOR   X9, X1, X1
+	MOVQ    80(R8), R10
+	VMOVUPS (R10)(CX*1), X9
+	VPXOR   -128(DX), X9, X9
+	VPXOR   X9, X2, X2
+	MOVQ    112(R8), R10
+	VMOVUPS (R10)(CX*1), X9
+	VPXOR   -128(R15), X9, X9
+	VPXOR   X9, X3, X3
+	MOVQ    144(R8), R10
+	VMOVUPS (R10)(CX*1), X9
+	VPXOR   -128(SI), X9, X9
+	VPXOR   X9, X4, X4
+	MOVQ    176(R8), R10
+	VMOVUPS (R10)(CX*1), X9
+	VPXOR   -128(DI), X9, X9
+	VPXOR   X9, X5, X5
+	MOVQ    208(R8), R10
+	VMOVUPS (R10)(CX*1), X9
+	VPXOR   -128(R12), X9, X9
+	VPXOR   X9, X6, X6
+	MOVQ    240(R8), R10
+	VMOVUPS (R10)(CX*1), X9
+	VPXOR   -128(R13), X9, X9
+	VPXOR   X9, X7, X7
+
+rounds:
 	VAESENC     X10, X0, X0
 	VAESENC     X11, X1, X1
 	VAESENC     X12, X2, X2
@@ -4577,23 +4700,70 @@ last10:
 	VAESENCLAST 32(R13), X7, X7
 
 encrypted:
-	MOVQ    8(R8), R10
-	VMOVUPS X0, (R10)(CX*1)
-	MOVQ    40(R8), R10
-	VMOVUPS X1, (R10)(CX*1)
-	MOVQ    72(R8), R10
-	VMOVUPS X2, (R10)(CX*1)
-	MOVQ    104(R8), R10
-	VMOVUPS X3, (R10)(CX*1)
-	MOVQ    136(R8), R10
-	VMOVUPS X4, (R10)(CX*1)
-	MOVQ    168(R8), R10
-	VMOVUPS X5, (R10)(CX*1)
-	MOVQ    200(R8), R10
-	VMOVUPS X6, (R10)(CX*1)
-	MOVQ    232(R8), R10
-	VMOVUPS X7, (R10)(CX*1)
 	ADDQ    $+16, CX
+	TESTQ   R14, R14
+	JNE     store
+	CMPQ    CX, 24(R11)
+	JAE     store
+	MOVQ    16(R8), R10
+	VMOVUPS X0, -16(R10)(CX*1)
+	VMOVUPS (R10)(CX*1), X9
+	VPXOR   -128(AX), X9, X9
+	VPXOR   X9, X0, X0
+	MOVQ    48(R8), R10
+	VMOVUPS X1, -16(R10)(CX*1)
+	VMOVUPS (R10)(CX*1), X9
+	VPXOR   -128(BX), X9, X9
+	VPXOR   X9, X1, X1
+	MOVQ    80(R8), R10
+	VMOVUPS X2, -16(R10)(CX*1)
+	VMOVUPS (R10)(CX*1), X9
+	VPXOR   -128(DX), X9, X9
+	VPXOR   X9, X2, X2
+	MOVQ    112(R8), R10
+	VMOVUPS X3, -16(R10)(CX*1)
+	VMOVUPS (R10)(CX*1), X9
+	VPXOR   -128(R15), X9, X9
+	VPXOR   X9, X3, X3
+	MOVQ    144(R8), R10
+	VMOVUPS X4, -16(R10)(CX*1)
+	VMOVUPS (R10)(CX*1), X9
+	VPXOR   -128(SI), X9, X9
+	VPXOR   X9, X4, X4
+	MOVQ    176(R8), R10
+	VMOVUPS X5, -16(R10)(CX*1)
+	VMOVUPS (R10)(CX*1), X9
+	VPXOR   -128(DI), X9, X9
+	VPXOR   X9, X5, X5
+	MOVQ    208(R8), R10
+	VMOVUPS X6, -16(R10)(CX*1)
+	VMOVUPS (R10)(CX*1), X9
+	VPXOR   -128(R12), X9, X9
+	VPXOR   X9, X6, X6
+	MOVQ    240(R8), R10
+	VMOVUPS X7, -16(R10)(CX*1)
+	VMOVUPS (R10)(CX*1), X9
+	VPXOR   -128(R13), X9, X9
+	VPXOR   X9, X7, X7
+	JMP     rounds
+
+store:
+	MOVQ    8(R8), R10
+	VMOVUPS X0, -16(R10)(CX*1)
+	MOVQ    40(R8), R10
+	VMOVUPS X1, -16(R10)(CX*1)
+	MOVQ    72(R8), R10
+	VMOVUPS X2, -16(R10)(CX*1)
+	MOVQ    104(R8), R10
+	VMOVUPS X3, -16(R10)(CX*1)
+	MOVQ    136(R8), R10
+	VMOVUPS X4, -16(R10)(CX*1)
+	MOVQ    168(R8), R10
+	VMOVUPS X5, -16(R10)(CX*1)
+	MOVQ    200(R8), R10
+	VMOVUPS X6, -16(R10)(CX*1)
+	MOVQ    232(R8), R10
+	VMOVUPS X7, -16(R10)(CX*1)
 	CMPQ    CX, 24(R11)
 	JB      block
 

@@ -1,8 +1,6 @@
 package aesgen
 
 import (
-	"slices"
-
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
@@ -41,14 +39,14 @@ func (v vectors) encryptDirect(lanes int) {
 }
 
 // holdPointers points the first lanePointers into the lanes' keys, and gives
-// the registers that are left to their buffers. The caller restores g in R14.
+// the registers that are left to their buffers.
 func (k *directKernel) holdPointers() {
 	k.loadPointers(0, k.lanes(), laneStream)
 	for _, r := range lanePointers[:k.lanes()] {
 		k.ADDQ(imm(roundKey(middleRound)), r)
 	}
 	k.held = map[operand.Mem]reg.Register{}
-	free := slices.Concat(lanePointers[k.lanes():], []reg.Register{reg.R14})
+	free := lanePointers[k.lanes():]
 	for i, r := range free[:min(len(free), 2*k.lanes())] {
 		field := k.field(i%k.lanes(), []int{laneSrc, laneDst}[i/k.lanes()])
 		k.MOVQ(field, r)
@@ -87,21 +85,39 @@ func (k *directKernel) withKey(op func(key, state operand.Op), round int) {
 	}
 }
 
-// encryptBlocks advances to shortestEnd a block at a time.
+// encryptBlocks advances to shortestEnd a block at a time. Loads limit the speed,
+// so in place one load of a pointer serves a lane's store and its next block.
 func (k *directKernel) encryptBlocks() {
+	add := func(lane int, block operand.Mem) {
+		text := k.scratch[1]
+		k.move(block, text)
+		k.xor(k.loadKey(0, lane), text)
+		k.xor(text, k.states[lane])
+	}
 	k.Comment("Encrypt one block of every lane.")
 	k.Label("block")
-	for lane, state := range k.states {
-		text := k.scratch[1]
-		k.move(k.block(lane, laneSrc), text)
-		k.xor(k.loadKey(0, lane), text)
-		k.xor(text, state)
+	for lane := range k.states {
+		add(lane, k.block(lane, laneSrc))
 	}
+	k.Label("rounds")
 	k.rounds()
+	k.ADDQ(imm(blockSize), offsetReg)
+	k.TESTQ(apartReg, apartReg)
+	k.JNE(label("store"))
+	k.CMPQ(offsetReg, shortestEnd)
+	k.JAE(label("store"))
 	for lane, state := range k.states {
-		k.move(state, k.block(lane, laneDst))
+		next := k.block(lane, laneSrc)
+		k.move(state, next.Offset(-blockSize))
+		add(lane, next)
 	}
-	k.nextBlock()
+	k.JMP(label("rounds"))
+	k.Label("store")
+	for lane, state := range k.states {
+		k.move(state, k.block(lane, laneDst).Offset(-blockSize))
+	}
+	k.CMPQ(offsetReg, shortestEnd)
+	k.JB(label("block"))
 }
 
 // rounds has an ending for each key size, since no register is left to find the last keys.

@@ -137,7 +137,9 @@ func (k *laneKernel) encryptBlocks() {
 			}
 		}
 	}
-	k.nextBlock()
+	k.ADDQ(imm(blockSize), offsetReg)
+	k.CMPQ(offsetReg, shortestEnd)
+	k.JB(label("block"))
 }
 
 func (k *laneKernel) wipeKeys() {

@@ -71,9 +71,7 @@ func (k *laneTable) fillTable() {
 	k.Load(k.Param("order").Base(), order)
 	k.Load(k.Param("order").Len(), count)
 	k.LEAQ(k.field(0, 0), entry)
-	if k.blocks > 1 {
-		k.XORQ(apartReg, apartReg)
-	}
+	k.XORQ(apartReg, apartReg)
 	k.Label("liveLane")
 	k.MOVBQZX(at(order, 0), job)
 	k.IMUL3Q(imm(jobSize), job, job)
@@ -81,11 +79,9 @@ func (k *laneTable) fillTable() {
 		k.oneBlock().move(indexed(jobs, job, pair[0]), k.lowest(k.scratch[0]))
 		k.oneBlock().move(k.lowest(k.scratch[0]), at(entry, pair[1]))
 	}
-	if k.blocks > 1 {
-		k.MOVQ(indexed(jobs, job, jobDst), value)
-		k.XORQ(indexed(jobs, job, jobSrc), value)
-		k.ORQ(value, apartReg)
-	}
+	k.MOVQ(indexed(jobs, job, jobDst), value)
+	k.XORQ(indexed(jobs, job, jobSrc), value)
+	k.ORQ(value, apartReg)
 	k.ADDQ(imm(laneSize), entry)
 	k.INCQ(order)
 	k.DECQ(count)
@@ -145,13 +141,6 @@ func (k *laneTable) beginStretch() {
 	k.CMPQ(shortestEnd, pointerReg)
 	k.CMOVQLT(shortestEnd, pointerReg)
 	k.MOVQ(pointerReg, shortestEnd)
-}
-
-// nextBlock repeats from the label "block" until the stretch ends.
-func (k *laneTable) nextBlock() {
-	k.ADDQ(imm(blockSize), offsetReg)
-	k.CMPQ(offsetReg, shortestEnd)
-	k.JB(label("block"))
 }
 
 // retire ends the lanes that have reached their end, and goes on to the next
