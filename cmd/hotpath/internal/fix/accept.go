@@ -134,7 +134,11 @@ func (r *round) sampling(pending []*benchmark, judge bool) compare.Sampling {
 		Until:     compare.NoLoss,
 		MaxTime:   r.allow(len(pending), r.spare()) / 2,
 		Tolerance: max(tolerance, r.Threshold),
-		Overtime:  (r.timeToGuard() - costOf(pending)) / time.Duration(min(3, len(pending))),
+		Overtime:  r.timeToGuard() - costOf(pending),
+	}
+	// If it can stand in the way of every lead, there is nothing to save time for.
+	if len(r.suspects(pending[0])) < len(r.kept) {
+		how.Overtime /= time.Duration(min(3, len(pending)))
 	}
 	if judge {
 		how.Until, how.MaxTime = compare.Verdict, 2*how.MaxTime

@@ -95,7 +95,7 @@ func (r *round) drop(leads []*lead, outcome Outcome, format string, args ...any)
 		switch outcome {
 		case Slower, Failed, NoEffect:
 			r.tried[l.key()] = math.Inf(1)
-		case Conflict:
+		case Conflict, Untried:
 			r.reopen(l)
 		}
 	}
