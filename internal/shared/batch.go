@@ -87,11 +87,13 @@ func (s *Stream[D, P]) runBatchHere(must bool) (ran bool) {
 		b.recruit(&g.queues[(here+i)%maxCores], s.width)
 	}
 	recruited := len(b.members)
-	if g.startNarrow(recruited, s.width) {
-		defer g.endNarrow(recruited)
-	}
-	if g.contestedUntil.ahead(start) && s.outrunCores(recruited) {
-		g.contestedUntil.postpone(start + newsLife)
+	if g.contestedUntil.ahead(start) && recruited > s.leastCompany {
+		if g.lead.start(recruited) {
+			defer func() { g.lead.end(recruited + g.listed()) }()
+		}
+		if s.outrunCores(recruited) {
+			g.contestedUntil.postpone(start + newsLife)
+		}
 	}
 	// An empty lane costs as much as a full one, so what is left when the first
 	// few have emptied does better in a later batch.

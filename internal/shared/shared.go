@@ -50,7 +50,7 @@ type Group[D any, P Digest[D]] struct {
 	// Until this reading of the clock, fast streams take it that cores are scarce.
 	contestedUntil instant
 	_              padding
-	narrow         narrowBatches
+	lead           lead
 	// Fast streams store the clock here now and then, and so notice each other.
 	signed atomic.Int64
 	// slowTurns counts the turns of slow streams, and a run by one stream as one.
