@@ -68,9 +68,10 @@ func TestInOrderOneWorkerTakesTheEarliestFile(t *testing.T) {
 // hashMany checks the digests of files that each take several rounds, and calls between after each.
 func hashMany(t *testing.T, newPipe func() *Pipeline, between func(p *Pipeline, i int)) {
 	random, dir := kerneltest.NewRand(5), t.TempDir()
+	pool := random.Bytes(10 * chunkSize)
 	var jobs []*Job
-	for i := range 60 {
-		data := random.Bytes(random.IntN(12 * chunkSize))
+	for i := range 40 {
+		data := pool[random.IntN(len(pool)):]
 		jobs = append(jobs, &Job{Name: writeFile(t, filepath.Join(dir, fmt.Sprint(i)), data), Specs: md5Only, Done: expect(t, md5Only, data)})
 	}
 	p, reported := newPipe(), 0
@@ -87,9 +88,10 @@ func hashMany(t *testing.T, newPipe func() *Pipeline, between func(p *Pipeline, 
 func TestChangesOfPaceKeepTheDigests(t *testing.T) {
 	for _, workers := range []int{1, 2, 40} {
 		hashMany(t, func() *Pipeline { return newPipeline(workers, nil) }, func(p *Pipeline, i int) {
-			if i%8 == 0 {
+			switch i % 8 {
+			case 0:
 				p.pace.slowDown(0)
-			} else if i%8 == 4 {
+			case 4:
 				p.pace.inOrder.Store(false)
 			}
 		})

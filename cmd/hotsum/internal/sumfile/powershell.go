@@ -30,7 +30,7 @@ func splitCSV(line string, separator rune) []string {
 
 // readHeading reports whether line belongs to the frame: a heading, the rule under a table's, or an empty row.
 func (s *sheet) readHeading(line string) bool {
-	if s.table && strings.Trim(line, "-"+blanks) == "" || s.columns != nil && strings.Trim(line, `"`+separators+blanks) == "" {
+	if s.table && strings.Trim(line, "-"+blanks) == "" || s.columns != nil && strings.Trim(line, `" `+separators) == "" {
 		return true
 	}
 	line = strings.ToLower(strings.TrimRight(line, blanks))
