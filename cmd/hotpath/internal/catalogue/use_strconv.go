@@ -182,8 +182,9 @@ func (m *formatting) concatenate() string {
 	converted, operands := len(m.pieces)-m.count(verb.Literal, verb.String, verb.Bytes), m.Footprint(m.operands...)
 	operands.Loads = operands.Loads || m.readsBytes()
 	staysCall := isError || len(m.pieces) == 1 && converted == 1 && m.count(verb.Character, verb.Padded) == 0
-	inPlace := m.named == nil && converted <= 1 && m.count(verb.Padded) == 0 && (staysCall || m.Floats(m.call, operands)) &&
-		(len(m.operands) == 1 || !(operands.Acts && m.readsBytes()) && (m.count(verb.Any) == 0 || operands.Inert()))
+	// fmt reads bytes, and calls methods, only once it has every operand.
+	formatsLate := len(m.operands) > 1 && (operands.Acts && m.readsBytes() || m.count(verb.Any) > 0 && !operands.Inert())
+	inPlace := m.named == nil && converted <= 1 && m.count(verb.Padded) == 0 && !formatsLate && (staysCall || m.Floats(m.call, operands))
 	var text string
 	if inPlace {
 		if text = m.sum(); !isError && (m.call.Role() == edge.IndexExpr_X || m.call.Role() == edge.SliceExpr_X) {

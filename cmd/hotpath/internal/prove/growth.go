@@ -43,31 +43,51 @@ func (v *View) SeesGrowth(s *types.Var) string {
 			return a.Syntax().End() > n.Syntax().Pos()
 		})
 	}
-	alone := func(use, in typed.Node) bool {
-		return !in.Any(func(n typed.Node) bool { return n != use && n.Local() == s })
-	}
 	for _, use := range v.Uses(s) {
 		for use.Role() == edge.ParenExpr_X {
 			use = use.Parent()
 		}
-		parent := use.Parent()
 		_, position := use.Cursor.ParentEdge()
-		cut, _ := parent.Syntax().(*ast.SliceExpr)
-		own := use.Func() == decl.Func() && parent.Role() != edge.DeferStmt_Call && parent.Role() != edge.GoStmt_Call
+		own := use.Func() == decl.Func()
 		returned := own && use.Up((*ast.ReturnStmt)(nil)).Func() == decl.Func()
-		switch {
-		case slices.Contains(appends, parent) || position == 0 && slices.Contains(appends, use.Outer().Outer()):
-		case own && (parent.Calls("len", "copy") || typed.Is[*ast.BinaryExpr](parent) || use.Role() == edge.IndexExpr_X && parent.Access() != typed.Exposed):
-		case own && (parent.IsConversion() && typed.Has(parent.Type(), types.IsString) || parent.Calls("strings.Join") ||
-			parent.Calls("append") && position == 1 && parent.Syntax().(*ast.CallExpr).Ellipsis.IsValid()):
-		case use.Role() == edge.RangeStmt_X && own && !slices.ContainsFunc(appends, parent.Contains):
-		case parent.Calls("cap") || cut != nil && (cut.Slice3 || cut.High != nil && !v.withinLength(cut) || !returned && !parent.Parent().IsRealCall() && !v.HidesCapacity(parent)) ||
-			parent.Calls("append") && position == 0 && !(parent.Role() == edge.ReturnStmt_Results && alone(use, parent.Parent())) ||
-			use.AssignedTo().Local() != nil && !types.IsInterface(use.AssignedTo().Type()):
+		switch parent := use.Parent(); {
+		case slices.Contains(appends, parent) || position == 0 && slices.Contains(appends, parent.Outer()):
+		case own && (keepsNothing(use) || use.Role() == edge.RangeStmt_X && !slices.ContainsFunc(appends, parent.Contains)):
+		case v.looksBeyond(use, s):
 			return fmt.Sprintf("line %d may see its capacity", use.Pos().Line)
 		case !returned && growsAfter(use):
 			return fmt.Sprintf("it grows after line %d has shared or changed it", use.Pos().Line)
 		}
 	}
 	return ""
+}
+
+// keepsNothing reports whether the use of a slice is over at once, and leaves no reference to its elements.
+func keepsNothing(use typed.Node) bool {
+	parent := use.Parent()
+	switch _, position := use.Cursor.ParentEdge(); {
+	case parent.Role() == edge.DeferStmt_Call || parent.Role() == edge.GoStmt_Call:
+		return false
+	case use.Role() == edge.IndexExpr_X:
+		return parent.Access() != typed.Exposed
+	case parent.Calls("append"):
+		return position == 1 && parent.Syntax().(*ast.CallExpr).Ellipsis.IsValid()
+	}
+	return parent.Calls("len", "copy", "strings.Join") || typed.Is[*ast.BinaryExpr](parent) || parent.IsConversion() && typed.Has(parent.Type(), types.IsString)
+}
+
+// looksBeyond reports whether a use of the slice s may, within its function, reach past the length or measure the capacity.
+func (v *View) looksBeyond(use typed.Node, s *types.Var) bool {
+	parent := use.Parent()
+	_, position := use.Cursor.ParentEdge()
+	switch cut, _ := parent.Syntax().(*ast.SliceExpr); {
+	case cut != nil:
+		return cut.Slice3 || cut.High != nil && !v.withinLength(cut) || v.looksBeyond(parent, s)
+	case typed.Is[*ast.ParenExpr](parent) || parent.IsConversion() && typed.Under[*types.Slice](parent.Type()):
+		return v.looksBeyond(parent, s)
+	case parent.Calls("append") && position == 0: // harmless if nothing is left to share with
+		return parent.Role() != edge.ReturnStmt_Results || parent.Parent().Any(func(n typed.Node) bool { return n.Local() == s && !use.Contains(n) })
+	}
+	other := use.AssignedTo()
+	return parent.Calls("cap") || other.Local() != nil && !types.IsInterface(other.Type()) && !v.HidesCapacity(use)
 }

@@ -100,3 +100,22 @@ func hidden(a []token) (token []token) {
 	}
 	return token
 }
+
+type list []int
+
+func converted(a []int) int {
+	var out []int
+	for _, x := range a {
+		out = append(out, x)
+	}
+	return cap(list(out[1:]))
+}
+
+func renamed(a []int) int {
+	var out []int
+	for _, x := range a {
+		out = append(out, x)
+	}
+	other := out
+	return cap(other)
+}
