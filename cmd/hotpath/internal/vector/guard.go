@@ -53,7 +53,7 @@ func (l *Loop) writeGuard(u *Unit) string {
 	}
 	g.line("n := int64(%d)", int64(ssa.MaxTurns))
 	g.checks()
-	g.line("if n < %d {\nreturn\n}", l.least())
+	g.line("if n < %d {\nreturn\n}", l.worthwhile())
 	g.line("var a %s_args", l.name)
 	g.arguments()
 	if !g.byLanes() {
@@ -188,7 +188,14 @@ func (g *guard) chunk() int64 {
 }
 
 func (g *guard) calls() {
-	g.line("for n-done >= %d {\nfrom, to := done, n", g.least())
+	least := map[string]int{}
+	for _, k := range g.kernels {
+		least[k.Arch] = k.Least / g.Parts
+	}
+	if g.line("least := int64(%d)", least["amd64"]); least["arm64"] > 0 && least["arm64"] != least["amd64"] {
+		g.line("if runtime.GOARCH == \"arm64\" {\nleast = %d\n}", least["arm64"])
+	}
+	g.line("for n-done >= least {\nfrom, to := done, n")
 	end := g.scope()
 	g.line("if to-from > %d {\nto = from + %[1]d\n}", g.chunk())
 	if g.byLanes() {
@@ -252,7 +259,7 @@ func (g *guard) lanes() {
 		g.line("a.lanes[%d][turn-from] = %s", i, g.address(s.Start, s.Lo))
 	}
 	end()
-	g.line("}\nif to-from < %d {\nbreak\n}", g.least())
+	g.line("}\nif to-from < least {\nbreak\n}")
 }
 
 // results works out the variables after the turns that were made.

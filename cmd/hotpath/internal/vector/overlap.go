@@ -3,6 +3,7 @@ package vector
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/vector/ssa"
 )
@@ -64,17 +65,19 @@ func (g *guard) overlaps(fail, from, turns string) {
 		// A turn of t meets one of s if its pointer is more than lo and less than hi after that.
 		v, w := g.window(s), g.window(t)
 		lo, hi := v.lo+"-"+w.hi, v.hi+"-"+w.lo
+		lo, hi = strings.TrimPrefix(lo, "0"), strings.TrimSuffix(hi, "-0")
 		switch {
 		case s.Indirect:
 			failIf("%s_meet(%s, %s, %s, %s, %d, %t)", g.prefix, lanes(s), lanes(t), lo, hi, t.Lo-s.Lo, p.MayJoin)
 		case t.Indirect:
 			failIf("%s_meetAny(%s, %d, %s, %s, %s)", g.prefix, pointer(s), s.Stride, lanes(t), lo, hi)
 		default:
-			reach := turns
+			reach, span := turns, fmt.Sprintf("%d*(%s)", max(s.Stride, -s.Stride)+max(t.Stride, -t.Stride), turns)
 			if s.Stride == t.Stride && !g.byLanes() { // steps follow each other, so only the turns of one must stay apart
-				reach = fmt.Sprintf("%s_pick(n < %d, n, %[2]d)", g.prefix, g.args.Lanes)
+				reach, span = fmt.Sprintf("%s_pick(n < %d, n, %[2]d)", g.prefix, g.args.Lanes), fmt.Sprint(max(s.Stride, -s.Stride)*int64(g.args.Lanes))
 			}
-			cond := fmt.Sprintf("%s_overlap(d, %s, %s, %d, %d, %s)", g.prefix, lo, hi, s.Stride, t.Stride, reach)
+			// The first two tests save a call for what is far apart.
+			cond := fmt.Sprintf("d > %[2]s-%[7]s && d < %[3]s+%[7]s && %[1]s_overlap(d, %[2]s, %[3]s, %[4]d, %[5]d, %[6]s)", g.prefix, lo, hi, s.Stride, t.Stride, reach, span)
 			if join := t.Lo - s.Lo; p.MayJoin && len(s.Inner) == 0 {
 				cond = fmt.Sprintf("d != %d && %s", join, cond)
 			} else if stride := max(s.Stride, -s.Stride); p.MayJoin {

@@ -3,6 +3,7 @@ package vector_test
 import (
 	"flag"
 	"fmt"
+	"go/ast"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -75,6 +76,26 @@ func (m module) expand() []*expand.Output {
 		m.write(filepath.Base(o.Path), string(o.Text))
 	}
 	return outputs
+}
+
+// refusals returns for each function NAME of the module the error of expanding it as NAMEFast.
+func (m module) refusals() (errs []error) {
+	m.Helper()
+	prog, err := typed.Load(m.Context(), typed.Config{Dir: m.dir, Env: alone, Patterns: []string{"."}})
+	if err != nil {
+		m.Fatal(err)
+	}
+	p, err := expand.Open(prog.Packages[0])
+	if err != nil {
+		m.Fatal(err)
+	}
+	for _, decl := range p.Files[0].Syntax.Decls {
+		if fn, ok := decl.(*ast.FuncDecl); ok && strings.Contains(p.Text(fn.Pos(), fn.End()), "//hotpath:vector") {
+			_, err := p.Expand(fn, fn.Name.Name+"Fast", fn.Name.Name)
+			errs = append(errs, err)
+		}
+	}
+	return errs
 }
 
 var marked = regexp.MustCompile(`//hotpath:expand (\w+)Fast\n`)

@@ -120,9 +120,20 @@ func (l *Loop) compileKernels() {
 	l.args = asm.ArgsOf(l.Kernel, l.kernels)
 }
 
-// least returns the fewest turns that any kernel takes.
-func (l *Loop) least() int {
-	return slices.MinFunc(l.kernels, func(a, b *asm.Kernel) int { return a.Least - b.Least }).Least / l.Parts
+// worthwhile returns the fewest turns for which the kernels make up for the time of their guard.
+func (l *Loop) worthwhile() int {
+	const guardTime, mostTurns = 240, 24 // in operations of the plain loop; the second for loops that have few
+	operations, seen := 1, map[*ssa.Value]bool{}
+	for _, root := range l.Roots() {
+		root.Walk(seen, func(v *ssa.Value) bool {
+			if v.Loop != nil && v.Op != ssa.Ext && v.Op != ssa.SExt {
+				operations += v.Loop.Depth * v.Loop.Depth
+			}
+			return v.Op != ssa.Load
+		})
+	}
+	i := slices.IndexFunc(l.kernels, func(k *asm.Kernel) bool { return k.Name == asm.AVX2.Name })
+	return max(l.kernels[i].Least/l.Parts, min(guardTime/operations, mostTurns)/l.Parts)
 }
 
 // call returns the statement that calls the guard, if the loop s may be long enough.
@@ -142,8 +153,8 @@ func (l *Loop) call(s *code.Stmt, level string) *code.Stmt {
 	}
 	cond := binary(&code.Expr{Op: code.Global, Text: level, Safe: true}, token.GTR, code.NewInt(0))
 	if len(s.Rhs) > 0 && s.Rhs[0].Tok == token.LSS && s.Rhs[0].Total() && l.known[s.Rhs[0].Args[0].Var] != nil && !s.Rhs[0].Args[1].Constant {
-		if start, ok := l.known[s.Rhs[0].Args[0].Var].Int(); ok && start+l.least() < 128 {
-			cond = binary(binary(s.Rhs[0].Args[1].Clone(), token.GEQ, code.NewInt(start+l.least())), token.LAND, cond)
+		if start, ok := l.known[s.Rhs[0].Args[0].Var].Int(); ok && start+l.worthwhile() < 128 {
+			cond = binary(binary(s.Rhs[0].Args[1].Clone(), token.GEQ, code.NewInt(start+l.worthwhile())), token.LAND, cond)
 		}
 	}
 	for _, c := range l.Constants {

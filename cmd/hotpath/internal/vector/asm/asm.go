@@ -24,13 +24,19 @@ type Target struct {
 	Name, Arch string
 	bytes      int
 	registers  int
-	overlap    int // how many operations a fast core of this kind has under way at once
+	overlap    int
 	rules      map[ruleKey]rule
 	machine    func(*function) machine
 }
 
 // Bytes returns the size of a register.
 func (t *Target) Bytes() int { return t.bytes }
+
+// Registers returns the number of vector registers.
+func (t *Target) Registers() int { return t.registers }
+
+// Overlap is that of a lane.Target.
+func (t *Target) Overlap() int { return t.overlap }
 
 // Has reports whether t has an instruction, or a short sequence, for op.
 func (t *Target) Has(op lane.Op, bits int) bool {

@@ -25,6 +25,8 @@ func (l *lowerer) marked(s *code.Stmt) {
 			final[c.Cell] = l.after(c, done)
 		case next == c.phi:
 			final[c.Cell] = c.start
+		case next.Uniform():
+			final[c.Cell] = next
 		case c.class == float && next.Op == ssa.FAdd && slices.Contains(next.Args, c.phi):
 			sums = append(sums, c)
 		default:

@@ -96,7 +96,7 @@ func (l *lowerer) arithmetic(op token.Token, k kind, x, y *ssa.Value, yKind kind
 	case op == token.SHL:
 		return l.wrap(l.Op(ssa.Shl, x, count), k)
 	case k.class == signed:
-		return l.Op(ssa.Sar, x, count)
+		return l.Op(ssa.Sar, x, l.OpN(ssa.MinU, y, 63))
 	default:
 		return l.Op(ssa.Shr, x, count)
 	}

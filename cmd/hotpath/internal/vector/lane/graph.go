@@ -131,9 +131,7 @@ func setDepth(depth map[*Node]int, n *Node) {
 			depth[n] = max(depth[n], depth[arg]+1)
 		}
 	}
-	if Mul <= n.Op && n.Op <= MulPairs || FAdd <= n.Op && n.Op <= FEq || FSub <= n.Op && n.Op <= FTo32 {
-		depth[n] += 3
-	}
+	depth[n] += n.latency() - 1
 }
 
 // Shape returns the work and the latency of the loop that has most to do, and whether that is an inner one.

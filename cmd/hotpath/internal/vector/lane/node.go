@@ -111,6 +111,8 @@ func (op Op) Effect() bool { return op >= Store }
 // A Target is a kind of vector unit.
 type Target interface {
 	Bytes() int // of a register
+	Registers() int
+	Overlap() int // how many operations a fast core of this kind has under way at once
 	Has(op Op, bits int) bool
 }
 

@@ -54,9 +54,13 @@ func (g *Graph) Schedule(order Order, groups int) *Program {
 	for _, n := range finish {
 		s.emit(n)
 	}
-	nodes := slices.Concat(setup, g.replicate(step, groups))
+	paced := func(groups int) []*Node {
+		const reach, slack = 16, 3 // measured on ChaCha20, which gains, and Keccak, which could lose
+		return interleave(step, max((g.Overlap()-1)/groups, 1), reach, (g.Registers()+slack)/groups)
+	}
+	nodes := slices.Concat(setup, g.replicate(paced(groups), groups))
 	if fewest := g.FewestGroups(); groups > fewest {
-		nodes = append(nodes, g.replicate(step, fewest)...)
+		nodes = append(nodes, g.replicate(paced(fewest), fewest)...)
 	}
 	return &Program{g, append(nodes, s.take()...), groups, sums}
 }

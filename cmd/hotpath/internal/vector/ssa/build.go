@@ -120,6 +120,9 @@ func (b *Builder) Divide(x *Value, n uint64) *Value {
 	case n&(n-1) == 0:
 		return b.OpN(Shr, x, int64(bits.TrailingZeros64(n)))
 	}
+	if q := b.evenly(x, int64(n)); q != nil {
+		return q
+	}
 	return b.Make(Value{Op: Div, N: int64(n), Args: []*Value{x}})
 }
 
@@ -233,6 +236,8 @@ func (b *Builder) withConst(op Op, x *Value, n int64) *Value {
 		return x
 	case n == 0 && (op == Mul || op == And || op == LtU), n >= 64 && (op == Shl || op == Shr):
 		return b.Const(0)
+	case op == Shr && n < 32 && b.evenly(x, 1<<n) != nil:
+		return b.evenly(x, 1<<n)
 	case op == Sar && n > 63:
 		return b.OpN(Sar, x, 63)
 	case op == Mul && n > 0 && n&(n-1) == 0:

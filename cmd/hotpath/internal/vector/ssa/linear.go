@@ -101,3 +101,15 @@ func (b *Builder) Cell(addr *Value, size int64) Cell {
 
 // Address returns that of c.
 func (b *Builder) Address(c Cell) *Value { return b.OpN(Add, c.Base, c.Offset) }
+
+// evenly returns x/n if x is a counter whose step is a multiple of n, or else nil.
+func (b *Builder) evenly(x *Value, n int64) *Value {
+	if x.Lo < 0 || n <= 0 || !x.Scalar || x.Loop == nil {
+		return nil
+	}
+	l := b.Linear(x, 64)
+	if len(l.Terms) != 1 || l.Terms[0].Op != Counter || l.Terms[0].Times%n != 0 || l.Const < 0 || abs(l.Terms[0].Times) > MaxStep {
+		return nil
+	}
+	return b.Sum(Linear{[]Term{{l.Terms[0].Value, l.Terms[0].Times / n}}, l.Const / n})
+}

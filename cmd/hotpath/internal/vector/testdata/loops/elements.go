@@ -43,9 +43,9 @@ func upperInPlace(b []byte) {
 //hotpath:expand greyFast
 func grey(dst, pix []byte) {
 	//hotpath:vector
-	for i, j := 0, 0; i+4 <= len(pix); i, j = i+4, j+1 {
+	for i := 0; i+4 <= len(pix); i += 4 {
 		r, g, b := int(pix[i]), int(pix[i+1]), int(pix[i+2])
-		dst[j] = byte((19595*r + 38470*g + 7471*b + 1<<15) >> 16)
+		dst[i/4] = byte((19595*r + 38470*g + 7471*b + 1<<15) >> 16)
 	}
 }
 
