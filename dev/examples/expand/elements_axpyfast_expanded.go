@@ -23,4 +23,4 @@ func axpyFast(a float32, x, y []float32) {
 //	0d4a44d74ee4bf0c file elements_axpyfast_expanded_arm64.s
 //	6fa771450ce300c7 file elements_axpyfast_expanded_kernel_test.go
 //	ae5501b2ab8d6938 file elements_axpyfast_expanded_other.go
-//	cd61bc2af0103d32 file elements_axpyfast_expanded_vector.go
+//	e1deac7cb4f8d32e file elements_axpyfast_expanded_vector.go

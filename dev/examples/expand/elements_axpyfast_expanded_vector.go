@@ -43,7 +43,7 @@ func axpyFast_loop1(turn_0 int, y_1 []float32, a_2 float32, x_3 []float32) (done
 	a.at[1] = v6
 	v7 := int64(math.Float32bits(float32(a_2)))
 	a.in[0] = v7
-	if d := int64(uintptr(a.at[1]) - uintptr(a.at[0])); d != 0 && axpyFast_overlap(d, 0-4, 4-0, 4, 4, axpyFast_pick(n < 64, n, 64)) {
+	if d := int64(uintptr(a.at[1]) - uintptr(a.at[0])); d != 0 && d > -4-256 && d < 4+256 && axpyFast_overlap(d, -4, 4, 4, 4, axpyFast_pick(n < 64, n, 64)) {
 		return
 	}
 	least := int64(8)

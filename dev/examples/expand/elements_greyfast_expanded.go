@@ -17,9 +17,9 @@ func greyFast(dst, rgba []byte) {
 
 // When one of these changes, TestExpandedIsCurrent fails: run hotpath expand
 //
-//	b2a1771292217c39 file elements_greyfast_expanded_amd64.s
-//	02c4ee86f069b530 file elements_greyfast_expanded_arm64.s
+//	b3bf78cf6cc04787 file elements_greyfast_expanded_amd64.s
+//	506532c025d3a10c file elements_greyfast_expanded_arm64.s
 //	f20e1579194f734f file elements_greyfast_expanded_kernel_test.go
 //	843735f7c98b13e9 file elements_greyfast_expanded_other.go
-//	fa07aa87928b2b76 file elements_greyfast_expanded_vector.go
+//	31fc7e89af946a12 file elements_greyfast_expanded_vector.go
 //	e672ed5e0b4b98eb code greyPlain

@@ -27,12 +27,12 @@ TEXT ·greyFast_loop1_avx512(SB), 0, $256-32
 	CMPQ AX, to+16(FP)
 	JGT rest2
 	VMOVDQU64 greyFast_loop1_avx512_constants<>+64(SB), Z0
-	VMOVDQU64 greyFast_loop1_avx512_constants<>+128(SB), Z1
-	VMOVDQU64 greyFast_loop1_avx512_constants<>+320(SB), Z2
-	VMOVDQU64 greyFast_loop1_avx512_constants<>+384(SB), Z3
-	VMOVDQU64 greyFast_loop1_avx512_constants<>+0(SB), Z4
-	VMOVDQU64 greyFast_loop1_avx512_constants<>+192(SB), Z5
-	VMOVDQU64 greyFast_loop1_avx512_constants<>+256(SB), Z6
+	VMOVDQU64 greyFast_loop1_avx512_constants<>+320(SB), Z1
+	VMOVDQU64 greyFast_loop1_avx512_constants<>+128(SB), Z2
+	VMOVDQU64 greyFast_loop1_avx512_constants<>+192(SB), Z3
+	VMOVDQU64 greyFast_loop1_avx512_constants<>+384(SB), Z4
+	VMOVDQU64 greyFast_loop1_avx512_constants<>+256(SB), Z5
+	VMOVDQU64 greyFast_loop1_avx512_constants<>+0(SB), Z6
 
 loop1:
 	// dst[i] = byte((19595*int(p[0]) + 38470*int(p[1]) + 7471*int(p[2]) + 1<<15) >> 16)
@@ -40,20 +40,20 @@ loop1:
 	VMOVDQU64 64(R9), Z30
 	VPANDQ Z0, Z31, Z29
 	VPANDQ Z0, Z30, Z28
-	VPMADDWD Z1, Z29, Z29
-	VPMADDWD Z1, Z28, Z28
-	VPSHUFB Z2, Z31, Z27
-	VPSHUFB Z2, Z30, Z26
+	VPSHUFB Z1, Z31, Z27
+	VPSHUFB Z1, Z30, Z26
+	VPMADDWD Z2, Z29, Z29
+	VPMADDWD Z2, Z28, Z28
 	VPADDD Z27, Z27, Z27
 	VPADDD Z26, Z26, Z26
-	VPMADDWD Z3, Z27, Z27
-	VPMADDWD Z3, Z26, Z26
-	VPADDD Z29, Z4, Z29
-	VPADDD Z28, Z4, Z28
-	VPSHUFB Z5, Z31, Z31
-	VPSHUFB Z5, Z30, Z30
-	VPMADDWD Z6, Z31, Z31
-	VPMADDWD Z6, Z30, Z30
+	VPSHUFB Z3, Z31, Z31
+	VPSHUFB Z3, Z30, Z30
+	VPMADDWD Z4, Z27, Z27
+	VPMADDWD Z4, Z26, Z26
+	VPMADDWD Z5, Z31, Z31
+	VPMADDWD Z5, Z30, Z30
+	VPADDD Z29, Z6, Z29
+	VPADDD Z28, Z6, Z28
 	VPADDD Z31, Z29, Z29
 	VPADDD Z30, Z28, Z28
 	VPADDD Z27, Z29, Z29

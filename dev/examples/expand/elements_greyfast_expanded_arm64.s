@@ -30,12 +30,12 @@ TEXT ·greyFast_loop1_neon(SB), 0, $256-32
 	CMP R2, R5
 	BGT rest2
 	FMOVQ 16(R4), F0
-	FMOVQ 32(R4), F1
-	FMOVQ 48(R4), F2
+	FMOVQ 48(R4), F1
+	FMOVQ 32(R4), F2
 	FMOVQ 64(R4), F3
 	FMOVQ 80(R4), F4
-	FMOVQ 0(R4), F5
-	FMOVQ 96(R4), F6
+	FMOVQ 96(R4), F5
+	FMOVQ 0(R4), F6
 	FMOVQ 112(R4), F7
 
 loop1:
@@ -44,18 +44,18 @@ loop1:
 	FMOVQ 16(R11), F30
 	WORD $0x4e201ffd // and v29, v31, v0
 	WORD $0x4e201fdc // and v28, v30, v0
-	WORD $0x4ea19fbd // mul.32 v29, v29, v1
-	WORD $0x4ea19f9c // mul.32 v28, v28, v1
-	WORD $0x4e0203fb // tbl v27, v31, v2
-	WORD $0x4e0203da // tbl v26, v30, v2
+	WORD $0x4e0103fb // tbl v27, v31, v1
+	WORD $0x4e0103da // tbl v26, v30, v1
+	WORD $0x4ea29fbd // mul.32 v29, v29, v2
+	WORD $0x4ea29f9c // mul.32 v28, v28, v2
 	WORD $0x4ea39f7b // mul.32 v27, v27, v3
 	WORD $0x4ea39f5a // mul.32 v26, v26, v3
 	WORD $0x4e0403ff // tbl v31, v31, v4
 	WORD $0x4e0403de // tbl v30, v30, v4
-	WORD $0x4ebd84bd // add.32 v29, v5, v29
-	WORD $0x4ebc84bc // add.32 v28, v5, v28
-	WORD $0x4ea69fff // mul.32 v31, v31, v6
-	WORD $0x4ea69fde // mul.32 v30, v30, v6
+	WORD $0x4ea59fff // mul.32 v31, v31, v5
+	WORD $0x4ea59fde // mul.32 v30, v30, v5
+	WORD $0x4ebd84dd // add.32 v29, v6, v29
+	WORD $0x4ebc84dc // add.32 v28, v6, v28
 	WORD $0x4ebb87bd // add.32 v29, v29, v27
 	WORD $0x4eba879c // add.32 v28, v28, v26
 	WORD $0x4ebf87bd // add.32 v29, v29, v31

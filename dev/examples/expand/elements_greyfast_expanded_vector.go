@@ -48,7 +48,7 @@ func greyFast_loop1(turn_0 int, rgba_1 []byte, dst_2 []byte) (done int64, turn_0
 	a.at[0] = v7
 	v8 := unsafe.Pointer(unsafe.SliceData(rgba_1))
 	a.at[1] = v8
-	if d := int64(uintptr(a.at[1]) - uintptr(a.at[0])); greyFast_overlap(d, 0-3, 1-0, 1, 4, n) {
+	if d := int64(uintptr(a.at[1]) - uintptr(a.at[0])); d > -3-5*(n) && d < 1+5*(n) && greyFast_overlap(d, -3, 1, 1, 4, n) {
 		return
 	}
 	least := int64(8)

@@ -21,8 +21,8 @@ func mixFast(dst, src []uint64) {
 // When one of these changes, TestExpandedIsCurrent fails: run hotpath expand
 //
 //	69197430910cf3fc file elements_mixfast_expanded_amd64.s
-//	ceb3d4d5953b95d9 file elements_mixfast_expanded_arm64.s
+//	4f93272d82060073 file elements_mixfast_expanded_arm64.s
 //	c831b4ae3e6afbab file elements_mixfast_expanded_kernel_test.go
 //	a85a253c515b527c file elements_mixfast_expanded_other.go
-//	c88e3ac861c2ba92 file elements_mixfast_expanded_vector.go
+//	f8f3d6b8e071b080 file elements_mixfast_expanded_vector.go
 //	67643576c533a9fe code mixPlain

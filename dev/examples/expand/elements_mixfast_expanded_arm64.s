@@ -54,24 +54,24 @@ loop1:
 	WORD $0x2eb7c337 // umull.64 v23, v25, v23
 	WORD $0x6f600779 // ushr.64 v25, v27, #32
 	WORD $0x6f600756 // ushr.64 v22, v26, #32
-	WORD $0x0ea12b35 // xtn.64 v21, v25
-	WORD $0x0ea12bf4 // xtn.64 v20, v31
+	WORD $0x0ea12b75 // xtn.64 v21, v27
+	WORD $0x0ea12bd4 // xtn.64 v20, v30
 	WORD $0x2eb4c2b4 // umull.64 v20, v21, v20
-	WORD $0x0ea12ad9 // xtn.64 v25, v22
-	WORD $0x0ea12bf5 // xtn.64 v21, v31
-	WORD $0x2eb5c335 // umull.64 v21, v25, v21
-	WORD $0x0ea12b79 // xtn.64 v25, v27
-	WORD $0x0ea12bd6 // xtn.64 v22, v30
-	WORD $0x2eb6c336 // umull.64 v22, v25, v22
 	WORD $0x0ea12b5b // xtn.64 v27, v26
-	WORD $0x0ea12bd9 // xtn.64 v25, v30
+	WORD $0x0ea12bd5 // xtn.64 v21, v30
+	WORD $0x2eb5c375 // umull.64 v21, v27, v21
+	WORD $0x0ea12b3b // xtn.64 v27, v25
+	WORD $0x0ea12bfa // xtn.64 v26, v31
+	WORD $0x2ebac37a // umull.64 v26, v27, v26
+	WORD $0x0ea12adb // xtn.64 v27, v22
+	WORD $0x0ea12bf9 // xtn.64 v25, v31
 	WORD $0x2eb9c379 // umull.64 v25, v27, v25
-	WORD $0x4ef68694 // add.64 v20, v20, v22
-	WORD $0x4ef986b5 // add.64 v21, v21, v25
-	WORD $0x4f605694 // shl.64 v20, v20, #32
-	WORD $0x4f6056b5 // shl.64 v21, v21, #32
-	WORD $0x4ef48718 // add.64 v24, v24, v20
-	WORD $0x4ef586f7 // add.64 v23, v23, v21
+	WORD $0x4ef4875a // add.64 v26, v26, v20
+	WORD $0x4ef58739 // add.64 v25, v25, v21
+	WORD $0x4f60575a // shl.64 v26, v26, #32
+	WORD $0x4f605739 // shl.64 v25, v25, #32
+	WORD $0x4efa8718 // add.64 v24, v24, v26
+	WORD $0x4ef986f7 // add.64 v23, v23, v25
 	// x = (x ^ x>>27) * 0x94d049bb133111eb
 	WORD $0x6f65071b // ushr.64 v27, v24, #27
 	WORD $0x6f6506fa // ushr.64 v26, v23, #27
@@ -85,24 +85,24 @@ loop1:
 	WORD $0x2eb9c379 // umull.64 v25, v27, v25
 	WORD $0x6f60071b // ushr.64 v27, v24, #32
 	WORD $0x6f6006f6 // ushr.64 v22, v23, #32
-	WORD $0x0ea12b75 // xtn.64 v21, v27
-	WORD $0x0ea12bb4 // xtn.64 v20, v29
+	WORD $0x0ea12b15 // xtn.64 v21, v24
+	WORD $0x0ea12b94 // xtn.64 v20, v28
 	WORD $0x2eb4c2b4 // umull.64 v20, v21, v20
+	WORD $0x0ea12af8 // xtn.64 v24, v23
+	WORD $0x0ea12b95 // xtn.64 v21, v28
+	WORD $0x2eb5c315 // umull.64 v21, v24, v21
+	WORD $0x0ea12b78 // xtn.64 v24, v27
+	WORD $0x0ea12bb7 // xtn.64 v23, v29
+	WORD $0x2eb7c317 // umull.64 v23, v24, v23
 	WORD $0x0ea12adb // xtn.64 v27, v22
-	WORD $0x0ea12bb5 // xtn.64 v21, v29
-	WORD $0x2eb5c375 // umull.64 v21, v27, v21
-	WORD $0x0ea12b1b // xtn.64 v27, v24
-	WORD $0x0ea12b96 // xtn.64 v22, v28
-	WORD $0x2eb6c376 // umull.64 v22, v27, v22
-	WORD $0x0ea12afb // xtn.64 v27, v23
-	WORD $0x0ea12b98 // xtn.64 v24, v28
+	WORD $0x0ea12bb8 // xtn.64 v24, v29
 	WORD $0x2eb8c378 // umull.64 v24, v27, v24
-	WORD $0x4ef68694 // add.64 v20, v20, v22
-	WORD $0x4ef886b5 // add.64 v21, v21, v24
-	WORD $0x4f605694 // shl.64 v20, v20, #32
-	WORD $0x4f6056b5 // shl.64 v21, v21, #32
-	WORD $0x4ef4875a // add.64 v26, v26, v20
-	WORD $0x4ef58739 // add.64 v25, v25, v21
+	WORD $0x4ef486f7 // add.64 v23, v23, v20
+	WORD $0x4ef58718 // add.64 v24, v24, v21
+	WORD $0x4f6056f7 // shl.64 v23, v23, #32
+	WORD $0x4f605718 // shl.64 v24, v24, #32
+	WORD $0x4ef7875a // add.64 v26, v26, v23
+	WORD $0x4ef88739 // add.64 v25, v25, v24
 	// dst[i] = x ^ x>>31
 	WORD $0x6f61075b // ushr.64 v27, v26, #31
 	WORD $0x6f610738 // ushr.64 v24, v25, #31

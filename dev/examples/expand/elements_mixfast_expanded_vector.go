@@ -40,7 +40,7 @@ func mixFast_loop1(turn_0 int, src_1 []uint64, dst_2 []uint64) (done int64, turn
 	a.at[0] = v5
 	v6 := unsafe.Pointer(unsafe.SliceData(src_1))
 	a.at[1] = v6
-	if d := int64(uintptr(a.at[1]) - uintptr(a.at[0])); d != 0 && mixFast_overlap(d, 0-8, 8-0, 8, 8, mixFast_pick(n < 32, n, 32)) {
+	if d := int64(uintptr(a.at[1]) - uintptr(a.at[0])); d != 0 && d > -8-256 && d < 8+256 && mixFast_overlap(d, -8, 8, 8, 8, mixFast_pick(n < 32, n, 32)) {
 		return
 	}
 	least := int64(4)

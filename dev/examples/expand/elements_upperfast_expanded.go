@@ -23,5 +23,5 @@ func upperFast(dst, src []byte) {
 //	8b73537a540ba88d file elements_upperfast_expanded_arm64.s
 //	f8c907d92314bf4d file elements_upperfast_expanded_kernel_test.go
 //	39f962b08b692666 file elements_upperfast_expanded_other.go
-//	7fc2da056b063b62 file elements_upperfast_expanded_vector.go
+//	c2906419e24e38ca file elements_upperfast_expanded_vector.go
 //	a114a4877cefc852 code upperPlain

@@ -40,7 +40,7 @@ func upperFast_loop1(turn_0 int, src_1 []byte, dst_2 []byte) (done int64, turn_0
 	a.at[0] = v5
 	v6 := unsafe.Pointer(unsafe.SliceData(src_1))
 	a.at[1] = v6
-	if d := int64(uintptr(a.at[1]) - uintptr(a.at[0])); d != 0 && upperFast_overlap(d, 0-1, 1-0, 1, 1, upperFast_pick(n < 256, n, 256)) {
+	if d := int64(uintptr(a.at[1]) - uintptr(a.at[0])); d != 0 && d > -1-256 && d < 1+256 && upperFast_overlap(d, -1, 1, 1, 1, upperFast_pick(n < 256, n, 256)) {
 		return
 	}
 	least := int64(32)

@@ -122,8 +122,8 @@ func chachaAllFast(out, in [][16]uint32) {
 //	5adf2e34d557efc3 code chachaAllPlain
 //	fd38fb5718c5d070 code chachaPlain
 //	cb0cfb77e7f37a0d code quarterRound
-//	27d4feaf5ffdf2e0 file states_chachaallfast_expanded_amd64.s
-//	f5ffd8e4a1ec6d2a file states_chachaallfast_expanded_arm64.s
+//	b44b312d73f3de1d file states_chachaallfast_expanded_amd64.s
+//	ceccd85ead593815 file states_chachaallfast_expanded_arm64.s
 //	65da82cb49885fd4 file states_chachaallfast_expanded_kernel_test.go
 //	b9a364ce0405e524 file states_chachaallfast_expanded_other.go
-//	d888c75f366d25ad file states_chachaallfast_expanded_vector.go
+//	2ff177c253755b39 file states_chachaallfast_expanded_vector.go

@@ -36,50 +36,50 @@ loop1:
 	FMOVQ 64(R11), F30
 	FMOVQ 128(R11), F29
 	FMOVQ 192(R11), F28
-	WORD $0x4e9e3bfb // zip1.32 v27, v31, v30
+	FMOVQ 16(R11), F27
+	FMOVQ 80(R11), F26
+	WORD $0x4e9e3bf9 // zip1.32 v25, v31, v30
 	WORD $0x4e9e7bff // zip2.32 v31, v31, v30
 	WORD $0x4e9c3bbe // zip1.32 v30, v29, v28
 	WORD $0x4e9c7bbd // zip2.32 v29, v29, v28
-	FMOVQ 16(R11), F28
-	WORD $0x4ede3b7a // zip1.64 v26, v27, v30
-	WORD $0x4ede7b7b // zip2.64 v27, v27, v30
+	WORD $0x4e9a3b7c // zip1.32 v28, v27, v26
+	FMOVQ 144(R11), F24
+	FMOVQ 208(R11), F23
+	WORD $0x4ede3b36 // zip1.64 v22, v25, v30
+	WORD $0x4ede7b39 // zip2.64 v25, v25, v30
 	WORD $0x4edd3bfe // zip1.64 v30, v31, v29
 	WORD $0x4edd7bff // zip2.64 v31, v31, v29
-	FMOVQ 80(R11), F29
-	FMOVQ 144(R11), F25
-	FMOVQ 208(R11), F24
-	WORD $0x4e9d3b97 // zip1.32 v23, v28, v29
-	WORD $0x4e9d7b9c // zip2.32 v28, v28, v29
-	WORD $0x4e983b3d // zip1.32 v29, v25, v24
-	WORD $0x4e987b39 // zip2.32 v25, v25, v24
-	FMOVQ 32(R11), F24
-	WORD $0x4edd3af6 // zip1.64 v22, v23, v29
-	WORD $0x4edd7af7 // zip2.64 v23, v23, v29
-	WORD $0x4ed93b9d // zip1.64 v29, v28, v25
-	WORD $0x4ed97b9c // zip2.64 v28, v28, v25
-	FMOVQ 96(R11), F25
-	FMOVQ 160(R11), F21
-	FMOVQ 224(R11), F20
-	WORD $0x4e993b13 // zip1.32 v19, v24, v25
-	WORD $0x4e997b18 // zip2.32 v24, v24, v25
-	WORD $0x4e943ab9 // zip1.32 v25, v21, v20
-	WORD $0x4e947ab5 // zip2.32 v21, v21, v20
-	FMOVQ 48(R11), F20
-	WORD $0x4ed93a72 // zip1.64 v18, v19, v25
-	WORD $0x4ed97a73 // zip2.64 v19, v19, v25
-	WORD $0x4ed53b19 // zip1.64 v25, v24, v21
-	WORD $0x4ed57b18 // zip2.64 v24, v24, v21
-	FMOVQ 112(R11), F21
+	WORD $0x4e973b1d // zip1.32 v29, v24, v23
+	WORD $0x4e9a7b7b // zip2.32 v27, v27, v26
+	WORD $0x4e977b18 // zip2.32 v24, v24, v23
+	FMOVQ 32(R11), F26
+	FMOVQ 96(R11), F23
+	WORD $0x4edd3b95 // zip1.64 v21, v28, v29
+	WORD $0x4edd7b9c // zip2.64 v28, v28, v29
+	WORD $0x4ed83b7d // zip1.64 v29, v27, v24
+	WORD $0x4ed87b7b // zip2.64 v27, v27, v24
+	WORD $0x4e973b58 // zip1.32 v24, v26, v23
+	FMOVQ 160(R11), F20
+	FMOVQ 224(R11), F19
+	WORD $0x4e977b5a // zip2.32 v26, v26, v23
+	FMOVQ 48(R11), F23
+	FMOVQ 112(R11), F18
 	FMOVQ 176(R11), F17
-	FMOVQ 240(R11), F16
-	WORD $0x4e953a8f // zip1.32 v15, v20, v21
-	WORD $0x4e957a94 // zip2.32 v20, v20, v21
-	WORD $0x4e903a35 // zip1.32 v21, v17, v16
-	WORD $0x4e907a31 // zip2.32 v17, v17, v16
-	WORD $0x4ed539f0 // zip1.64 v16, v15, v21
-	WORD $0x4ed579ef // zip2.64 v15, v15, v21
-	WORD $0x4ed13a95 // zip1.64 v21, v20, v17
-	WORD $0x4ed17a94 // zip2.64 v20, v20, v17
+	WORD $0x4e933a90 // zip1.32 v16, v20, v19
+	WORD $0x4e937a94 // zip2.32 v20, v20, v19
+	FMOVQ 240(R11), F19
+	WORD $0x4e923aef // zip1.32 v15, v23, v18
+	WORD $0x4e927af7 // zip2.32 v23, v23, v18
+	WORD $0x4ed03b12 // zip1.64 v18, v24, v16
+	WORD $0x4ed07b18 // zip2.64 v24, v24, v16
+	WORD $0x4ed43b50 // zip1.64 v16, v26, v20
+	WORD $0x4ed47b5a // zip2.64 v26, v26, v20
+	WORD $0x4e933a34 // zip1.32 v20, v17, v19
+	WORD $0x4e937a31 // zip2.32 v17, v17, v19
+	WORD $0x4ed439f3 // zip1.64 v19, v15, v20
+	WORD $0x4ed479ef // zip2.64 v15, v15, v20
+	WORD $0x4ed13af4 // zip1.64 v20, v23, v17
+	WORD $0x4ed17af7 // zip2.64 v23, v23, v17
 	// for range 10
 	MOVD ZR, 152(R3)
 	FMOVQ F29, 192(R3)
@@ -87,19 +87,19 @@ loop1:
 	FMOVQ F31, 224(R3)
 	FMOVQ 0(R4), F0
 	FMOVQ 16(R4), F1
-	VMOV V26.B16, V2.B16
-	VMOV V22.B16, V3.B16
-	VMOV V27.B16, V4.B16
-	VMOV V23.B16, V5.B16
-	VMOV V16.B16, V6.B16
+	VMOV V22.B16, V2.B16
+	VMOV V21.B16, V3.B16
+	VMOV V25.B16, V4.B16
+	VMOV V28.B16, V5.B16
+	VMOV V19.B16, V6.B16
 	VMOV V15.B16, V7.B16
 	VMOV V18.B16, V8.B16
-	VMOV V19.B16, V9.B16
-	VMOV V21.B16, V10.B16
-	VMOV V25.B16, V11.B16
-	VMOV V28.B16, V12.B16
-	VMOV V20.B16, V13.B16
-	VMOV V24.B16, V14.B16
+	VMOV V24.B16, V9.B16
+	VMOV V20.B16, V10.B16
+	VMOV V16.B16, V11.B16
+	VMOV V27.B16, V12.B16
+	VMOV V23.B16, V13.B16
+	VMOV V26.B16, V14.B16
 
 loop3:
 	// x[a] += x[b]
@@ -140,17 +140,23 @@ loop3:
 	WORD $0x4e0100e7 // tbl v7, v7, v1
 	// x[b] = bits.RotateLeft32(x[b]^x[c], 12)
 	WORD $0x6e2b1fbd // eor v29, v29, v11
+	// x[a] += x[b]
+	WORD $0x4eac87ff // add.32 v31, v31, v12
 	// x[c] += x[d]
 	WORD $0x4ea68508 // add.32 v8, v8, v6
 	WORD $0x4ea78529 // add.32 v9, v9, v7
 	// x[b] = bits.RotateLeft32(x[b]^x[c], 12)
 	WORD $0x4f2c57a5 // shl.32 v5, v29, #12
 	WORD $0x6f2c47a5 // sri.32 v5, v29, #20
+	// x[d] = bits.RotateLeft32(x[d]^x[a], 16)
+	WORD $0x6e3f1dad // eor v13, v13, v31
 	// x[b] = bits.RotateLeft32(x[b]^x[c], 7)
 	WORD $0x6e281e31 // eor v17, v17, v8
 	WORD $0x6e291c63 // eor v3, v3, v9
 	// x[a] += x[b]
 	WORD $0x4ea587de // add.32 v30, v30, v5
+	// x[d] = bits.RotateLeft32(x[d]^x[a], 16)
+	WORD $0x4e0001ad // tbl v13, v13, v0
 	// x[b] = bits.RotateLeft32(x[b]^x[c], 7)
 	WORD $0x4f27563d // shl.32 v29, v17, #7
 	WORD $0x6f27463d // sri.32 v29, v17, #25
@@ -158,34 +164,30 @@ loop3:
 	WORD $0x6f274471 // sri.32 v17, v3, #25
 	// x[d] = bits.RotateLeft32(x[d]^x[a], 8)
 	WORD $0x6e3e1d4a // eor v10, v10, v30
+	// x[c] += x[d]
+	WORD $0x4ead85ce // add.32 v14, v14, v13
 	// x[a] += x[b]
-	WORD $0x4eac87ff // add.32 v31, v31, v12
 	WORD $0x4eb18442 // add.32 v2, v2, v17
 	// x[d] = bits.RotateLeft32(x[d]^x[a], 8)
 	WORD $0x4e01014a // tbl v10, v10, v1
-	// x[d] = bits.RotateLeft32(x[d]^x[a], 16)
-	WORD $0x6e3f1dad // eor v13, v13, v31
-	// x[c] += x[d]
-	WORD $0x4eaa856b // add.32 v11, v11, v10
-	// x[d] = bits.RotateLeft32(x[d]^x[a], 16)
-	WORD $0x4e0001ad // tbl v13, v13, v0
-	// x[b] = bits.RotateLeft32(x[b]^x[c], 7)
-	WORD $0x6e2b1ca5 // eor v5, v5, v11
-	// x[c] += x[d]
-	WORD $0x4ead85ce // add.32 v14, v14, v13
-	// x[b] = bits.RotateLeft32(x[b]^x[c], 7)
-	WORD $0x4f2754a3 // shl.32 v3, v5, #7
-	WORD $0x6f2744a3 // sri.32 v3, v5, #25
 	// x[b] = bits.RotateLeft32(x[b]^x[c], 12)
 	WORD $0x6e2e1d8c // eor v12, v12, v14
-	WORD $0x4f2c5585 // shl.32 v5, v12, #12
-	WORD $0x6f2c4585 // sri.32 v5, v12, #20
+	// x[c] += x[d]
+	WORD $0x4eaa856b // add.32 v11, v11, v10
+	// x[b] = bits.RotateLeft32(x[b]^x[c], 12)
+	WORD $0x4f2c5583 // shl.32 v3, v12, #12
+	WORD $0x6f2c4583 // sri.32 v3, v12, #20
+	// x[b] = bits.RotateLeft32(x[b]^x[c], 7)
+	WORD $0x6e2b1ca5 // eor v5, v5, v11
 	// x[a] += x[b]
-	WORD $0x4ea587ff // add.32 v31, v31, v5
+	WORD $0x4ea387ff // add.32 v31, v31, v3
+	// x[b] = bits.RotateLeft32(x[b]^x[c], 7)
+	WORD $0x4f2754ac // shl.32 v12, v5, #7
+	WORD $0x6f2744ac // sri.32 v12, v5, #25
 	// x[d] = bits.RotateLeft32(x[d]^x[a], 8)
 	WORD $0x6e3f1dad // eor v13, v13, v31
 	// x[a] += x[b]
-	WORD $0x4ea38484 // add.32 v4, v4, v3
+	WORD $0x4eac8484 // add.32 v4, v4, v12
 	// x[d] = bits.RotateLeft32(x[d]^x[a], 8)
 	WORD $0x4e0101ad // tbl v13, v13, v1
 	// x[d] = bits.RotateLeft32(x[d]^x[a], 16)
@@ -196,35 +198,35 @@ loop3:
 	WORD $0x6e221dad // eor v13, v13, v2
 	WORD $0x4e0000c6 // tbl v6, v6, v0
 	// x[b] = bits.RotateLeft32(x[b]^x[c], 7)
-	WORD $0x6e2e1ca5 // eor v5, v5, v14
+	WORD $0x6e2e1c63 // eor v3, v3, v14
 	// x[d] = bits.RotateLeft32(x[d]^x[a], 16)
 	WORD $0x4e0001ad // tbl v13, v13, v0
 	// x[c] += x[d]
 	WORD $0x4ea685ce // add.32 v14, v14, v6
 	// x[b] = bits.RotateLeft32(x[b]^x[c], 7)
-	WORD $0x4f2754ac // shl.32 v12, v5, #7
-	WORD $0x6f2744ac // sri.32 v12, v5, #25
+	WORD $0x4f275465 // shl.32 v5, v3, #7
+	WORD $0x6f274465 // sri.32 v5, v3, #25
 	// x[c] += x[d]
 	WORD $0x4ead856b // add.32 v11, v11, v13
 	// x[b] = bits.RotateLeft32(x[b]^x[c], 12)
-	WORD $0x6e2e1c63 // eor v3, v3, v14
+	WORD $0x6e2e1d8c // eor v12, v12, v14
 	// x[a] += x[b]
-	WORD $0x4eac87de // add.32 v30, v30, v12
+	WORD $0x4ea587de // add.32 v30, v30, v5
 	// x[b] = bits.RotateLeft32(x[b]^x[c], 12)
 	WORD $0x6e2b1e31 // eor v17, v17, v11
-	WORD $0x4f2c5465 // shl.32 v5, v3, #12
-	WORD $0x6f2c4465 // sri.32 v5, v3, #20
+	WORD $0x4f2c5583 // shl.32 v3, v12, #12
+	WORD $0x6f2c4583 // sri.32 v3, v12, #20
 	// x[d] = bits.RotateLeft32(x[d]^x[a], 16)
 	WORD $0x6e3e1ce7 // eor v7, v7, v30
 	// x[b] = bits.RotateLeft32(x[b]^x[c], 12)
-	WORD $0x4f2c5623 // shl.32 v3, v17, #12
-	WORD $0x6f2c4623 // sri.32 v3, v17, #20
+	WORD $0x4f2c562c // shl.32 v12, v17, #12
+	WORD $0x6f2c462c // sri.32 v12, v17, #20
 	// x[a] += x[b]
-	WORD $0x4ea58484 // add.32 v4, v4, v5
+	WORD $0x4ea38484 // add.32 v4, v4, v3
 	// x[d] = bits.RotateLeft32(x[d]^x[a], 16)
 	WORD $0x4e0000e7 // tbl v7, v7, v0
 	// x[a] += x[b]
-	WORD $0x4ea38442 // add.32 v2, v2, v3
+	WORD $0x4eac8442 // add.32 v2, v2, v12
 	// x[d] = bits.RotateLeft32(x[d]^x[a], 8)
 	WORD $0x6e241cc6 // eor v6, v6, v4
 	// x[c] += x[d]
@@ -233,65 +235,67 @@ loop3:
 	WORD $0x6e221dad // eor v13, v13, v2
 	WORD $0x4e0100c6 // tbl v6, v6, v1
 	// x[b] = bits.RotateLeft32(x[b]^x[c], 12)
-	WORD $0x6e281d8c // eor v12, v12, v8
+	WORD $0x6e281ca5 // eor v5, v5, v8
 	// x[d] = bits.RotateLeft32(x[d]^x[a], 8)
 	WORD $0x4e0101ad // tbl v13, v13, v1
+	// x[a] += x[b]
+	WORD $0x4ebf87bf // add.32 v31, v29, v31
 	// x[c] += x[d]
 	WORD $0x4ea685ce // add.32 v14, v14, v6
 	// x[b] = bits.RotateLeft32(x[b]^x[c], 12)
-	WORD $0x4f2c5591 // shl.32 v17, v12, #12
-	WORD $0x6f2c4591 // sri.32 v17, v12, #20
+	WORD $0x4f2c54b1 // shl.32 v17, v5, #12
+	WORD $0x6f2c44b1 // sri.32 v17, v5, #20
 	// x[c] += x[d]
 	WORD $0x4ead856b // add.32 v11, v11, v13
+	// x[d] = bits.RotateLeft32(x[d]^x[a], 16)
+	WORD $0x6e3f1d4a // eor v10, v10, v31
 	// x[b] = bits.RotateLeft32(x[b]^x[c], 7)
-	WORD $0x6e2e1ca5 // eor v5, v5, v14
+	WORD $0x6e2e1c63 // eor v3, v3, v14
 	// x[a] += x[b]
 	WORD $0x4eb187de // add.32 v30, v30, v17
 	// x[b] = bits.RotateLeft32(x[b]^x[c], 7)
-	WORD $0x6e2b1c63 // eor v3, v3, v11
-	WORD $0x4f2754ac // shl.32 v12, v5, #7
-	WORD $0x6f2744ac // sri.32 v12, v5, #25
-	// x[d] = bits.RotateLeft32(x[d]^x[a], 8)
-	WORD $0x6e3e1ce7 // eor v7, v7, v30
-	// x[b] = bits.RotateLeft32(x[b]^x[c], 7)
-	WORD $0x4f275465 // shl.32 v5, v3, #7
-	WORD $0x6f274465 // sri.32 v5, v3, #25
-	// x[a] += x[b]
-	WORD $0x4ebf87bf // add.32 v31, v29, v31
-	// x[d] = bits.RotateLeft32(x[d]^x[a], 8)
-	WORD $0x4e0100e7 // tbl v7, v7, v1
-	// x[d] = bits.RotateLeft32(x[d]^x[a], 16)
-	WORD $0x6e3f1d4a // eor v10, v10, v31
-	// x[c] += x[d]
-	WORD $0x4ea78508 // add.32 v8, v8, v7
+	WORD $0x6e2b1d8c // eor v12, v12, v11
 	// x[d] = bits.RotateLeft32(x[d]^x[a], 16)
 	WORD $0x4e00014a // tbl v10, v10, v0
 	// x[b] = bits.RotateLeft32(x[b]^x[c], 7)
-	WORD $0x6e281e31 // eor v17, v17, v8
+	WORD $0x4f275465 // shl.32 v5, v3, #7
+	WORD $0x6f274465 // sri.32 v5, v3, #25
+	// x[d] = bits.RotateLeft32(x[d]^x[a], 8)
+	WORD $0x6e3e1ce7 // eor v7, v7, v30
+	// x[b] = bits.RotateLeft32(x[b]^x[c], 7)
+	WORD $0x4f275583 // shl.32 v3, v12, #7
+	WORD $0x6f274583 // sri.32 v3, v12, #25
 	// x[c] += x[d]
 	WORD $0x4eaa8529 // add.32 v9, v9, v10
-	// x[b] = bits.RotateLeft32(x[b]^x[c], 7)
-	WORD $0x4f275623 // shl.32 v3, v17, #7
-	WORD $0x6f274623 // sri.32 v3, v17, #25
+	// x[d] = bits.RotateLeft32(x[d]^x[a], 8)
+	WORD $0x4e0100e7 // tbl v7, v7, v1
 	// x[b] = bits.RotateLeft32(x[b]^x[c], 12)
 	WORD $0x6e291fbd // eor v29, v29, v9
-	WORD $0x4f2c57b1 // shl.32 v17, v29, #12
-	WORD $0x6f2c47b1 // sri.32 v17, v29, #20
+	// x[c] += x[d]
+	WORD $0x4ea78508 // add.32 v8, v8, v7
+	// x[b] = bits.RotateLeft32(x[b]^x[c], 12)
+	WORD $0x4f2c57ac // shl.32 v12, v29, #12
+	WORD $0x6f2c47ac // sri.32 v12, v29, #20
+	// x[b] = bits.RotateLeft32(x[b]^x[c], 7)
+	WORD $0x6e281e31 // eor v17, v17, v8
 	// x[a] += x[b]
-	WORD $0x4eb187ff // add.32 v31, v31, v17
+	WORD $0x4eac87ff // add.32 v31, v31, v12
+	// x[b] = bits.RotateLeft32(x[b]^x[c], 7)
+	WORD $0x4f27563d // shl.32 v29, v17, #7
+	WORD $0x6f27463d // sri.32 v29, v17, #25
 	// x[d] = bits.RotateLeft32(x[d]^x[a], 8)
 	WORD $0x6e3f1d4a // eor v10, v10, v31
 	WORD $0x4e01014a // tbl v10, v10, v1
 	// x[c] += x[d]
 	WORD $0x4eaa8529 // add.32 v9, v9, v10
 	// x[b] = bits.RotateLeft32(x[b]^x[c], 7)
-	WORD $0x6e291e31 // eor v17, v17, v9
-	WORD $0x4f27563d // shl.32 v29, v17, #7
-	WORD $0x6f27463d // sri.32 v29, v17, #25
-	VMOV V3.B16, V17.B16
-	VMOV V29.B16, V3.B16
-	VMOV V12.B16, V29.B16
-	VMOV V17.B16, V12.B16
+	WORD $0x6e291d8c // eor v12, v12, v9
+	WORD $0x4f275591 // shl.32 v17, v12, #7
+	WORD $0x6f274591 // sri.32 v17, v12, #25
+	VMOV V29.B16, V12.B16
+	VMOV V5.B16, V29.B16
+	VMOV V3.B16, V5.B16
+	VMOV V17.B16, V3.B16
 	MOVD 152(R3), R5
 	ADD $1, R5
 	MOVD R5, 152(R3)
@@ -299,73 +303,73 @@ loop3:
 	CMP R6, R5
 	BLT loop3
 	// out[i] = x[i] + in[i]
-	WORD $0x4ea2875a // add.32 v26, v26, v2
-	WORD $0x4ea4877b // add.32 v27, v27, v4
+	WORD $0x4ea286d6 // add.32 v22, v22, v2
+	WORD $0x4ea48739 // add.32 v25, v25, v4
 	FMOVQ 208(R3), F17
 	WORD $0x4ebe8631 // add.32 v17, v17, v30
 	FMOVQ 224(R3), F30
 	WORD $0x4ebf87de // add.32 v30, v30, v31
-	WORD $0x4ea386d6 // add.32 v22, v22, v3
-	WORD $0x4ea586f7 // add.32 v23, v23, v5
+	WORD $0x4ea386b5 // add.32 v21, v21, v3
+	WORD $0x4ea5879c // add.32 v28, v28, v5
 	FMOVQ 192(R3), F31
 	WORD $0x4ebd87ff // add.32 v31, v31, v29
-	WORD $0x4eac879c // add.32 v28, v28, v12
+	WORD $0x4eac877b // add.32 v27, v27, v12
 	WORD $0x4ea88652 // add.32 v18, v18, v8
-	WORD $0x4ea98673 // add.32 v19, v19, v9
-	WORD $0x4eab8739 // add.32 v25, v25, v11
-	WORD $0x4eae8718 // add.32 v24, v24, v14
-	WORD $0x4ea68610 // add.32 v16, v16, v6
+	WORD $0x4ea98718 // add.32 v24, v24, v9
+	WORD $0x4eab8610 // add.32 v16, v16, v11
+	WORD $0x4eae875a // add.32 v26, v26, v14
+	WORD $0x4ea68673 // add.32 v19, v19, v6
 	WORD $0x4ea785ef // add.32 v15, v15, v7
-	WORD $0x4eaa86b5 // add.32 v21, v21, v10
-	WORD $0x4ead8694 // add.32 v20, v20, v13
-	WORD $0x4e9b3b5d // zip1.32 v29, v26, v27
+	WORD $0x4eaa8694 // add.32 v20, v20, v10
+	WORD $0x4ead86f7 // add.32 v23, v23, v13
+	WORD $0x4e993add // zip1.32 v29, v22, v25
 	WORD $0x4e9e3a2e // zip1.32 v14, v17, v30
-	WORD $0x4e9b7b5a // zip2.32 v26, v26, v27
+	WORD $0x4e997ad6 // zip2.32 v22, v22, v25
 	WORD $0x4e9e7a31 // zip2.32 v17, v17, v30
-	WORD $0x4ece3bbe // zip1.64 v30, v29, v14
+	WORD $0x4e9c3abe // zip1.32 v30, v21, v28
+	WORD $0x4e9b3bf9 // zip1.32 v25, v31, v27
+	WORD $0x4ece3bad // zip1.64 v13, v29, v14
 	WORD $0x4ece7bbd // zip2.64 v29, v29, v14
-	WORD $0x4ed13b5b // zip1.64 v27, v26, v17
-	FMOVQ F30, 0(R10)
+	WORD $0x4ed13ace // zip1.64 v14, v22, v17
+	WORD $0x4ed17ad6 // zip2.64 v22, v22, v17
+	WORD $0x4ed93bd1 // zip1.64 v17, v30, v25
+	FMOVQ F13, 0(R10)
 	FMOVQ F29, 64(R10)
-	FMOVQ F27, 128(R10)
-	WORD $0x4ed17b5a // zip2.64 v26, v26, v17
-	WORD $0x4e973ade // zip1.32 v30, v22, v23
-	WORD $0x4e9c3bfd // zip1.32 v29, v31, v28
-	FMOVQ F26, 192(R10)
-	WORD $0x4e977ad6 // zip2.32 v22, v22, v23
-	WORD $0x4edd3bdb // zip1.64 v27, v30, v29
-	WORD $0x4edd7bde // zip2.64 v30, v30, v29
-	WORD $0x4e9c7bff // zip2.32 v31, v31, v28
-	FMOVQ F27, 16(R10)
+	FMOVQ F14, 128(R10)
+	FMOVQ F22, 192(R10)
+	FMOVQ F17, 16(R10)
+	WORD $0x4ed97bde // zip2.64 v30, v30, v25
+	WORD $0x4e9c7ab5 // zip2.32 v21, v21, v28
+	WORD $0x4e9b7bff // zip2.32 v31, v31, v27
+	WORD $0x4e983a5d // zip1.32 v29, v18, v24
+	WORD $0x4e9a3a1c // zip1.32 v28, v16, v26
 	FMOVQ F30, 80(R10)
-	WORD $0x4edf3ade // zip1.64 v30, v22, v31
-	WORD $0x4edf7ad6 // zip2.64 v22, v22, v31
-	WORD $0x4e933a5f // zip1.32 v31, v18, v19
+	WORD $0x4e987a52 // zip2.32 v18, v18, v24
+	WORD $0x4edf3abe // zip1.64 v30, v21, v31
+	WORD $0x4edf7ab5 // zip2.64 v21, v21, v31
+	WORD $0x4edc3bbf // zip1.64 v31, v29, v28
+	WORD $0x4edc7bbd // zip2.64 v29, v29, v28
+	WORD $0x4e9a7a10 // zip2.32 v16, v16, v26
 	FMOVQ F30, 144(R10)
-	FMOVQ F22, 208(R10)
-	WORD $0x4e983b3e // zip1.32 v30, v25, v24
-	WORD $0x4e937a52 // zip2.32 v18, v18, v19
-	WORD $0x4e987b39 // zip2.32 v25, v25, v24
-	WORD $0x4ede3bfd // zip1.64 v29, v31, v30
-	WORD $0x4ede7bff // zip2.64 v31, v31, v30
-	WORD $0x4ed93a5e // zip1.64 v30, v18, v25
-	FMOVQ F29, 32(R10)
-	FMOVQ F31, 96(R10)
-	FMOVQ F30, 160(R10)
-	WORD $0x4ed97a52 // zip2.64 v18, v18, v25
-	WORD $0x4e8f3a1f // zip1.32 v31, v16, v15
-	WORD $0x4e943abe // zip1.32 v30, v21, v20
+	FMOVQ F21, 208(R10)
+	FMOVQ F31, 32(R10)
+	FMOVQ F29, 96(R10)
+	WORD $0x4ed03a5f // zip1.64 v31, v18, v16
+	WORD $0x4ed07a52 // zip2.64 v18, v18, v16
+	WORD $0x4e8f3a7e // zip1.32 v30, v19, v15
+	WORD $0x4e973a9d // zip1.32 v29, v20, v23
+	WORD $0x4e8f7a73 // zip2.32 v19, v19, v15
+	FMOVQ F31, 160(R10)
 	FMOVQ F18, 224(R10)
-	WORD $0x4e8f7a10 // zip2.32 v16, v16, v15
-	WORD $0x4ede3bfd // zip1.64 v29, v31, v30
-	WORD $0x4ede7bff // zip2.64 v31, v31, v30
-	WORD $0x4e947ab5 // zip2.32 v21, v21, v20
-	FMOVQ F29, 48(R10)
-	FMOVQ F31, 112(R10)
-	WORD $0x4ed53a1f // zip1.64 v31, v16, v21
-	WORD $0x4ed57a10 // zip2.64 v16, v16, v21
-	FMOVQ F31, 176(R10)
-	FMOVQ F16, 240(R10)
+	WORD $0x4e977a94 // zip2.32 v20, v20, v23
+	WORD $0x4edd3bdf // zip1.64 v31, v30, v29
+	WORD $0x4edd7bde // zip2.64 v30, v30, v29
+	WORD $0x4ed43a7d // zip1.64 v29, v19, v20
+	FMOVQ F31, 48(R10)
+	FMOVQ F30, 112(R10)
+	WORD $0x4ed47a73 // zip2.64 v19, v19, v20
+	FMOVQ F29, 176(R10)
+	FMOVQ F19, 240(R10)
 	ADD $256, R10
 	ADD $256, R11
 	ADD $4, R1

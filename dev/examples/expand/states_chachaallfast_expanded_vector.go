@@ -40,7 +40,7 @@ func chachaAllFast_loop1(turn_0 int, out_1 [][16]uint32, in_2 [][16]uint32) (don
 	a.at[0] = v5
 	v6 := unsafe.Pointer(unsafe.SliceData(in_2))
 	a.at[1] = v6
-	if d := int64(uintptr(a.at[1]) - uintptr(a.at[0])); d != 0 && chachaAllFast_overlap(d, 0-64, 64-0, 64, 64, chachaAllFast_pick(n < 16, n, 16)) {
+	if d := int64(uintptr(a.at[1]) - uintptr(a.at[0])); d != 0 && d > -64-1024 && d < 64+1024 && chachaAllFast_overlap(d, -64, 64, 64, 64, chachaAllFast_pick(n < 16, n, 16)) {
 		return
 	}
 	least := int64(8)

@@ -132,8 +132,8 @@ func keccakAllFast(states [][25]uint64) {
 //	b5fae2c14238b978 uses0 offsets
 //	9e580b45fcfdd8c1 code roundConstants
 //	b5fae2c14238b978 uses0 roundConstants
-//	c95ee6c1be676bf4 file states_keccakallfast_expanded_amd64.s
-//	a209dddd8fc94d47 file states_keccakallfast_expanded_arm64.s
+//	c71cf8cd3c587ea5 file states_keccakallfast_expanded_amd64.s
+//	0eaf1ab34095c014 file states_keccakallfast_expanded_arm64.s
 //	d0dcea564ea090ed file states_keccakallfast_expanded_kernel_test.go
 //	9e166cf7b6a626d5 file states_keccakallfast_expanded_other.go
 //	8a52fb8a1cd46958 file states_keccakallfast_expanded_vector.go

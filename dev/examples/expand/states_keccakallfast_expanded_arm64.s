@@ -12,7 +12,7 @@
 // func keccakAllFast_loop1_neon(a *args, from, to int64) int64
 //
 // 2 lanes of 64 bits, in groups of 2.
-TEXT ·keccakAllFast_loop1_neon(SB), 0, $256-32
+TEXT ·keccakAllFast_loop1_neon(SB), 0, $272-32
 	NO_LOCAL_POINTERS
 	MOVD a+0(FP), R0
 	MOVD to+16(FP), R2
@@ -36,26 +36,26 @@ loop1:
 	FMOVQ 200(R10), F30
 	FMOVQ 16(R10), F29
 	FMOVQ 216(R10), F28
-	WORD $0x4ede3bfb // zip1.64 v27, v31, v30
+	FMOVQ 32(R10), F27
+	FMOVQ 232(R10), F26
+	WORD $0x4ede3bf9 // zip1.64 v25, v31, v30
 	WORD $0x4ede7bff // zip2.64 v31, v31, v30
 	WORD $0x4edc3bbe // zip1.64 v30, v29, v28
 	WORD $0x4edc7bbd // zip2.64 v29, v29, v28
-	FMOVQ 32(R10), F28
-	FMOVQ 232(R10), F26
-	FMOVQ 48(R10), F25
+	WORD $0x4eda3b7c // zip1.64 v28, v27, v26
+	WORD $0x4eda7b7b // zip2.64 v27, v27, v26
+	FMOVQ 48(R10), F26
 	FMOVQ 248(R10), F24
-	WORD $0x4eda3b97 // zip1.64 v23, v28, v26
-	WORD $0x4eda7b9c // zip2.64 v28, v28, v26
-	WORD $0x4ed83b3a // zip1.64 v26, v25, v24
-	WORD $0x4ed87b39 // zip2.64 v25, v25, v24
-	FMOVQ 64(R10), F24
+	FMOVQ 64(R10), F23
 	ADD $264, R10, R5
 	FMOVQ (R5), F22
 	FMOVQ 80(R10), F21
 	ADD $280, R10, R5
 	FMOVQ (R5), F20
-	WORD $0x4ed63b13 // zip1.64 v19, v24, v22
-	WORD $0x4ed67b18 // zip2.64 v24, v24, v22
+	WORD $0x4ed83b53 // zip1.64 v19, v26, v24
+	WORD $0x4ed87b5a // zip2.64 v26, v26, v24
+	WORD $0x4ed63af8 // zip1.64 v24, v23, v22
+	WORD $0x4ed67af7 // zip2.64 v23, v23, v22
 	WORD $0x4ed43ab6 // zip1.64 v22, v21, v20
 	WORD $0x4ed47ab5 // zip2.64 v21, v21, v20
 	FMOVQ 96(R10), F20
@@ -64,30 +64,30 @@ loop1:
 	FMOVQ 112(R10), F17
 	ADD $312, R10, R5
 	FMOVQ (R5), F16
-	WORD $0x4ed23a8f // zip1.64 v15, v20, v18
+	FMOVQ 128(R10), F15
+	ADD $328, R10, R5
+	FMOVQ (R5), F14
+	WORD $0x4ed23a8d // zip1.64 v13, v20, v18
 	WORD $0x4ed27a94 // zip2.64 v20, v20, v18
 	WORD $0x4ed03a32 // zip1.64 v18, v17, v16
 	WORD $0x4ed07a31 // zip2.64 v17, v17, v16
-	FMOVQ 128(R10), F16
-	ADD $328, R10, R5
-	FMOVQ (R5), F14
-	FMOVQ 144(R10), F13
-	WORD $0x4ece3a0c // zip1.64 v12, v16, v14
-	WORD $0x4ece7a10 // zip2.64 v16, v16, v14
+	WORD $0x4ece39f0 // zip1.64 v16, v15, v14
+	WORD $0x4ece79ef // zip2.64 v15, v15, v14
+	FMOVQ 144(R10), F14
 	ADD $344, R10, R5
-	FMOVQ (R5), F14
-	WORD $0x4ece39ab // zip1.64 v11, v13, v14
-	WORD $0x4ece79ad // zip2.64 v13, v13, v14
-	FMOVQ 160(R10), F14
+	FMOVQ (R5), F12
+	FMOVQ 160(R10), F11
 	ADD $360, R10, R5
 	FMOVQ (R5), F10
-	WORD $0x4eca39c9 // zip1.64 v9, v14, v10
-	WORD $0x4eca79ce // zip2.64 v14, v14, v10
-	FMOVQ 176(R10), F10
+	FMOVQ 176(R10), F9
 	ADD $376, R10, R5
 	FMOVQ (R5), F8
-	WORD $0x4ec83947 // zip1.64 v7, v10, v8
-	WORD $0x4ec8794a // zip2.64 v10, v10, v8
+	WORD $0x4ecc39c7 // zip1.64 v7, v14, v12
+	WORD $0x4ecc79ce // zip2.64 v14, v14, v12
+	WORD $0x4eca396c // zip1.64 v12, v11, v10
+	WORD $0x4eca796b // zip2.64 v11, v11, v10
+	WORD $0x4ec8392a // zip1.64 v10, v9, v8
+	WORD $0x4ec87929 // zip2.64 v9, v9, v8
 	FMOVD 192(R10), F8
 	FMOVD 392(R10), F6
 	WORD $0x4ec63908 // zip1.64 v8, v8, v6
@@ -99,210 +99,206 @@ loop3:
 	MOVD $8, R7
 	MADD R6, ZR, R7, R17
 	// c[x] = a[x] ^ a[x+5] ^ a[x+10] ^ a[x+15] ^ a[x+20]
-	WORD $0x6e3c1f66 // eor v6, v27, v28
+	WORD $0x6e3b1f26 // eor v6, v25, v27
+	WORD $0x6e331fe5 // eor v5, v31, v19
+	WORD $0x6e3a1fc4 // eor v4, v30, v26
+	WORD $0x6e381fa3 // eor v3, v29, v24
+	WORD $0x6e371f82 // eor v2, v28, v23
 	WORD $0x6e261ec6 // eor v6, v22, v6
-	WORD $0x6e261e26 // eor v6, v17, v6
-	WORD $0x6e261d26 // eor v6, v9, v6
-	WORD $0x6e3a1fe5 // eor v5, v31, v26
 	WORD $0x6e251ea5 // eor v5, v21, v5
-	WORD $0x6e251d85 // eor v5, v12, v5
-	WORD $0x6e251dc5 // eor v5, v14, v5
-	WORD $0x6e391fc4 // eor v4, v30, v25
-	WORD $0x6e241de4 // eor v4, v15, v4
-	WORD $0x6e241e04 // eor v4, v16, v4
-	WORD $0x6e241ce4 // eor v4, v7, v4
-	WORD $0x6e331fa3 // eor v3, v29, v19
+	WORD $0x6e241da4 // eor v4, v13, v4
 	WORD $0x6e231e83 // eor v3, v20, v3
-	WORD $0x6e231d63 // eor v3, v11, v3
-	WORD $0x6e231d43 // eor v3, v10, v3
-	WORD $0x6e381ee2 // eor v2, v23, v24
 	WORD $0x6e221e42 // eor v2, v18, v2
-	WORD $0x6e221da2 // eor v2, v13, v2
+	WORD $0x6e261e26 // eor v6, v17, v6
+	WORD $0x6e251e05 // eor v5, v16, v5
+	WORD $0x6e241de4 // eor v4, v15, v4
+	WORD $0x6e231ce3 // eor v3, v7, v3
+	WORD $0x6e221dc2 // eor v2, v14, v2
+	WORD $0x6e261d86 // eor v6, v12, v6
+	WORD $0x6e251d65 // eor v5, v11, v5
+	WORD $0x6e241d44 // eor v4, v10, v4
+	WORD $0x6e231d23 // eor v3, v9, v3
 	WORD $0x6e221d02 // eor v2, v8, v2
 	// d := c[(x+4)%5] ^ bits.RotateLeft64(c[(x+1)%5], 1)
 	WORD $0x4f4154a1 // shl.64 v1, v5, #1
 	WORD $0x6f4144a1 // sri.64 v1, v5, #63
+	WORD $0x4f415480 // shl.64 v0, v4, #1
+	WORD $0x6f414480 // sri.64 v0, v4, #63
+	FMOVQ F8, 192(R3)
+	WORD $0x4f415468 // shl.64 v8, v3, #1
+	WORD $0x6f414468 // sri.64 v8, v3, #63
 	WORD $0x6e211c41 // eor v1, v2, v1
+	WORD $0x6e201cc0 // eor v0, v6, v0
+	WORD $0x6e281ca5 // eor v5, v5, v8
+	WORD $0x4f415448 // shl.64 v8, v2, #1
+	WORD $0x6f414448 // sri.64 v8, v2, #63
 	// a[x+5*y] ^= d
+	WORD $0x6e211f39 // eor v25, v25, v1
 	WORD $0x6e211f7b // eor v27, v27, v1
-	WORD $0x6e211f9c // eor v28, v28, v1
 	WORD $0x6e211ed6 // eor v22, v22, v1
 	WORD $0x6e211e31 // eor v17, v17, v1
-	WORD $0x6e211d29 // eor v9, v9, v1
-	// d := c[(x+4)%5] ^ bits.RotateLeft64(c[(x+1)%5], 1)
-	WORD $0x4f415481 // shl.64 v1, v4, #1
-	WORD $0x6f414481 // sri.64 v1, v4, #63
-	WORD $0x4f415440 // shl.64 v0, v2, #1
-	WORD $0x6f414440 // sri.64 v0, v2, #63
-	WORD $0x6e211cc1 // eor v1, v6, v1
-	WORD $0x6e201c84 // eor v4, v4, v0
-	// a[x+5*y] ^= d
-	WORD $0x6e211fff // eor v31, v31, v1
-	WORD $0x6e211f5a // eor v26, v26, v1
-	WORD $0x6e211eb5 // eor v21, v21, v1
 	WORD $0x6e211d8c // eor v12, v12, v1
-	WORD $0x6e211dce // eor v14, v14, v1
-	// d := c[(x+4)%5] ^ bits.RotateLeft64(c[(x+1)%5], 1)
-	WORD $0x4f415462 // shl.64 v2, v3, #1
-	WORD $0x6f414462 // sri.64 v2, v3, #63
-	// a[x+5*y] ^= d
-	WORD $0x6e241fbd // eor v29, v29, v4
-	WORD $0x6e241e73 // eor v19, v19, v4
-	// d := c[(x+4)%5] ^ bits.RotateLeft64(c[(x+1)%5], 1)
-	WORD $0x6e221ca5 // eor v5, v5, v2
-	// a[x+5*y] ^= d
-	WORD $0x6e241e94 // eor v20, v20, v4
-	WORD $0x6e241d6b // eor v11, v11, v4
+	WORD $0x6e201fff // eor v31, v31, v0
+	WORD $0x6e201e73 // eor v19, v19, v0
+	WORD $0x6e201eb5 // eor v21, v21, v0
+	WORD $0x6e201e10 // eor v16, v16, v0
+	WORD $0x6e201d6b // eor v11, v11, v0
 	WORD $0x6e251fde // eor v30, v30, v5
-	WORD $0x6e251f39 // eor v25, v25, v5
+	WORD $0x6e251f5a // eor v26, v26, v5
+	WORD $0x6e251dad // eor v13, v13, v5
 	WORD $0x6e251def // eor v15, v15, v5
-	WORD $0x6e251e10 // eor v16, v16, v5
-	WORD $0x6e251ce7 // eor v7, v7, v5
-	WORD $0x6e241d4a // eor v10, v10, v4
+	WORD $0x6e251d4a // eor v10, v10, v5
 	// d := c[(x+4)%5] ^ bits.RotateLeft64(c[(x+1)%5], 1)
-	WORD $0x4f4154c5 // shl.64 v5, v6, #1
-	WORD $0x6f4144c5 // sri.64 v5, v6, #63
+	WORD $0x6e281c84 // eor v4, v4, v8
+	WORD $0x4f4154c8 // shl.64 v8, v6, #1
+	WORD $0x6f4144c8 // sri.64 v8, v6, #63
 	// b[y+5*((2*x+3*y)%5)] = bits.RotateLeft64(a[x+5*y], offsets[x+5*y])
-	WORD $0x4f645786 // shl.64 v6, v28, #36
-	WORD $0x6f644786 // sri.64 v6, v28, #28
-	WORD $0x4f4356dc // shl.64 v28, v22, #3
-	WORD $0x6f4346dc // sri.64 v28, v22, #61
-	// d := c[(x+4)%5] ^ bits.RotateLeft64(c[(x+1)%5], 1)
-	WORD $0x6e251c63 // eor v3, v3, v5
-	// b[y+5*((2*x+3*y)%5)] = bits.RotateLeft64(a[x+5*y], offsets[x+5*y])
+	WORD $0x4f645766 // shl.64 v6, v27, #36
+	WORD $0x6f644766 // sri.64 v6, v27, #28
+	WORD $0x4f4356db // shl.64 v27, v22, #3
+	WORD $0x6f4346db // sri.64 v27, v22, #61
 	WORD $0x4f695636 // shl.64 v22, v17, #41
 	WORD $0x6f694636 // sri.64 v22, v17, #23
-	WORD $0x4f525531 // shl.64 v17, v9, #18
-	WORD $0x6f524531 // sri.64 v17, v9, #46
 	// a[x+5*y] ^= d
-	WORD $0x6e231ef7 // eor v23, v23, v3
-	WORD $0x6e231f18 // eor v24, v24, v3
-	WORD $0x6e231e52 // eor v18, v18, v3
-	WORD $0x6e231dad // eor v13, v13, v3
-	WORD $0x6e231d08 // eor v8, v8, v3
+	WORD $0x6e241fbd // eor v29, v29, v4
+	WORD $0x6e241f18 // eor v24, v24, v4
+	WORD $0x6e241e94 // eor v20, v20, v4
+	WORD $0x6e241ce7 // eor v7, v7, v4
+	WORD $0x6e241d29 // eor v9, v9, v4
+	// d := c[(x+4)%5] ^ bits.RotateLeft64(c[(x+1)%5], 1)
+	WORD $0x6e281c63 // eor v3, v3, v8
 	// b[y+5*((2*x+3*y)%5)] = bits.RotateLeft64(a[x+5*y], offsets[x+5*y])
-	WORD $0x4f4157e9 // shl.64 v9, v31, #1
-	WORD $0x6f4147e9 // sri.64 v9, v31, #63
-	WORD $0x4f6c575f // shl.64 v31, v26, #44
-	WORD $0x6f6c475f // sri.64 v31, v26, #20
-	WORD $0x4f4a56ba // shl.64 v26, v21, #10
-	WORD $0x6f4a46ba // sri.64 v26, v21, #54
-	WORD $0x4f6d5595 // shl.64 v21, v12, #45
-	WORD $0x6f6d4595 // sri.64 v21, v12, #19
-	WORD $0x4f4255cc // shl.64 v12, v14, #2
-	WORD $0x6f4245cc // sri.64 v12, v14, #62
-	WORD $0x4f7e57ce // shl.64 v14, v30, #62
-	WORD $0x6f7e47ce // sri.64 v14, v30, #2
-	WORD $0x4f46573e // shl.64 v30, v25, #6
-	WORD $0x6f46473e // sri.64 v30, v25, #58
-	WORD $0x4f6b55f9 // shl.64 v25, v15, #43
-	WORD $0x6f6b45f9 // sri.64 v25, v15, #21
-	WORD $0x4f4f560f // shl.64 v15, v16, #15
-	WORD $0x6f4f460f // sri.64 v15, v16, #49
-	WORD $0x4f7d54f0 // shl.64 v16, v7, #61
-	WORD $0x6f7d44f0 // sri.64 v16, v7, #3
-	WORD $0x4f5c57a7 // shl.64 v7, v29, #28
-	WORD $0x6f5c47a7 // sri.64 v7, v29, #36
-	WORD $0x4f77567d // shl.64 v29, v19, #55
-	WORD $0x6f77467d // sri.64 v29, v19, #9
-	WORD $0x4f595693 // shl.64 v19, v20, #25
-	WORD $0x6f594693 // sri.64 v19, v20, #39
-	WORD $0x4f555574 // shl.64 v20, v11, #21
-	WORD $0x6f554574 // sri.64 v20, v11, #43
-	FMOVQ 16(R4), F11
-	WORD $0x4e0b014a // tbl v10, v10, v11
-	WORD $0x4f5b56e5 // shl.64 v5, v23, #27
-	WORD $0x6f5b46e5 // sri.64 v5, v23, #37
-	WORD $0x4f545717 // shl.64 v23, v24, #20
-	WORD $0x6f544717 // sri.64 v23, v24, #44
-	WORD $0x4f675658 // shl.64 v24, v18, #39
-	WORD $0x6f674658 // sri.64 v24, v18, #25
+	WORD $0x4f525591 // shl.64 v17, v12, #18
+	WORD $0x6f524591 // sri.64 v17, v12, #46
+	WORD $0x4f4157ec // shl.64 v12, v31, #1
+	WORD $0x6f4147ec // sri.64 v12, v31, #63
+	WORD $0x4f6c567f // shl.64 v31, v19, #44
+	WORD $0x6f6c467f // sri.64 v31, v19, #20
+	WORD $0x4f4a56b3 // shl.64 v19, v21, #10
+	WORD $0x6f4a46b3 // sri.64 v19, v21, #54
+	// a[x+5*y] ^= d
+	WORD $0x6e231f9c // eor v28, v28, v3
+	WORD $0x6e231ef7 // eor v23, v23, v3
+	WORD $0x6e231e52 // eor v18, v18, v3
+	WORD $0x6e231dce // eor v14, v14, v3
+	FMOVQ 192(R3), F21
+	WORD $0x6e231eb5 // eor v21, v21, v3
+	// b[y+5*((2*x+3*y)%5)] = bits.RotateLeft64(a[x+5*y], offsets[x+5*y])
+	WORD $0x4f6d5608 // shl.64 v8, v16, #45
+	WORD $0x6f6d4608 // sri.64 v8, v16, #19
+	WORD $0x4f425570 // shl.64 v16, v11, #2
+	WORD $0x6f424570 // sri.64 v16, v11, #62
+	WORD $0x4f7e57cb // shl.64 v11, v30, #62
+	WORD $0x6f7e47cb // sri.64 v11, v30, #2
+	WORD $0x4f46575e // shl.64 v30, v26, #6
+	WORD $0x6f46475e // sri.64 v30, v26, #58
+	WORD $0x4f6b55ba // shl.64 v26, v13, #43
+	WORD $0x6f6b45ba // sri.64 v26, v13, #21
+	WORD $0x4f4f55ed // shl.64 v13, v15, #15
+	WORD $0x6f4f45ed // sri.64 v13, v15, #49
+	WORD $0x4f7d554f // shl.64 v15, v10, #61
+	WORD $0x6f7d454f // sri.64 v15, v10, #3
+	WORD $0x4f5c57aa // shl.64 v10, v29, #28
+	WORD $0x6f5c47aa // sri.64 v10, v29, #36
+	WORD $0x4f77571d // shl.64 v29, v24, #55
+	WORD $0x6f77471d // sri.64 v29, v24, #9
+	WORD $0x4f595698 // shl.64 v24, v20, #25
+	WORD $0x6f594698 // sri.64 v24, v20, #39
+	WORD $0x4f5554f4 // shl.64 v20, v7, #21
+	WORD $0x6f5544f4 // sri.64 v20, v7, #43
+	FMOVQ 16(R4), F7
+	WORD $0x4e070129 // tbl v9, v9, v7
+	WORD $0x4f5b5785 // shl.64 v5, v28, #27
+	WORD $0x6f5b4785 // sri.64 v5, v28, #37
+	WORD $0x4f5456fc // shl.64 v28, v23, #20
+	WORD $0x6f5446fc // sri.64 v28, v23, #44
+	WORD $0x4f675657 // shl.64 v23, v18, #39
+	WORD $0x6f674657 // sri.64 v23, v18, #25
 	FMOVQ 0(R4), F18
-	WORD $0x4e1201ad // tbl v13, v13, v18
-	WORD $0x4f4e5504 // shl.64 v4, v8, #14
-	WORD $0x6f4e4504 // sri.64 v4, v8, #50
+	WORD $0x4e1201ce // tbl v14, v14, v18
+	WORD $0x4f4e56a4 // shl.64 v4, v21, #14
+	WORD $0x6f4e46a4 // sri.64 v4, v21, #50
 	// a[x+5*y] = b[x+5*y] ^ ^b[(x+1)%5+5*y]&b[(x+2)%5+5*y]
-	WORD $0x4e7f1f28 // bic v8, v25, v31
-	WORD $0x6e281f68 // eor v8, v27, v8
-	WORD $0x4e791e83 // bic v3, v20, v25
-	WORD $0x6e231fe3 // eor v3, v31, v3
-	WORD $0x4e741c82 // bic v2, v4, v20
-	WORD $0x4e7b1fff // bic v31, v31, v27
-	WORD $0x4e641f7b // bic v27, v27, v4
-	WORD $0x6e221f39 // eor v25, v25, v2
-	WORD $0x6e3f1c84 // eor v4, v4, v31
-	WORD $0x6e3b1e94 // eor v20, v20, v27
-	WORD $0x4e771f9f // bic v31, v28, v23
-	WORD $0x6e3f1cff // eor v31, v7, v31
-	WORD $0x4e7c1ebb // bic v27, v21, v28
-	WORD $0x6e3b1efb // eor v27, v23, v27
-	WORD $0x4e751e02 // bic v2, v16, v21
-	WORD $0x4e671ef7 // bic v23, v23, v7
-	WORD $0x4e701ce7 // bic v7, v7, v16
-	WORD $0x6e221f9c // eor v28, v28, v2
-	WORD $0x6e371e10 // eor v16, v16, v23
-	WORD $0x6e271eb5 // eor v21, v21, v7
-	WORD $0x4e7e1e77 // bic v23, v19, v30
-	WORD $0x6e371d37 // eor v23, v9, v23
-	WORD $0x4e731da7 // bic v7, v13, v19
-	WORD $0x6e271fc7 // eor v7, v30, v7
-	WORD $0x4e6d1e22 // bic v2, v17, v13
-	WORD $0x4e691fde // bic v30, v30, v9
-	WORD $0x4e711d29 // bic v9, v9, v17
-	WORD $0x6e221e73 // eor v19, v19, v2
-	WORD $0x6e3e1e31 // eor v17, v17, v30
-	WORD $0x6e291dad // eor v13, v13, v9
-	WORD $0x4e661f5e // bic v30, v26, v6
-	WORD $0x6e3e1cbe // eor v30, v5, v30
-	WORD $0x4e7a1de9 // bic v9, v15, v26
-	WORD $0x6e291cc9 // eor v9, v6, v9
+	WORD $0x4e7f1f55 // bic v21, v26, v31
+	WORD $0x4e7a1e83 // bic v3, v20, v26
+	WORD $0x4e791fe2 // bic v2, v31, v25
+	WORD $0x4e7c1f61 // bic v1, v27, v28
+	WORD $0x4e741c80 // bic v0, v4, v20
+	WORD $0x6e351f35 // eor v21, v25, v21
+	WORD $0x6e231fff // eor v31, v31, v3
+	WORD $0x4e641f39 // bic v25, v25, v4
+	WORD $0x6e221c84 // eor v4, v4, v2
+	WORD $0x6e201f5a // eor v26, v26, v0
+	WORD $0x6e211d41 // eor v1, v10, v1
+	WORD $0x4e7b1d03 // bic v3, v8, v27
+	WORD $0x6e391e94 // eor v20, v20, v25
+	WORD $0x4e681df9 // bic v25, v15, v8
 	WORD $0x4e6f1d42 // bic v2, v10, v15
-	WORD $0x4e651cc6 // bic v6, v6, v5
-	WORD $0x4e6a1ca5 // bic v5, v5, v10
-	WORD $0x6e221f5a // eor v26, v26, v2
-	WORD $0x6e261d4a // eor v10, v10, v6
-	WORD $0x6e251def // eor v15, v15, v5
-	WORD $0x4e7d1f06 // bic v6, v24, v29
-	WORD $0x6e261dc6 // eor v6, v14, v6
-	WORD $0x4e781ec5 // bic v5, v22, v24
-	WORD $0x6e251fa5 // eor v5, v29, v5
-	WORD $0x4e761d82 // bic v2, v12, v22
-	WORD $0x4e6e1fbd // bic v29, v29, v14
-	WORD $0x4e6c1dce // bic v14, v14, v12
-	WORD $0x6e221f18 // eor v24, v24, v2
-	WORD $0x6e3d1d8c // eor v12, v12, v29
-	WORD $0x6e2e1ed6 // eor v22, v22, v14
+	WORD $0x4e6a1f8a // bic v10, v28, v10
+	WORD $0x6e231f9c // eor v28, v28, v3
+	WORD $0x4e7e1f03 // bic v3, v24, v30
+	WORD $0x6e391f7b // eor v27, v27, v25
+	WORD $0x6e221d08 // eor v8, v8, v2
+	WORD $0x6e2a1def // eor v15, v15, v10
+	WORD $0x4e781dd9 // bic v25, v14, v24
+	WORD $0x6e231d83 // eor v3, v12, v3
+	WORD $0x4e6e1e2a // bic v10, v17, v14
+	WORD $0x4e711d82 // bic v2, v12, v17
+	WORD $0x4e6c1fcc // bic v12, v30, v12
+	WORD $0x6e391fde // eor v30, v30, v25
+	WORD $0x4e661e79 // bic v25, v19, v6
+	WORD $0x6e2a1f18 // eor v24, v24, v10
+	WORD $0x6e221dce // eor v14, v14, v2
+	WORD $0x6e2c1e31 // eor v17, v17, v12
+	WORD $0x4e731dac // bic v12, v13, v19
+	WORD $0x6e391cb9 // eor v25, v5, v25
+	WORD $0x4e6d1d2a // bic v10, v9, v13
+	WORD $0x4e691ca2 // bic v2, v5, v9
+	WORD $0x4e651cc5 // bic v5, v6, v5
+	WORD $0x6e2c1cc6 // eor v6, v6, v12
+	WORD $0x4e7d1eec // bic v12, v23, v29
+	WORD $0x6e2a1e73 // eor v19, v19, v10
+	WORD $0x6e221dad // eor v13, v13, v2
+	WORD $0x6e251d29 // eor v9, v9, v5
+	WORD $0x4e771eca // bic v10, v22, v23
+	WORD $0x6e2c1d6c // eor v12, v11, v12
+	WORD $0x4e761e05 // bic v5, v16, v22
+	WORD $0x4e701d62 // bic v2, v11, v16
+	WORD $0x4e6b1fab // bic v11, v29, v11
+	WORD $0x6e2a1fbd // eor v29, v29, v10
 	// for _, constant := range roundConstants
 	ADD R17, R11, R5
 	MOVD 0(R5), R8
-	VDUP R8, V29.D2
+	VDUP R8, V10.D2
+	// a[x+5*y] = b[x+5*y] ^ ^b[(x+1)%5+5*y]&b[(x+2)%5+5*y]
+	WORD $0x6e251ef7 // eor v23, v23, v5
+	WORD $0x6e221ed6 // eor v22, v22, v2
+	WORD $0x6e2b1e10 // eor v16, v16, v11
 	// a[0] ^= constant
-	WORD $0x6e281fbd // eor v29, v29, v8
-	VMOV V12.B16, V8.B16
-	VMOV V15.B16, V11.B16
-	VMOV V9.B16, V12.B16
-	VMOV V6.B16, V9.B16
-	VMOV V5.B16, V14.B16
-	VMOV V19.B16, V15.B16
+	WORD $0x6e351d4a // eor v10, v10, v21
+	VMOV V13.B16, V7.B16
+	VMOV V29.B16, V11.B16
+	VMOV V24.B16, V13.B16
 	VMOV V17.B16, V18.B16
-	VMOV V30.B16, V17.B16
-	VMOV V21.B16, V19.B16
-	VMOV V7.B16, V21.B16
-	VMOV V24.B16, V7.B16
-	VMOV V16.B16, V24.B16
-	VMOV V26.B16, V16.B16
-	VMOV V27.B16, V26.B16
-	VMOV V29.B16, V27.B16
+	VMOV V25.B16, V17.B16
+	VMOV V30.B16, V21.B16
+	VMOV V8.B16, V24.B16
+	VMOV V16.B16, V8.B16
+	VMOV V6.B16, V16.B16
+	VMOV V10.B16, V25.B16
+	VMOV V23.B16, V10.B16
+	VMOV V15.B16, V23.B16
+	VMOV V19.B16, V15.B16
+	VMOV V28.B16, V19.B16
+	VMOV V4.B16, V28.B16
 	VMOV V20.B16, V29.B16
-	VMOV V13.B16, V20.B16
-	VMOV V10.B16, V13.B16
-	VMOV V22.B16, V10.B16
-	VMOV V23.B16, V22.B16
-	VMOV V4.B16, V23.B16
-	VMOV V25.B16, V30.B16
-	VMOV V28.B16, V25.B16
-	VMOV V31.B16, V28.B16
-	VMOV V3.B16, V31.B16
+	VMOV V14.B16, V20.B16
+	VMOV V9.B16, V14.B16
+	VMOV V22.B16, V9.B16
+	VMOV V3.B16, V22.B16
+	VMOV V26.B16, V30.B16
+	VMOV V27.B16, V26.B16
+	VMOV V1.B16, V27.B16
 	MOVD 152(R3), R5
 	ADD $1, R5
 	MOVD R5, 152(R3)
@@ -310,62 +306,62 @@ loop3:
 	CMP R6, R5
 	BLT loop3
 	// for _, constant := range roundConstants
-	WORD $0x4edf3b66 // zip1.64 v6, v27, v31
-	WORD $0x4edf7b7b // zip2.64 v27, v27, v31
+	WORD $0x4edf3b26 // zip1.64 v6, v25, v31
+	WORD $0x4edf7b39 // zip2.64 v25, v25, v31
 	FMOVQ F6, 0(R10)
-	FMOVQ F27, 200(R10)
+	FMOVQ F25, 200(R10)
 	WORD $0x4edd3bdf // zip1.64 v31, v30, v29
 	WORD $0x4edd7bde // zip2.64 v30, v30, v29
 	FMOVQ F31, 16(R10)
 	FMOVQ F30, 216(R10)
-	WORD $0x4edc3aff // zip1.64 v31, v23, v28
-	WORD $0x4edc7af7 // zip2.64 v23, v23, v28
+	WORD $0x4edb3b9f // zip1.64 v31, v28, v27
+	WORD $0x4edb7b9c // zip2.64 v28, v28, v27
 	FMOVQ F31, 32(R10)
-	FMOVQ F23, 232(R10)
-	WORD $0x4ed93b5f // zip1.64 v31, v26, v25
-	WORD $0x4ed97b5a // zip2.64 v26, v26, v25
+	FMOVQ F28, 232(R10)
+	WORD $0x4eda3a7f // zip1.64 v31, v19, v26
+	WORD $0x4eda7a73 // zip2.64 v19, v19, v26
 	FMOVQ F31, 48(R10)
-	FMOVQ F26, 248(R10)
-	WORD $0x4ed83a7f // zip1.64 v31, v19, v24
-	WORD $0x4ed87a73 // zip2.64 v19, v19, v24
+	FMOVQ F19, 248(R10)
+	WORD $0x4ed73b1f // zip1.64 v31, v24, v23
+	WORD $0x4ed77b18 // zip2.64 v24, v24, v23
 	FMOVQ F31, 64(R10)
 	ADD $264, R10, R5
-	FMOVQ F19, (R5)
+	FMOVQ F24, (R5)
 	WORD $0x4ed53adf // zip1.64 v31, v22, v21
 	WORD $0x4ed57ad6 // zip2.64 v22, v22, v21
 	FMOVQ F31, 80(R10)
 	ADD $280, R10, R5
 	FMOVQ F22, (R5)
-	WORD $0x4ed439ff // zip1.64 v31, v15, v20
-	WORD $0x4ed479ef // zip2.64 v15, v15, v20
+	WORD $0x4ed439bf // zip1.64 v31, v13, v20
+	WORD $0x4ed479ad // zip2.64 v13, v13, v20
 	FMOVQ F31, 96(R10)
 	ADD $296, R10, R5
-	FMOVQ F15, (R5)
+	FMOVQ F13, (R5)
 	WORD $0x4ed13a5f // zip1.64 v31, v18, v17
 	WORD $0x4ed17a52 // zip2.64 v18, v18, v17
 	FMOVQ F31, 112(R10)
 	ADD $312, R10, R5
 	FMOVQ F18, (R5)
-	WORD $0x4ed0399f // zip1.64 v31, v12, v16
-	WORD $0x4ed0798c // zip2.64 v12, v12, v16
+	WORD $0x4ecf3a1f // zip1.64 v31, v16, v15
+	WORD $0x4ecf7a10 // zip2.64 v16, v16, v15
+	WORD $0x4ece38fe // zip1.64 v30, v7, v14
+	WORD $0x4ece78e7 // zip2.64 v7, v7, v14
+	WORD $0x4ecb399d // zip1.64 v29, v12, v11
 	FMOVQ F31, 128(R10)
 	ADD $328, R10, R5
-	FMOVQ F12, (R5)
-	WORD $0x4ecd397f // zip1.64 v31, v11, v13
-	WORD $0x4ecd796b // zip2.64 v11, v11, v13
-	FMOVQ F31, 144(R10)
+	FMOVQ F16, (R5)
+	FMOVQ F30, 144(R10)
 	ADD $344, R10, R5
-	FMOVQ F11, (R5)
-	WORD $0x4ece393f // zip1.64 v31, v9, v14
-	WORD $0x4ece7929 // zip2.64 v9, v9, v14
-	FMOVQ F31, 160(R10)
+	FMOVQ F7, (R5)
+	FMOVQ F29, 160(R10)
+	WORD $0x4ecb798c // zip2.64 v12, v12, v11
+	WORD $0x4ec9395f // zip1.64 v31, v10, v9
+	WORD $0x4ec9794a // zip2.64 v10, v10, v9
 	ADD $360, R10, R5
-	FMOVQ F9, (R5)
-	WORD $0x4eca38ff // zip1.64 v31, v7, v10
-	WORD $0x4eca78e7 // zip2.64 v7, v7, v10
+	FMOVQ F12, (R5)
 	FMOVQ F31, 176(R10)
 	ADD $376, R10, R5
-	FMOVQ F7, (R5)
+	FMOVQ F10, (R5)
 	VMOV V8.D[0], R8
 	MOVD R8, 192(R10)
 	VMOV V8.D[1], R8
