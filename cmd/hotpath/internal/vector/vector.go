@@ -71,6 +71,7 @@ func (u *Unit) compile(f *code.Func, s *code.Stmt) []*code.Stmt {
 		}
 	}
 	site := &front.Site{View: u.View, Loop: s, Known: constants(f.Body), Addressed: f.Addressed(), Read: f.ReadOutside(s)}
+	overElements := s.Kind == code.Range && !typed.Has(s.Rhs[0].Type, types.IsInteger)
 	*s = *front.Counted(s)
 	before := s.Init
 	s.Init, s.Runs, s.Vector = nil, false, false
@@ -85,7 +86,13 @@ func (u *Unit) compile(f *code.Func, s *code.Stmt) []*code.Stmt {
 	l.compileKernels()
 	l.plain, l.guard = l.plainCopy(u, s), l.writeGuard(u)
 	u.Loops = append(u.Loops, l)
-	return append(before, l.call(s, u.Name+"_level"), s)
+	before = append(before, l.call(s, u.Name+"_level"))
+	if overElements { // the compiler no longer knows that the index starts at 0, and would check it again
+		for i, x := range s.Rhs[0].Args {
+			s.Rhs[0].Args[i] = code.NewConvert(code.NewType(types.Typ[types.Uint]), x)
+		}
+	}
+	return append(before, s)
 }
 
 // constants returns the variables that hold a constant for good.
