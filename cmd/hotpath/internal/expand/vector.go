@@ -36,7 +36,7 @@ func (p *Package) namesLevel(err types.Error) bool {
 
 // evaluate is eval.Expand, with the marked loops compiled into the unit that it returns.
 func (p *Package) evaluate(decl *ast.FuncDecl, name, plain string) (*eval.Result, *vector.Unit, error) {
-	unit := &vector.Unit{View: p.From(decl.Pos()), Name: unitName(decl, name)}
+	unit := &vector.Unit{View: p.From(decl.Pos()).CheckingConstants(), Name: unitName(decl, name)}
 	var refusal *vector.Refusal
 	var lanes eval.Lanes
 	if p.marks > 0 {
@@ -77,6 +77,8 @@ func (p *Package) refused(r *vector.Refusal, notes []eval.Note) error {
 	return fmt.Errorf("%s: cannot vectorise: %w", at, r)
 }
 
+const doubtful = "the loop may gain little: "
+
 // addKernels adds the files of unit to o.
 func (p *Package) addKernels(o *Output, decl *ast.FuncDecl, unit *vector.Unit, mayFuse bool) error {
 	files, err := unit.Files(!mayFuse, p.importPath, func(builds string) (string, error) {
@@ -90,6 +92,9 @@ func (p *Package) addKernels(o *Output, decl *ast.FuncDecl, unit *vector.Unit, m
 	}
 	for _, loop := range unit.Loops {
 		o.vectorised = append(o.vectorised, loop.Pos)
+		if doubt := loop.Doubt(); doubt != "" {
+			o.Notes = append(o.Notes, Note{source.PosOf(p.Fset, loop.Pos), doubtful + doubt})
+		}
 	}
 	return err
 }
@@ -121,7 +126,7 @@ func hides(note Note, decl *ast.FuncDecl, start, loop source.Pos) bool {
 }
 
 // ExpandMarked is Expand as if loop, in decl, were marked //hotpath:vector. If the
-// loop cannot be compiled, the error says why. It takes some milliseconds for a short loop.
+// loop cannot be compiled, or is unlikely to gain, the error says why. It takes some milliseconds for a short loop.
 func (p *Package) ExpandMarked(decl *ast.FuncDecl, loop ast.Stmt, name, plain string) (*Output, error) {
 	before := p.directives[loop]
 	p.directives[loop] = append(slices.Clip(before), directive.Directive{Names: []string{directive.Vector}, Decl: decl, Stmt: loop})
@@ -135,6 +140,10 @@ func (p *Package) ExpandMarked(decl *ast.FuncDecl, loop ast.Stmt, name, plain st
 	o, err := p.Expand(decl, name, plain)
 	if err == nil && !slices.Contains(o.vectorised, loop.Pos()) {
 		err = errors.New("expand does not reach the loop")
+	} else if err == nil {
+		if i := slices.IndexFunc(o.Notes, func(n Note) bool { return strings.HasPrefix(n.Text, doubtful) }); i >= 0 {
+			err = errors.New(o.Notes[i].String())
+		}
 	}
 	return o, err
 }

@@ -58,7 +58,8 @@ func New(pkg *typed.Package, files []*File) *Package {
 // A View is a Package as seen from one of its files.
 type View struct {
 	*Package
-	home *File
+	home   *File
+	builds builds
 	*answers
 }
 
@@ -66,6 +67,7 @@ type View struct {
 type builds struct {
 	constraint string
 	test       bool
+	constants  bool // see CheckingConstants
 }
 
 // answers are those given already, which hold for all files of the same builds.
@@ -82,14 +84,23 @@ func (p *Package) From(pos token.Pos) *View {
 		p.indexArrays()
 	}
 	home := p.FileAt(pos)
-	key := builds{home.Constraint, strings.HasSuffix(home.Path, "_test.go")}
+	return p.view(home, builds{constraint: home.Constraint, test: strings.HasSuffix(home.Path, "_test.go")})
+}
+
+// CheckingConstants returns v without Outlives for imported constants. It is for
+// code that tests the values which it relies on.
+func (v *View) CheckingConstants() *View {
+	return v.view(v.home, builds{v.builds.constraint, v.builds.test, true})
+}
+
+func (p *Package) view(home *File, key builds) *View {
 	if p.answers[key] == nil {
 		p.answers[key] = &answers{
 			constants: map[types.Object]bool{}, tables: map[*types.Var]string{},
 			settled: map[types.Object]bool{}, summaries: map[*ast.FuncDecl]*effects{},
 		}
 	}
-	return &View{p, home, p.answers[key]}
+	return &View{p, home, key, p.answers[key]}
 }
 
 func (p *Package) indexArrays() {

@@ -47,7 +47,7 @@ func (v *View) Settled(obj types.Object) bool {
 		settled = v.Always(obj.Pos()) && !slices.ContainsFunc(typeSources(v.Decl(obj), obj), v.givesUnsettledType)
 	case v.isStandard(obj.Pkg()):
 		settled = obj.Pkg().Path() != "syscall"
-	case !v.Outlives:
+	case !v.Outlives || v.builds.constants && isConstant(obj):
 		settled = unconstrained(v.Fset.PositionFor(obj.Pos(), false).Filename)
 		if named, ok := obj.Type().(interface{ Obj() *types.TypeName }); ok {
 			settled = settled && v.Settled(named.Obj())
@@ -55,6 +55,11 @@ func (v *View) Settled(obj types.Object) bool {
 	}
 	v.settled[obj] = settled
 	return settled
+}
+
+func isConstant(obj types.Object) bool {
+	_, ok := obj.(*types.Const)
+	return ok
 }
 
 // typeSources returns the syntax from which obj, declared by name, takes its type.

@@ -178,6 +178,7 @@ func (u *Unit) assembly(arch string) string {
 	if slices.ContainsFunc(parts, func(text string) bool { return strings.Contains(text, "\tCALL yield<>") }) {
 		parts = append(parts, asm.Yield)
 	}
+	parts = append(parts, asm.Getter(arch, u.Name+"_usable", u.Name+"_level"))
 	if arch == "amd64" {
 		parts = append(parts, fmt.Sprintf(asm.Features, u.Name+"_features"))
 	}

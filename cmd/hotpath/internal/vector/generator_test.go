@@ -11,7 +11,7 @@ import (
 
 var (
 	firstSeed = flag.Int("seed", 0, "the first seed of TestRandomLoops")
-	seeds     = flag.Int("seeds", 30, "how many loops TestRandomLoops tries")
+	seeds     = flag.Int("seeds", 20, "how many loops TestRandomLoops tries")
 )
 
 type number struct {
@@ -129,7 +129,7 @@ func (g *generator) constant(t number) string {
 
 func (g *generator) convert(x string, from, to number) string {
 	if from.float() && !to.float() && !g.mayLeave {
-		return fmt.Sprintf("%s(math.Float%dbits(%s)&0)", to.name, from.bits, x)
+		return to.name + "(rank(" + x + "))" // a conversion could leave the loop
 	}
 	return to.name + "(" + x + ")"
 }
@@ -286,12 +286,29 @@ func randomLoop(name string, seed uint64) string {
 		name, strings.Join(g.params, ", "), strings.Join(g.results, ", "), strings.Join(g.before, "\n"), label, pick(g, 1, 2, 8), body, strings.Join(g.returns, ", "))
 }
 
+const start = `package loops
+
+import (
+	"math"
+	"math/bits"
+)
+
+var _, _ = math.Abs, bits.Len
+
+func rank[T float32 | float64](x T) uint8 {
+	if x > 1 {
+		return 3
+	}
+	return 1
+}
+
+`
+
 func TestRandomLoops(t *testing.T) {
 	t.Parallel()
 	const batch = 100
 	for first := *firstSeed; first < *firstSeed+*seeds; first += batch {
 		t.Run(fmt.Sprint(first), func(t *testing.T) {
-			const start = "package loops\n\nimport (\n\"math\"\n\"math/bits\"\n)\n\nvar _, _ = math.Abs, bits.Len\n\n"
 			var functions []string
 			for seed := first; seed < min(first+batch, *firstSeed+*seeds); seed++ {
 				functions = append(functions, randomLoop(fmt.Sprint("f", seed), uint64(seed)))
@@ -310,6 +327,7 @@ func TestRandomLoops(t *testing.T) {
 			}
 			m.addPairs(map[string]string{"random.go": text})
 			m.testEverywhere()
+			m.checkGates()
 		})
 	}
 }

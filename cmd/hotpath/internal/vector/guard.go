@@ -53,10 +53,12 @@ func (l *Loop) writeGuard(u *Unit) string {
 	}
 	g.line("n := int64(%d)", int64(ssa.MaxTurns))
 	g.checks()
+	l.byLanes = len(g.perLane) > 0 || len(g.args.Indirect) > 0 || slices.ContainsFunc(g.args.Inputs, func(v *ssa.Value) bool { return !v.Uniform() })
 	g.line("if n < %d {\nreturn\n}", l.worthwhile())
+	g.line("level := %s_usable()\nif level == 0 {\nreturn\n}", u.Name)
 	g.line("var a %s_args", l.name)
 	g.arguments()
-	if !g.byLanes() {
+	if !g.byLanes {
 		g.overlaps("return", "0", "n")
 	}
 	g.calls()
@@ -78,11 +80,6 @@ func (g *guard) measure(t types.Type) {
 		}
 	}
 	g.line("if %s {\nreturn\n}", strings.Join(differs, " || "))
-}
-
-// byLanes reports whether the guard must look at each turn.
-func (g *guard) byLanes() bool {
-	return len(g.perLane) > 0 || len(g.args.Indirect) > 0 || slices.ContainsFunc(g.args.Inputs, func(v *ssa.Value) bool { return !v.Uniform() })
 }
 
 // checks writes those that hold in all turns if they do in the first and the last.
@@ -127,6 +124,14 @@ func (g *guard) check(v *ssa.Value) {
 	step, rest := b.Linear(v, 64).Cut(g.turn)
 	if max(step, -step) > ssa.MaxStep || !rest.All((*ssa.Value).Uniform) {
 		g.perLane = append(g.perLane, v)
+		if g.readsOnce() {
+			// What the guard reads before it looks at the lanes may be in range only if this is.
+			g.line("{\nturn := int64(0)")
+			end := g.scope()
+			g.names[g.turn] = "turn"
+			g.line("if %s {\nreturn\n}\n}", g.fails(v))
+			end()
+		}
 		return
 	}
 	first := v
@@ -141,6 +146,13 @@ func (g *guard) check(v *ssa.Value) {
 	} else if step < 0 {
 		g.line("if last := %s / %d; last < n {\nn = last + 1\n}", g.number(first), -step)
 	}
+}
+
+// readsOnce reports whether the guard may read elements that are the same for all turns.
+func (g *guard) readsOnce() bool {
+	return slices.ContainsFunc(g.Streams, (*ssa.Stream).Fixed) || slices.ContainsFunc(g.Checks, func(c ssa.Check) bool {
+		return c.Has(func(v *ssa.Value) bool { return v.Op == ssa.Load && v.Uniform() })
+	})
 }
 
 func (g *guard) arguments() {
@@ -174,14 +186,9 @@ func partialSum(r *ssa.Reduction, i int) string {
 
 // chunk returns the most turns of one call.
 func (g *guard) chunk() int64 {
-	work, step := 1, int64(g.args.Lanes)
-	for _, k := range g.kernels {
-		if k.Arch == "amd64" {
-			work = k.Work
-		}
-	}
+	work, step := g.avx2().Work, int64(g.args.Lanes)
 	turns := max(min(int64(asm.Budget/work), lane.MaxChunk)/step, 1) * step / int64(g.Parts)
-	if g.byLanes() {
+	if g.byLanes {
 		return min(step, g.MaxStep)
 	}
 	return turns
@@ -198,7 +205,7 @@ func (g *guard) calls() {
 	g.line("for n-done >= least {\nfrom, to := done, n")
 	end := g.scope()
 	g.line("if to-from > %d {\nto = from + %[1]d\n}", g.chunk())
-	if g.byLanes() {
+	if g.byLanes {
 		g.lanes()
 		g.overlaps("break", "from", "to-from")
 	}
@@ -206,7 +213,7 @@ func (g *guard) calls() {
 	for _, k := range g.kernels {
 		cond := fmt.Sprintf("runtime.GOARCH == %q", k.Arch)
 		if k.Target == asm.AVX512 {
-			cond += fmt.Sprintf(" && %s_level > 1 && to-from >= %d", g.unit.Name, k.Least/g.Parts)
+			cond += fmt.Sprintf(" && level > 1 && to-from >= %d", k.Least/g.Parts)
 		}
 		if g.line("case %s:", cond); g.Parts == 1 {
 			g.line("done = %s_%s(&a, from, to)", g.name, k.Name)
@@ -241,6 +248,15 @@ func (g *guard) total(r *ssa.Reduction) {
 
 // lanes goes through the turns of a call, and ends that before one which the kernel cannot make with the others.
 func (g *guard) lanes() {
+	seen := map[*ssa.Value]bool{}
+	for _, v := range g.perLane { // the compiler takes nothing out of a loop
+		v.Walk(seen, func(w *ssa.Value) bool {
+			if w.Uniform() {
+				g.value(w)
+			}
+			return !w.Uniform() && w.Op != ssa.Load
+		})
+	}
 	g.line("for turn := from; turn < to; turn++ {")
 	end := g.scope()
 	g.names[g.turn] = "turn"

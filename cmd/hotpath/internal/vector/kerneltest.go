@@ -10,6 +10,7 @@ import (
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/code"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/vector/front"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/vector/ssa"
 )
 
 //go:embed templates/test.txt
@@ -69,6 +70,24 @@ func (l *Loop) plainCopy(u *Unit, s *code.Stmt) *code.Func {
 	return f
 }
 
+// room returns how many bytes the loop may reach past a pointer by unsafe.Slice, while all
+// integers are below 4, as the test then makes them. It returns -1 if that is not known.
+func (l *Loop) room() (room int64) {
+	const limit = 1 << 12
+	for _, bytes := range l.Trusted {
+		sum := l.Builder.Linear(bytes, 32)
+		for _, t := range sum.Terms {
+			if sum.Const += 3 * max(t.Times, 0); t.Op != ssa.Input && t.Op != ssa.Load || t.Header || t.Bits == 8 || strings.Contains(t.Text, "(len(") || strings.Contains(t.Text, "(cap(") {
+				return -1
+			}
+		}
+		if room = max(room, sum.Const); room > limit {
+			return -1
+		}
+	}
+	return room
+}
+
 // test returns the declarations of the test that holds the kernels against the plain loops.
 func (u *Unit) test() string {
 	var runs, plain strings.Builder
@@ -90,7 +109,17 @@ func (u *Unit) test() string {
 			f := &code.Func{Results: []code.Param{{Type: code.NewType(types.NewInterfaceType(nil, nil))}}, Body: []*code.Stmt{{Kind: code.Return, Rhs: []*code.Expr{x}}}}
 			plain.WriteString(u.print(f, fmt.Sprint(l.name, "_fixed", i)))
 		}
-		fmt.Fprintf(&runs, "t.Run(%q, func(t *testing.T) {\n%s_compare(t, %s, %[3]s_plain, map[int]interface{}{%s})\n})\n", l.name[len(u.Name)+1:], u.Name, l.name, strings.Join(fixed, ", "))
+		name, room := l.name[len(u.Name)+1:], l.room()
+		runs.WriteString("t.Run(\"" + name + "\", func(t *testing.T) {\n")
+		if len(l.Constants) > 0 {
+			current := &code.Stmt{Kind: code.Return, Rhs: []*code.Expr{l.andConstants(nil)}}
+			plain.WriteString(u.print(&code.Func{Results: []code.Param{{Type: code.NewType(types.Typ[types.Bool])}}, Body: []*code.Stmt{current}}, l.name+"_current"))
+			fmt.Fprintf(&runs, "if !%s_current() {\nt.Skip(\"a constant has changed, and the plain loop runs: run hotpath expand\")\n}\n", l.name)
+		}
+		if room < 0 {
+			runs.WriteString("t.Skip(\"no arguments can be made up for unsafe.Slice with this length\")\n")
+		}
+		fmt.Fprintf(&runs, "%s_compare(t, %s, %[2]s_plain, map[int]interface{}{%s}, %d)\n})\n", u.Name, l.name, strings.Join(fixed, ", "), room)
 		plain.WriteString(u.print(l.plain, l.name+"_plain"))
 	}
 	harness := strings.ReplaceAll(testTemplate, "NAME", u.Name)

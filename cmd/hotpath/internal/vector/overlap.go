@@ -73,7 +73,7 @@ func (g *guard) overlaps(fail, from, turns string) {
 			failIf("%s_meetAny(%s, %d, %s, %s, %s)", g.prefix, pointer(s), s.Stride, lanes(t), lo, hi)
 		default:
 			reach, span := turns, fmt.Sprintf("%d*(%s)", max(s.Stride, -s.Stride)+max(t.Stride, -t.Stride), turns)
-			if s.Stride == t.Stride && !g.byLanes() { // steps follow each other, so only the turns of one must stay apart
+			if s.Stride == t.Stride && !g.byLanes { // steps follow each other, so only the turns of one must stay apart
 				reach, span = fmt.Sprintf("%s_pick(n < %d, n, %[2]d)", g.prefix, g.args.Lanes), fmt.Sprint(max(s.Stride, -s.Stride)*int64(g.args.Lanes))
 			}
 			// The first two tests save a call for what is far apart.

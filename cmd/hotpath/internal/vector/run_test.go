@@ -44,7 +44,7 @@ func newModule(t *testing.T) module {
 
 func (m module) write(name, text string) {
 	m.Helper()
-	if err := os.MkdirAll(m.dir, 0o777); err != nil {
+	if err := os.MkdirAll(filepath.Dir(filepath.Join(m.dir, name)), 0o777); err != nil {
 		m.Fatal(err)
 	}
 	if err := os.WriteFile(filepath.Join(m.dir, name), []byte(text), 0o666); err != nil {
@@ -167,6 +167,10 @@ func TestLoops(t *testing.T) {
 		}
 	}
 	m.run(nil, "vet", ".")
+	m.checkGates()
+	if cpu.X86.HasAVX2 {
+		m.plantFaults()
+	}
 }
 
 func hasKernels() bool { return cpu.X86.HasAVX2 || runtime.GOARCH == "arm64" }

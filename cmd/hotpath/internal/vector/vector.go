@@ -20,6 +20,7 @@ import (
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/vector/asm"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/vector/front"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/vector/lane"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/vector/ssa"
 )
 
@@ -45,6 +46,7 @@ type Loop struct {
 	args    *asm.Args
 	plain   *code.Func // the same loop, as a function of the guard's parameters
 	guard   string
+	byLanes bool // the guard looks at each turn
 }
 
 // Compile puts a guard's call before each marked loop of f, and forgets any function that u had before.
@@ -61,7 +63,7 @@ func (u *Unit) Compile(f *code.Func) *Refusal {
 
 // Declares reports whether name is one that the expanded function uses, and u's files declare.
 func (u *Unit) Declares(name string) bool {
-	return slices.ContainsFunc(u.Loops, func(l *Loop) bool { return name == l.name || name == u.Name+"_level" })
+	return slices.ContainsFunc(u.Loops, func(l *Loop) bool { return name == l.name })
 }
 
 func (u *Unit) compile(f *code.Func, s *code.Stmt) []*code.Stmt {
@@ -86,7 +88,7 @@ func (u *Unit) compile(f *code.Func, s *code.Stmt) []*code.Stmt {
 	l.compileKernels()
 	l.plain, l.guard = l.plainCopy(u, s), l.writeGuard(u)
 	u.Loops = append(u.Loops, l)
-	before = append(before, l.call(s, u.Name+"_level"))
+	before = append(before, l.call(s))
 	if overElements { // the compiler no longer knows that the index starts at 0, and would check it again
 		for i, x := range s.Rhs[0].Args {
 			s.Rhs[0].Args[i] = code.NewConvert(code.NewType(types.Typ[types.Uint]), x)
@@ -121,15 +123,14 @@ func (l *Loop) compileKernels() {
 			l.kernels = append(l.kernels, kernel)
 		}
 	}
-	if !slices.ContainsFunc(l.kernels, func(k *asm.Kernel) bool { return k.Name == asm.AVX2.Name }) {
+	if l.avx2() == nil {
 		ssa.Refuse(l.Pos, "keep at most eight reductions, and partial sums of at most 256 bytes in a loop that has no wider type than theirs", "the loop carries more than the registers hold, or its turns are too close in memory")
 	}
 	l.args = asm.ArgsOf(l.Kernel, l.kernels)
 }
 
-// worthwhile returns the fewest turns for which the kernels make up for the time of their guard.
-func (l *Loop) worthwhile() int {
-	const guardTime, mostTurns = 240, 24 // in operations of the plain loop; the second for loops that have few
+// operations estimates those of one turn of the plain loop.
+func (l *Loop) operations() int {
 	operations, seen := 1, map[*ssa.Value]bool{}
 	for _, root := range l.Roots() {
 		root.Walk(seen, func(v *ssa.Value) bool {
@@ -139,12 +140,41 @@ func (l *Loop) worthwhile() int {
 			return v.Op != ssa.Load
 		})
 	}
-	i := slices.IndexFunc(l.kernels, func(k *asm.Kernel) bool { return k.Name == asm.AVX2.Name })
-	return max(l.kernels[i].Least/l.Parts, min(guardTime/operations, mostTurns)/l.Parts)
+	return operations
+}
+
+// Doubt says why the kernels may well be no faster than the plain loop, or returns "".
+func (l *Loop) Doubt() string {
+	const perLane = 30 // the operations that the guard's look at one turn is worth
+	if l.byLanes && len(l.Kernel.Loop.Loops()) == 1 && l.operations() < perLane {
+		return "Go code finds each turn's data, which may take longer than the plain loop does; keep the data in one slice, at a constant stride"
+	}
+	for _, n := range l.avx2().Nodes {
+		if n.Op == lane.StoreLanes && l.operations() < perLane {
+			return "AVX2 and NEON store these elements one by one; it is faster to store every element, changed or not"
+		}
+	}
+	return ""
+}
+
+// avx2 returns the kernel by which sizes are chosen, or nil.
+func (l *Loop) avx2() *asm.Kernel {
+	for _, k := range l.kernels {
+		if k.Name == asm.AVX2.Name {
+			return k
+		}
+	}
+	return nil
+}
+
+// worthwhile returns the fewest turns for which the kernels make up for the time of their guard.
+func (l *Loop) worthwhile() int {
+	const guardTime, mostTurns = 240, 24 // in operations of the plain loop; the second for loops that have few
+	return max(l.avx2().Least/l.Parts, min(guardTime/l.operations(), mostTurns)/l.Parts)
 }
 
 // call returns the statement that calls the guard, if the loop s may be long enough.
-func (l *Loop) call(s *code.Stmt, level string) *code.Stmt {
+func (l *Loop) call(s *code.Stmt) *code.Stmt {
 	call := &code.Expr{Op: code.Call, Type: types.NewTuple(), Args: []*code.Expr{{Op: code.Global, Text: l.name, Safe: true}}}
 	assign := &code.Stmt{Kind: code.Assign, Tok: token.ASSIGN, Lhs: []*code.Expr{code.NewBlank()}, Rhs: []*code.Expr{call}}
 	for _, p := range l.Params {
@@ -155,19 +185,32 @@ func (l *Loop) call(s *code.Stmt, level string) *code.Stmt {
 	if len(assign.Lhs) == 1 {
 		assign = &code.Stmt{Kind: code.Do, Rhs: assign.Rhs}
 	}
-	binary := func(x *code.Expr, op token.Token, y *code.Expr) *code.Expr {
-		return &code.Expr{Op: code.Binary, Tok: op, Type: types.Typ[types.Bool], Args: []*code.Expr{x, y}, Safe: true}
-	}
-	cond := binary(&code.Expr{Op: code.Global, Text: level, Safe: true}, token.GTR, code.NewInt(0))
+	var cond *code.Expr
 	if len(s.Rhs) > 0 && s.Rhs[0].Tok == token.LSS && s.Rhs[0].Total() && l.known[s.Rhs[0].Args[0].Var] != nil && !s.Rhs[0].Args[1].Constant {
 		if start, ok := l.known[s.Rhs[0].Args[0].Var].Int(); ok && start+l.worthwhile() < 128 {
-			cond = binary(binary(s.Rhs[0].Args[1].Clone(), token.GEQ, code.NewInt(start+l.worthwhile())), token.LAND, cond)
+			cond = binary(s.Rhs[0].Args[1].Clone(), token.GEQ, code.NewInt(start+l.worthwhile()))
 		}
 	}
-	for _, c := range l.Constants {
-		cond = binary(cond, token.LAND, binary(widened(c.Expr, c.Value), token.EQL, literal(c.Value, c.Expr.Type)))
+	if cond = l.andConstants(cond); cond == nil {
+		return assign
 	}
 	return &code.Stmt{Kind: code.If, Rhs: []*code.Expr{cond}, Body: []*code.Stmt{assign}}
+}
+
+func binary(x *code.Expr, op token.Token, y *code.Expr) *code.Expr {
+	return &code.Expr{Op: code.Binary, Tok: op, Type: types.Typ[types.Bool], Args: []*code.Expr{x, y}, Safe: true}
+}
+
+// andConstants adds to cond, which may be nil, that the constants are what the kernels were compiled for.
+func (l *Loop) andConstants(cond *code.Expr) *code.Expr {
+	for _, c := range l.Constants {
+		same := binary(widened(c.Expr, c.Value), token.EQL, literal(c.Value, c.Expr.Type))
+		if cond != nil {
+			same = binary(cond, token.LAND, same)
+		}
+		cond = same
+	}
+	return cond
 }
 
 func argument(p *front.Param) *code.Expr {

@@ -113,6 +113,12 @@ type obstacle Note
 // what decl does. lanes is nil if no loop is marked Vector.
 func Expand(pkg *prove.Package, decl *ast.FuncDecl, plain string, directives directive.Set, lanes Lanes) (r *Result, err error) {
 	view := pkg.From(decl.Pos())
+	if lanes != nil {
+		e := newEvaluator(view, decl, directives)
+		if e.anyVector = true; e.reachesVector(decl) {
+			view = view.CheckingConstants()
+		}
+	}
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:

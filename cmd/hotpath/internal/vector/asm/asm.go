@@ -172,3 +172,12 @@ const Yield = `TEXT yield<>(SB), 0, $256-0
 	NO_LOCAL_POINTERS
 	RET
 `
+
+// Getter returns a function that returns a variable of one byte.
+func Getter(arch, name, variable string) string {
+	load, register := "MOVBLZX", "AX"
+	if arch == "arm64" {
+		load, register = "MOVBU", "R0"
+	}
+	return fmt.Sprintf("TEXT ·%s(SB), NOSPLIT, $0-1\n\t%s ·%s(SB), %s\n\tMOVB %[4]s, ret+0(FP)\n\tRET\n", name, load, variable, register)
+}

@@ -63,6 +63,7 @@ var x86Rules = []row{
 	{lane.SarBy, []int{32}, "VPSRAV# %B, %a, %d"},
 	{lane.SumBytes, []int{8}, "VPSADBW %B, %a, %d"},
 	{lane.Shuffle, whole, "VPSHUFB %B, %a, %d"},
+	{lane.ShuffleWords, whole, "VPSHUFD $%i, %A, %d"},
 	{lane.ZipLow, all, "VPUNPCKL#%z %B, %a, %d"},
 	{lane.ZipHigh, all, "VPUNPCKH#%z %B, %a, %d"},
 

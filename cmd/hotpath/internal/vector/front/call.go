@@ -33,6 +33,9 @@ var (
 	roundings = map[string]int64{"math.RoundToEven": ssa.ToEven, "math.Floor": ssa.Floor, "math.Ceil": ssa.Ceil, "math.Trunc": ssa.Trunc}
 )
 
+// Lanes read ahead, which is safe only where a length says so and is true in every turn.
+const changeTrusted = "make the slices before the loop"
+
 func (l *lowerer) call(x *code.Expr) []*ssa.Value {
 	name, args := l.callee(x), x.Args[1:]
 	one := func(v *ssa.Value) []*ssa.Value { return []*ssa.Value{v} }
@@ -61,8 +64,14 @@ func (l *lowerer) call(x *code.Expr) []*ssa.Value {
 	case "unsafe.Slice":
 		addr, n := l.follow(l.expr(args[0])[0]).addr, l.scalar(args[1])
 		size := max(Size(elementOf(x.Type)), 1)
+		if l.trusted = l.Pos; !l.when.Is(-1) {
+			l.refuse(changeTrusted, "unsafe.Slice is called only under a condition")
+		}
 		l.require(n)
 		l.require(l.Op(ssa.Sub, l.Const(lengths.Hi>>9/size), n)) // more would panic
+		if l.probing == 0 {
+			l.out.Trusted = append(l.out.Trusted, l.OpN(ssa.Mul, n, size))
+		}
 		if addr.Pointer {
 			l.out.Objects[addr] = ssa.Object{Bytes: l.OpN(ssa.Mul, n, size), Element: size}
 		}

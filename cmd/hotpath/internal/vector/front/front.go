@@ -55,6 +55,8 @@ type Loop struct {
 	Constants []Constant
 	Measured  []types.Type
 
+	Trusted []*ssa.Value // the sizes of what unsafe.Slice makes
+
 	Exits   map[*code.Stmt]bool // the branches that begin here leave the loop
 	Reached map[*code.Stmt]bool
 }
@@ -87,7 +89,8 @@ type journal struct {
 	stale    [][2]ssa.Cell
 	observed []*ssa.Value // what the branches that leave the loop may read
 	partials []partial
-	stored   bool // an inner loop has made stores, so that the turn cannot be taken back
+	trusted  token.Pos // of a call of unsafe.Slice
+	stored   bool      // an inner loop has made stores, so that the turn cannot be taken back
 }
 
 // Lower returns the loop at site. It throws an ssa.Refusal if there is no exact kernel for it.
@@ -105,6 +108,9 @@ func Lower(site *Site) *Loop {
 		l.out.Stale[pair] = true
 	}
 	l.out.Checks = l.checks
+	if l.trusted.IsValid() && l.loop.Stops() {
+		ssa.Refuse(l.trusted, changeTrusted, "unsafe.Slice is called in a loop that may end early")
+	}
 	if len(l.out.Roots()) == 0 && len(l.out.Reductions) == 0 {
 		ssa.Refuse(site.Loop.Pos, "remove the directive", "the loop stores nothing and computes nothing from its elements")
 	}
@@ -201,7 +207,7 @@ func (l *lowerer) describe(t types.Type, parts []*ssa.Value) {
 	if pointer, ok := t.Underlying().(*types.Pointer); ok {
 		l.out.Objects[parts[0]] = ssa.Object{Bytes: l.Const(Size(pointer.Elem())), Element: size}
 	} else {
-		l.out.Objects[parts[0]] = ssa.Object{Bytes: l.OpN(ssa.Mul, parts[1], size), Element: size, Frozen: typed.Has(t, types.IsString)}
+		l.out.Objects[parts[0]] = ssa.Object{Bytes: l.OpN(ssa.Mul, parts[1], size), Element: size}
 	}
 }
 

@@ -140,8 +140,8 @@ func (l *lowerer) layout(t types.Type) []field {
 // checkType refuses a type that may lie otherwise in memory in another build.
 func (l *lowerer) checkType(t types.Type) {
 	name := types.TypeString(t, types.RelativeTo(l.Types))
-	if strings.Contains(name, "of another build") {
-		l.refuse("convert it to a basic type before the loop", "the loop uses what may have another type in another build")
+	if strings.Contains(name, "from another build") {
+		l.refuse("before the loop, convert it to a type of this package, or a basic one", "the loop uses something whose type depends on another package, or on build tags")
 	} else if generic(t) {
 		l.refuse("put //hotpath:expand on a function that calls this one with a concrete type", "the size of %s is not known", name)
 	}

@@ -232,11 +232,12 @@ func (l *lowerer) run(s, target *code.Stmt, enter func(cond *ssa.Value)) []*carr
 // keep makes an inner loop of s.
 func (l *lowerer) keep(s, target *code.Stmt) {
 	cells := l.run(s, target, func(cond *ssa.Value) {
-		if l.probing > 0 {
+		// In a trial, the count may rest on what is not yet known to be a counter.
+		if refusal := ssa.Try(func() { l.loop.Count = l.count(cond) }); refusal != nil && l.probing == 0 {
+			panic(refusal)
+		} else if refusal != nil {
 			l.loop.Count = l.New(ssa.Value{Op: ssa.Input, Loop: l.loop.Parent, Range: ssa.Any})
-			return
 		}
-		l.loop.Count = l.count(cond)
 		l.require(l.Op(ssa.Sub, l.Const(ssa.MaxTurns), l.loop.Count))
 	})
 	loop := l.loop
@@ -258,10 +259,7 @@ func (l *lowerer) keep(s, target *code.Stmt) {
 		}
 		l.cells[c.Cell] = h
 	}
-	stops := slices.ContainsFunc(loop.Loops(), func(inner *ssa.Loop) bool {
-		return slices.ContainsFunc(inner.Effects, func(e ssa.Effect) bool { return e.Loop == nil && e.Addr == nil })
-	})
-	if stops && l.stored {
+	if loop.Stops() && l.stored {
 		l.refuse("mark the inner loop instead, or make the test in a loop of its own", "an inner loop both stores and may leave or panic")
 	}
 	l.loop = loop.Parent

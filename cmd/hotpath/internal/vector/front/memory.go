@@ -185,7 +185,8 @@ func (l *lowerer) lookup(p place, k kind) *ssa.Value {
 	v := ssa.Value{Op: ssa.Lookup, Bits: k.bits, N: p.table, Args: []*ssa.Value{p.index, p.addr}}
 	if isLocal(start) {
 		data := make([]byte, p.table)
-		for c, h := range l.cells {
+		for _, c := range sortedCells(l.cells) {
+			h := l.cells[c]
 			if c.Base != start.Base || c.Offset < start.Offset || c.Offset >= start.Offset+p.table {
 				continue
 			} else if h.val.Op != ssa.Const {

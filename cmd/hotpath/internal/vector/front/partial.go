@@ -1,6 +1,7 @@
 package front
 
 import (
+	"go/token"
 	"slices"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/vector/ssa"
@@ -10,7 +11,8 @@ import (
 type partial struct {
 	place
 	kind
-	of *ssa.Value
+	of  *ssa.Value
+	pos token.Pos
 }
 
 func (l *lowerer) addPartial(p place, k kind, x *ssa.Value) {
@@ -33,15 +35,15 @@ func (l *lowerer) addPartial(p place, k kind, x *ssa.Value) {
 		l.refuse("add once in a turn to sums[i%n], where i counts from 0, and n is a power of two and the length of the array", "the lanes cannot follow the order of these sums")
 	}
 	// To add -0 changes nothing.
-	l.partials = append(l.partials, partial{p, k, l.Select(l.when, x, l.Const(signBit(k.bits)))})
+	l.partials = append(l.partials, partial{p, k, l.Select(l.when, x, l.Const(signBit(k.bits))), l.Pos})
 }
 
 // partialSums makes reductions of the sums that take turns, and of those in cells,
 // to each of which every turn adds.
 func (l *lowerer) partialSums(cells []*carried, final map[ssa.Cell]*ssa.Value) {
-	add := func(k kind, of *ssa.Value, start []*ssa.Value) (results []*ssa.Value) {
+	add := func(k kind, of *ssa.Value, start []*ssa.Value, pos token.Pos) (results []*ssa.Value) {
 		if n := len(start); n&(n-1) != 0 || int64(n)*k.size() < ssa.BlockBytes {
-			ssa.Refuse(max(of.Pos, l.Pos), changeFloatSum, "a sum of floats would round otherwise if lanes worked on it")
+			ssa.Refuse(pos, changeFloatSum, "a sum of floats would round otherwise if lanes worked on it")
 		}
 		l.out.Reductions = append(l.out.Reductions, &ssa.Reduction{Op: ssa.FAdd, Of: of, Bits: k.bits, Start: start, Output: l.out.Outputs})
 		for range start {
@@ -49,21 +51,31 @@ func (l *lowerer) partialSums(cells []*carried, final map[ssa.Cell]*ssa.Value) {
 		}
 		return results
 	}
+	needed := l.out.Roots()
+	for _, c := range l.checks {
+		needed = append(needed, c.Value)
+	}
+	for _, p := range l.partials {
+		needed = append(needed, p.of)
+	}
+	for _, c := range sortedCells(l.cells) {
+		if final[c] != nil {
+			needed = append(needed, final[c])
+		}
+	}
 	for _, p := range l.partials {
 		var start []*ssa.Value
 		for at := int64(0); at < p.table; at += p.size() {
 			start = append(start, l.read(l.Cell(l.OpN(ssa.Add, p.addr, at), p.size()), p.kind))
 		}
-		for i, v := range add(p.kind, p.of, start) {
+		for i, v := range add(p.kind, p.of, start, p.pos) {
 			l.finish(l.Cell(l.OpN(ssa.Add, p.addr, int64(i)*p.size()), p.size()), held{kind: p.kind, val: v})
 		}
 		isRead := func(v *ssa.Value) bool {
 			return slices.Contains(start, v) || v.Op == ssa.Lookup && slices.Contains(v.Args, p.addr)
 		}
-		for _, v := range l.out.Roots() {
-			if !slices.Contains(start, v) && v.Has(isRead) || l.isStored(start, v) {
-				l.refuse("read them after the loop", "the loop reads its partial sums")
-			}
+		if slices.ContainsFunc(needed, func(v *ssa.Value) bool { return v.Has(isRead) }) {
+			l.refuse("read them after the loop", "the loop reads its partial sums")
 		}
 	}
 	addend := func(c *carried) *ssa.Value {
@@ -80,7 +92,7 @@ func (l *lowerer) partialSums(cells []*carried, final map[ssa.Cell]*ssa.Value) {
 			start = append(start, c.start)
 			l.out.Siblings = append(l.out.Siblings, addend(c))
 		}
-		for i, v := range add(cells[0].kind, first, start) {
+		for i, v := range add(cells[0].kind, first, start, l.cells[cells[0].Cell].val.Pos) {
 			final[cells[i].Cell] = v
 		}
 		if l.out.Parts > 1 && l.out.Parts != n || len(l.partials) > 0 {
@@ -88,13 +100,6 @@ func (l *lowerer) partialSums(cells []*carried, final map[ssa.Cell]*ssa.Value) {
 		}
 		l.out.Parts, cells = n, cells[n:]
 	}
-}
-
-// isStored reports whether v is one of the sums' starts, and is also what an effect needs.
-func (l *lowerer) isStored(start []*ssa.Value, v *ssa.Value) bool {
-	return slices.Contains(start, v) && slices.ContainsFunc(l.loop.Loops(), func(loop *ssa.Loop) bool {
-		return slices.ContainsFunc(loop.Effects, func(e ssa.Effect) bool { return e.Val == v })
-	})
 }
 
 // alike reports whether y is x with every load moved on by n elements.

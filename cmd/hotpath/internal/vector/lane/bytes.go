@@ -214,3 +214,23 @@ func (g *Graph) shuffle(x *Node, pattern []int) *Node {
 	}
 	return g.node(Shuffle, 0, x, g.bytes(indexes))
 }
+
+// shuffleWords spares the register for a pattern that moves only whole words.
+func (g *Graph) shuffleWords() {
+	for _, n := range g.live() {
+		if n.Op != Shuffle || n.Args[1].Op != Const {
+			continue
+		}
+		words, pattern := int64(0), n.Args[1].Data
+		for i := range ssa.BlockBytes {
+			if first := pattern[i&^3]; first%4 != 0 || first >= ssa.BlockBytes || pattern[i] != first+byte(i%4) {
+				words = -1
+			} else {
+				words |= int64(first/4) << (i / 4 * 2)
+			}
+		}
+		if words >= 0 {
+			n.Op, n.Imm, n.Args = ShuffleWords, words, n.Args[:1]
+		}
+	}
+}

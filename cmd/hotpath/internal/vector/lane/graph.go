@@ -24,6 +24,9 @@ func Lower(k *ssa.Kernel, b *ssa.Builder, known int, t Target) (best *Graph) {
 	}
 	if best != nil {
 		best.balanceSums()
+		if t.Has(ShuffleWords, 0) {
+			best.shuffleWords()
+		}
 		if t.Has(Ternary, 0) {
 			best.foldLogic()
 		}

@@ -62,10 +62,11 @@ const (
 	Gt
 	GtU
 	Pop
-	SumPairs // of unsigned lanes, in lanes twice as wide
-	SumBytes // in lanes of 64 bits
-	Shuffle  // the bytes of each block by Args[1], which is below 16, or 0x80 for a zero
-	ZipLow   // within blocks
+	SumPairs     // of unsigned lanes, in lanes twice as wide
+	SumBytes     // in lanes of 64 bits
+	Shuffle      // the bytes of each block by Args[1], which is below 16, or 0x80 for a zero
+	ShuffleWords // the 32-bit words of each block, by two bits of Imm for each
+	ZipLow       // within blocks
 	ZipHigh
 	Down // the Imm bytes from byte Imm on, at the start
 	FSub

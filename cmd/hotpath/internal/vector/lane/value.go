@@ -96,6 +96,11 @@ func (g *Graph) compute(v *ssa.Value, d int) *Node {
 	case ssa.Or:
 		return g.or(arg(0), arg(1))
 	case ssa.Xor:
+		if less := v.Args[0]; less.Op == ssa.Lt && v.Args[1].Is(-1) && g.Has(MaxU, w) && !g.Has(GtU, w) {
+			if x, y, signed := g.ordered(less, true); !signed { // which saves moving the signs, and the negation
+				return g.node(Eq, w, g.node(MaxU, w, x, y), x)
+			}
+		}
 		return g.xor(arg(0), arg(1))
 	case ssa.Shl, ssa.Shr, ssa.Sar:
 		return g.shifted(v, d)

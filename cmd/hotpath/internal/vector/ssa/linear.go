@@ -81,10 +81,13 @@ func (l Linear) All(match func(*Value) bool) bool {
 func (b *Builder) Sum(l Linear) *Value {
 	sum := b.Const(0)
 	for _, t := range l.Terms {
+		if t.Times > 0 {
+			sum = b.Op(Add, sum, b.OpN(Mul, t.Value, t.Times))
+		}
+	}
+	for _, t := range l.Terms {
 		if t.Times < 0 {
 			sum = b.Op(Sub, sum, b.OpN(Mul, t.Value, -t.Times))
-		} else {
-			sum = b.Op(Add, sum, b.OpN(Mul, t.Value, t.Times))
 		}
 	}
 	return b.OpN(Add, sum, l.Const)

@@ -7,18 +7,25 @@ import (
 
 const changeOverlap = "give each turn elements of its own, or write to a second slice"
 
+// maxSpan keeps displacements within what an instruction holds.
+const maxSpan = 1 << 30
+
 // minStep is the fewest turns that are worth running at once.
 const minStep = 2
 
 // checkStream limits the turns that run at once to those that cannot meet in s.
 func (k *Kernel) checkStream(s *Stream) {
+	if uint64(s.Hi-s.Lo) > maxSpan {
+		Refuse(s.Accesses[0].Pos, "slice the far part off before the loop", "one turn reaches elements that are more than %d bytes apart", maxSpan)
+	}
 	if !s.Written || s.Indirect {
 		return
 	}
 	if s.Fixed() {
-		for _, a := range s.Accesses {
+		for i, a := range s.Accesses {
 			// The guard reads a variable that the loop carries, once, and stores it at the end.
-			if a.Store && (a.InKernel || slices.ContainsFunc(s.Accesses, func(r Access) bool { return r.Overlaps(a.Span) && r.Span != a.Span })) {
+			others := slices.Delete(slices.Clone(s.Accesses), i, i+1)
+			if a.Store && (a.InKernel || slices.ContainsFunc(others, func(r Access) bool { return r.Overlaps(a.Span) && (r.Store || r.Span != a.Span) })) {
 				Refuse(a.Pos, changeOverlap, "every turn writes the same elements")
 			}
 		}

@@ -8,6 +8,7 @@ package ssa
 import (
 	"fmt"
 	"go/token"
+	"slices"
 )
 
 // An Op is what a Value computes.
@@ -150,6 +151,11 @@ func (l *Loop) Within(outer *Loop) bool {
 		l = l.Parent
 	}
 	return l == outer
+}
+
+// Stops reports whether l, or a loop in it, may hand a step back for what it finds in the data.
+func (l *Loop) Stops() bool {
+	return slices.ContainsFunc(l.Effects, func(e Effect) bool { return e.Loop == nil && e.Addr == nil || e.Loop != nil && e.Loop.Stops() })
 }
 
 // An Effect is an inner loop if it has one, or else a store if it has an address.

@@ -154,3 +154,19 @@ func churn(xs []uint32, turns int) {
 		xs[i] = x
 	}
 }
+
+// tiles has a counter that an inner loop moves.
+//
+//hotpath:expand tilesFast
+func tiles(dst []uint32, src *[3300]uint8) (k int) {
+	//hotpath:vector
+	for i := range dst {
+		var h uint32
+		for range 200 {
+			h = h*31 + uint32(src[k]) ^ h>>7
+			k++
+		}
+		dst[i] = h
+	}
+	return k
+}

@@ -1,0 +1,191 @@
+package loops
+
+import (
+	"math"
+	"strings"
+	"unsafe"
+)
+
+// Each loop is refused at the line that says why.
+
+func floatSum(xs []float32) (sum float32) {
+	//hotpath:vector
+	for _, x := range xs {
+		sum += x // would round otherwise.*sums\[i%16\] \+= x
+	}
+	return sum
+}
+
+func floatProduct(xs []float64) (p float64) {
+	//hotpath:vector
+	for _, x := range xs {
+		p *= x // p would round otherwise
+	}
+	return p
+}
+
+func floatCompare(xs []float64) (most float64) {
+	//hotpath:vector
+	for _, x := range xs {
+		if x > most { // order of the comparisons; use the built-in min or max
+			most = x
+		}
+	}
+	return most
+}
+
+func readsSums(xs []float64) (sums [8]float64) {
+	//hotpath:vector
+	for i := range xs { // reads its partial sums
+		sums[i%8] += sums[0]
+	}
+	return sums
+}
+
+func prefixSum(xs []int) {
+	//hotpath:vector
+	for i := 1; i < len(xs); i++ {
+		xs[i] += xs[i-1] // what the turn before it has written
+	}
+}
+
+func runningSum(xs []int) {
+	sum := 0
+	//hotpath:vector
+	for i, x := range xs {
+		sum += x // each turn needs the sum of the turn before
+		xs[i] = sum
+	}
+}
+
+func lastValue(xs []int) (last int) {
+	//hotpath:vector
+	for i, x := range xs {
+		last = x + 1 // last keeps the value of the last turn
+		xs[i] = last
+	}
+	return last
+}
+
+func gather(dst, index []int, table *[256]int) {
+	//hotpath:vector
+	for i, j := range index {
+		dst[i] = table[j&255] // gathers are not compiled; .*at most 64 bytes
+	}
+}
+
+func histogram(xs []byte, counts *[8]int) {
+	//hotpath:vector
+	for _, x := range xs {
+		counts[x&7]++ // store goes to an element that depends on the data
+	}
+}
+
+func foreignCall(xs []float64) {
+	//hotpath:vector
+	for i, x := range xs {
+		xs[i] = math.Exp(x) // the loop calls math.Exp
+	}
+}
+
+//go:noinline
+func kept(x int) int { return x }
+
+func keptCall(xs []int) {
+	//hotpath:vector
+	for i, x := range xs {
+		xs[i] = kept(x) // calls kept \(kept is not inlined: it is marked //go:noinline\)
+	}
+}
+
+func appends(xs []int) (out []int) {
+	//hotpath:vector
+	for _, x := range xs {
+		out = append(out, x) // the loop calls append
+	}
+	return out
+}
+
+func runes(s string) (n int) {
+	//hotpath:vector
+	for _, r := range s { // ranges over runes
+		n += int(r)
+	}
+	return n
+}
+
+func byVariable(xs []int, d int) {
+	//hotpath:vector
+	for i := range xs {
+		xs[i] /= d // divided by a variable
+	}
+}
+
+func unevenInner(xs []uint) {
+	//hotpath:vector
+	for i, x := range xs {
+		for x > 1 { // count of an inner loop depends on what the turn computes
+			x >>= 1
+		}
+		xs[i] = x
+	}
+}
+
+func storesPointers(dst, src []*int) {
+	//hotpath:vector
+	for i := range src {
+		dst[i] = src[i] // stores a pointer
+	}
+}
+
+func guardedIndex(dst, src []int) {
+	//hotpath:vector
+	for i := range src {
+		if i > 0 {
+			dst[i] = src[i-1] // out of range.*first turn; start the loop
+		}
+	}
+}
+
+func nested(rows [][]int) {
+	//hotpath:vector
+	for _, row := range rows {
+		//hotpath:vector
+		for j := range row { // within another
+			row[j]++
+		}
+	}
+}
+
+func generic[T int32 | int64](xs []T) {
+	//hotpath:vector
+	for i := range xs {
+		xs[i]++ // size of \[\]T is not known; put //hotpath:expand on a function that calls
+	}
+}
+
+func readsAhead(p []*byte, stop []bool) (n int) {
+	//hotpath:vector
+	for i := range p {
+		s := unsafe.Slice(p[i], 8) // may end early
+		if stop[i] {
+			break
+		}
+		n += int(s[7])
+	}
+	return n
+}
+
+func foreignType(list []strings.Builder, out []int) {
+	//hotpath:vector
+	for i := range out {
+		_ = &list[i] // may have another layout
+		out[i] = 1
+	}
+}
+
+func idle(n int) {
+	//hotpath:vector
+	for i := 0; i < n; i++ { // stores nothing
+	}
+}
