@@ -10,10 +10,10 @@ import (
 // compressEach is compressEachPlain, expanded: it does the same for all inputs.
 func compressEach(h []state, src [][]byte, blocks int) {
 	turn := 0
-	if len(h) >= 4 && compressEach_level > 0 {
+	if len(h) >= 8 {
 		_, turn = compressEach_loop1(turn, blocks, h, src)
 	}
-	for ; turn < len(h); turn++ {
+	for ; uint(turn) < uint(len(h)); turn++ {
 		i := turn
 		for b := range blocks {
 			// compressBlock(&h[i], (*[BlockSize]byte)(src[i][b * BlockSize:]))
@@ -541,11 +541,11 @@ func compressEach(h []state, src [][]byte, blocks int) {
 //	317e655bec380cff code BlockSize
 //	da5b445615b009ba code compressBlock
 //	db1fb474e9019dc2 code compressEachPlain
-//	be2a5651b2a79ed7 file lanes_compresseach_expanded_amd64.s
-//	b4e0bcb532e4c335 file lanes_compresseach_expanded_arm64.s
-//	143169da1f2871d6 file lanes_compresseach_expanded_kernel_test.go
+//	a3eb48fc898f5ebd file lanes_compresseach_expanded_amd64.s
+//	ff30b0808d872424 file lanes_compresseach_expanded_arm64.s
+//	624729460d13481c file lanes_compresseach_expanded_kernel_test.go
 //	9b8425ea407700f7 file lanes_compresseach_expanded_other.go
-//	51576e7605514445 file lanes_compresseach_expanded_vector.go
+//	133b453b4d86a504 file lanes_compresseach_expanded_vector.go
 //	f39006cd4883928e code roundConstants
 //	b5fae2c14238b978 uses0 roundConstants
 //	43fe2e44ebea160e type state

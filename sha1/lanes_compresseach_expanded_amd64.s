@@ -12,7 +12,7 @@
 // func compressEach_loop1_avx512(a *args, from, to int64) int64
 //
 // 16 lanes of 32 bits, in groups of 16.
-TEXT ·compressEach_loop1_avx512(SB), 0, $576-32
+TEXT ·compressEach_loop1_avx512(SB), 0, $640-32
 	NO_LOCAL_POINTERS
 	MOVQ a+0(FP), DI
 	LEAQ 63(SP), DX
@@ -39,53 +39,53 @@ loop1:
 	VINSERTI32X4 $1, 100(R9), Z29, Z29
 	VINSERTI32X4 $2, 180(R9), Z29, Z29
 	VINSERTI32X4 $3, 260(R9), Z29, Z29
+	VMOVDQU64 40(R9), X28
+	VINSERTI32X4 $1, 120(R9), Z28, Z28
+	VINSERTI32X4 $2, 200(R9), Z28, Z28
+	VINSERTI32X4 $3, 280(R9), Z28, Z28
+	VMOVDQU64 60(R9), X27
+	VINSERTI32X4 $1, 140(R9), Z27, Z27
+	VINSERTI32X4 $2, 220(R9), Z27, Z27
+	VINSERTI32X4 $3, 300(R9), Z27, Z27
+	VMOVD 16(R9), X26
+	VMOVD 96(R9), X31
+	VINSERTI32X4 $1, X31, Z26, Z26
+	VMOVD 176(R9), X31
+	VINSERTI32X4 $2, X31, Z26, Z26
+	VMOVD 256(R9), X31
+	VINSERTI32X4 $3, X31, Z26, Z26
+	VMOVD 36(R9), X25
+	VMOVD 116(R9), X31
+	VINSERTI32X4 $1, X31, Z25, Z25
+	VMOVD 196(R9), X31
+	VINSERTI32X4 $2, X31, Z25, Z25
+	VMOVD 276(R9), X31
+	VINSERTI32X4 $3, X31, Z25, Z25
 	VPUNPCKLDQ Z29, Z30, Z31
-	VMOVDQU64 40(R9), X27
-	VINSERTI32X4 $1, 120(R9), Z27, Z27
-	VINSERTI32X4 $2, 200(R9), Z27, Z27
-	VINSERTI32X4 $3, 280(R9), Z27, Z27
-	VMOVDQU64 60(R9), X26
-	VINSERTI32X4 $1, 140(R9), Z26, Z26
-	VINSERTI32X4 $2, 220(R9), Z26, Z26
-	VINSERTI32X4 $3, 300(R9), Z26, Z26
-	VPUNPCKLDQ Z26, Z27, Z28
-	VPUNPCKLQDQ Z28, Z31, Z25
-	VPUNPCKHQDQ Z28, Z31, Z31
 	VPUNPCKHDQ Z29, Z30, Z30
-	VPUNPCKHDQ Z26, Z27, Z27
-	VPUNPCKLQDQ Z27, Z30, Z29
-	VPUNPCKHQDQ Z27, Z30, Z30
-	VMOVD 16(R9), X27
-	VMOVD 96(R9), X28
-	VINSERTI32X4 $1, X28, Z27, Z27
-	VMOVD 176(R9), X28
-	VINSERTI32X4 $2, X28, Z27, Z27
-	VMOVD 256(R9), X28
-	VINSERTI32X4 $3, X28, Z27, Z27
-	VMOVD 36(R9), X26
-	VMOVD 116(R9), X28
-	VINSERTI32X4 $1, X28, Z26, Z26
-	VMOVD 196(R9), X28
-	VINSERTI32X4 $2, X28, Z26, Z26
-	VMOVD 276(R9), X28
-	VINSERTI32X4 $3, X28, Z26, Z26
-	VPUNPCKLDQ Z26, Z27, Z27
-	VMOVD 56(R9), X26
-	VMOVD 136(R9), X28
-	VINSERTI32X4 $1, X28, Z26, Z26
-	VMOVD 216(R9), X28
-	VINSERTI32X4 $2, X28, Z26, Z26
-	VMOVD 296(R9), X28
-	VINSERTI32X4 $3, X28, Z26, Z26
+	VPUNPCKLDQ Z27, Z28, Z29
+	VPUNPCKHDQ Z27, Z28, Z28
+	VPUNPCKLDQ Z25, Z26, Z26
+	VMOVD 56(R9), X25
+	VMOVD 136(R9), X27
+	VINSERTI32X4 $1, X27, Z25, Z25
+	VMOVD 216(R9), X27
+	VINSERTI32X4 $2, X27, Z25, Z25
+	VMOVD 296(R9), X27
+	VINSERTI32X4 $3, X27, Z25, Z25
 	VMOVD 76(R9), X24
-	VMOVD 156(R9), X28
-	VINSERTI32X4 $1, X28, Z24, Z24
-	VMOVD 236(R9), X28
-	VINSERTI32X4 $2, X28, Z24, Z24
-	VMOVD 316(R9), X28
-	VINSERTI32X4 $3, X28, Z24, Z24
-	VPUNPCKLDQ Z24, Z26, Z26
-	VPUNPCKLQDQ Z26, Z27, Z27
+	VMOVD 156(R9), X27
+	VINSERTI32X4 $1, X27, Z24, Z24
+	VMOVD 236(R9), X27
+	VINSERTI32X4 $2, X27, Z24, Z24
+	VMOVD 316(R9), X27
+	VINSERTI32X4 $3, X27, Z24, Z24
+	VPUNPCKLQDQ Z29, Z31, Z27
+	VPUNPCKHQDQ Z29, Z31, Z31
+	VPUNPCKLQDQ Z28, Z30, Z29
+	VPUNPCKHQDQ Z28, Z30, Z30
+	VPUNPCKLDQ Z24, Z25, Z25
+	VPUNPCKLQDQ Z25, Z26, Z26
 	// for b := range blocks
 	MOVQ $0, 152(DX)
 
@@ -95,196 +95,196 @@ loop3:
 	VMOVDQU64 Z30, Z28
 	VPTERNLOGQ $184, Z29, Z31, Z28
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+256(SB), Z27, Z26
-	VPROLD $5, Z25, Z24
-	VPADDD Z24, Z26, Z26
-	VPADDD Z28, Z26, Z26
+	VPADDD compressEach_loop1_avx512_constants<>+256(SB), Z26, Z25
+	VPROLD $5, Z27, Z24
 	// w[t] = binary.BigEndian.Uint32(block[4*t:])
 	MOVQ 8(R8), AX
-	VMOVDQU64 0(AX)(R14*1), X24
+	VMOVDQU64 0(AX)(R14*1), X22
 	MOVQ 40(R8), AX
-	VINSERTI32X4 $1, 0(AX)(R14*1), Z24, Z24
+	VINSERTI32X4 $1, 0(AX)(R14*1), Z22, Z22
 	MOVQ 72(R8), AX
-	VINSERTI32X4 $2, 0(AX)(R14*1), Z24, Z24
+	VINSERTI32X4 $2, 0(AX)(R14*1), Z22, Z22
 	MOVQ 104(R8), AX
-	VINSERTI32X4 $3, 0(AX)(R14*1), Z24, Z24
+	VINSERTI32X4 $3, 0(AX)(R14*1), Z22, Z22
 	MOVQ 16(R8), AX
-	VMOVDQU64 0(AX)(R14*1), X23
-	MOVQ 48(R8), AX
-	VINSERTI32X4 $1, 0(AX)(R14*1), Z23, Z23
-	MOVQ 80(R8), AX
-	VINSERTI32X4 $2, 0(AX)(R14*1), Z23, Z23
-	MOVQ 112(R8), AX
-	VINSERTI32X4 $3, 0(AX)(R14*1), Z23, Z23
-	VPUNPCKLDQ Z23, Z24, Z28
-	MOVQ 24(R8), AX
 	VMOVDQU64 0(AX)(R14*1), X21
-	MOVQ 56(R8), AX
-	VINSERTI32X4 $1, 0(AX)(R14*1), Z21, Z21
-	MOVQ 88(R8), AX
-	VINSERTI32X4 $2, 0(AX)(R14*1), Z21, Z21
-	MOVQ 120(R8), AX
-	VINSERTI32X4 $3, 0(AX)(R14*1), Z21, Z21
-	MOVQ 32(R8), AX
-	VMOVDQU64 0(AX)(R14*1), X20
-	MOVQ 64(R8), AX
-	VINSERTI32X4 $1, 0(AX)(R14*1), Z20, Z20
-	MOVQ 96(R8), AX
-	VINSERTI32X4 $2, 0(AX)(R14*1), Z20, Z20
-	MOVQ 128(R8), AX
-	VINSERTI32X4 $3, 0(AX)(R14*1), Z20, Z20
-	VPUNPCKLDQ Z20, Z21, Z22
-	VPUNPCKLQDQ Z22, Z28, Z19
-	VMOVDQU64 compressEach_loop1_avx512_constants<>+64(SB), Z18
-	VPSHUFB Z18, Z19, Z19
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD Z19, Z26, Z26
-	VPROLD $30, Z31, Z17
-	// mixed = d ^ b&(c^d)
-	VMOVDQU64 Z29, Z16
-	VPTERNLOGQ $184, Z17, Z25, Z16
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+256(SB), Z30, Z15
-	// w[t] = binary.BigEndian.Uint32(block[4*t:])
-	VPUNPCKHQDQ Z22, Z28, Z28
-	VPSHUFB Z18, Z28, Z28
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD Z28, Z15, Z15
-	VPADDD Z16, Z15, Z15
-	VPROLD $5, Z26, Z22
-	VPADDD Z22, Z15, Z15
-	VPROLD $30, Z25, Z22
-	// mixed = d ^ b&(c^d)
-	VMOVDQU64 Z17, Z16
-	VPTERNLOGQ $184, Z22, Z26, Z16
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+256(SB), Z29, Z14
-	// w[t] = binary.BigEndian.Uint32(block[4*t:])
-	VPUNPCKHDQ Z23, Z24, Z24
-	VPUNPCKHDQ Z20, Z21, Z21
-	VPUNPCKLQDQ Z21, Z24, Z23
-	VPSHUFB Z18, Z23, Z23
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD Z23, Z14, Z14
-	VPADDD Z16, Z14, Z14
-	VPROLD $5, Z15, Z20
-	VPADDD Z20, Z14, Z14
-	VPROLD $30, Z26, Z26
-	// mixed = d ^ b&(c^d)
-	VMOVDQU64 Z22, Z20
-	VPTERNLOGQ $184, Z26, Z15, Z20
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+256(SB), Z17, Z17
-	// w[t] = binary.BigEndian.Uint32(block[4*t:])
-	VPUNPCKHQDQ Z21, Z24, Z24
-	VPSHUFB Z18, Z24, Z24
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD Z24, Z17, Z17
-	VPADDD Z20, Z17, Z17
-	VPROLD $5, Z14, Z21
-	VPADDD Z21, Z17, Z17
-	VPROLD $30, Z15, Z15
-	// mixed = d ^ b&(c^d)
-	VMOVDQU64 Z26, Z21
-	VPTERNLOGQ $184, Z15, Z14, Z21
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+256(SB), Z22, Z22
-	// w[t] = binary.BigEndian.Uint32(block[4*t:])
-	MOVQ 8(R8), AX
-	VMOVDQU64 16(AX)(R14*1), X16
-	MOVQ 40(R8), AX
-	VINSERTI32X4 $1, 16(AX)(R14*1), Z16, Z16
-	MOVQ 72(R8), AX
-	VINSERTI32X4 $2, 16(AX)(R14*1), Z16, Z16
-	MOVQ 104(R8), AX
-	VINSERTI32X4 $3, 16(AX)(R14*1), Z16, Z16
-	MOVQ 16(R8), AX
-	VMOVDQU64 16(AX)(R14*1), X13
 	MOVQ 48(R8), AX
-	VINSERTI32X4 $1, 16(AX)(R14*1), Z13, Z13
+	VINSERTI32X4 $1, 0(AX)(R14*1), Z21, Z21
 	MOVQ 80(R8), AX
-	VINSERTI32X4 $2, 16(AX)(R14*1), Z13, Z13
+	VINSERTI32X4 $2, 0(AX)(R14*1), Z21, Z21
 	MOVQ 112(R8), AX
-	VINSERTI32X4 $3, 16(AX)(R14*1), Z13, Z13
-	VPUNPCKLDQ Z13, Z16, Z20
+	VINSERTI32X4 $3, 0(AX)(R14*1), Z21, Z21
 	MOVQ 24(R8), AX
-	VMOVDQU64 16(AX)(R14*1), X11
+	VMOVDQU64 0(AX)(R14*1), X20
 	MOVQ 56(R8), AX
-	VINSERTI32X4 $1, 16(AX)(R14*1), Z11, Z11
+	VINSERTI32X4 $1, 0(AX)(R14*1), Z20, Z20
 	MOVQ 88(R8), AX
-	VINSERTI32X4 $2, 16(AX)(R14*1), Z11, Z11
+	VINSERTI32X4 $2, 0(AX)(R14*1), Z20, Z20
 	MOVQ 120(R8), AX
-	VINSERTI32X4 $3, 16(AX)(R14*1), Z11, Z11
+	VINSERTI32X4 $3, 0(AX)(R14*1), Z20, Z20
 	MOVQ 32(R8), AX
-	VMOVDQU64 16(AX)(R14*1), X10
+	VMOVDQU64 0(AX)(R14*1), X19
 	MOVQ 64(R8), AX
-	VINSERTI32X4 $1, 16(AX)(R14*1), Z10, Z10
+	VINSERTI32X4 $1, 0(AX)(R14*1), Z19, Z19
 	MOVQ 96(R8), AX
-	VINSERTI32X4 $2, 16(AX)(R14*1), Z10, Z10
+	VINSERTI32X4 $2, 0(AX)(R14*1), Z19, Z19
 	MOVQ 128(R8), AX
-	VINSERTI32X4 $3, 16(AX)(R14*1), Z10, Z10
-	VPUNPCKLDQ Z10, Z11, Z12
-	VPUNPCKLQDQ Z12, Z20, Z9
-	VPSHUFB Z18, Z9, Z9
+	VINSERTI32X4 $3, 0(AX)(R14*1), Z19, Z19
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD Z9, Z22, Z22
-	VPADDD Z21, Z22, Z22
-	VPROLD $5, Z17, Z21
-	VPADDD Z21, Z22, Z22
-	VPROLD $30, Z14, Z14
-	// mixed = d ^ b&(c^d)
-	VMOVDQU64 Z15, Z21
-	VPTERNLOGQ $184, Z14, Z17, Z21
+	VPADDD Z24, Z25, Z25
+	VPROLD $30, Z31, Z24
 	// w[t] = binary.BigEndian.Uint32(block[4*t:])
-	VPUNPCKHQDQ Z12, Z20, Z20
-	VPSHUFB Z18, Z20, Z20
+	VPUNPCKLDQ Z21, Z22, Z23
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+256(SB), Z20, Z12
-	VPADDD Z26, Z12, Z12
-	VPADDD Z21, Z12, Z12
-	VPROLD $5, Z22, Z26
-	VPADDD Z26, Z12, Z12
-	VPROLD $30, Z17, Z17
-	// mixed = d ^ b&(c^d)
-	VMOVDQU64 Z14, Z26
-	VPTERNLOGQ $184, Z17, Z22, Z26
+	VMOVDQU64 compressEach_loop1_avx512_constants<>+256(SB), Z18
+	VPADDD Z18, Z30, Z17
 	// w[t] = binary.BigEndian.Uint32(block[4*t:])
-	VPUNPCKHDQ Z13, Z16, Z16
-	VPUNPCKHDQ Z10, Z11, Z11
-	VPUNPCKLQDQ Z11, Z16, Z21
-	VPSHUFB Z18, Z21, Z21
+	VPUNPCKLDQ Z19, Z20, Z16
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+256(SB), Z21, Z13
-	VPADDD Z15, Z13, Z13
-	VPADDD Z26, Z13, Z13
-	VPROLD $5, Z12, Z26
-	VPADDD Z26, Z13, Z13
-	VPROLD $30, Z22, Z22
+	VPADDD Z28, Z25, Z25
 	// mixed = d ^ b&(c^d)
-	VMOVDQU64 Z17, Z26
-	VPTERNLOGQ $184, Z22, Z12, Z26
+	VMOVDQU64 Z29, Z28
+	VPTERNLOGQ $184, Z24, Z27, Z28
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $30, Z27, Z15
+	VPADDD Z18, Z29, Z14
 	// w[t] = binary.BigEndian.Uint32(block[4*t:])
-	VPUNPCKHQDQ Z11, Z16, Z16
-	VPSHUFB Z18, Z16, Z16
+	VPUNPCKLQDQ Z16, Z23, Z13
+	VPUNPCKHQDQ Z16, Z23, Z23
+	VPUNPCKHDQ Z21, Z22, Z22
+	VPUNPCKHDQ Z19, Z20, Z20
+	VMOVDQU64 compressEach_loop1_avx512_constants<>+64(SB), Z21
+	VPSHUFB Z21, Z13, Z13
+	VPSHUFB Z21, Z23, Z23
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+256(SB), Z16, Z15
-	VPADDD Z14, Z15, Z15
-	VPADDD Z26, Z15, Z15
-	VPROLD $5, Z13, Z26
-	VPADDD Z26, Z15, Z15
-	VPROLD $30, Z12, Z12
+	VPADDD Z24, Z18, Z19
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	VPUNPCKLQDQ Z20, Z22, Z16
+	VPUNPCKHQDQ Z20, Z22, Z22
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z13, Z25, Z25
+	VPADDD Z23, Z17, Z17
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	VPSHUFB Z21, Z16, Z16
+	VPSHUFB Z21, Z22, Z22
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $5, Z25, Z20
+	VPADDD Z28, Z17, Z17
 	// mixed = d ^ b&(c^d)
-	VMOVDQU64 Z22, Z26
-	VPTERNLOGQ $184, Z12, Z13, Z26
+	VPTERNLOGQ $184, Z15, Z25, Z24
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z16, Z14, Z14
+	VPROLD $30, Z25, Z25
+	VPADDD Z22, Z19, Z19
+	VPADDD Z20, Z17, Z17
+	VPADDD Z15, Z18, Z28
+	VPADDD Z24, Z14, Z14
 	// w[t] = binary.BigEndian.Uint32(block[4*t:])
 	MOVQ 8(R8), AX
-	VMOVDQU64 32(AX)(R14*1), X11
+	VMOVDQU64 16(AX)(R14*1), X20
 	MOVQ 40(R8), AX
-	VINSERTI32X4 $1, 32(AX)(R14*1), Z11, Z11
+	VINSERTI32X4 $1, 16(AX)(R14*1), Z20, Z20
 	MOVQ 72(R8), AX
-	VINSERTI32X4 $2, 32(AX)(R14*1), Z11, Z11
+	VINSERTI32X4 $2, 16(AX)(R14*1), Z20, Z20
 	MOVQ 104(R8), AX
-	VINSERTI32X4 $3, 32(AX)(R14*1), Z11, Z11
+	VINSERTI32X4 $3, 16(AX)(R14*1), Z20, Z20
+	MOVQ 16(R8), AX
+	VMOVDQU64 16(AX)(R14*1), X12
+	MOVQ 48(R8), AX
+	VINSERTI32X4 $1, 16(AX)(R14*1), Z12, Z12
+	MOVQ 80(R8), AX
+	VINSERTI32X4 $2, 16(AX)(R14*1), Z12, Z12
+	MOVQ 112(R8), AX
+	VINSERTI32X4 $3, 16(AX)(R14*1), Z12, Z12
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $5, Z17, Z24
+	// mixed = d ^ b&(c^d)
+	VPTERNLOGQ $184, Z25, Z17, Z15
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $30, Z17, Z17
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	MOVQ 24(R8), AX
+	VMOVDQU64 16(AX)(R14*1), X10
+	MOVQ 56(R8), AX
+	VINSERTI32X4 $1, 16(AX)(R14*1), Z10, Z10
+	MOVQ 88(R8), AX
+	VINSERTI32X4 $2, 16(AX)(R14*1), Z10, Z10
+	MOVQ 120(R8), AX
+	VINSERTI32X4 $3, 16(AX)(R14*1), Z10, Z10
+	VPUNPCKLDQ Z12, Z20, Z11
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z24, Z14, Z14
+	VPADDD Z15, Z19, Z19
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	MOVQ 32(R8), AX
+	VMOVDQU64 16(AX)(R14*1), X15
+	MOVQ 64(R8), AX
+	VINSERTI32X4 $1, 16(AX)(R14*1), Z15, Z15
+	MOVQ 96(R8), AX
+	VINSERTI32X4 $2, 16(AX)(R14*1), Z15, Z15
+	MOVQ 128(R8), AX
+	VINSERTI32X4 $3, 16(AX)(R14*1), Z15, Z15
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $5, Z14, Z24
+	// mixed = d ^ b&(c^d)
+	VMOVDQU64 Z25, Z9
+	VPTERNLOGQ $184, Z17, Z14, Z9
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	VPUNPCKLDQ Z15, Z10, Z8
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $30, Z14, Z14
+	VPADDD Z24, Z19, Z19
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	VPUNPCKLQDQ Z8, Z11, Z24
+	VPUNPCKHQDQ Z8, Z11, Z11
+	VPUNPCKHDQ Z12, Z20, Z20
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $5, Z19, Z12
+	// mixed = d ^ b&(c^d)
+	VMOVDQU64 Z17, Z8
+	VPTERNLOGQ $184, Z14, Z19, Z8
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	VPSHUFB Z21, Z24, Z24
+	VPSHUFB Z21, Z11, Z11
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $30, Z19, Z19
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	VPUNPCKHDQ Z15, Z10, Z10
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z24, Z28, Z28
+	VPADDD Z11, Z18, Z15
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	VPUNPCKLQDQ Z10, Z20, Z7
+	VPUNPCKHQDQ Z10, Z20, Z20
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z9, Z28, Z28
+	VPADDD Z25, Z15, Z15
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	VPSHUFB Z21, Z7, Z7
+	VPSHUFB Z21, Z20, Z20
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z12, Z28, Z28
+	VPADDD Z8, Z15, Z15
+	VPADDD Z7, Z18, Z25
+	VPADDD Z20, Z18, Z12
+	VPROLD $5, Z28, Z10
+	// mixed = d ^ b&(c^d)
+	VMOVDQU64 Z14, Z9
+	VPTERNLOGQ $184, Z19, Z28, Z9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $30, Z28, Z28
+	VPADDD Z17, Z25, Z25
+	VPADDD Z14, Z12, Z12
+	VPADDD Z10, Z15, Z15
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	MOVQ 8(R8), AX
+	VMOVDQU64 32(AX)(R14*1), X14
+	MOVQ 40(R8), AX
+	VINSERTI32X4 $1, 32(AX)(R14*1), Z14, Z14
+	MOVQ 72(R8), AX
+	VINSERTI32X4 $2, 32(AX)(R14*1), Z14, Z14
+	MOVQ 104(R8), AX
+	VINSERTI32X4 $3, 32(AX)(R14*1), Z14, Z14
 	MOVQ 16(R8), AX
 	VMOVDQU64 32(AX)(R14*1), X10
 	MOVQ 48(R8), AX
@@ -293,1065 +293,1313 @@ loop3:
 	VINSERTI32X4 $2, 32(AX)(R14*1), Z10, Z10
 	MOVQ 112(R8), AX
 	VINSERTI32X4 $3, 32(AX)(R14*1), Z10, Z10
-	VPUNPCKLDQ Z10, Z11, Z14
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z9, Z25, Z25
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
 	MOVQ 24(R8), AX
-	VMOVDQU64 32(AX)(R14*1), X7
+	VMOVDQU64 32(AX)(R14*1), X9
 	MOVQ 56(R8), AX
-	VINSERTI32X4 $1, 32(AX)(R14*1), Z7, Z7
+	VINSERTI32X4 $1, 32(AX)(R14*1), Z9, Z9
 	MOVQ 88(R8), AX
-	VINSERTI32X4 $2, 32(AX)(R14*1), Z7, Z7
+	VINSERTI32X4 $2, 32(AX)(R14*1), Z9, Z9
 	MOVQ 120(R8), AX
-	VINSERTI32X4 $3, 32(AX)(R14*1), Z7, Z7
-	MOVQ 32(R8), AX
-	VMOVDQU64 32(AX)(R14*1), X6
-	MOVQ 64(R8), AX
-	VINSERTI32X4 $1, 32(AX)(R14*1), Z6, Z6
-	MOVQ 96(R8), AX
-	VINSERTI32X4 $2, 32(AX)(R14*1), Z6, Z6
-	MOVQ 128(R8), AX
-	VINSERTI32X4 $3, 32(AX)(R14*1), Z6, Z6
-	VPUNPCKLDQ Z6, Z7, Z8
-	VPUNPCKLQDQ Z8, Z14, Z5
-	VPSHUFB Z18, Z5, Z5
+	VINSERTI32X4 $3, 32(AX)(R14*1), Z9, Z9
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+256(SB), Z5, Z4
-	VPADDD Z17, Z4, Z4
-	VPADDD Z26, Z4, Z4
-	VPROLD $5, Z15, Z26
-	VPADDD Z26, Z4, Z4
-	VPROLD $30, Z13, Z13
+	VPROLD $5, Z15, Z17
 	// mixed = d ^ b&(c^d)
-	VMOVDQU64 Z12, Z26
-	VPTERNLOGQ $184, Z13, Z15, Z26
-	// w[t] = binary.BigEndian.Uint32(block[4*t:])
-	VPUNPCKHQDQ Z8, Z14, Z14
-	VPSHUFB Z18, Z14, Z14
+	VMOVDQU64 Z19, Z8
+	VPTERNLOGQ $184, Z28, Z15, Z8
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+256(SB), Z14, Z17
-	VPADDD Z22, Z17, Z17
-	VPADDD Z26, Z17, Z17
-	VPROLD $5, Z4, Z26
-	VPADDD Z26, Z17, Z17
 	VPROLD $30, Z15, Z15
-	// mixed = d ^ b&(c^d)
-	VMOVDQU64 Z13, Z26
-	VPTERNLOGQ $184, Z15, Z4, Z26
 	// w[t] = binary.BigEndian.Uint32(block[4*t:])
-	VPUNPCKHDQ Z10, Z11, Z11
-	VPUNPCKHDQ Z6, Z7, Z7
-	VPUNPCKLQDQ Z7, Z11, Z22
-	VPSHUFB Z18, Z22, Z22
+	VPUNPCKLDQ Z10, Z14, Z6
+	MOVQ 32(R8), AX
+	VMOVDQU64 32(AX)(R14*1), X4
+	MOVQ 64(R8), AX
+	VINSERTI32X4 $1, 32(AX)(R14*1), Z4, Z4
+	MOVQ 96(R8), AX
+	VINSERTI32X4 $2, 32(AX)(R14*1), Z4, Z4
+	MOVQ 128(R8), AX
+	VINSERTI32X4 $3, 32(AX)(R14*1), Z4, Z4
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+256(SB), Z22, Z10
-	VPADDD Z12, Z10, Z10
-	VPADDD Z26, Z10, Z10
-	VPROLD $5, Z17, Z26
-	VPADDD Z26, Z10, Z10
-	VPROLD $30, Z4, Z4
-	// mixed = d ^ b&(c^d)
-	VMOVDQU64 Z15, Z26
-	VPTERNLOGQ $184, Z4, Z17, Z26
+	VPADDD Z17, Z25, Z25
+	VPADDD Z8, Z12, Z12
 	// w[t] = binary.BigEndian.Uint32(block[4*t:])
-	VPUNPCKHQDQ Z7, Z11, Z11
-	VPSHUFB Z18, Z11, Z11
+	VPUNPCKLDQ Z4, Z9, Z17
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+256(SB), Z11, Z12
-	VPADDD Z13, Z12, Z12
-	VPADDD Z26, Z12, Z12
-	VPROLD $5, Z10, Z26
-	VPADDD Z26, Z12, Z12
-	VPROLD $30, Z17, Z17
+	VPROLD $5, Z25, Z8
 	// mixed = d ^ b&(c^d)
-	VMOVDQU64 Z4, Z26
-	VPTERNLOGQ $184, Z17, Z10, Z26
+	VMOVDQU64 Z28, Z5
+	VPTERNLOGQ $184, Z15, Z25, Z5
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $30, Z25, Z25
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	VPUNPCKLQDQ Z17, Z6, Z3
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z8, Z12, Z12
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	VPUNPCKHQDQ Z17, Z6, Z6
+	VPUNPCKHDQ Z10, Z14, Z14
+	VPUNPCKHDQ Z4, Z9, Z9
+	VPSHUFB Z21, Z3, Z3
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $5, Z12, Z17
+	// mixed = d ^ b&(c^d)
+	VMOVDQU64 Z15, Z10
+	VPTERNLOGQ $184, Z25, Z12, Z10
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	VPSHUFB Z21, Z6, Z6
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $30, Z12, Z12
+	VPADDD Z3, Z18, Z8
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	VPUNPCKLQDQ Z9, Z14, Z4
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z6, Z18, Z2
+	VPADDD Z19, Z8, Z8
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	VPSHUFB Z21, Z4, Z4
+	VPUNPCKHQDQ Z9, Z14, Z14
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z28, Z2, Z2
+	VPADDD Z5, Z8, Z8
+	VPADDD Z4, Z18, Z28
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	VPSHUFB Z21, Z14, Z14
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z10, Z2, Z2
+	VPADDD Z17, Z8, Z8
+	VPADDD Z15, Z28, Z28
+	VPADDD Z14, Z18, Z19
 	// w[t] = binary.BigEndian.Uint32(block[4*t:])
 	MOVQ 8(R8), AX
-	VMOVDQU64 48(AX)(R14*1), X8
+	VMOVDQU64 48(AX)(R14*1), X15
 	MOVQ 40(R8), AX
-	VINSERTI32X4 $1, 48(AX)(R14*1), Z8, Z8
+	VINSERTI32X4 $1, 48(AX)(R14*1), Z15, Z15
 	MOVQ 72(R8), AX
-	VINSERTI32X4 $2, 48(AX)(R14*1), Z8, Z8
+	VINSERTI32X4 $2, 48(AX)(R14*1), Z15, Z15
 	MOVQ 104(R8), AX
-	VINSERTI32X4 $3, 48(AX)(R14*1), Z8, Z8
+	VINSERTI32X4 $3, 48(AX)(R14*1), Z15, Z15
 	MOVQ 16(R8), AX
-	VMOVDQU64 48(AX)(R14*1), X7
+	VMOVDQU64 48(AX)(R14*1), X10
 	MOVQ 48(R8), AX
-	VINSERTI32X4 $1, 48(AX)(R14*1), Z7, Z7
+	VINSERTI32X4 $1, 48(AX)(R14*1), Z10, Z10
 	MOVQ 80(R8), AX
-	VINSERTI32X4 $2, 48(AX)(R14*1), Z7, Z7
+	VINSERTI32X4 $2, 48(AX)(R14*1), Z10, Z10
 	MOVQ 112(R8), AX
-	VINSERTI32X4 $3, 48(AX)(R14*1), Z7, Z7
-	VPUNPCKLDQ Z7, Z8, Z13
+	VINSERTI32X4 $3, 48(AX)(R14*1), Z10, Z10
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $5, Z8, Z17
+	// mixed = d ^ b&(c^d)
+	VMOVDQU64 Z25, Z9
+	VPTERNLOGQ $184, Z12, Z8, Z9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $30, Z8, Z8
+	VPADDD Z25, Z19, Z19
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	VPUNPCKLDQ Z10, Z15, Z25
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z17, Z2, Z2
+	VPADDD Z9, Z28, Z28
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
 	MOVQ 24(R8), AX
-	VMOVDQU64 48(AX)(R14*1), X3
+	VMOVDQU64 48(AX)(R14*1), X9
 	MOVQ 56(R8), AX
-	VINSERTI32X4 $1, 48(AX)(R14*1), Z3, Z3
+	VINSERTI32X4 $1, 48(AX)(R14*1), Z9, Z9
 	MOVQ 88(R8), AX
-	VINSERTI32X4 $2, 48(AX)(R14*1), Z3, Z3
+	VINSERTI32X4 $2, 48(AX)(R14*1), Z9, Z9
 	MOVQ 120(R8), AX
-	VINSERTI32X4 $3, 48(AX)(R14*1), Z3, Z3
+	VINSERTI32X4 $3, 48(AX)(R14*1), Z9, Z9
 	MOVQ 32(R8), AX
-	VMOVDQU64 48(AX)(R14*1), X2
+	VMOVDQU64 48(AX)(R14*1), X5
 	MOVQ 64(R8), AX
-	VINSERTI32X4 $1, 48(AX)(R14*1), Z2, Z2
+	VINSERTI32X4 $1, 48(AX)(R14*1), Z5, Z5
 	MOVQ 96(R8), AX
-	VINSERTI32X4 $2, 48(AX)(R14*1), Z2, Z2
+	VINSERTI32X4 $2, 48(AX)(R14*1), Z5, Z5
 	MOVQ 128(R8), AX
-	VINSERTI32X4 $3, 48(AX)(R14*1), Z2, Z2
-	VPUNPCKLDQ Z2, Z3, Z6
-	VPUNPCKLQDQ Z6, Z13, Z1
-	VPSHUFB Z18, Z1, Z1
+	VINSERTI32X4 $3, 48(AX)(R14*1), Z5, Z5
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+256(SB), Z1, Z0
-	VPADDD Z15, Z0, Z0
-	VPADDD Z26, Z0, Z0
-	VPROLD $5, Z12, Z26
-	VPADDD Z26, Z0, Z0
+	VPROLD $5, Z2, Z17
+	// mixed = d ^ b&(c^d)
+	VMOVDQU64 Z12, Z1
+	VPTERNLOGQ $184, Z8, Z2, Z1
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $30, Z2, Z2
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	VPUNPCKLDQ Z5, Z9, Z0
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z17, Z28, Z28
+	VPADDD Z1, Z19, Z19
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	VPUNPCKLQDQ Z0, Z25, Z17
+	VPUNPCKHQDQ Z0, Z25, Z25
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $5, Z28, Z1
+	// mixed = d ^ b&(c^d)
+	VMOVDQU64 Z8, Z0
+	VPTERNLOGQ $184, Z2, Z28, Z0
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $30, Z28, Z28
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	VPSHUFB Z21, Z17, Z17
+	VPSHUFB Z21, Z25, Z25
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z1, Z19, Z19
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	VPUNPCKHDQ Z10, Z15, Z15
+	VPUNPCKHDQ Z5, Z9, Z9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z17, Z18, Z10
+	VPADDD Z25, Z18, Z5
+	VPROLD $5, Z19, Z1
+	// mixed = d ^ b&(c^d)
+	VMOVDQU64 Z31, 192(DX)
+	VMOVDQU64 Z2, Z31
+	VPTERNLOGQ $184, Z28, Z19, Z31
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $30, Z19, Z19
+	VPADDD Z12, Z10, Z10
+	VPADDD Z8, Z5, Z5
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	VPUNPCKLQDQ Z9, Z15, Z12
+	VPUNPCKHQDQ Z9, Z15, Z15
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z0, Z10, Z10
+	VPADDD Z31, Z5, Z5
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	VPSHUFB Z21, Z12, Z12
+	VPSHUFB Z21, Z15, Z15
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z1, Z10, Z10
+	VPADDD Z12, Z18, Z31
+	VPADDD Z15, Z18, Z9
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPTERNLOGQ $150, Z16, Z3, Z13
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $5, Z10, Z8
+	// mixed = d ^ b&(c^d)
+	VMOVDQU64 Z28, Z1
+	VPTERNLOGQ $184, Z19, Z10, Z1
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z2, Z31, Z31
 	VPROLD $30, Z10, Z10
-	// mixed = d ^ b&(c^d)
-	VMOVDQU64 Z17, Z26
-	VPTERNLOGQ $184, Z10, Z12, Z26
-	// w[t] = binary.BigEndian.Uint32(block[4*t:])
-	VPUNPCKHQDQ Z6, Z13, Z13
-	VPSHUFB Z18, Z13, Z13
+	VPADDD Z28, Z9, Z9
+	VPADDD Z8, Z5, Z5
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXORQ Z13, Z25, Z13
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+256(SB), Z13, Z15
-	VPADDD Z4, Z15, Z15
-	VPADDD Z26, Z15, Z15
-	VPROLD $5, Z0, Z26
-	VPADDD Z26, Z15, Z15
-	VPROLD $30, Z12, Z12
-	// mixed = d ^ b&(c^d)
-	VMOVDQU64 Z10, Z26
-	VPTERNLOGQ $184, Z12, Z0, Z26
-	// w[t] = binary.BigEndian.Uint32(block[4*t:])
-	VPUNPCKHDQ Z7, Z8, Z8
-	VPUNPCKHDQ Z2, Z3, Z3
-	VPUNPCKLQDQ Z3, Z8, Z7
-	VPSHUFB Z18, Z7, Z7
+	VPADDD Z1, Z31, Z31
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPTERNLOGQ $150, Z22, Z6, Z23
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+256(SB), Z7, Z6
-	VPADDD Z17, Z6, Z6
-	VPADDD Z26, Z6, Z6
-	VPROLD $5, Z15, Z26
-	VPADDD Z26, Z6, Z6
+	VPROLD $5, Z5, Z28
+	// mixed = d ^ b&(c^d)
+	VMOVDQU64 Z19, Z8
+	VPTERNLOGQ $184, Z10, Z5, Z8
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $30, Z5, Z5
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z13, Z13
+	VPXORQ Z23, Z12, Z23
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z28, Z31, Z31
+	VPADDD Z8, Z9, Z9
+	VPADDD Z13, Z18, Z28
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z23, Z23
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $5, Z31, Z8
+	// mixed = d ^ b&(c^d)
+	VMOVDQU64 Z10, Z2
+	VPTERNLOGQ $184, Z5, Z31, Z2
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $30, Z31, Z31
+	VPADDD Z19, Z28, Z28
+	VPADDD Z23, Z18, Z19
+	VPADDD Z8, Z9, Z9
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPTERNLOGQ $150, Z24, Z4, Z16
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z2, Z28, Z28
+	VPADDD Z10, Z19, Z19
+	VPROLD $5, Z9, Z10
+	// mixed = d ^ b&(c^d)
+	VMOVDQU64 Z5, Z8
+	VPTERNLOGQ $184, Z31, Z9, Z8
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $30, Z9, Z9
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXORQ Z16, Z15, Z16
+	VPTERNLOGQ $150, Z11, Z14, Z22
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z10, Z28, Z28
+	VPADDD Z8, Z19, Z19
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z16, Z16
+	VPXORQ Z22, Z13, Z22
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $5, Z28, Z10
+	// mixed = d ^ b&(c^d)
+	VMOVDQU64 Z31, Z8
+	VPTERNLOGQ $184, Z9, Z28, Z8
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $30, Z28, Z28
+	VPADDD Z16, Z18, Z2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z22, Z22
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z10, Z19, Z19
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPTERNLOGQ $150, Z7, Z17, Z24
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z5, Z2, Z2
+	VPADDD Z22, Z18, Z10
+	VPROLD $5, Z19, Z5
+	// mixed = d ^ b&(c^d)
+	VMOVDQU64 Z9, Z1
+	VPTERNLOGQ $184, Z28, Z19, Z1
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $30, Z19, Z19
+	VPADDD Z8, Z2, Z2
+	VPADDD Z31, Z10, Z10
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXORQ Z24, Z23, Z24
+	VPTERNLOGQ $150, Z20, Z25, Z11
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z5, Z2, Z2
+	VPADDD Z1, Z10, Z10
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z24, Z24
+	VPXORQ Z11, Z16, Z11
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $5, Z2, Z31
+	// mixed = b ^ c ^ d
+	VMOVDQU64 Z28, Z8
+	VPTERNLOGQ $150, Z19, Z2, Z8
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VMOVDQU64 compressEach_loop1_avx512_constants<>+192(SB), Z5
+	VPADDD Z5, Z24, Z1
+	VPROLD $30, Z2, Z2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z11, Z11
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z31, Z10, Z10
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPTERNLOGQ $150, Z3, Z12, Z7
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z9, Z1, Z1
+	VPADDD Z11, Z5, Z31
+	VPROLD $5, Z10, Z9
+	// mixed = b ^ c ^ d
+	VMOVDQU64 Z19, Z0
+	VPTERNLOGQ $150, Z2, Z10, Z0
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z8, Z1, Z1
+	VPROLD $30, Z10, Z10
+	VPADDD Z28, Z31, Z31
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXORQ Z7, Z22, Z7
+	VPTERNLOGQ $150, Z6, Z15, Z20
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z9, Z1, Z1
+	VPADDD Z0, Z31, Z31
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z7, Z7
+	VPXORQ Z20, Z24, Z20
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $5, Z1, Z28
+	// mixed = b ^ c ^ d
+	VMOVDQU64 Z2, Z9
+	VPTERNLOGQ $150, Z10, Z1, Z9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $30, Z1, Z1
+	VPADDD Z7, Z5, Z8
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z20, Z20
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z28, Z31, Z31
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPTERNLOGQ $150, Z4, Z13, Z3
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z19, Z8, Z8
+	VPADDD Z20, Z5, Z28
+	VPROLD $5, Z31, Z19
+	// mixed = b ^ c ^ d
+	VMOVDQU64 Z10, Z0
+	VPTERNLOGQ $150, Z1, Z31, Z0
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $30, Z31, Z31
+	VPADDD Z9, Z8, Z8
+	VPADDD Z2, Z28, Z28
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXORQ Z3, Z11, Z3
+	VPTERNLOGQ $150, Z14, Z23, Z6
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z19, Z8, Z8
+	VPADDD Z0, Z28, Z28
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z3, Z3
+	VPXORQ Z6, Z7, Z6
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $5, Z8, Z19
+	// mixed = b ^ c ^ d
+	VMOVDQU64 Z1, Z9
+	VPTERNLOGQ $150, Z31, Z8, Z9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z3, Z5, Z2
+	VPROLD $30, Z8, Z8
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z6, Z6
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z19, Z28, Z28
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPTERNLOGQ $150, Z17, Z16, Z4
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z10, Z2, Z2
+	VPADDD Z6, Z5, Z19
+	VPROLD $5, Z28, Z10
+	// mixed = b ^ c ^ d
+	VMOVDQU64 Z31, Z0
+	VPTERNLOGQ $150, Z8, Z28, Z0
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z9, Z2, Z2
+	VPROLD $30, Z28, Z28
+	VPADDD Z1, Z19, Z19
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXORQ Z4, Z20, Z4
+	VPTERNLOGQ $150, Z25, Z22, Z14
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z10, Z2, Z2
+	VPADDD Z0, Z19, Z19
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z4, Z4
+	VPXORQ Z14, Z3, Z14
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $5, Z2, Z10
+	// mixed = b ^ c ^ d
+	VMOVDQU64 Z8, Z9
+	VPTERNLOGQ $150, Z28, Z2, Z9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $30, Z2, Z2
+	VPADDD Z4, Z5, Z1
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z14, Z14
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z10, Z19, Z19
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPTERNLOGQ $150, Z12, Z24, Z17
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z31, Z1, Z1
+	VPADDD Z14, Z5, Z31
+	VPROLD $5, Z19, Z10
+	// mixed = b ^ c ^ d
+	VMOVDQU64 Z28, Z0
+	VPTERNLOGQ $150, Z2, Z19, Z0
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $30, Z19, Z19
+	VPADDD Z9, Z1, Z1
+	VPADDD Z8, Z31, Z31
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXORQ Z17, Z6, Z17
+	VPTERNLOGQ $150, Z15, Z11, Z25
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z10, Z1, Z1
+	VPADDD Z0, Z31, Z31
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z17, Z17
+	VPXORQ Z25, Z4, Z25
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $5, Z1, Z10
+	// mixed = b ^ c ^ d
+	VMOVDQU64 Z2, Z9
+	VPTERNLOGQ $150, Z19, Z1, Z9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z17, Z5, Z8
+	VPROLD $30, Z1, Z1
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z25, Z25
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z10, Z31, Z31
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPTERNLOGQ $150, Z13, Z7, Z12
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z28, Z8, Z8
+	VPADDD Z25, Z5, Z28
+	VPROLD $5, Z31, Z10
+	// mixed = b ^ c ^ d
+	VMOVDQU64 Z19, Z0
+	VPTERNLOGQ $150, Z1, Z31, Z0
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z9, Z8, Z8
+	VPROLD $30, Z31, Z31
+	VPADDD Z2, Z28, Z28
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXORQ Z12, Z14, Z12
+	VPTERNLOGQ $150, Z23, Z20, Z15
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z10, Z8, Z8
+	VPADDD Z0, Z28, Z28
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z12, Z12
+	VPXORQ Z15, Z17, Z15
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $5, Z8, Z10
+	// mixed = b ^ c ^ d
+	VMOVDQU64 Z1, Z9
+	VPTERNLOGQ $150, Z31, Z8, Z9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $30, Z8, Z8
+	VPADDD Z12, Z5, Z2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z15, Z15
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z10, Z28, Z28
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPTERNLOGQ $150, Z16, Z3, Z13
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z19, Z2, Z2
+	VPADDD Z15, Z5, Z19
+	VPROLD $5, Z28, Z10
+	// mixed = b ^ c ^ d
+	VMOVDQU64 Z31, Z0
+	VPTERNLOGQ $150, Z8, Z28, Z0
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $30, Z28, Z28
+	VPADDD Z9, Z2, Z2
+	VPADDD Z1, Z19, Z19
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXORQ Z13, Z25, Z13
+	VPTERNLOGQ $150, Z22, Z6, Z23
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z10, Z2, Z2
+	VPADDD Z0, Z19, Z19
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z13, Z13
+	VPXORQ Z23, Z12, Z23
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $5, Z2, Z10
+	// mixed = b ^ c ^ d
+	VMOVDQU64 Z8, Z9
+	VPTERNLOGQ $150, Z28, Z2, Z9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z13, Z5, Z1
+	VPROLD $30, Z2, Z2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z23, Z23
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z10, Z19, Z19
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPTERNLOGQ $150, Z24, Z4, Z16
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z31, Z1, Z1
+	VPADDD Z23, Z5, Z31
+	VPROLD $5, Z19, Z10
+	// mixed = b ^ c ^ d
+	VMOVDQU64 Z28, Z0
+	VPTERNLOGQ $150, Z2, Z19, Z0
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z9, Z1, Z1
+	VPROLD $30, Z19, Z19
+	VPADDD Z8, Z31, Z31
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXORQ Z16, Z15, Z16
+	VPTERNLOGQ $150, Z11, Z14, Z22
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z10, Z1, Z1
+	VPADDD Z0, Z31, Z31
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z16, Z16
+	VPXORQ Z22, Z13, Z22
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $5, Z1, Z10
+	// mixed = b ^ c ^ d
+	VMOVDQU64 Z2, Z9
+	VPTERNLOGQ $150, Z19, Z1, Z9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $30, Z1, Z1
+	VPADDD Z16, Z5, Z8
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z22, Z22
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z10, Z31, Z31
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPTERNLOGQ $150, Z7, Z17, Z24
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z28, Z8, Z8
+	VPADDD Z22, Z5, Z28
+	VPROLD $5, Z31, Z10
+	// mixed = b ^ c ^ d
+	VMOVDQU64 Z19, Z0
+	VPTERNLOGQ $150, Z1, Z31, Z0
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $30, Z31, Z31
+	VPADDD Z9, Z8, Z8
+	VPADDD Z2, Z28, Z28
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXORQ Z24, Z23, Z24
+	VPTERNLOGQ $150, Z20, Z25, Z11
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z10, Z8, Z8
+	VPADDD Z0, Z28, Z28
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z24, Z24
+	VPXORQ Z11, Z16, Z11
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $5, Z8, Z10
+	// mixed = b ^ c ^ d
+	VMOVDQU64 Z1, Z9
+	VPTERNLOGQ $150, Z31, Z8, Z9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z24, Z5, Z2
+	VPROLD $30, Z8, Z8
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z11, Z11
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z10, Z28, Z28
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPTERNLOGQ $150, Z3, Z12, Z7
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z19, Z2, Z2
+	VPADDD Z11, Z5, Z19
+	VPROLD $5, Z28, Z10
+	// mixed = b ^ c ^ d
+	VMOVDQU64 Z31, Z0
+	VPTERNLOGQ $150, Z8, Z28, Z0
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z9, Z2, Z2
+	VPROLD $30, Z28, Z28
+	VPADDD Z1, Z19, Z19
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXORQ Z7, Z22, Z7
+	VPTERNLOGQ $150, Z6, Z15, Z20
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z10, Z2, Z2
+	VPADDD Z0, Z19, Z19
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z7, Z7
+	VPXORQ Z20, Z24, Z20
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $5, Z2, Z10
+	// mixed = b ^ c ^ d
+	VMOVDQU64 Z8, Z9
+	VPTERNLOGQ $150, Z28, Z2, Z9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $30, Z2, Z2
+	VPADDD Z7, Z5, Z1
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z20, Z20
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z10, Z19, Z19
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPTERNLOGQ $150, Z4, Z13, Z3
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z31, Z1, Z1
+	VPADDD Z20, Z5, Z31
+	VPROLD $5, Z19, Z10
+	// mixed = b ^ c ^ d
+	VMOVDQU64 Z28, Z0
+	VPTERNLOGQ $150, Z2, Z19, Z0
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $30, Z19, Z19
+	VPADDD Z9, Z1, Z1
+	VPADDD Z8, Z31, Z31
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXORQ Z3, Z11, Z3
+	VPTERNLOGQ $150, Z14, Z23, Z6
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z10, Z1, Z1
+	VPADDD Z0, Z31, Z31
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z3, Z3
+	VPXORQ Z6, Z7, Z6
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $5, Z1, Z10
+	// mixed = b&c | d&(b|c)
+	VMOVDQU64 Z1, Z9
+	VPTERNLOGQ $232, Z2, Z19, Z9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VMOVDQU64 compressEach_loop1_avx512_constants<>+128(SB), Z8
+	VPADDD Z8, Z3, Z0
+	VPROLD $30, Z1, Z1
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z6, Z6
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z10, Z31, Z31
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPTERNLOGQ $150, Z17, Z16, Z4
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z28, Z0, Z0
+	VPADDD Z6, Z8, Z28
+	VPROLD $5, Z31, Z10
+	// mixed = b&c | d&(b|c)
+	VMOVDQU64 Z31, Z5
+	VPTERNLOGQ $232, Z19, Z1, Z5
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z9, Z0, Z0
+	VPROLD $30, Z31, Z31
+	VPADDD Z2, Z28, Z28
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXORQ Z4, Z20, Z4
+	VPTERNLOGQ $150, Z25, Z22, Z14
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z10, Z0, Z0
+	VPADDD Z5, Z28, Z28
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z4, Z4
+	VPXORQ Z14, Z3, Z14
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $5, Z0, Z10
+	// mixed = b&c | d&(b|c)
+	VMOVDQU64 Z0, Z9
+	VPTERNLOGQ $232, Z1, Z31, Z9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
 	VPROLD $30, Z0, Z0
-	// mixed = d ^ b&(c^d)
-	VMOVDQU64 Z12, Z26
-	VPTERNLOGQ $184, Z0, Z15, Z26
-	// w[t] = binary.BigEndian.Uint32(block[4*t:])
-	VPUNPCKHQDQ Z3, Z8, Z8
-	VPSHUFB Z18, Z8, Z8
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+256(SB), Z8, Z17
-	VPADDD Z10, Z17, Z17
-	VPADDD Z26, Z17, Z17
-	VPROLD $5, Z6, Z26
-	VPADDD Z26, Z17, Z17
-	VPROLD $30, Z15, Z15
+	VPADDD Z4, Z8, Z5
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z23, Z5, Z19
-	VPXORQ Z19, Z13, Z19
-	VPROLD $1, Z19, Z19
-	// mixed = d ^ b&(c^d)
-	VMOVDQU64 Z0, Z26
-	VPTERNLOGQ $184, Z15, Z6, Z26
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+256(SB), Z19, Z10
-	VPADDD Z12, Z10, Z10
-	VPADDD Z26, Z10, Z10
-	VPROLD $5, Z17, Z26
-	VPADDD Z26, Z10, Z10
-	VPROLD $30, Z6, Z6
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z24, Z14, Z28
-	VPXORQ Z28, Z7, Z28
-	VPROLD $1, Z28, Z28
-	// mixed = d ^ b&(c^d)
-	VMOVDQU64 Z15, Z26
-	VPTERNLOGQ $184, Z6, Z17, Z26
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+256(SB), Z28, Z12
-	VPADDD Z0, Z12, Z12
-	VPADDD Z26, Z12, Z12
-	VPROLD $5, Z10, Z26
-	VPADDD Z26, Z12, Z12
-	VPROLD $30, Z17, Z17
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z9, Z22, Z23
-	VPXORQ Z23, Z8, Z23
-	VPROLD $1, Z23, Z23
-	// mixed = d ^ b&(c^d)
-	VMOVDQU64 Z6, Z26
-	VPTERNLOGQ $184, Z17, Z10, Z26
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+256(SB), Z23, Z4
-	VPADDD Z15, Z4, Z4
-	VPADDD Z26, Z4, Z4
-	VPROLD $5, Z12, Z26
-	VPADDD Z26, Z4, Z4
-	VPROLD $30, Z10, Z10
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z20, Z11, Z24
-	VPXORQ Z24, Z19, Z24
-	VPROLD $1, Z24, Z24
-	// mixed = d ^ b&(c^d)
-	VMOVDQU64 Z17, Z26
-	VPTERNLOGQ $184, Z10, Z12, Z26
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+256(SB), Z24, Z15
-	VPADDD Z6, Z15, Z15
-	VPADDD Z26, Z15, Z15
-	VPROLD $5, Z4, Z26
-	VPADDD Z26, Z15, Z15
-	VPROLD $30, Z12, Z12
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z21, Z1, Z9
-	VPXORQ Z9, Z28, Z9
-	VPROLD $1, Z9, Z9
-	// mixed = b ^ c ^ d
-	VMOVDQU64 Z10, Z26
-	VPTERNLOGQ $150, Z12, Z4, Z26
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+192(SB), Z9, Z6
-	VPADDD Z17, Z6, Z6
-	VPADDD Z26, Z6, Z6
-	VPROLD $5, Z15, Z26
-	VPADDD Z26, Z6, Z6
-	VPROLD $30, Z4, Z4
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z16, Z13, Z20
-	VPXORQ Z20, Z23, Z20
-	VPROLD $1, Z20, Z20
-	// mixed = b ^ c ^ d
-	VMOVDQU64 Z12, Z26
-	VPTERNLOGQ $150, Z4, Z15, Z26
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+192(SB), Z20, Z17
-	VPADDD Z10, Z17, Z17
-	VPADDD Z26, Z17, Z17
-	VPROLD $5, Z6, Z26
-	VPADDD Z26, Z17, Z17
-	VPROLD $30, Z15, Z15
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z5, Z7, Z21
-	VPXORQ Z21, Z24, Z21
-	VPROLD $1, Z21, Z21
-	// mixed = b ^ c ^ d
-	VMOVDQU64 Z4, Z26
-	VPTERNLOGQ $150, Z15, Z6, Z26
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+192(SB), Z21, Z10
-	VPADDD Z12, Z10, Z10
-	VPADDD Z26, Z10, Z10
-	VPROLD $5, Z17, Z26
-	VPADDD Z26, Z10, Z10
-	VPROLD $30, Z6, Z6
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z14, Z8, Z16
-	VPXORQ Z16, Z9, Z16
-	VPROLD $1, Z16, Z16
-	// mixed = b ^ c ^ d
-	VMOVDQU64 Z15, Z26
-	VPTERNLOGQ $150, Z6, Z17, Z26
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+192(SB), Z16, Z12
-	VPADDD Z4, Z12, Z12
-	VPADDD Z26, Z12, Z12
-	VPROLD $5, Z10, Z26
-	VPADDD Z26, Z12, Z12
-	VPROLD $30, Z17, Z17
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z22, Z19, Z5
-	VPXORQ Z5, Z20, Z5
-	VPROLD $1, Z5, Z5
-	// mixed = b ^ c ^ d
-	VMOVDQU64 Z6, Z26
-	VPTERNLOGQ $150, Z17, Z10, Z26
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+192(SB), Z5, Z4
-	VPADDD Z15, Z4, Z4
-	VPADDD Z26, Z4, Z4
-	VPROLD $5, Z12, Z26
-	VPADDD Z26, Z4, Z4
-	VPROLD $30, Z10, Z10
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z11, Z28, Z14
-	VPXORQ Z14, Z21, Z14
 	VPROLD $1, Z14, Z14
-	// mixed = b ^ c ^ d
-	VMOVDQU64 Z17, Z26
-	VPTERNLOGQ $150, Z10, Z12, Z26
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+192(SB), Z14, Z15
-	VPADDD Z6, Z15, Z15
-	VPADDD Z26, Z15, Z15
-	VPROLD $5, Z4, Z26
-	VPADDD Z26, Z15, Z15
-	VPROLD $30, Z12, Z12
+	VPADDD Z10, Z28, Z28
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z1, Z23, Z22
-	VPXORQ Z22, Z16, Z22
-	VPROLD $1, Z22, Z22
-	// mixed = b ^ c ^ d
-	VMOVDQU64 Z10, Z26
-	VPTERNLOGQ $150, Z12, Z4, Z26
+	VPTERNLOGQ $150, Z12, Z24, Z17
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+192(SB), Z22, Z6
-	VPADDD Z17, Z6, Z6
-	VPADDD Z26, Z6, Z6
-	VPROLD $5, Z15, Z26
-	VPADDD Z26, Z6, Z6
-	VPROLD $30, Z4, Z4
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z13, Z24, Z11
-	VPXORQ Z11, Z5, Z11
-	VPROLD $1, Z11, Z11
-	// mixed = b ^ c ^ d
-	VMOVDQU64 Z12, Z26
-	VPTERNLOGQ $150, Z4, Z15, Z26
+	VPADDD Z19, Z5, Z5
+	VPADDD Z14, Z8, Z19
+	VPROLD $5, Z28, Z10
+	// mixed = b&c | d&(b|c)
+	VMOVDQU64 Z28, Z2
+	VPTERNLOGQ $232, Z31, Z0, Z2
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+192(SB), Z11, Z17
-	VPADDD Z10, Z17, Z17
-	VPADDD Z26, Z17, Z17
-	VPROLD $5, Z6, Z26
-	VPADDD Z26, Z17, Z17
-	VPROLD $30, Z15, Z15
+	VPROLD $30, Z28, Z28
+	VPADDD Z9, Z5, Z5
+	VPADDD Z1, Z19, Z19
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z7, Z9, Z1
-	VPXORQ Z1, Z14, Z1
-	VPROLD $1, Z1, Z1
-	// mixed = b ^ c ^ d
-	VMOVDQU64 Z4, Z26
-	VPTERNLOGQ $150, Z15, Z6, Z26
+	VPXORQ Z17, Z6, Z17
+	VPTERNLOGQ $150, Z15, Z11, Z25
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+192(SB), Z1, Z10
-	VPADDD Z12, Z10, Z10
-	VPADDD Z26, Z10, Z10
-	VPROLD $5, Z17, Z26
-	VPADDD Z26, Z10, Z10
-	VPROLD $30, Z6, Z6
+	VPADDD Z10, Z5, Z5
+	VPADDD Z2, Z19, Z19
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z8, Z20, Z13
-	VPXORQ Z13, Z22, Z13
+	VPROLD $1, Z17, Z17
+	VPXORQ Z25, Z4, Z25
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $5, Z5, Z10
+	// mixed = b&c | d&(b|c)
+	VMOVDQU64 Z5, Z9
+	VPTERNLOGQ $232, Z0, Z28, Z9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z17, Z8, Z2
+	VPROLD $30, Z5, Z5
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z25, Z25
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z10, Z19, Z19
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPTERNLOGQ $150, Z13, Z7, Z12
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z31, Z2, Z2
+	VPADDD Z25, Z8, Z31
+	VPROLD $5, Z19, Z10
+	// mixed = b&c | d&(b|c)
+	VMOVDQU64 Z19, Z1
+	VPTERNLOGQ $232, Z28, Z5, Z1
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z9, Z2, Z2
+	VPROLD $30, Z19, Z19
+	VPADDD Z0, Z31, Z31
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXORQ Z12, Z14, Z12
+	VPTERNLOGQ $150, Z23, Z20, Z15
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z10, Z2, Z2
+	VPADDD Z1, Z31, Z31
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z12, Z12
+	VPXORQ Z15, Z17, Z15
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $5, Z2, Z10
+	// mixed = b&c | d&(b|c)
+	VMOVDQU64 Z2, Z9
+	VPTERNLOGQ $232, Z5, Z19, Z9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $30, Z2, Z2
+	VPADDD Z12, Z8, Z1
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z15, Z15
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z10, Z31, Z31
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPTERNLOGQ $150, Z16, Z3, Z13
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z28, Z1, Z1
+	VPADDD Z15, Z8, Z28
+	VPROLD $5, Z31, Z10
+	// mixed = b&c | d&(b|c)
+	VMOVDQU64 Z31, Z0
+	VPTERNLOGQ $232, Z19, Z2, Z0
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $30, Z31, Z31
+	VPADDD Z9, Z1, Z1
+	VPADDD Z5, Z28, Z28
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXORQ Z13, Z25, Z13
+	VPTERNLOGQ $150, Z22, Z6, Z23
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z10, Z1, Z1
+	VPADDD Z0, Z28, Z28
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
 	VPROLD $1, Z13, Z13
-	// mixed = b ^ c ^ d
-	VMOVDQU64 Z15, Z26
-	VPTERNLOGQ $150, Z6, Z17, Z26
+	VPXORQ Z23, Z12, Z23
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+192(SB), Z13, Z12
-	VPADDD Z4, Z12, Z12
-	VPADDD Z26, Z12, Z12
-	VPROLD $5, Z10, Z26
-	VPADDD Z26, Z12, Z12
-	VPROLD $30, Z17, Z17
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z19, Z21, Z7
-	VPXORQ Z7, Z11, Z7
-	VPROLD $1, Z7, Z7
-	// mixed = b ^ c ^ d
-	VMOVDQU64 Z6, Z26
-	VPTERNLOGQ $150, Z17, Z10, Z26
+	VPROLD $5, Z1, Z10
+	// mixed = b&c | d&(b|c)
+	VMOVDQU64 Z1, Z9
+	VPTERNLOGQ $232, Z2, Z31, Z9
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+192(SB), Z7, Z4
-	VPADDD Z15, Z4, Z4
-	VPADDD Z26, Z4, Z4
-	VPROLD $5, Z12, Z26
-	VPADDD Z26, Z4, Z4
-	VPROLD $30, Z10, Z10
+	VPADDD Z13, Z8, Z5
+	VPROLD $30, Z1, Z1
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z28, Z16, Z8
-	VPXORQ Z8, Z1, Z8
-	VPROLD $1, Z8, Z8
-	// mixed = b ^ c ^ d
-	VMOVDQU64 Z17, Z26
-	VPTERNLOGQ $150, Z10, Z12, Z26
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+192(SB), Z8, Z15
-	VPADDD Z6, Z15, Z15
-	VPADDD Z26, Z15, Z15
-	VPROLD $5, Z4, Z26
-	VPADDD Z26, Z15, Z15
-	VPROLD $30, Z12, Z12
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z23, Z5, Z19
-	VPXORQ Z19, Z13, Z19
-	VPROLD $1, Z19, Z19
-	// mixed = b ^ c ^ d
-	VMOVDQU64 Z10, Z26
-	VPTERNLOGQ $150, Z12, Z4, Z26
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+192(SB), Z19, Z6
-	VPADDD Z17, Z6, Z6
-	VPADDD Z26, Z6, Z6
-	VPROLD $5, Z15, Z26
-	VPADDD Z26, Z6, Z6
-	VPROLD $30, Z4, Z4
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z24, Z14, Z28
-	VPXORQ Z28, Z7, Z28
-	VPROLD $1, Z28, Z28
-	// mixed = b ^ c ^ d
-	VMOVDQU64 Z12, Z26
-	VPTERNLOGQ $150, Z4, Z15, Z26
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+192(SB), Z28, Z17
-	VPADDD Z10, Z17, Z17
-	VPADDD Z26, Z17, Z17
-	VPROLD $5, Z6, Z26
-	VPADDD Z26, Z17, Z17
-	VPROLD $30, Z15, Z15
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z9, Z22, Z23
-	VPXORQ Z23, Z8, Z23
 	VPROLD $1, Z23, Z23
-	// mixed = b ^ c ^ d
-	VMOVDQU64 Z4, Z26
-	VPTERNLOGQ $150, Z15, Z6, Z26
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+192(SB), Z23, Z10
-	VPADDD Z12, Z10, Z10
-	VPADDD Z26, Z10, Z10
-	VPROLD $5, Z17, Z26
-	VPADDD Z26, Z10, Z10
-	VPROLD $30, Z6, Z6
+	VPADDD Z10, Z28, Z28
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z20, Z11, Z24
-	VPXORQ Z24, Z19, Z24
-	VPROLD $1, Z24, Z24
-	// mixed = b ^ c ^ d
-	VMOVDQU64 Z15, Z26
-	VPTERNLOGQ $150, Z6, Z17, Z26
+	VPTERNLOGQ $150, Z24, Z4, Z16
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+192(SB), Z24, Z12
-	VPADDD Z4, Z12, Z12
-	VPADDD Z26, Z12, Z12
-	VPROLD $5, Z10, Z26
-	VPADDD Z26, Z12, Z12
-	VPROLD $30, Z17, Z17
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z21, Z1, Z9
-	VPXORQ Z9, Z28, Z9
-	VPROLD $1, Z9, Z9
-	// mixed = b ^ c ^ d
-	VMOVDQU64 Z6, Z26
-	VPTERNLOGQ $150, Z17, Z10, Z26
+	VPADDD Z19, Z5, Z5
+	VPADDD Z23, Z8, Z19
+	VPROLD $5, Z28, Z10
+	// mixed = b&c | d&(b|c)
+	VMOVDQU64 Z28, Z0
+	VPTERNLOGQ $232, Z31, Z1, Z0
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+192(SB), Z9, Z4
-	VPADDD Z15, Z4, Z4
-	VPADDD Z26, Z4, Z4
-	VPROLD $5, Z12, Z26
-	VPADDD Z26, Z4, Z4
-	VPROLD $30, Z10, Z10
+	VPADDD Z9, Z5, Z5
+	VPROLD $30, Z28, Z28
+	VPADDD Z2, Z19, Z19
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z16, Z13, Z20
-	VPXORQ Z20, Z23, Z20
-	VPROLD $1, Z20, Z20
-	// mixed = b ^ c ^ d
-	VMOVDQU64 Z17, Z26
-	VPTERNLOGQ $150, Z10, Z12, Z26
+	VPXORQ Z16, Z15, Z16
+	VPTERNLOGQ $150, Z11, Z14, Z22
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+192(SB), Z20, Z15
-	VPADDD Z6, Z15, Z15
-	VPADDD Z26, Z15, Z15
-	VPROLD $5, Z4, Z26
-	VPADDD Z26, Z15, Z15
-	VPROLD $30, Z12, Z12
+	VPADDD Z10, Z5, Z5
+	VPADDD Z0, Z19, Z19
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z5, Z7, Z21
-	VPXORQ Z21, Z24, Z21
-	VPROLD $1, Z21, Z21
-	// mixed = b ^ c ^ d
-	VMOVDQU64 Z10, Z26
-	VPTERNLOGQ $150, Z12, Z4, Z26
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+192(SB), Z21, Z6
-	VPADDD Z17, Z6, Z6
-	VPADDD Z26, Z6, Z6
-	VPROLD $5, Z15, Z26
-	VPADDD Z26, Z6, Z6
-	VPROLD $30, Z4, Z4
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z14, Z8, Z16
-	VPXORQ Z16, Z9, Z16
 	VPROLD $1, Z16, Z16
-	// mixed = b ^ c ^ d
-	VMOVDQU64 Z12, Z26
-	VPTERNLOGQ $150, Z4, Z15, Z26
+	VPXORQ Z22, Z13, Z22
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+192(SB), Z16, Z17
-	VPADDD Z10, Z17, Z17
-	VPADDD Z26, Z17, Z17
-	VPROLD $5, Z6, Z26
-	VPADDD Z26, Z17, Z17
-	VPROLD $30, Z15, Z15
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z22, Z19, Z5
-	VPXORQ Z5, Z20, Z5
-	VPROLD $1, Z5, Z5
+	VPROLD $5, Z5, Z10
 	// mixed = b&c | d&(b|c)
-	VMOVDQU64 Z6, Z26
-	VPTERNLOGQ $232, Z4, Z15, Z26
+	VMOVDQU64 Z5, Z9
+	VPTERNLOGQ $232, Z1, Z28, Z9
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+128(SB), Z5, Z10
-	VPADDD Z12, Z10, Z10
-	VPADDD Z26, Z10, Z10
-	VPROLD $5, Z17, Z26
-	VPADDD Z26, Z10, Z10
-	VPROLD $30, Z6, Z6
+	VPROLD $30, Z5, Z5
+	VPADDD Z16, Z8, Z2
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z11, Z28, Z14
-	VPXORQ Z14, Z21, Z14
-	VPROLD $1, Z14, Z14
-	// mixed = b&c | d&(b|c)
-	VMOVDQU64 Z17, Z26
-	VPTERNLOGQ $232, Z15, Z6, Z26
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+128(SB), Z14, Z12
-	VPADDD Z4, Z12, Z12
-	VPADDD Z26, Z12, Z12
-	VPROLD $5, Z10, Z26
-	VPADDD Z26, Z12, Z12
-	VPROLD $30, Z17, Z17
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z1, Z23, Z22
-	VPXORQ Z22, Z16, Z22
 	VPROLD $1, Z22, Z22
-	// mixed = b&c | d&(b|c)
-	VMOVDQU64 Z10, Z26
-	VPTERNLOGQ $232, Z6, Z17, Z26
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+128(SB), Z22, Z4
-	VPADDD Z15, Z4, Z4
-	VPADDD Z26, Z4, Z4
-	VPROLD $5, Z12, Z26
-	VPADDD Z26, Z4, Z4
-	VPROLD $30, Z10, Z10
+	VPADDD Z10, Z19, Z19
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z13, Z24, Z11
-	VPXORQ Z11, Z5, Z11
-	VPROLD $1, Z11, Z11
-	// mixed = b&c | d&(b|c)
-	VMOVDQU64 Z12, Z26
-	VPTERNLOGQ $232, Z17, Z10, Z26
+	VPTERNLOGQ $150, Z7, Z17, Z24
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+128(SB), Z11, Z15
-	VPADDD Z6, Z15, Z15
-	VPADDD Z26, Z15, Z15
-	VPROLD $5, Z4, Z26
-	VPADDD Z26, Z15, Z15
-	VPROLD $30, Z12, Z12
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z7, Z9, Z1
-	VPXORQ Z1, Z14, Z1
-	VPROLD $1, Z1, Z1
+	VPADDD Z31, Z2, Z2
+	VPADDD Z22, Z8, Z31
+	VPROLD $5, Z19, Z10
 	// mixed = b&c | d&(b|c)
-	VMOVDQU64 Z4, Z26
-	VPTERNLOGQ $232, Z10, Z12, Z26
+	VMOVDQU64 Z19, Z0
+	VPTERNLOGQ $232, Z28, Z5, Z0
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+128(SB), Z1, Z6
-	VPADDD Z17, Z6, Z6
-	VPADDD Z26, Z6, Z6
-	VPROLD $5, Z15, Z26
-	VPADDD Z26, Z6, Z6
-	VPROLD $30, Z4, Z4
+	VPROLD $30, Z19, Z19
+	VPADDD Z9, Z2, Z2
+	VPADDD Z1, Z31, Z31
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z8, Z20, Z13
-	VPXORQ Z13, Z22, Z13
-	VPROLD $1, Z13, Z13
-	// mixed = b&c | d&(b|c)
-	VMOVDQU64 Z15, Z26
-	VPTERNLOGQ $232, Z12, Z4, Z26
+	VPXORQ Z24, Z23, Z24
+	VPTERNLOGQ $150, Z20, Z25, Z11
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+128(SB), Z13, Z17
-	VPADDD Z10, Z17, Z17
-	VPADDD Z26, Z17, Z17
-	VPROLD $5, Z6, Z26
-	VPADDD Z26, Z17, Z17
-	VPROLD $30, Z15, Z15
+	VPADDD Z10, Z2, Z2
+	VPADDD Z0, Z31, Z31
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z19, Z21, Z7
-	VPXORQ Z7, Z11, Z7
-	VPROLD $1, Z7, Z7
-	// mixed = b&c | d&(b|c)
-	VMOVDQU64 Z6, Z26
-	VPTERNLOGQ $232, Z4, Z15, Z26
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+128(SB), Z7, Z10
-	VPADDD Z12, Z10, Z10
-	VPADDD Z26, Z10, Z10
-	VPROLD $5, Z17, Z26
-	VPADDD Z26, Z10, Z10
-	VPROLD $30, Z6, Z6
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z28, Z16, Z8
-	VPXORQ Z8, Z1, Z8
-	VPROLD $1, Z8, Z8
-	// mixed = b&c | d&(b|c)
-	VMOVDQU64 Z17, Z26
-	VPTERNLOGQ $232, Z15, Z6, Z26
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+128(SB), Z8, Z12
-	VPADDD Z4, Z12, Z12
-	VPADDD Z26, Z12, Z12
-	VPROLD $5, Z10, Z26
-	VPADDD Z26, Z12, Z12
-	VPROLD $30, Z17, Z17
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z23, Z5, Z19
-	VPXORQ Z19, Z13, Z19
-	VPROLD $1, Z19, Z19
-	// mixed = b&c | d&(b|c)
-	VMOVDQU64 Z10, Z26
-	VPTERNLOGQ $232, Z6, Z17, Z26
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+128(SB), Z19, Z4
-	VPADDD Z15, Z4, Z4
-	VPADDD Z26, Z4, Z4
-	VPROLD $5, Z12, Z26
-	VPADDD Z26, Z4, Z4
-	VPROLD $30, Z10, Z10
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z24, Z14, Z28
-	VPXORQ Z28, Z7, Z28
-	VPROLD $1, Z28, Z28
-	// mixed = b&c | d&(b|c)
-	VMOVDQU64 Z12, Z26
-	VPTERNLOGQ $232, Z17, Z10, Z26
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+128(SB), Z28, Z15
-	VPADDD Z6, Z15, Z15
-	VPADDD Z26, Z15, Z15
-	VPROLD $5, Z4, Z26
-	VPADDD Z26, Z15, Z15
-	VPROLD $30, Z12, Z12
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z9, Z22, Z23
-	VPXORQ Z23, Z8, Z23
-	VPROLD $1, Z23, Z23
-	// mixed = b&c | d&(b|c)
-	VMOVDQU64 Z4, Z26
-	VPTERNLOGQ $232, Z10, Z12, Z26
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+128(SB), Z23, Z6
-	VPADDD Z17, Z6, Z6
-	VPADDD Z26, Z6, Z6
-	VPROLD $5, Z15, Z26
-	VPADDD Z26, Z6, Z6
-	VPROLD $30, Z4, Z4
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z20, Z11, Z24
-	VPXORQ Z24, Z19, Z24
 	VPROLD $1, Z24, Z24
-	// mixed = b&c | d&(b|c)
-	VMOVDQU64 Z15, Z26
-	VPTERNLOGQ $232, Z12, Z4, Z26
+	VPXORQ Z11, Z16, Z11
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+128(SB), Z24, Z17
-	VPADDD Z10, Z17, Z17
-	VPADDD Z26, Z17, Z17
-	VPROLD $5, Z6, Z26
-	VPADDD Z26, Z17, Z17
-	VPROLD $30, Z15, Z15
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z21, Z1, Z9
-	VPXORQ Z9, Z28, Z9
-	VPROLD $1, Z9, Z9
+	VPROLD $5, Z2, Z10
 	// mixed = b&c | d&(b|c)
-	VMOVDQU64 Z6, Z26
-	VPTERNLOGQ $232, Z4, Z15, Z26
+	VMOVDQU64 Z2, Z9
+	VPTERNLOGQ $232, Z5, Z19, Z9
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+128(SB), Z9, Z10
-	VPADDD Z12, Z10, Z10
-	VPADDD Z26, Z10, Z10
-	VPROLD $5, Z17, Z26
-	VPADDD Z26, Z10, Z10
-	VPROLD $30, Z6, Z6
+	VPADDD Z24, Z8, Z1
+	VPROLD $30, Z2, Z2
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z16, Z13, Z20
-	VPXORQ Z20, Z23, Z20
+	VPROLD $1, Z11, Z11
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z10, Z31, Z31
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPTERNLOGQ $150, Z3, Z12, Z7
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z28, Z1, Z1
+	VPADDD Z11, Z8, Z28
+	VPROLD $5, Z31, Z10
+	// mixed = b&c | d&(b|c)
+	VMOVDQU64 Z31, Z0
+	VPTERNLOGQ $232, Z19, Z2, Z0
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z9, Z1, Z1
+	VPROLD $30, Z31, Z31
+	VPADDD Z5, Z28, Z28
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXORQ Z7, Z22, Z7
+	VPTERNLOGQ $150, Z6, Z15, Z20
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z10, Z1, Z1
+	VPADDD Z0, Z28, Z28
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z7, Z7
+	VPXORQ Z20, Z24, Z20
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $5, Z1, Z10
+	// mixed = b&c | d&(b|c)
+	VMOVDQU64 Z1, Z9
+	VPTERNLOGQ $232, Z2, Z31, Z9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $30, Z1, Z1
+	VPADDD Z7, Z8, Z5
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
 	VPROLD $1, Z20, Z20
-	// mixed = b&c | d&(b|c)
-	VMOVDQU64 Z17, Z26
-	VPTERNLOGQ $232, Z15, Z6, Z26
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+128(SB), Z20, Z12
-	VPADDD Z4, Z12, Z12
-	VPADDD Z26, Z12, Z12
-	VPROLD $5, Z10, Z26
-	VPADDD Z26, Z12, Z12
-	VPROLD $30, Z17, Z17
+	VPADDD Z10, Z28, Z28
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z5, Z7, Z21
-	VPXORQ Z21, Z24, Z21
-	VPROLD $1, Z21, Z21
-	// mixed = b&c | d&(b|c)
-	VMOVDQU64 Z10, Z26
-	VPTERNLOGQ $232, Z6, Z17, Z26
+	VPTERNLOGQ $150, Z4, Z13, Z3
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+128(SB), Z21, Z4
-	VPADDD Z15, Z4, Z4
-	VPADDD Z26, Z4, Z4
-	VPROLD $5, Z12, Z26
-	VPADDD Z26, Z4, Z4
-	VPROLD $30, Z10, Z10
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z14, Z8, Z16
-	VPXORQ Z16, Z9, Z16
-	VPROLD $1, Z16, Z16
+	VPADDD Z19, Z5, Z5
+	VPADDD Z20, Z8, Z19
+	VPROLD $5, Z28, Z10
 	// mixed = b&c | d&(b|c)
-	VMOVDQU64 Z12, Z26
-	VPTERNLOGQ $232, Z17, Z10, Z26
+	VMOVDQU64 Z28, Z0
+	VPTERNLOGQ $232, Z31, Z1, Z0
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+128(SB), Z16, Z15
-	VPADDD Z6, Z15, Z15
-	VPADDD Z26, Z15, Z15
-	VPROLD $5, Z4, Z26
-	VPADDD Z26, Z15, Z15
-	VPROLD $30, Z12, Z12
+	VPROLD $30, Z28, Z28
+	VPADDD Z9, Z5, Z5
+	VPADDD Z2, Z19, Z19
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z22, Z19, Z5
-	VPXORQ Z5, Z20, Z5
-	VPROLD $1, Z5, Z5
+	VPXORQ Z3, Z11, Z3
+	VPTERNLOGQ $150, Z14, Z23, Z6
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z10, Z5, Z5
+	VPADDD Z0, Z19, Z19
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z3, Z3
+	VPXORQ Z6, Z7, Z6
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $5, Z5, Z10
 	// mixed = b&c | d&(b|c)
-	VMOVDQU64 Z4, Z26
-	VPTERNLOGQ $232, Z10, Z12, Z26
+	VMOVDQU64 Z5, Z9
+	VPTERNLOGQ $232, Z1, Z28, Z9
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+128(SB), Z5, Z6
-	VPADDD Z17, Z6, Z6
-	VPADDD Z26, Z6, Z6
-	VPROLD $5, Z15, Z26
-	VPADDD Z26, Z6, Z6
-	VPROLD $30, Z4, Z4
+	VPADDD Z3, Z8, Z2
+	VPROLD $30, Z5, Z5
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z11, Z28, Z14
-	VPXORQ Z14, Z21, Z14
+	VPROLD $1, Z6, Z6
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z10, Z19, Z19
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPTERNLOGQ $150, Z17, Z16, Z4
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z31, Z2, Z2
+	VPADDD Z6, Z8, Z31
+	VPROLD $5, Z19, Z10
+	// mixed = b&c | d&(b|c)
+	VMOVDQU64 Z19, Z0
+	VPTERNLOGQ $232, Z28, Z5, Z0
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z9, Z2, Z2
+	VPROLD $30, Z19, Z19
+	VPADDD Z1, Z31, Z31
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXORQ Z4, Z20, Z4
+	VPTERNLOGQ $150, Z25, Z22, Z14
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z10, Z2, Z2
+	VPADDD Z0, Z31, Z31
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z4, Z4
+	VPXORQ Z14, Z3, Z14
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $5, Z2, Z10
+	// mixed = b&c | d&(b|c)
+	VMOVDQU64 Z2, Z9
+	VPTERNLOGQ $232, Z5, Z19, Z9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $30, Z2, Z2
+	VPADDD Z4, Z8, Z1
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
 	VPROLD $1, Z14, Z14
-	// mixed = b&c | d&(b|c)
-	VMOVDQU64 Z15, Z26
-	VPTERNLOGQ $232, Z12, Z4, Z26
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+128(SB), Z14, Z17
-	VPADDD Z10, Z17, Z17
-	VPADDD Z26, Z17, Z17
-	VPROLD $5, Z6, Z26
-	VPADDD Z26, Z17, Z17
-	VPROLD $30, Z15, Z15
+	VPADDD Z10, Z31, Z31
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z1, Z23, Z22
-	VPXORQ Z22, Z16, Z22
+	VPTERNLOGQ $150, Z12, Z24, Z17
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z28, Z1, Z1
+	VPADDD Z14, Z8, Z28
+	VPROLD $5, Z31, Z10
+	// mixed = b&c | d&(b|c)
+	VMOVDQU64 Z31, Z0
+	VPTERNLOGQ $232, Z19, Z2, Z0
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $30, Z31, Z31
+	VPADDD Z9, Z1, Z1
+	VPADDD Z5, Z28, Z28
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXORQ Z17, Z6, Z17
+	VPTERNLOGQ $150, Z15, Z11, Z25
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z10, Z1, Z1
+	VPADDD Z0, Z28, Z28
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z17, Z17
+	VPXORQ Z25, Z4, Z25
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $5, Z1, Z10
+	// mixed = b ^ c ^ d
+	VMOVDQU64 Z2, Z9
+	VPTERNLOGQ $150, Z31, Z1, Z9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VMOVDQU64 compressEach_loop1_avx512_constants<>+0(SB), Z5
+	VPADDD Z5, Z17, Z0
+	VPROLD $30, Z1, Z1
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z25, Z25
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z10, Z28, Z28
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPTERNLOGQ $150, Z13, Z7, Z12
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z19, Z0, Z0
+	VPADDD Z25, Z5, Z19
+	VPROLD $5, Z28, Z10
+	// mixed = b ^ c ^ d
+	VMOVDQU64 Z31, Z8
+	VPTERNLOGQ $150, Z1, Z28, Z8
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z9, Z0, Z0
+	VPROLD $30, Z28, Z28
+	VPADDD Z2, Z19, Z19
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXORQ Z12, Z14, Z12
+	VPTERNLOGQ $150, Z23, Z20, Z15
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z10, Z0, Z0
+	VPADDD Z8, Z19, Z19
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z12, Z12
+	VPXORQ Z15, Z17, Z15
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $5, Z0, Z10
+	// mixed = b ^ c ^ d
+	VMOVDQU64 Z1, Z9
+	VPTERNLOGQ $150, Z28, Z0, Z9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $30, Z0, Z0
+	VPADDD Z12, Z5, Z8
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z15, Z15
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z10, Z19, Z19
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPTERNLOGQ $150, Z16, Z3, Z13
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z31, Z8, Z8
+	VPADDD Z15, Z5, Z31
+	VPROLD $5, Z19, Z10
+	// mixed = b ^ c ^ d
+	VMOVDQU64 Z28, Z2
+	VPTERNLOGQ $150, Z0, Z19, Z2
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $30, Z19, Z19
+	VPADDD Z9, Z8, Z8
+	VPADDD Z1, Z31, Z31
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXORQ Z13, Z25, Z13
+	VPTERNLOGQ $150, Z22, Z6, Z23
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z10, Z8, Z8
+	VPADDD Z2, Z31, Z31
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z13, Z13
+	VPXORQ Z23, Z12, Z23
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $5, Z8, Z10
+	// mixed = b ^ c ^ d
+	VMOVDQU64 Z0, Z9
+	VPTERNLOGQ $150, Z19, Z8, Z9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z13, Z5, Z2
+	VPROLD $30, Z8, Z8
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z23, Z23
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z10, Z31, Z31
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPTERNLOGQ $150, Z24, Z4, Z16
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z28, Z2, Z2
+	VPADDD Z23, Z5, Z28
+	VPROLD $5, Z31, Z10
+	// mixed = b ^ c ^ d
+	VMOVDQU64 Z19, Z1
+	VPTERNLOGQ $150, Z8, Z31, Z1
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z9, Z2, Z2
+	VPROLD $30, Z31, Z31
+	VPADDD Z0, Z28, Z28
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXORQ Z16, Z15, Z16
+	VPTERNLOGQ $150, Z11, Z14, Z22
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z10, Z2, Z2
+	VPADDD Z1, Z28, Z28
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z16, Z16
+	VPXORQ Z22, Z13, Z22
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $5, Z2, Z10
+	// mixed = b ^ c ^ d
+	VMOVDQU64 Z8, Z9
+	VPTERNLOGQ $150, Z31, Z2, Z9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $30, Z2, Z2
+	VPADDD Z16, Z5, Z1
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
 	VPROLD $1, Z22, Z22
-	// mixed = b&c | d&(b|c)
-	VMOVDQU64 Z6, Z26
-	VPTERNLOGQ $232, Z4, Z15, Z26
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+128(SB), Z22, Z10
-	VPADDD Z12, Z10, Z10
-	VPADDD Z26, Z10, Z10
-	VPROLD $5, Z17, Z26
-	VPADDD Z26, Z10, Z10
-	VPROLD $30, Z6, Z6
+	VPADDD Z10, Z28, Z28
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z13, Z24, Z11
-	VPXORQ Z11, Z5, Z11
-	VPROLD $1, Z11, Z11
-	// mixed = b&c | d&(b|c)
-	VMOVDQU64 Z17, Z26
-	VPTERNLOGQ $232, Z15, Z6, Z26
+	VPTERNLOGQ $150, Z7, Z17, Z24
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+128(SB), Z11, Z12
-	VPADDD Z4, Z12, Z12
-	VPADDD Z26, Z12, Z12
-	VPROLD $5, Z10, Z26
-	VPADDD Z26, Z12, Z12
-	VPROLD $30, Z17, Z17
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z7, Z9, Z1
-	VPXORQ Z1, Z14, Z1
-	VPROLD $1, Z1, Z1
+	VPADDD Z19, Z1, Z1
+	VPADDD Z22, Z5, Z19
+	VPROLD $5, Z28, Z10
 	// mixed = b ^ c ^ d
-	VMOVDQU64 Z6, Z26
-	VPTERNLOGQ $150, Z17, Z10, Z26
+	VMOVDQU64 Z31, Z0
+	VPTERNLOGQ $150, Z2, Z28, Z0
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+0(SB), Z1, Z4
-	VPADDD Z15, Z4, Z4
-	VPADDD Z26, Z4, Z4
-	VPROLD $5, Z12, Z26
-	VPADDD Z26, Z4, Z4
-	VPROLD $30, Z10, Z10
+	VPROLD $30, Z28, Z28
+	VPADDD Z9, Z1, Z1
+	VPADDD Z8, Z19, Z19
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z8, Z20, Z13
-	VPXORQ Z13, Z22, Z13
-	VPROLD $1, Z13, Z13
-	// mixed = b ^ c ^ d
-	VMOVDQU64 Z17, Z26
-	VPTERNLOGQ $150, Z10, Z12, Z26
+	VPXORQ Z24, Z23, Z24
+	VPTERNLOGQ $150, Z20, Z25, Z11
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+0(SB), Z13, Z15
-	VPADDD Z6, Z15, Z15
-	VPADDD Z26, Z15, Z15
-	VPROLD $5, Z4, Z26
-	VPADDD Z26, Z15, Z15
-	VPROLD $30, Z12, Z12
+	VPADDD Z10, Z1, Z1
+	VPADDD Z0, Z19, Z19
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z19, Z21, Z7
-	VPXORQ Z7, Z11, Z7
-	VPROLD $1, Z7, Z7
-	// mixed = b ^ c ^ d
-	VMOVDQU64 Z10, Z26
-	VPTERNLOGQ $150, Z12, Z4, Z26
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+0(SB), Z7, Z6
-	VPADDD Z17, Z6, Z6
-	VPADDD Z26, Z6, Z6
-	VPROLD $5, Z15, Z26
-	VPADDD Z26, Z6, Z6
-	VPROLD $30, Z4, Z4
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z28, Z16, Z8
-	VPXORQ Z8, Z1, Z8
-	VPROLD $1, Z8, Z8
-	// mixed = b ^ c ^ d
-	VMOVDQU64 Z12, Z26
-	VPTERNLOGQ $150, Z4, Z15, Z26
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+0(SB), Z8, Z17
-	VPADDD Z10, Z17, Z17
-	VPADDD Z26, Z17, Z17
-	VPROLD $5, Z6, Z26
-	VPADDD Z26, Z17, Z17
-	VPROLD $30, Z15, Z15
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z23, Z5, Z19
-	VPXORQ Z19, Z13, Z19
-	VPROLD $1, Z19, Z19
-	// mixed = b ^ c ^ d
-	VMOVDQU64 Z4, Z26
-	VPTERNLOGQ $150, Z15, Z6, Z26
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+0(SB), Z19, Z10
-	VPADDD Z12, Z10, Z10
-	VPADDD Z26, Z10, Z10
-	VPROLD $5, Z17, Z26
-	VPADDD Z26, Z10, Z10
-	VPROLD $30, Z6, Z6
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z24, Z14, Z28
-	VPXORQ Z28, Z7, Z28
-	VPROLD $1, Z28, Z28
-	// mixed = b ^ c ^ d
-	VMOVDQU64 Z15, Z26
-	VPTERNLOGQ $150, Z6, Z17, Z26
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+0(SB), Z28, Z12
-	VPADDD Z4, Z12, Z12
-	VPADDD Z26, Z12, Z12
-	VPROLD $5, Z10, Z26
-	VPADDD Z26, Z12, Z12
-	VPROLD $30, Z17, Z17
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z9, Z22, Z23
-	VPXORQ Z23, Z8, Z23
-	VPROLD $1, Z23, Z23
-	// mixed = b ^ c ^ d
-	VMOVDQU64 Z6, Z26
-	VPTERNLOGQ $150, Z17, Z10, Z26
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+0(SB), Z23, Z4
-	VPADDD Z15, Z4, Z4
-	VPADDD Z26, Z4, Z4
-	VPROLD $5, Z12, Z26
-	VPADDD Z26, Z4, Z4
-	VPROLD $30, Z10, Z10
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z20, Z11, Z24
-	VPXORQ Z24, Z19, Z24
 	VPROLD $1, Z24, Z24
-	// mixed = b ^ c ^ d
-	VMOVDQU64 Z17, Z26
-	VPTERNLOGQ $150, Z10, Z12, Z26
+	VPXORQ Z11, Z16, Z11
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+0(SB), Z24, Z15
-	VPADDD Z6, Z15, Z15
-	VPADDD Z26, Z15, Z15
-	VPROLD $5, Z4, Z26
-	VPADDD Z26, Z15, Z15
-	VPROLD $30, Z12, Z12
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z21, Z1, Z9
-	VPXORQ Z9, Z28, Z9
-	VPROLD $1, Z9, Z9
+	VPROLD $5, Z1, Z10
 	// mixed = b ^ c ^ d
-	VMOVDQU64 Z10, Z26
-	VPTERNLOGQ $150, Z12, Z4, Z26
+	VMOVDQU64 Z2, Z9
+	VPTERNLOGQ $150, Z28, Z1, Z9
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+0(SB), Z9, Z6
-	VPADDD Z17, Z6, Z6
-	VPADDD Z26, Z6, Z6
-	VPROLD $5, Z15, Z26
-	VPADDD Z26, Z6, Z6
-	VPROLD $30, Z4, Z4
+	VPADDD Z24, Z5, Z8
+	VPROLD $30, Z1, Z1
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z16, Z13, Z20
-	VPXORQ Z20, Z23, Z20
+	VPROLD $1, Z11, Z11
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z10, Z19, Z19
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPTERNLOGQ $150, Z3, Z12, Z7
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z31, Z8, Z8
+	VPADDD Z11, Z5, Z31
+	VPROLD $5, Z19, Z10
+	// mixed = b ^ c ^ d
+	VMOVDQU64 Z28, Z0
+	VPTERNLOGQ $150, Z1, Z19, Z0
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z9, Z8, Z8
+	VPROLD $30, Z19, Z19
+	VPADDD Z2, Z31, Z31
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXORQ Z7, Z22, Z7
+	VPTERNLOGQ $150, Z6, Z15, Z20
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z10, Z8, Z8
+	VPADDD Z0, Z31, Z31
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z7, Z7
+	VPXORQ Z20, Z24, Z20
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $5, Z8, Z10
+	// mixed = b ^ c ^ d
+	VMOVDQU64 Z1, Z9
+	VPTERNLOGQ $150, Z19, Z8, Z9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $30, Z8, Z8
+	VPADDD Z7, Z5, Z2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
 	VPROLD $1, Z20, Z20
-	// mixed = b ^ c ^ d
-	VMOVDQU64 Z12, Z26
-	VPTERNLOGQ $150, Z4, Z15, Z26
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+0(SB), Z20, Z17
-	VPADDD Z10, Z17, Z17
-	VPADDD Z26, Z17, Z17
-	VPROLD $5, Z6, Z26
-	VPADDD Z26, Z17, Z17
-	VPROLD $30, Z15, Z15
+	VPADDD Z10, Z31, Z31
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z5, Z7, Z21
-	VPXORQ Z21, Z24, Z21
-	VPROLD $1, Z21, Z21
-	// mixed = b ^ c ^ d
-	VMOVDQU64 Z4, Z26
-	VPTERNLOGQ $150, Z15, Z6, Z26
+	VPTERNLOGQ $150, Z4, Z13, Z3
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+0(SB), Z21, Z10
-	VPADDD Z12, Z10, Z10
-	VPADDD Z26, Z10, Z10
-	VPROLD $5, Z17, Z26
-	VPADDD Z26, Z10, Z10
-	VPROLD $30, Z6, Z6
+	VPADDD Z28, Z2, Z2
+	VPADDD Z20, Z5, Z28
+	VPROLD $5, Z31, Z10
+	// mixed = b ^ c ^ d
+	VMOVDQU64 Z19, Z0
+	VPTERNLOGQ $150, Z8, Z31, Z0
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $30, Z31, Z31
+	VPADDD Z9, Z2, Z2
+	VPADDD Z1, Z28, Z28
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z14, Z8, Z16
-	VPXORQ Z16, Z9, Z16
+	VPXORQ Z3, Z11, Z3
+	VPTERNLOGQ $150, Z14, Z23, Z6
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z10, Z2, Z2
+	VPADDD Z0, Z28, Z28
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z3, Z3
+	VPXORQ Z6, Z7, Z6
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $5, Z2, Z10
+	// mixed = b ^ c ^ d
+	VMOVDQU64 Z8, Z9
+	VPTERNLOGQ $150, Z31, Z2, Z9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z3, Z5, Z1
+	VPROLD $30, Z2, Z2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z6, Z6
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z10, Z28, Z28
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPTERNLOGQ $150, Z17, Z4, Z16
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z19, Z1, Z1
+	VPADDD Z6, Z5, Z19
+	VPROLD $5, Z28, Z10
+	// mixed = b ^ c ^ d
+	VMOVDQU64 Z31, Z4
+	VPTERNLOGQ $150, Z2, Z28, Z4
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z9, Z1, Z1
+	VPROLD $30, Z28, Z28
+	VPADDD Z8, Z19, Z19
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXORQ Z16, Z20, Z16
+	VPTERNLOGQ $150, Z25, Z14, Z22
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z10, Z1, Z1
+	VPADDD Z4, Z19, Z19
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
 	VPROLD $1, Z16, Z16
-	// mixed = b ^ c ^ d
-	VMOVDQU64 Z15, Z26
-	VPTERNLOGQ $150, Z6, Z17, Z26
+	VPXORQ Z22, Z3, Z3
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+0(SB), Z16, Z12
-	VPADDD Z4, Z12, Z12
-	VPADDD Z26, Z12, Z12
-	VPROLD $5, Z10, Z26
-	VPADDD Z26, Z12, Z12
-	VPROLD $30, Z17, Z17
+	VPROLD $5, Z1, Z22
+	// mixed = b ^ c ^ d
+	VMOVDQU64 Z2, Z14
+	VPTERNLOGQ $150, Z28, Z1, Z14
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $30, Z1, Z1
+	VPADDD Z16, Z5, Z10
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z22, Z19, Z5
-	VPXORQ Z5, Z20, Z5
-	VPROLD $1, Z5, Z5
-	// mixed = b ^ c ^ d
-	VMOVDQU64 Z6, Z26
-	VPTERNLOGQ $150, Z17, Z10, Z26
+	VPROLD $1, Z3, Z3
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+0(SB), Z5, Z4
-	VPADDD Z15, Z4, Z4
-	VPADDD Z26, Z4, Z4
-	VPROLD $5, Z12, Z26
-	VPADDD Z26, Z4, Z4
+	VPADDD Z22, Z19, Z19
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPTERNLOGQ $150, Z12, Z17, Z24
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z31, Z10, Z10
+	VPADDD Z3, Z5, Z31
+	VPROLD $5, Z19, Z22
+	// mixed = b ^ c ^ d
+	VMOVDQU64 Z28, Z17
+	VPTERNLOGQ $150, Z1, Z19, Z17
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $30, Z19, Z19
+	VPADDD Z14, Z10, Z10
+	VPADDD Z2, Z31, Z31
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXORQ Z24, Z6, Z6
+	VPTERNLOGQ $150, Z15, Z25, Z11
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z22, Z10, Z10
+	VPADDD Z17, Z31, Z31
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPROLD $1, Z6, Z6
+	VPXORQ Z11, Z16, Z16
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $5, Z10, Z25
+	// mixed = b ^ c ^ d
+	VMOVDQU64 Z1, Z24
+	VPTERNLOGQ $150, Z19, Z10, Z24
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z6, Z5, Z22
 	VPROLD $30, Z10, Z10
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z11, Z28, Z14
-	VPXORQ Z14, Z21, Z14
-	VPROLD $1, Z14, Z14
-	// mixed = b ^ c ^ d
-	VMOVDQU64 Z17, Z26
-	VPTERNLOGQ $150, Z10, Z12, Z26
+	VPROLD $1, Z16, Z16
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+0(SB), Z14, Z15
-	VPADDD Z6, Z15, Z15
-	VPADDD Z26, Z15, Z15
-	VPROLD $5, Z4, Z26
-	VPADDD Z26, Z15, Z15
-	VPROLD $30, Z12, Z12
+	VPADDD Z25, Z31, Z31
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z1, Z22, Z23
-	VPXORQ Z23, Z16, Z23
-	VPROLD $1, Z23, Z23
-	// mixed = b ^ c ^ d
-	VMOVDQU64 Z10, Z26
-	VPTERNLOGQ $150, Z12, Z4, Z26
+	VPTERNLOGQ $150, Z13, Z12, Z7
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+0(SB), Z23, Z22
-	VPADDD Z17, Z22, Z22
-	VPADDD Z26, Z22, Z22
-	VPROLD $5, Z15, Z26
-	VPADDD Z26, Z22, Z22
-	VPROLD $30, Z4, Z4
+	VPADDD Z28, Z22, Z22
+	VPADDD Z16, Z5, Z16
+	VPROLD $5, Z31, Z28
+	// mixed = b ^ c ^ d
+	VMOVDQU64 Z19, Z25
+	VPTERNLOGQ $150, Z10, Z31, Z25
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z24, Z22, Z22
+	VPROLD $30, Z31, Z31
+	VPADDD Z1, Z16, Z16
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z13, Z11, Z24
-	VPXORQ Z24, Z5, Z5
-	VPROLD $1, Z5, Z5
-	// mixed = b ^ c ^ d
-	VMOVDQU64 Z12, Z26
-	VPTERNLOGQ $150, Z4, Z15, Z26
+	VPXORQ Z7, Z3, Z3
+	VPTERNLOGQ $150, Z23, Z15, Z20
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+0(SB), Z5, Z24
-	VPADDD Z10, Z24, Z24
-	VPADDD Z26, Z24, Z24
-	VPROLD $5, Z22, Z26
-	VPADDD Z26, Z24, Z24
-	VPROLD $30, Z15, Z15
+	VPADDD Z28, Z22, Z22
+	VPADDD Z25, Z16, Z16
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z7, Z1, Z9
-	VPXORQ Z9, Z14, Z14
-	VPROLD $1, Z14, Z14
-	// mixed = b ^ c ^ d
-	VMOVDQU64 Z4, Z26
-	VPTERNLOGQ $150, Z15, Z22, Z26
+	VPROLD $1, Z3, Z3
+	VPXORQ Z20, Z6, Z6
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+0(SB), Z14, Z17
-	VPADDD Z12, Z17, Z17
-	VPADDD Z26, Z17, Z17
-	VPROLD $5, Z24, Z26
-	VPADDD Z26, Z17, Z17
+	VPROLD $5, Z22, Z28
+	// mixed = b ^ c ^ d
+	VMOVDQU64 Z10, Z25
+	VPTERNLOGQ $150, Z31, Z22, Z25
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
 	VPROLD $30, Z22, Z22
+	VPADDD Z3, Z5, Z3
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z8, Z13, Z20
-	VPXORQ Z20, Z23, Z23
-	VPROLD $1, Z23, Z23
-	// mixed = b ^ c ^ d
-	VMOVDQU64 Z15, Z26
-	VPTERNLOGQ $150, Z22, Z24, Z26
+	VPROLD $1, Z6, Z6
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+0(SB), Z23, Z23
-	VPADDD Z4, Z23, Z23
-	VPADDD Z26, Z23, Z23
-	VPROLD $5, Z17, Z26
-	VPADDD Z26, Z23, Z23
-	VPROLD $30, Z24, Z24
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z19, Z7, Z21
-	VPXORQ Z21, Z5, Z5
-	VPROLD $1, Z5, Z5
-	// mixed = b ^ c ^ d
-	VMOVDQU64 Z22, Z26
-	VPTERNLOGQ $150, Z24, Z17, Z26
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx512_constants<>+0(SB), Z5, Z5
-	VPADDD Z15, Z5, Z5
-	VPADDD Z26, Z5, Z5
-	VPROLD $5, Z23, Z26
-	VPADDD Z26, Z5, Z5
-	VPROLD $30, Z17, Z17
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPTERNLOGQ $150, Z28, Z8, Z16
-	VPXORQ Z16, Z14, Z14
-	VPROLD $1, Z14, Z14
-	// mixed = b ^ c ^ d
-	VMOVDQU64 Z24, Z28
-	VPTERNLOGQ $150, Z17, Z23, Z28
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPROLD $5, Z5, Z26
-	VPROLD $30, Z23, Z23
+	VPADDD Z28, Z16, Z16
 	// h[0], h[1], h[2], h[3], h[4] = h[0]+a, h[1]+b, h[2]+c, h[3]+d, h[4]+e
-	VPADDD compressEach_loop1_avx512_constants<>+0(SB), Z25, Z25
-	VPADDD Z14, Z25, Z25
-	VPADDD Z22, Z25, Z25
-	VPADDD Z28, Z25, Z25
-	VPADDD Z26, Z25, Z25
-	VPADDD Z5, Z31, Z31
-	VPADDD Z23, Z29, Z29
-	VPADDD Z17, Z30, Z30
-	VPADDD Z24, Z27, Z27
-	SUBQ $1015, 128(DX)
+	VPADDD Z5, Z27, Z27
+	VPADDD Z22, Z30, Z30
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z19, Z3, Z3
+	// h[0], h[1], h[2], h[3], h[4] = h[0]+a, h[1]+b, h[2]+c, h[3]+d, h[4]+e
+	VPADDD Z31, Z26, Z26
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $5, Z16, Z28
+	// mixed = b ^ c ^ d
+	VPTERNLOGQ $150, Z22, Z16, Z31
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $30, Z16, Z16
+	VPADDD Z25, Z3, Z3
+	// h[0], h[1], h[2], h[3], h[4] = h[0]+a, h[1]+b, h[2]+c, h[3]+d, h[4]+e
+	VPADDD Z6, Z27, Z27
+	VPADDD Z16, Z29, Z29
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Z28, Z3, Z3
+	// h[0], h[1], h[2], h[3], h[4] = h[0]+a, h[1]+b, h[2]+c, h[3]+d, h[4]+e
+	VPADDD Z10, Z27, Z27
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPROLD $5, Z3, Z28
+	// h[0], h[1], h[2], h[3], h[4] = h[0]+a, h[1]+b, h[2]+c, h[3]+d, h[4]+e
+	VPADDD Z31, Z27, Z27
+	VPADDD 192(DX), Z3, Z31
+	VPADDD Z28, Z27, Z27
+	SUBQ $1017, 128(DX)
 	JLT yield4
 
 resume5:
@@ -1361,31 +1609,31 @@ resume5:
 	CMPQ AX, 136(DI)
 	JLT loop3
 	// for b := range blocks
-	VPUNPCKLDQ Z31, Z25, Z28
-	VPUNPCKLDQ Z30, Z29, Z26
-	VPUNPCKLQDQ Z26, Z28, Z24
-	VMOVDQU64 X24, 0(R9)
-	VEXTRACTI32X4 $1, Z24, 80(R9)
-	VEXTRACTI32X4 $2, Z24, 160(R9)
-	VEXTRACTI32X4 $3, Z24, 240(R9)
-	VPUNPCKHQDQ Z26, Z28, Z28
+	VPUNPCKLDQ Z31, Z27, Z28
+	VPUNPCKHDQ Z31, Z27, Z27
+	VPUNPCKLDQ Z30, Z29, Z31
+	VPUNPCKHDQ Z30, Z29, Z29
+	VPUNPCKLQDQ Z31, Z28, Z30
+	VPUNPCKHQDQ Z31, Z28, Z28
+	VPUNPCKLQDQ Z29, Z27, Z31
+	VPUNPCKHQDQ Z29, Z27, Z27
+	VMOVDQU64 X30, 0(R9)
+	VEXTRACTI32X4 $1, Z30, 80(R9)
+	VEXTRACTI32X4 $2, Z30, 160(R9)
+	VEXTRACTI32X4 $3, Z30, 240(R9)
 	VMOVDQU64 X28, 20(R9)
 	VEXTRACTI32X4 $1, Z28, 100(R9)
 	VEXTRACTI32X4 $2, Z28, 180(R9)
 	VEXTRACTI32X4 $3, Z28, 260(R9)
-	VPUNPCKHDQ Z31, Z25, Z25
-	VPUNPCKHDQ Z30, Z29, Z29
-	VPUNPCKLQDQ Z29, Z25, Z31
 	VMOVDQU64 X31, 40(R9)
 	VEXTRACTI32X4 $1, Z31, 120(R9)
 	VEXTRACTI32X4 $2, Z31, 200(R9)
 	VEXTRACTI32X4 $3, Z31, 280(R9)
-	VPUNPCKHQDQ Z29, Z25, Z25
-	VMOVDQU64 X25, 60(R9)
-	VEXTRACTI32X4 $1, Z25, 140(R9)
-	VEXTRACTI32X4 $2, Z25, 220(R9)
-	VEXTRACTI32X4 $3, Z25, 300(R9)
-	VMOVDQU64 Z27, 0(DX)
+	VMOVDQU64 X27, 60(R9)
+	VEXTRACTI32X4 $1, Z27, 140(R9)
+	VEXTRACTI32X4 $2, Z27, 220(R9)
+	VEXTRACTI32X4 $3, Z27, 300(R9)
+	VMOVDQU64 Z26, 0(DX)
 	MOVL 0(DX), CX
 	MOVL CX, 16(R9)
 	MOVL 4(DX), CX
@@ -1431,11 +1679,11 @@ rest2:
 	RET
 
 yield4:
-	VMOVDQU64 Z25, 192(DX)
-	VMOVDQU64 Z27, 256(DX)
-	VMOVDQU64 Z29, 320(DX)
-	VMOVDQU64 Z30, 384(DX)
-	VMOVDQU64 Z31, 448(DX)
+	VMOVDQU64 Z26, 256(DX)
+	VMOVDQU64 Z27, 320(DX)
+	VMOVDQU64 Z29, 384(DX)
+	VMOVDQU64 Z30, 448(DX)
+	VMOVDQU64 Z31, 512(DX)
 	MOVQ SI, 136(DX)
 	VZEROUPPER
 	CALL yield<>(SB)
@@ -1450,11 +1698,11 @@ yield4:
 	IMUL3Q $20, SI, R9
 	ADDQ 0(DI), R9
 	IMUL3Q $64, 152(DX), R14
-	VMOVDQU64 192(DX), Z25
-	VMOVDQU64 256(DX), Z27
-	VMOVDQU64 320(DX), Z29
-	VMOVDQU64 384(DX), Z30
-	VMOVDQU64 448(DX), Z31
+	VMOVDQU64 256(DX), Z26
+	VMOVDQU64 320(DX), Z27
+	VMOVDQU64 384(DX), Z29
+	VMOVDQU64 448(DX), Z30
+	VMOVDQU64 512(DX), Z31
 	JMP resume5
 
 REPEAT64(compressEach_loop1_avx512_constants, 0, 0xca62c1d6ca62c1d6, 0xca62c1d6ca62c1d6)
@@ -1490,33 +1738,33 @@ loop1:
 	VINSERTI128 $1, 80(R9), Y14, Y14
 	VMOVDQU 20(R9), X13
 	VINSERTI128 $1, 100(R9), Y13, Y13
+	VMOVDQU 40(R9), X12
+	VINSERTI128 $1, 120(R9), Y12, Y12
+	VMOVDQU 60(R9), X11
+	VINSERTI128 $1, 140(R9), Y11, Y11
 	VPUNPCKLDQ Y13, Y14, Y15
-	VMOVDQU 40(R9), X11
-	VINSERTI128 $1, 120(R9), Y11, Y11
-	VMOVDQU 60(R9), X10
-	VINSERTI128 $1, 140(R9), Y10, Y10
-	VPUNPCKLDQ Y10, Y11, Y12
-	VPUNPCKLQDQ Y12, Y15, Y9
-	VPUNPCKHQDQ Y12, Y15, Y15
 	VPUNPCKHDQ Y13, Y14, Y14
-	VPUNPCKHDQ Y10, Y11, Y11
-	VPUNPCKLQDQ Y11, Y14, Y13
-	VPUNPCKHQDQ Y11, Y14, Y14
-	VMOVD 16(R9), X11
-	VMOVD 96(R9), X12
-	VINSERTI128 $1, X12, Y11, Y11
-	VMOVD 36(R9), X10
+	VPUNPCKLDQ Y11, Y12, Y13
+	VPUNPCKHDQ Y11, Y12, Y12
+	VMOVD 16(R9), X10
+	VMOVD 96(R9), X11
+	VINSERTI128 $1, X11, Y10, Y10
+	VPUNPCKLQDQ Y13, Y15, Y11
+	VPUNPCKHQDQ Y13, Y15, Y15
+	VPUNPCKLQDQ Y12, Y14, Y13
+	VPUNPCKHQDQ Y12, Y14, Y14
+	VMOVD 36(R9), X9
 	VMOVD 116(R9), X12
-	VINSERTI128 $1, X12, Y10, Y10
-	VPUNPCKLDQ Y10, Y11, Y11
-	VMOVD 56(R9), X10
+	VINSERTI128 $1, X12, Y9, Y9
+	VMOVD 56(R9), X8
 	VMOVD 136(R9), X12
-	VINSERTI128 $1, X12, Y10, Y10
-	VMOVD 76(R9), X8
-	VMOVD 156(R9), X12
 	VINSERTI128 $1, X12, Y8, Y8
-	VPUNPCKLDQ Y8, Y10, Y10
-	VPUNPCKLQDQ Y10, Y11, Y11
+	VMOVD 76(R9), X7
+	VMOVD 156(R9), X12
+	VINSERTI128 $1, X12, Y7, Y7
+	VPUNPCKLDQ Y9, Y10, Y10
+	VPUNPCKLDQ Y7, Y8, Y8
+	VPUNPCKLQDQ Y8, Y10, Y10
 	// for b := range blocks
 	MOVQ $0, 152(DX)
 
@@ -1524,1844 +1772,2172 @@ loop3:
 	IMUL3Q $64, 152(DX), R14
 	// mixed = d ^ b&(c^d)
 	VPXOR Y14, Y13, Y12
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD compressEach_loop1_avx2_constants<>+128(SB), Y10, Y9
+	VPSLLD $5, Y11, Y8
+	// mixed = d ^ b&(c^d)
 	VPAND Y12, Y15, Y12
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPSRLD $27, Y11, Y7
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	MOVQ 8(R8), AX
+	VMOVDQU 0(AX)(R14*1), X5
+	MOVQ 40(R8), AX
+	VINSERTI128 $1, 0(AX)(R14*1), Y5, Y5
+	// mixed = d ^ b&(c^d)
 	VPXOR Y12, Y14, Y12
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+128(SB), Y11, Y10
-	VPSLLD $5, Y9, Y8
-	VPSRLD $27, Y9, Y7
 	VPOR Y7, Y8, Y8
-	VPADDD Y8, Y10, Y10
-	VPADDD Y12, Y10, Y10
 	// w[t] = binary.BigEndian.Uint32(block[4*t:])
-	MOVQ 8(R8), AX
-	VMOVDQU 0(AX)(R14*1), X8
-	MOVQ 40(R8), AX
-	VINSERTI128 $1, 0(AX)(R14*1), Y8, Y8
 	MOVQ 16(R8), AX
-	VMOVDQU 0(AX)(R14*1), X7
+	VMOVDQU 0(AX)(R14*1), X6
 	MOVQ 48(R8), AX
-	VINSERTI128 $1, 0(AX)(R14*1), Y7, Y7
-	VPUNPCKLDQ Y7, Y8, Y12
+	VINSERTI128 $1, 0(AX)(R14*1), Y6, Y6
 	MOVQ 24(R8), AX
-	VMOVDQU 0(AX)(R14*1), X5
-	MOVQ 56(R8), AX
-	VINSERTI128 $1, 0(AX)(R14*1), Y5, Y5
-	MOVQ 32(R8), AX
 	VMOVDQU 0(AX)(R14*1), X4
-	MOVQ 64(R8), AX
+	MOVQ 56(R8), AX
 	VINSERTI128 $1, 0(AX)(R14*1), Y4, Y4
-	VPUNPCKLDQ Y4, Y5, Y6
-	VPUNPCKLQDQ Y6, Y12, Y3
-	VPSHUFB compressEach_loop1_avx2_constants<>+32(SB), Y3, Y3
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD Y3, Y10, Y10
-	VPSLLD $30, Y15, Y2
-	VPSRLD $2, Y15, Y1
-	VPOR Y1, Y2, Y2
-	// mixed = d ^ b&(c^d)
-	VPXOR Y2, Y13, Y1
-	VPAND Y1, Y9, Y1
-	VPXOR Y1, Y13, Y1
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+128(SB), Y14, Y0
+	VPADDD Y8, Y9, Y9
 	// w[t] = binary.BigEndian.Uint32(block[4*t:])
-	VPUNPCKHQDQ Y6, Y12, Y12
-	VPSHUFB compressEach_loop1_avx2_constants<>+32(SB), Y12, Y12
+	VPUNPCKLDQ Y6, Y5, Y8
+	MOVQ 32(R8), AX
+	VMOVDQU 0(AX)(R14*1), X3
+	MOVQ 64(R8), AX
+	VINSERTI128 $1, 0(AX)(R14*1), Y3, Y3
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD Y12, Y0, Y0
-	VPADDD Y1, Y0, Y0
-	VPSLLD $5, Y10, Y6
-	VPSRLD $27, Y10, Y1
-	VPOR Y1, Y6, Y6
-	VPADDD Y6, Y0, Y0
-	VPSLLD $30, Y9, Y6
-	VPSRLD $2, Y9, Y1
-	VPOR Y1, Y6, Y6
-	// mixed = d ^ b&(c^d)
-	VPXOR Y6, Y2, Y1
-	VPAND Y1, Y10, Y1
-	VPXOR Y1, Y2, Y1
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VMOVDQU Y11, 192(DX)
-	VPADDD compressEach_loop1_avx2_constants<>+128(SB), Y13, Y11
+	VPADDD Y12, Y9, Y9
+	VPSLLD $30, Y15, Y12
 	// w[t] = binary.BigEndian.Uint32(block[4*t:])
-	VPUNPCKHDQ Y7, Y8, Y8
-	VPUNPCKHDQ Y4, Y5, Y5
-	VPUNPCKLQDQ Y5, Y8, Y7
-	VPSHUFB compressEach_loop1_avx2_constants<>+32(SB), Y7, Y7
+	VPUNPCKLDQ Y3, Y4, Y7
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD Y7, Y11, Y11
-	VPADDD Y1, Y11, Y11
-	VPSLLD $5, Y0, Y4
-	VPSRLD $27, Y0, Y1
-	VPOR Y1, Y4, Y4
-	VPADDD Y4, Y11, Y11
-	VPSLLD $30, Y10, Y4
-	VPSRLD $2, Y10, Y10
-	VPOR Y10, Y4, Y4
-	// mixed = d ^ b&(c^d)
-	VPXOR Y4, Y6, Y10
-	VPAND Y10, Y0, Y10
-	VPXOR Y10, Y6, Y10
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+128(SB), Y2, Y2
+	VPSRLD $2, Y15, Y2
+	VPADDD compressEach_loop1_avx2_constants<>+128(SB), Y14, Y1
 	// w[t] = binary.BigEndian.Uint32(block[4*t:])
-	VPUNPCKHQDQ Y5, Y8, Y8
-	VPSHUFB compressEach_loop1_avx2_constants<>+32(SB), Y8, Y8
+	VPUNPCKLQDQ Y7, Y8, Y0
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD Y8, Y2, Y2
-	VPADDD Y10, Y2, Y2
-	VPSLLD $5, Y11, Y10
-	VPSRLD $27, Y11, Y5
-	VPOR Y5, Y10, Y10
-	VPADDD Y10, Y2, Y2
-	VPSLLD $30, Y0, Y10
-	VPSRLD $2, Y0, Y0
-	VPOR Y0, Y10, Y10
-	// mixed = d ^ b&(c^d)
-	VPXOR Y10, Y4, Y5
-	VPAND Y5, Y11, Y5
-	VPXOR Y5, Y4, Y5
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+128(SB), Y6, Y6
+	VPOR Y2, Y12, Y12
 	// w[t] = binary.BigEndian.Uint32(block[4*t:])
-	MOVQ 8(R8), AX
-	VMOVDQU 16(AX)(R14*1), X0
-	MOVQ 40(R8), AX
-	VINSERTI128 $1, 16(AX)(R14*1), Y0, Y0
+	VPUNPCKHQDQ Y7, Y8, Y8
+	VMOVDQU compressEach_loop1_avx2_constants<>+32(SB), Y7
+	VPSHUFB Y7, Y0, Y0
+	// mixed = d ^ b&(c^d)
+	VPXOR Y12, Y13, Y2
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	VPSHUFB Y7, Y8, Y8
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y0, Y9, Y9
+	// mixed = d ^ b&(c^d)
+	VPAND Y2, Y11, Y2
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y8, Y1, Y1
+	VMOVDQU Y10, 192(DX)
+	VPSLLD $5, Y9, Y10
+	// mixed = d ^ b&(c^d)
+	VPXOR Y2, Y13, Y2
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
 	VMOVDQU Y14, 224(DX)
-	MOVQ 16(R8), AX
-	VMOVDQU 16(AX)(R14*1), X14
-	MOVQ 48(R8), AX
-	VINSERTI128 $1, 16(AX)(R14*1), Y14, Y14
-	VPUNPCKLDQ Y14, Y0, Y1
-	VMOVDQU Y13, 256(DX)
-	VMOVDQU Y15, 288(DX)
-	MOVQ 24(R8), AX
-	VMOVDQU 16(AX)(R14*1), X15
-	MOVQ 56(R8), AX
-	VINSERTI128 $1, 16(AX)(R14*1), Y15, Y15
-	VMOVDQU Y9, 320(DX)
-	MOVQ 32(R8), AX
-	VMOVDQU 16(AX)(R14*1), X9
-	MOVQ 64(R8), AX
-	VINSERTI128 $1, 16(AX)(R14*1), Y9, Y9
-	VPUNPCKLDQ Y9, Y15, Y13
-	VMOVDQU Y8, 352(DX)
-	VPUNPCKLQDQ Y13, Y1, Y8
-	VPSHUFB compressEach_loop1_avx2_constants<>+32(SB), Y8, Y8
+	VPSRLD $27, Y9, Y14
+	VMOVDQU Y15, 256(DX)
+	VPSLLD $30, Y11, Y15
+	VPADDD Y2, Y1, Y1
+	VPOR Y14, Y10, Y10
+	VPSRLD $2, Y11, Y14
+	VPADDD compressEach_loop1_avx2_constants<>+128(SB), Y13, Y2
+	VPADDD Y10, Y1, Y1
+	VPOR Y14, Y15, Y15
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	VPUNPCKHDQ Y6, Y5, Y5
+	VPUNPCKHDQ Y3, Y4, Y4
+	// mixed = d ^ b&(c^d)
+	VPXOR Y15, Y12, Y14
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD Y8, Y6, Y6
-	VPADDD Y5, Y6, Y6
-	VPSLLD $5, Y2, Y5
+	VPSLLD $5, Y1, Y10
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	VPUNPCKLQDQ Y4, Y5, Y6
+	// mixed = d ^ b&(c^d)
+	VPAND Y14, Y9, Y14
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPSRLD $27, Y1, Y3
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	VPSHUFB Y7, Y6, Y6
+	// mixed = d ^ b&(c^d)
+	VPXOR Y14, Y12, Y14
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPOR Y3, Y10, Y10
+	VPADDD Y6, Y2, Y2
+	VPSLLD $30, Y9, Y3
+	VPSRLD $2, Y9, Y9
+	VPADDD Y14, Y2, Y2
+	VPADDD compressEach_loop1_avx2_constants<>+128(SB), Y12, Y12
+	VPOR Y9, Y3, Y3
+	VPADDD Y10, Y2, Y2
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	VPUNPCKHQDQ Y4, Y5, Y5
+	// mixed = d ^ b&(c^d)
+	VPXOR Y3, Y15, Y14
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPSLLD $5, Y2, Y10
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	VPSHUFB Y7, Y5, Y5
+	// mixed = d ^ b&(c^d)
+	VPAND Y14, Y1, Y14
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPSRLD $27, Y2, Y9
+	VPADDD Y5, Y12, Y12
+	// mixed = d ^ b&(c^d)
+	VPXOR Y14, Y15, Y14
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPOR Y9, Y10, Y10
+	VPSLLD $30, Y1, Y9
+	VPADDD Y14, Y12, Y12
+	VPSRLD $2, Y1, Y1
+	VPADDD compressEach_loop1_avx2_constants<>+128(SB), Y15, Y15
+	VPADDD Y10, Y12, Y12
+	VPOR Y1, Y9, Y9
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	MOVQ 8(R8), AX
+	VMOVDQU 16(AX)(R14*1), X10
+	MOVQ 40(R8), AX
+	VINSERTI128 $1, 16(AX)(R14*1), Y10, Y10
+	MOVQ 16(R8), AX
+	VMOVDQU 16(AX)(R14*1), X4
+	MOVQ 48(R8), AX
+	VINSERTI128 $1, 16(AX)(R14*1), Y4, Y4
+	// mixed = d ^ b&(c^d)
+	VPXOR Y9, Y3, Y14
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	VMOVDQU Y13, 288(DX)
+	MOVQ 24(R8), AX
+	VMOVDQU 16(AX)(R14*1), X13
+	MOVQ 56(R8), AX
+	VINSERTI128 $1, 16(AX)(R14*1), Y13, Y13
+	VPUNPCKLDQ Y4, Y10, Y1
+	// mixed = d ^ b&(c^d)
+	VPAND Y14, Y2, Y14
+	VPXOR Y14, Y3, Y14
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	VMOVDQU Y11, 320(DX)
+	VMOVDQU Y5, 352(DX)
+	MOVQ 32(R8), AX
+	VMOVDQU 16(AX)(R14*1), X5
+	MOVQ 64(R8), AX
+	VINSERTI128 $1, 16(AX)(R14*1), Y5, Y5
+	VPUNPCKLDQ Y5, Y13, Y11
 	VMOVDQU Y8, 384(DX)
-	VPSRLD $27, Y2, Y8
-	VPOR Y8, Y5, Y5
-	VPADDD Y5, Y6, Y6
-	VPSLLD $30, Y11, Y8
-	VPSRLD $2, Y11, Y11
-	VPOR Y11, Y8, Y8
-	// mixed = d ^ b&(c^d)
-	VPXOR Y8, Y10, Y11
-	VPAND Y11, Y2, Y11
-	VPXOR Y11, Y10, Y11
-	// w[t] = binary.BigEndian.Uint32(block[4*t:])
-	VPUNPCKHQDQ Y13, Y1, Y1
-	VPSHUFB compressEach_loop1_avx2_constants<>+32(SB), Y1, Y1
+	VPUNPCKLQDQ Y11, Y1, Y8
+	VPUNPCKHQDQ Y11, Y1, Y1
+	VPSHUFB Y7, Y8, Y8
+	VPSHUFB Y7, Y1, Y1
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+128(SB), Y1, Y13
-	VPADDD Y4, Y13, Y13
-	VPADDD Y11, Y13, Y13
-	VPSLLD $5, Y6, Y11
-	VPSRLD $27, Y6, Y5
-	VPOR Y5, Y11, Y11
-	VPADDD Y11, Y13, Y13
-	VPSLLD $30, Y2, Y11
+	VPADDD Y8, Y15, Y15
+	VPADDD Y14, Y15, Y15
+	VPSLLD $5, Y12, Y14
+	VPSRLD $27, Y12, Y11
+	VPOR Y11, Y14, Y14
+	VPADDD Y14, Y15, Y15
+	VPSLLD $30, Y2, Y14
 	VPSRLD $2, Y2, Y2
-	VPOR Y2, Y11, Y11
+	VPOR Y2, Y14, Y14
 	// mixed = d ^ b&(c^d)
-	VPXOR Y11, Y8, Y5
-	VPAND Y5, Y6, Y5
-	VPXOR Y5, Y8, Y5
+	VPXOR Y14, Y9, Y11
 	// w[t] = binary.BigEndian.Uint32(block[4*t:])
-	VPUNPCKHDQ Y14, Y0, Y0
-	VPUNPCKHDQ Y9, Y15, Y15
-	VPUNPCKLQDQ Y15, Y0, Y14
-	VPSHUFB compressEach_loop1_avx2_constants<>+32(SB), Y14, Y14
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+128(SB), Y14, Y9
-	VPADDD Y10, Y9, Y9
-	VPADDD Y5, Y9, Y9
-	VPSLLD $5, Y13, Y10
-	VPSRLD $27, Y13, Y5
-	VPOR Y5, Y10, Y10
-	VPADDD Y10, Y9, Y9
-	VPSLLD $30, Y6, Y10
-	VPSRLD $2, Y6, Y6
-	VPOR Y6, Y10, Y10
+	VPUNPCKHDQ Y4, Y10, Y10
+	VPUNPCKHDQ Y5, Y13, Y13
 	// mixed = d ^ b&(c^d)
-	VPXOR Y10, Y11, Y6
-	VPAND Y6, Y13, Y6
-	VPXOR Y6, Y11, Y6
-	// w[t] = binary.BigEndian.Uint32(block[4*t:])
-	VPUNPCKHQDQ Y15, Y0, Y0
-	VPSHUFB compressEach_loop1_avx2_constants<>+32(SB), Y0, Y0
+	VPAND Y11, Y12, Y11
+	VPXOR Y11, Y9, Y11
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+128(SB), Y0, Y15
-	VPADDD Y8, Y15, Y15
-	VPADDD Y6, Y15, Y15
-	VPSLLD $5, Y9, Y8
-	VPSRLD $27, Y9, Y6
-	VPOR Y6, Y8, Y8
-	VPADDD Y8, Y15, Y15
-	VPSLLD $30, Y13, Y8
-	VPSRLD $2, Y13, Y13
-	VPOR Y13, Y8, Y8
-	// mixed = d ^ b&(c^d)
-	VPXOR Y8, Y10, Y13
-	VPAND Y13, Y9, Y13
-	VPXOR Y13, Y10, Y13
-	// w[t] = binary.BigEndian.Uint32(block[4*t:])
-	MOVQ 8(R8), AX
-	VMOVDQU 32(AX)(R14*1), X5
-	MOVQ 40(R8), AX
-	VINSERTI128 $1, 32(AX)(R14*1), Y5, Y5
-	MOVQ 16(R8), AX
-	VMOVDQU 32(AX)(R14*1), X4
-	MOVQ 48(R8), AX
-	VINSERTI128 $1, 32(AX)(R14*1), Y4, Y4
-	VPUNPCKLDQ Y4, Y5, Y6
-	VMOVDQU Y0, 416(DX)
-	MOVQ 24(R8), AX
-	VMOVDQU 32(AX)(R14*1), X0
-	MOVQ 56(R8), AX
-	VINSERTI128 $1, 32(AX)(R14*1), Y0, Y0
-	VMOVDQU Y14, 448(DX)
-	MOVQ 32(R8), AX
-	VMOVDQU 32(AX)(R14*1), X14
-	MOVQ 64(R8), AX
-	VINSERTI128 $1, 32(AX)(R14*1), Y14, Y14
-	VPUNPCKLDQ Y14, Y0, Y2
-	VMOVDQU Y1, 480(DX)
-	VPUNPCKLQDQ Y2, Y6, Y1
-	VPSHUFB compressEach_loop1_avx2_constants<>+32(SB), Y1, Y1
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VMOVDQU Y12, 512(DX)
-	VPADDD compressEach_loop1_avx2_constants<>+128(SB), Y1, Y12
-	VPADDD Y11, Y12, Y12
-	VPADDD Y13, Y12, Y12
-	VPSLLD $5, Y15, Y13
-	VPSRLD $27, Y15, Y11
-	VPOR Y11, Y13, Y13
-	VPADDD Y13, Y12, Y12
-	VPSLLD $30, Y9, Y13
-	VPSRLD $2, Y9, Y9
-	VPOR Y9, Y13, Y13
-	// mixed = d ^ b&(c^d)
-	VPXOR Y13, Y8, Y11
-	VPAND Y11, Y15, Y11
-	VPXOR Y11, Y8, Y11
-	// w[t] = binary.BigEndian.Uint32(block[4*t:])
-	VPUNPCKHQDQ Y2, Y6, Y6
-	VPSHUFB compressEach_loop1_avx2_constants<>+32(SB), Y6, Y6
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+128(SB), Y6, Y9
-	VPADDD Y10, Y9, Y9
-	VPADDD Y11, Y9, Y9
-	VPSLLD $5, Y12, Y11
-	VPSRLD $27, Y12, Y10
-	VPOR Y10, Y11, Y11
-	VPADDD Y11, Y9, Y9
-	VPSLLD $30, Y15, Y11
-	VPSRLD $2, Y15, Y15
-	VPOR Y15, Y11, Y11
-	// mixed = d ^ b&(c^d)
-	VPXOR Y11, Y13, Y15
-	VPAND Y15, Y12, Y15
-	VPXOR Y15, Y13, Y15
-	// w[t] = binary.BigEndian.Uint32(block[4*t:])
-	VPUNPCKHDQ Y4, Y5, Y5
-	VPUNPCKHDQ Y14, Y0, Y0
-	VPUNPCKLQDQ Y0, Y5, Y14
-	VPSHUFB compressEach_loop1_avx2_constants<>+32(SB), Y14, Y14
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+128(SB), Y14, Y10
-	VPADDD Y8, Y10, Y10
-	VPADDD Y15, Y10, Y10
-	VPSLLD $5, Y9, Y15
-	VPSRLD $27, Y9, Y8
-	VPOR Y8, Y15, Y15
-	VPADDD Y15, Y10, Y10
-	VPSLLD $30, Y12, Y15
+	VPADDD compressEach_loop1_avx2_constants<>+128(SB), Y1, Y5
+	VPADDD Y3, Y5, Y5
+	VPADDD Y11, Y5, Y5
+	VPSLLD $5, Y15, Y11
+	VPSRLD $27, Y15, Y4
+	VPOR Y4, Y11, Y11
+	VPADDD Y11, Y5, Y5
+	VPSLLD $30, Y12, Y11
 	VPSRLD $2, Y12, Y12
-	VPOR Y12, Y15, Y15
-	// mixed = d ^ b&(c^d)
-	VPXOR Y15, Y11, Y12
-	VPAND Y12, Y9, Y12
-	VPXOR Y12, Y11, Y12
+	VPOR Y12, Y11, Y11
 	// w[t] = binary.BigEndian.Uint32(block[4*t:])
-	VPUNPCKHQDQ Y0, Y5, Y5
-	VPSHUFB compressEach_loop1_avx2_constants<>+32(SB), Y5, Y5
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+128(SB), Y5, Y8
-	VPADDD Y13, Y8, Y8
-	VPADDD Y12, Y8, Y8
-	VPSLLD $5, Y10, Y13
-	VPSRLD $27, Y10, Y12
-	VPOR Y12, Y13, Y13
-	VPADDD Y13, Y8, Y8
-	VPSLLD $30, Y9, Y13
-	VPSRLD $2, Y9, Y9
-	VPOR Y9, Y13, Y13
+	VPUNPCKLQDQ Y13, Y10, Y12
 	// mixed = d ^ b&(c^d)
-	VPXOR Y13, Y15, Y12
-	VPAND Y12, Y10, Y12
-	VPXOR Y12, Y15, Y12
+	VPXOR Y11, Y14, Y4
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	VPSHUFB Y7, Y12, Y12
+	VPUNPCKHQDQ Y13, Y10, Y10
+	// mixed = d ^ b&(c^d)
+	VPAND Y4, Y15, Y4
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	VPSHUFB Y7, Y10, Y10
+	// mixed = d ^ b&(c^d)
+	VPXOR Y4, Y14, Y4
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD compressEach_loop1_avx2_constants<>+128(SB), Y12, Y13
+	VPADDD Y9, Y13, Y13
+	VPADDD Y4, Y13, Y13
+	VPSLLD $5, Y5, Y9
+	VPSRLD $27, Y5, Y4
+	VPOR Y4, Y9, Y9
+	VPADDD Y9, Y13, Y13
+	VPSLLD $30, Y15, Y9
+	VPSRLD $2, Y15, Y15
+	VPOR Y15, Y9, Y9
+	VPADDD compressEach_loop1_avx2_constants<>+128(SB), Y10, Y15
+	// mixed = d ^ b&(c^d)
+	VPXOR Y9, Y11, Y4
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y14, Y15, Y15
+	// mixed = d ^ b&(c^d)
+	VPAND Y4, Y5, Y4
+	VPXOR Y4, Y11, Y4
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y4, Y15, Y15
+	VPSLLD $5, Y13, Y14
+	VPSRLD $27, Y13, Y4
+	VPOR Y4, Y14, Y14
+	VPADDD Y14, Y15, Y15
+	VPSLLD $30, Y5, Y14
+	VPSRLD $2, Y5, Y5
+	VPOR Y5, Y14, Y14
 	// w[t] = binary.BigEndian.Uint32(block[4*t:])
 	MOVQ 8(R8), AX
-	VMOVDQU 48(AX)(R14*1), X4
+	VMOVDQU 32(AX)(R14*1), X4
 	MOVQ 40(R8), AX
-	VINSERTI128 $1, 48(AX)(R14*1), Y4, Y4
-	MOVQ 16(R8), AX
-	VMOVDQU 48(AX)(R14*1), X2
-	MOVQ 48(R8), AX
-	VINSERTI128 $1, 48(AX)(R14*1), Y2, Y2
-	VPUNPCKLDQ Y2, Y4, Y9
-	VMOVDQU Y5, 544(DX)
-	MOVQ 24(R8), AX
-	VMOVDQU 48(AX)(R14*1), X5
-	MOVQ 56(R8), AX
-	VINSERTI128 $1, 48(AX)(R14*1), Y5, Y5
-	VMOVDQU Y14, 576(DX)
-	MOVQ 32(R8), AX
-	VMOVDQU 48(AX)(R14*1), X14
-	MOVQ 64(R8), AX
-	VINSERTI128 $1, 48(AX)(R14*1), Y14, Y14
-	VPUNPCKLDQ Y14, Y5, Y0
-	VMOVDQU Y6, 608(DX)
-	VPUNPCKLQDQ Y0, Y9, Y6
-	VPSHUFB compressEach_loop1_avx2_constants<>+32(SB), Y6, Y6
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VMOVDQU Y1, 640(DX)
-	VPADDD compressEach_loop1_avx2_constants<>+128(SB), Y6, Y1
-	VPADDD Y11, Y1, Y1
-	VPADDD Y12, Y1, Y1
-	VPSLLD $5, Y8, Y12
-	VPSRLD $27, Y8, Y11
-	VPOR Y11, Y12, Y12
-	VPADDD Y12, Y1, Y1
-	VPSLLD $30, Y10, Y12
-	VPSRLD $2, Y10, Y10
-	VPOR Y10, Y12, Y12
+	VINSERTI128 $1, 32(AX)(R14*1), Y4, Y4
 	// mixed = d ^ b&(c^d)
-	VPXOR Y12, Y13, Y11
-	VPAND Y11, Y8, Y11
-	VPXOR Y11, Y13, Y11
+	VPXOR Y14, Y9, Y5
+	VPAND Y5, Y13, Y5
+	VPXOR Y5, Y9, Y5
 	// w[t] = binary.BigEndian.Uint32(block[4*t:])
-	VPUNPCKHQDQ Y0, Y9, Y9
-	VPSHUFB compressEach_loop1_avx2_constants<>+32(SB), Y9, Y9
+	MOVQ 16(R8), AX
+	VMOVDQU 32(AX)(R14*1), X2
+	MOVQ 48(R8), AX
+	VINSERTI128 $1, 32(AX)(R14*1), Y2, Y2
+	VPUNPCKLDQ Y2, Y4, Y3
+	VMOVDQU Y10, 416(DX)
+	VMOVDQU Y12, 448(DX)
+	MOVQ 24(R8), AX
+	VMOVDQU 32(AX)(R14*1), X12
+	MOVQ 56(R8), AX
+	VINSERTI128 $1, 32(AX)(R14*1), Y12, Y12
+	VMOVDQU Y1, 480(DX)
+	MOVQ 32(R8), AX
+	VMOVDQU 32(AX)(R14*1), X1
+	MOVQ 64(R8), AX
+	VINSERTI128 $1, 32(AX)(R14*1), Y1, Y1
+	VPUNPCKLDQ Y1, Y12, Y10
+	VMOVDQU Y8, 512(DX)
+	VPUNPCKLQDQ Y10, Y3, Y8
+	VPUNPCKHQDQ Y10, Y3, Y3
+	VPSHUFB Y7, Y8, Y8
+	VPSHUFB Y7, Y3, Y3
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+128(SB), Y9, Y10
-	VPADDD Y15, Y10, Y10
+	VPADDD compressEach_loop1_avx2_constants<>+128(SB), Y8, Y10
 	VPADDD Y11, Y10, Y10
-	VPSLLD $5, Y1, Y15
-	VPSRLD $27, Y1, Y11
-	VPOR Y11, Y15, Y15
-	VPADDD Y15, Y10, Y10
-	VPSLLD $30, Y8, Y15
-	VPSRLD $2, Y8, Y8
-	VPOR Y8, Y15, Y15
+	VPADDD Y5, Y10, Y10
+	VPSLLD $5, Y15, Y11
+	VPSRLD $27, Y15, Y5
+	VPOR Y5, Y11, Y11
+	VPADDD Y11, Y10, Y10
+	VPSLLD $30, Y13, Y11
+	VPSRLD $2, Y13, Y13
+	VPOR Y13, Y11, Y11
 	// mixed = d ^ b&(c^d)
-	VPXOR Y15, Y12, Y11
-	VPAND Y11, Y1, Y11
-	VPXOR Y11, Y12, Y11
+	VPXOR Y11, Y14, Y13
 	// w[t] = binary.BigEndian.Uint32(block[4*t:])
 	VPUNPCKHDQ Y2, Y4, Y4
-	VPUNPCKHDQ Y14, Y5, Y5
-	VPUNPCKLQDQ Y5, Y4, Y14
-	VPSHUFB compressEach_loop1_avx2_constants<>+32(SB), Y14, Y14
+	VPUNPCKHDQ Y1, Y12, Y12
+	// mixed = d ^ b&(c^d)
+	VPAND Y13, Y15, Y13
+	VPXOR Y13, Y14, Y13
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+128(SB), Y14, Y8
-	VPADDD Y13, Y8, Y8
-	VPADDD Y11, Y8, Y8
+	VPADDD compressEach_loop1_avx2_constants<>+128(SB), Y3, Y5
+	VPADDD Y9, Y5, Y5
+	VPADDD Y13, Y5, Y5
+	VPSLLD $5, Y10, Y13
+	VPSRLD $27, Y10, Y9
+	VPOR Y9, Y13, Y13
+	VPADDD Y13, Y5, Y5
+	VPSLLD $30, Y15, Y13
+	VPSRLD $2, Y15, Y15
+	VPOR Y15, Y13, Y13
+	// mixed = d ^ b&(c^d)
+	VPXOR Y13, Y11, Y15
+	VPAND Y15, Y10, Y15
+	VPXOR Y15, Y11, Y15
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	VPUNPCKLQDQ Y12, Y4, Y9
+	VPUNPCKHQDQ Y12, Y4, Y4
+	VPSHUFB Y7, Y9, Y9
+	VPSHUFB Y7, Y4, Y4
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD compressEach_loop1_avx2_constants<>+128(SB), Y9, Y12
+	VPADDD Y14, Y12, Y12
+	VPADDD Y15, Y12, Y12
+	VPSLLD $5, Y5, Y15
+	VPSRLD $27, Y5, Y14
+	VPOR Y14, Y15, Y15
+	VPADDD Y15, Y12, Y12
+	VPSLLD $30, Y10, Y15
+	VPSRLD $2, Y10, Y10
+	VPOR Y10, Y15, Y15
+	// mixed = d ^ b&(c^d)
+	VPXOR Y15, Y13, Y14
+	VPAND Y14, Y5, Y14
+	VPXOR Y14, Y13, Y14
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD compressEach_loop1_avx2_constants<>+128(SB), Y4, Y10
+	VPADDD Y11, Y10, Y10
+	VPADDD Y14, Y10, Y10
+	VPSLLD $5, Y12, Y14
+	VPSRLD $27, Y12, Y11
+	VPOR Y11, Y14, Y14
+	VPADDD Y14, Y10, Y10
+	VPSLLD $30, Y5, Y14
+	VPSRLD $2, Y5, Y5
+	VPOR Y5, Y14, Y14
+	// mixed = d ^ b&(c^d)
+	VPXOR Y14, Y15, Y11
+	VPAND Y11, Y12, Y11
+	VPXOR Y11, Y15, Y11
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	MOVQ 8(R8), AX
+	VMOVDQU 48(AX)(R14*1), X2
+	MOVQ 40(R8), AX
+	VINSERTI128 $1, 48(AX)(R14*1), Y2, Y2
+	MOVQ 16(R8), AX
+	VMOVDQU 48(AX)(R14*1), X1
+	MOVQ 48(R8), AX
+	VINSERTI128 $1, 48(AX)(R14*1), Y1, Y1
+	VPUNPCKLDQ Y1, Y2, Y5
+	VMOVDQU Y4, 544(DX)
+	VMOVDQU Y9, 576(DX)
+	MOVQ 24(R8), AX
+	VMOVDQU 48(AX)(R14*1), X9
+	MOVQ 56(R8), AX
+	VINSERTI128 $1, 48(AX)(R14*1), Y9, Y9
+	VMOVDQU Y3, 608(DX)
+	MOVQ 32(R8), AX
+	VMOVDQU 48(AX)(R14*1), X3
+	MOVQ 64(R8), AX
+	VINSERTI128 $1, 48(AX)(R14*1), Y3, Y3
+	VPUNPCKLDQ Y3, Y9, Y4
+	VMOVDQU Y8, 640(DX)
+	VPUNPCKLQDQ Y4, Y5, Y8
+	VPUNPCKHQDQ Y4, Y5, Y5
+	VPSHUFB Y7, Y8, Y8
+	VPSHUFB Y7, Y5, Y5
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD compressEach_loop1_avx2_constants<>+128(SB), Y8, Y4
+	VPADDD Y13, Y4, Y4
+	VPADDD Y11, Y4, Y4
 	VPSLLD $5, Y10, Y13
 	VPSRLD $27, Y10, Y11
 	VPOR Y11, Y13, Y13
-	VPADDD Y13, Y8, Y8
-	VPSLLD $30, Y1, Y13
-	VPSRLD $2, Y1, Y1
-	VPOR Y1, Y13, Y13
+	VPADDD Y13, Y4, Y4
+	VPSLLD $30, Y12, Y13
+	VPSRLD $2, Y12, Y12
+	VPOR Y12, Y13, Y13
 	// mixed = d ^ b&(c^d)
-	VPXOR Y13, Y15, Y11
-	VPAND Y11, Y10, Y11
-	VPXOR Y11, Y15, Y11
+	VPXOR Y13, Y14, Y12
 	// w[t] = binary.BigEndian.Uint32(block[4*t:])
-	VPUNPCKHQDQ Y5, Y4, Y4
-	VPSHUFB compressEach_loop1_avx2_constants<>+32(SB), Y4, Y4
+	VPUNPCKHDQ Y1, Y2, Y2
+	VPUNPCKHDQ Y3, Y9, Y9
+	// mixed = d ^ b&(c^d)
+	VPAND Y12, Y10, Y12
+	VPXOR Y12, Y14, Y12
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+128(SB), Y4, Y5
-	VPADDD Y12, Y5, Y5
-	VPADDD Y11, Y5, Y5
-	VPSLLD $5, Y8, Y12
-	VPSRLD $27, Y8, Y11
-	VPOR Y11, Y12, Y12
-	VPADDD Y12, Y5, Y5
-	VPSLLD $30, Y10, Y12
+	VPADDD compressEach_loop1_avx2_constants<>+128(SB), Y5, Y11
+	VPADDD Y15, Y11, Y11
+	VPADDD Y12, Y11, Y11
+	VPSLLD $5, Y4, Y15
+	VPSRLD $27, Y4, Y12
+	VPOR Y12, Y15, Y15
+	VPADDD Y15, Y11, Y11
+	VPSLLD $30, Y10, Y15
 	VPSRLD $2, Y10, Y10
-	VPOR Y10, Y12, Y12
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR Y7, Y3, Y3
-	VPXOR 640(DX), Y3, Y3
-	VPXOR Y3, Y9, Y3
-	VPADDD Y3, Y3, Y11
-	VPSRLD $31, Y3, Y3
-	VPOR Y3, Y11, Y11
-	// mixed = d ^ b&(c^d)
-	VPXOR Y12, Y13, Y10
-	VPAND Y10, Y8, Y10
-	VPXOR Y10, Y13, Y10
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+128(SB), Y11, Y3
-	VPADDD Y15, Y3, Y3
-	VPADDD Y10, Y3, Y3
-	VPSLLD $5, Y5, Y15
-	VPSRLD $27, Y5, Y10
 	VPOR Y10, Y15, Y15
-	VPADDD Y15, Y3, Y3
-	VPSLLD $30, Y8, Y15
-	VPSRLD $2, Y8, Y8
-	VPOR Y8, Y15, Y15
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VMOVDQU 352(DX), Y10
-	VPXOR 512(DX), Y10, Y8
-	VPXOR 608(DX), Y8, Y8
-	VPXOR Y8, Y14, Y8
-	VPADDD Y8, Y8, Y2
-	VPSRLD $31, Y8, Y8
-	VPOR Y8, Y2, Y2
 	// mixed = d ^ b&(c^d)
-	VPXOR Y15, Y12, Y8
-	VPAND Y8, Y5, Y8
-	VPXOR Y8, Y12, Y8
+	VPXOR Y15, Y13, Y12
+	VPAND Y12, Y4, Y12
+	VPXOR Y12, Y13, Y12
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	VPUNPCKLQDQ Y9, Y2, Y10
+	VPUNPCKHQDQ Y9, Y2, Y2
+	VPSHUFB Y7, Y10, Y10
+	VPSHUFB Y7, Y2, Y2
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+128(SB), Y2, Y1
-	VPADDD Y13, Y1, Y1
-	VPADDD Y8, Y1, Y1
-	VPSLLD $5, Y3, Y13
-	VPSRLD $27, Y3, Y8
-	VPOR Y8, Y13, Y13
-	VPADDD Y13, Y1, Y1
-	VPSLLD $30, Y5, Y13
-	VPSRLD $2, Y5, Y5
-	VPOR Y5, Y13, Y13
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 384(DX), Y7, Y7
-	VPXOR 576(DX), Y7, Y7
-	VPXOR Y7, Y4, Y7
-	VPADDD Y7, Y7, Y8
-	VPSRLD $31, Y7, Y7
-	VPOR Y7, Y8, Y8
-	// mixed = d ^ b&(c^d)
-	VPXOR Y13, Y15, Y7
-	VPAND Y7, Y3, Y7
-	VPXOR Y7, Y15, Y7
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+128(SB), Y8, Y5
-	VPADDD Y12, Y5, Y5
-	VPADDD Y7, Y5, Y5
-	VPSLLD $5, Y1, Y12
-	VPSRLD $27, Y1, Y7
-	VPOR Y7, Y12, Y12
-	VPADDD Y12, Y5, Y5
-	VPSLLD $30, Y3, Y12
-	VPSRLD $2, Y3, Y3
-	VPOR Y3, Y12, Y12
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 480(DX), Y10, Y10
-	VPXOR 544(DX), Y10, Y10
-	VPXOR Y10, Y11, Y10
-	VPADDD Y10, Y10, Y7
-	VPSRLD $31, Y10, Y10
-	VPOR Y10, Y7, Y7
-	// mixed = d ^ b&(c^d)
-	VPXOR Y12, Y13, Y10
-	VPAND Y10, Y1, Y10
-	VPXOR Y10, Y13, Y10
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+128(SB), Y7, Y3
-	VPADDD Y15, Y3, Y3
-	VPADDD Y10, Y3, Y3
-	VPSLLD $5, Y5, Y15
-	VPSRLD $27, Y5, Y10
-	VPOR Y10, Y15, Y15
-	VPADDD Y15, Y3, Y3
-	VPSLLD $30, Y1, Y15
-	VPSRLD $2, Y1, Y1
-	VPOR Y1, Y15, Y15
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VMOVDQU 448(DX), Y10
-	VPXOR 384(DX), Y10, Y1
-	VPXOR Y1, Y6, Y1
-	VPXOR Y1, Y2, Y1
-	VPADDD Y1, Y1, Y0
-	VPSRLD $31, Y1, Y1
-	VPOR Y1, Y0, Y0
-	// mixed = b ^ c ^ d
-	VPXOR Y15, Y5, Y1
-	VPXOR Y1, Y12, Y1
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VMOVDQU Y6, 384(DX)
-	VPADDD compressEach_loop1_avx2_constants<>+96(SB), Y0, Y6
-	VPADDD Y13, Y6, Y6
-	VPADDD Y1, Y6, Y6
-	VPSLLD $5, Y3, Y13
-	VPSRLD $27, Y3, Y1
-	VPOR Y1, Y13, Y13
-	VPADDD Y13, Y6, Y6
-	VPSLLD $30, Y5, Y13
-	VPSRLD $2, Y5, Y5
-	VPOR Y5, Y13, Y13
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VMOVDQU 416(DX), Y5
-	VPXOR 480(DX), Y5, Y1
-	VPXOR Y1, Y9, Y1
-	VPXOR Y1, Y8, Y1
-	VMOVDQU Y9, 480(DX)
-	VPADDD Y1, Y1, Y9
-	VPSRLD $31, Y1, Y1
-	VPOR Y1, Y9, Y9
-	// mixed = b ^ c ^ d
-	VPXOR Y13, Y3, Y1
-	VPXOR Y1, Y15, Y1
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VMOVDQU Y8, 352(DX)
-	VPADDD compressEach_loop1_avx2_constants<>+96(SB), Y9, Y8
-	VPADDD Y12, Y8, Y8
-	VPADDD Y1, Y8, Y8
-	VPSLLD $5, Y6, Y12
-	VPSRLD $27, Y6, Y1
-	VPOR Y1, Y12, Y12
-	VPADDD Y12, Y8, Y8
-	VPSLLD $30, Y3, Y12
-	VPSRLD $2, Y3, Y3
-	VPOR Y3, Y12, Y12
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 640(DX), Y10, Y10
-	VPXOR Y10, Y14, Y10
-	VPXOR Y10, Y7, Y10
-	VPADDD Y10, Y10, Y3
-	VPSRLD $31, Y10, Y10
-	VPOR Y10, Y3, Y3
-	// mixed = b ^ c ^ d
-	VPXOR Y12, Y6, Y10
-	VPXOR Y10, Y13, Y10
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+96(SB), Y3, Y1
-	VPADDD Y15, Y1, Y1
-	VPADDD Y10, Y1, Y1
-	VPSLLD $5, Y8, Y15
-	VPSRLD $27, Y8, Y10
-	VPOR Y10, Y15, Y15
-	VPADDD Y15, Y1, Y1
-	VPSLLD $30, Y6, Y15
-	VPSRLD $2, Y6, Y6
-	VPOR Y6, Y15, Y15
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 608(DX), Y5, Y5
-	VPXOR Y5, Y4, Y5
-	VPXOR Y5, Y0, Y5
-	VPADDD Y5, Y5, Y10
-	VPSRLD $31, Y5, Y5
-	VPOR Y5, Y10, Y10
-	// mixed = b ^ c ^ d
-	VPXOR Y15, Y8, Y6
-	VPXOR Y6, Y12, Y6
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+96(SB), Y10, Y5
-	VPADDD Y13, Y5, Y5
-	VPADDD Y6, Y5, Y5
-	VPSLLD $5, Y1, Y13
-	VPSRLD $27, Y1, Y6
-	VPOR Y6, Y13, Y13
-	VPADDD Y13, Y5, Y5
-	VPSLLD $30, Y8, Y13
-	VPSRLD $2, Y8, Y8
-	VPOR Y8, Y13, Y13
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VMOVDQU 576(DX), Y8
-	VPXOR 640(DX), Y8, Y6
-	VPXOR Y6, Y11, Y6
-	VPXOR Y6, Y9, Y6
-	VMOVDQU Y11, 640(DX)
-	VPADDD Y6, Y6, Y11
-	VPSRLD $31, Y6, Y6
-	VPOR Y6, Y11, Y11
-	// mixed = b ^ c ^ d
-	VPXOR Y13, Y1, Y6
-	VPXOR Y6, Y15, Y6
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VMOVDQU Y9, 416(DX)
-	VPADDD compressEach_loop1_avx2_constants<>+96(SB), Y11, Y9
+	VPADDD compressEach_loop1_avx2_constants<>+128(SB), Y10, Y9
+	VPADDD Y14, Y9, Y9
 	VPADDD Y12, Y9, Y9
-	VPADDD Y6, Y9, Y9
-	VPSLLD $5, Y5, Y12
-	VPSRLD $27, Y5, Y6
-	VPOR Y6, Y12, Y12
-	VPADDD Y12, Y9, Y9
-	VPSLLD $30, Y1, Y12
-	VPSRLD $2, Y1, Y1
-	VPOR Y1, Y12, Y12
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VMOVDQU 544(DX), Y6
-	VPXOR 608(DX), Y6, Y1
-	VPXOR Y1, Y2, Y1
-	VPXOR Y1, Y3, Y1
-	VMOVDQU Y2, 608(DX)
-	VPADDD Y1, Y1, Y2
-	VPSRLD $31, Y1, Y1
-	VPOR Y1, Y2, Y2
-	// mixed = b ^ c ^ d
-	VPXOR Y12, Y5, Y1
-	VPXOR Y1, Y13, Y1
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VMOVDQU Y3, 448(DX)
-	VPADDD compressEach_loop1_avx2_constants<>+96(SB), Y2, Y3
-	VPADDD Y15, Y3, Y3
-	VPADDD Y1, Y3, Y3
-	VPSLLD $5, Y9, Y15
-	VPSRLD $27, Y9, Y1
-	VPOR Y1, Y15, Y15
-	VPADDD Y15, Y3, Y3
-	VPSLLD $30, Y5, Y15
-	VPSRLD $2, Y5, Y5
-	VPOR Y5, Y15, Y15
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 384(DX), Y8, Y8
-	VPXOR 352(DX), Y8, Y8
-	VPXOR Y8, Y10, Y8
-	VPADDD Y8, Y8, Y5
-	VPSRLD $31, Y8, Y8
-	VPOR Y8, Y5, Y5
-	// mixed = b ^ c ^ d
-	VPXOR Y15, Y9, Y8
-	VPXOR Y8, Y12, Y8
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+96(SB), Y5, Y1
-	VPADDD Y13, Y1, Y1
-	VPADDD Y8, Y1, Y1
-	VPSLLD $5, Y3, Y13
-	VPSRLD $27, Y3, Y8
-	VPOR Y8, Y13, Y13
-	VPADDD Y13, Y1, Y1
-	VPSLLD $30, Y9, Y13
-	VPSRLD $2, Y9, Y9
-	VPOR Y9, Y13, Y13
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 480(DX), Y6, Y6
-	VPXOR Y6, Y7, Y6
-	VPXOR Y6, Y11, Y6
-	VPADDD Y6, Y6, Y9
-	VPSRLD $31, Y6, Y6
-	VPOR Y6, Y9, Y9
-	// mixed = b ^ c ^ d
-	VPXOR Y13, Y3, Y8
-	VPXOR Y8, Y15, Y8
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+96(SB), Y9, Y6
-	VPADDD Y12, Y6, Y6
-	VPADDD Y8, Y6, Y6
-	VPSLLD $5, Y1, Y12
-	VPSRLD $27, Y1, Y8
-	VPOR Y8, Y12, Y12
-	VPADDD Y12, Y6, Y6
-	VPSLLD $30, Y3, Y12
-	VPSRLD $2, Y3, Y3
-	VPOR Y3, Y12, Y12
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 384(DX), Y14, Y8
-	VPXOR Y8, Y0, Y8
-	VPXOR Y8, Y2, Y8
-	VPADDD Y8, Y8, Y3
-	VPSRLD $31, Y8, Y8
-	VPOR Y8, Y3, Y3
-	// mixed = b ^ c ^ d
-	VPXOR Y12, Y1, Y8
-	VPXOR Y8, Y13, Y8
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VMOVDQU Y0, 384(DX)
-	VPADDD compressEach_loop1_avx2_constants<>+96(SB), Y3, Y0
-	VPADDD Y15, Y0, Y0
-	VPADDD Y8, Y0, Y0
-	VPSLLD $5, Y6, Y15
-	VPSRLD $27, Y6, Y8
-	VPOR Y8, Y15, Y15
-	VPADDD Y15, Y0, Y0
-	VPSLLD $30, Y1, Y15
-	VPSRLD $2, Y1, Y1
-	VPOR Y1, Y15, Y15
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 480(DX), Y4, Y8
-	VPXOR 416(DX), Y8, Y8
-	VPXOR Y8, Y5, Y8
-	VPADDD Y8, Y8, Y1
-	VPSRLD $31, Y8, Y8
-	VPOR Y8, Y1, Y1
-	// mixed = b ^ c ^ d
-	VPXOR Y15, Y6, Y8
-	VPXOR Y8, Y12, Y8
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VMOVDQU Y5, 480(DX)
-	VPADDD compressEach_loop1_avx2_constants<>+96(SB), Y1, Y5
-	VPADDD Y13, Y5, Y5
-	VPADDD Y8, Y5, Y5
-	VPSLLD $5, Y0, Y13
-	VPSRLD $27, Y0, Y8
-	VPOR Y8, Y13, Y13
-	VPADDD Y13, Y5, Y5
-	VPSLLD $30, Y6, Y13
-	VPSRLD $2, Y6, Y6
-	VPOR Y6, Y13, Y13
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 640(DX), Y14, Y14
-	VPXOR 448(DX), Y14, Y14
-	VPXOR Y14, Y9, Y14
-	VPADDD Y14, Y14, Y8
-	VPSRLD $31, Y14, Y14
-	VPOR Y14, Y8, Y8
-	// mixed = b ^ c ^ d
-	VPXOR Y13, Y0, Y14
-	VPXOR Y14, Y15, Y14
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+96(SB), Y8, Y6
-	VPADDD Y12, Y6, Y6
-	VPADDD Y14, Y6, Y6
-	VPSLLD $5, Y5, Y14
-	VPSRLD $27, Y5, Y12
+	VPSLLD $5, Y11, Y14
+	VPSRLD $27, Y11, Y12
 	VPOR Y12, Y14, Y14
-	VPADDD Y14, Y6, Y6
-	VPSLLD $30, Y0, Y14
-	VPSRLD $2, Y0, Y0
-	VPOR Y0, Y14, Y14
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 608(DX), Y4, Y4
-	VPXOR Y4, Y10, Y4
-	VPXOR Y4, Y3, Y4
-	VPADDD Y4, Y4, Y12
-	VPSRLD $31, Y4, Y4
-	VPOR Y4, Y12, Y12
-	// mixed = b ^ c ^ d
-	VPXOR Y14, Y5, Y4
-	VPXOR Y4, Y13, Y4
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+96(SB), Y12, Y0
-	VPADDD Y15, Y0, Y0
-	VPADDD Y4, Y0, Y0
-	VPSLLD $5, Y6, Y15
-	VPSRLD $27, Y6, Y4
-	VPOR Y4, Y15, Y15
-	VPADDD Y15, Y0, Y0
-	VPSLLD $30, Y5, Y15
-	VPSRLD $2, Y5, Y5
-	VPOR Y5, Y15, Y15
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VMOVDQU 352(DX), Y5
-	VPXOR 640(DX), Y5, Y4
-	VPXOR Y4, Y11, Y4
-	VPXOR Y4, Y1, Y4
-	VMOVDQU Y11, 640(DX)
-	VPADDD Y4, Y4, Y11
-	VPSRLD $31, Y4, Y4
-	VPOR Y4, Y11, Y11
-	// mixed = b ^ c ^ d
-	VPXOR Y15, Y6, Y4
-	VPXOR Y4, Y14, Y4
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VMOVDQU Y1, 544(DX)
-	VPADDD compressEach_loop1_avx2_constants<>+96(SB), Y11, Y1
-	VPADDD Y13, Y1, Y1
-	VPADDD Y4, Y1, Y1
-	VPSLLD $5, Y0, Y13
-	VPSRLD $27, Y0, Y4
-	VPOR Y4, Y13, Y13
-	VPADDD Y13, Y1, Y1
-	VPSLLD $30, Y6, Y13
-	VPSRLD $2, Y6, Y6
-	VPOR Y6, Y13, Y13
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 608(DX), Y7, Y6
-	VPXOR Y6, Y2, Y6
-	VPXOR Y6, Y8, Y6
-	VPADDD Y6, Y6, Y4
-	VPSRLD $31, Y6, Y6
-	VPOR Y6, Y4, Y4
-	// mixed = b ^ c ^ d
-	VPXOR Y13, Y0, Y6
-	VPXOR Y6, Y15, Y6
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VMOVDQU Y2, 608(DX)
-	VPADDD compressEach_loop1_avx2_constants<>+96(SB), Y4, Y2
-	VPADDD Y14, Y2, Y2
-	VPADDD Y6, Y2, Y2
-	VPSLLD $5, Y1, Y14
-	VPSRLD $27, Y1, Y6
-	VPOR Y6, Y14, Y14
-	VPADDD Y14, Y2, Y2
-	VPSLLD $30, Y0, Y14
-	VPSRLD $2, Y0, Y0
-	VPOR Y0, Y14, Y14
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 384(DX), Y5, Y5
-	VPXOR 480(DX), Y5, Y5
-	VPXOR Y5, Y12, Y5
-	VPADDD Y5, Y5, Y6
-	VPSRLD $31, Y5, Y5
-	VPOR Y5, Y6, Y6
-	// mixed = b ^ c ^ d
-	VPXOR Y14, Y1, Y5
-	VPXOR Y5, Y13, Y5
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+96(SB), Y6, Y0
-	VPADDD Y15, Y0, Y0
-	VPADDD Y5, Y0, Y0
-	VPSLLD $5, Y2, Y15
-	VPSRLD $27, Y2, Y5
-	VPOR Y5, Y15, Y15
-	VPADDD Y15, Y0, Y0
-	VPSLLD $30, Y1, Y15
-	VPSRLD $2, Y1, Y1
-	VPOR Y1, Y15, Y15
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 416(DX), Y7, Y7
-	VPXOR Y7, Y9, Y7
-	VPXOR Y7, Y11, Y7
-	VPADDD Y7, Y7, Y5
-	VPSRLD $31, Y7, Y7
-	VPOR Y7, Y5, Y5
-	// mixed = b ^ c ^ d
-	VPXOR Y15, Y2, Y7
-	VPXOR Y7, Y14, Y7
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+96(SB), Y5, Y1
-	VPADDD Y13, Y1, Y1
-	VPADDD Y7, Y1, Y1
-	VPSLLD $5, Y0, Y13
-	VPSRLD $27, Y0, Y7
-	VPOR Y7, Y13, Y13
-	VPADDD Y13, Y1, Y1
-	VPSLLD $30, Y2, Y13
-	VPSRLD $2, Y2, Y2
-	VPOR Y2, Y13, Y13
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VMOVDQU 448(DX), Y7
-	VPXOR 384(DX), Y7, Y2
-	VPXOR Y2, Y3, Y2
-	VPXOR Y2, Y4, Y2
-	VMOVDQU Y3, 384(DX)
-	VPADDD Y2, Y2, Y3
-	VPSRLD $31, Y2, Y2
-	VPOR Y2, Y3, Y3
-	// mixed = b ^ c ^ d
-	VPXOR Y13, Y0, Y2
-	VPXOR Y2, Y15, Y2
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VMOVDQU Y4, 352(DX)
-	VPADDD compressEach_loop1_avx2_constants<>+96(SB), Y3, Y4
-	VPADDD Y14, Y4, Y4
-	VPADDD Y2, Y4, Y4
-	VPSLLD $5, Y1, Y14
-	VPSRLD $27, Y1, Y2
-	VPOR Y2, Y14, Y14
-	VPADDD Y14, Y4, Y4
-	VPSLLD $30, Y0, Y14
-	VPSRLD $2, Y0, Y0
-	VPOR Y0, Y14, Y14
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 416(DX), Y10, Y2
-	VPXOR 544(DX), Y2, Y2
-	VPXOR Y2, Y6, Y2
-	VPADDD Y2, Y2, Y0
-	VPSRLD $31, Y2, Y2
-	VPOR Y2, Y0, Y0
-	// mixed = b ^ c ^ d
-	VPXOR Y14, Y1, Y2
-	VPXOR Y2, Y13, Y2
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VMOVDQU Y6, 416(DX)
-	VPADDD compressEach_loop1_avx2_constants<>+96(SB), Y0, Y6
-	VPADDD Y15, Y6, Y6
-	VPADDD Y2, Y6, Y6
-	VPSLLD $5, Y4, Y15
-	VPSRLD $27, Y4, Y2
-	VPOR Y2, Y15, Y15
-	VPADDD Y15, Y6, Y6
-	VPSLLD $30, Y1, Y15
-	VPSRLD $2, Y1, Y1
-	VPOR Y1, Y15, Y15
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 640(DX), Y7, Y7
-	VPXOR Y7, Y8, Y7
-	VPXOR Y7, Y5, Y7
-	VPADDD Y7, Y7, Y2
-	VPSRLD $31, Y7, Y7
-	VPOR Y7, Y2, Y2
-	// mixed = b ^ c ^ d
-	VPXOR Y15, Y4, Y7
-	VPXOR Y7, Y14, Y7
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+96(SB), Y2, Y1
-	VPADDD Y13, Y1, Y1
-	VPADDD Y7, Y1, Y1
-	VPSLLD $5, Y6, Y13
-	VPSRLD $27, Y6, Y7
-	VPOR Y7, Y13, Y13
-	VPADDD Y13, Y1, Y1
-	VPSLLD $30, Y4, Y13
+	VPADDD Y14, Y9, Y9
+	VPSLLD $30, Y4, Y14
 	VPSRLD $2, Y4, Y4
-	VPOR Y4, Y13, Y13
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 608(DX), Y10, Y10
-	VPXOR Y10, Y12, Y10
-	VPXOR Y10, Y3, Y10
-	VPADDD Y10, Y10, Y7
-	VPSRLD $31, Y10, Y10
-	VPOR Y10, Y7, Y7
-	// mixed = b ^ c ^ d
-	VPXOR Y13, Y6, Y10
-	VPXOR Y10, Y15, Y10
+	VPXOR Y6, Y0, Y0
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+96(SB), Y7, Y4
-	VPADDD Y14, Y4, Y4
-	VPADDD Y10, Y4, Y4
-	VPSLLD $5, Y1, Y14
-	VPSRLD $27, Y1, Y10
-	VPOR Y10, Y14, Y14
-	VPADDD Y14, Y4, Y4
-	VPSLLD $30, Y6, Y14
-	VPSRLD $2, Y6, Y6
-	VPOR Y6, Y14, Y14
+	VPOR Y4, Y14, Y14
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VMOVDQU 480(DX), Y10
-	VPXOR 640(DX), Y10, Y6
-	VPXOR Y6, Y11, Y6
-	VPXOR Y6, Y0, Y6
-	VMOVDQU Y11, 640(DX)
-	VPADDD Y6, Y6, Y11
-	VPSRLD $31, Y6, Y6
-	VPOR Y6, Y11, Y11
-	// mixed = b&c | d&(b|c)
-	VPAND Y14, Y1, Y6
-	VMOVDQU Y0, 448(DX)
-	VPOR Y14, Y1, Y0
-	VPAND Y0, Y13, Y0
-	VPOR Y0, Y6, Y6
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+64(SB), Y11, Y0
-	VPADDD Y15, Y0, Y0
-	VPADDD Y6, Y0, Y0
-	VPSLLD $5, Y4, Y15
-	VPSRLD $27, Y4, Y6
-	VPOR Y6, Y15, Y15
-	VPADDD Y15, Y0, Y0
-	VPSLLD $30, Y1, Y15
-	VPSRLD $2, Y1, Y1
-	VPOR Y1, Y15, Y15
+	VPXOR 640(DX), Y0, Y0
+	// mixed = d ^ b&(c^d)
+	VPXOR Y14, Y15, Y12
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 608(DX), Y9, Y6
-	VPXOR 352(DX), Y6, Y6
-	VPXOR Y6, Y2, Y6
-	VPADDD Y6, Y6, Y1
-	VPSRLD $31, Y6, Y6
-	VPOR Y6, Y1, Y1
-	// mixed = b&c | d&(b|c)
-	VPAND Y15, Y4, Y6
-	VMOVDQU Y2, 608(DX)
-	VPOR Y15, Y4, Y2
-	VPAND Y2, Y14, Y2
-	VPOR Y2, Y6, Y6
+	VPXOR Y0, Y5, Y0
+	// mixed = d ^ b&(c^d)
+	VPAND Y12, Y11, Y12
+	VPXOR Y12, Y15, Y12
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+64(SB), Y1, Y2
-	VPADDD Y13, Y2, Y2
-	VPADDD Y6, Y2, Y2
-	VPSLLD $5, Y0, Y13
-	VPSRLD $27, Y0, Y6
-	VPOR Y6, Y13, Y13
-	VPADDD Y13, Y2, Y2
-	VPSLLD $30, Y4, Y13
-	VPSRLD $2, Y4, Y4
-	VPOR Y4, Y13, Y13
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 384(DX), Y10, Y10
-	VPXOR 416(DX), Y10, Y10
-	VPXOR Y10, Y7, Y10
-	VPADDD Y10, Y10, Y6
-	VPSRLD $31, Y10, Y10
-	VPOR Y10, Y6, Y6
-	// mixed = b&c | d&(b|c)
-	VPAND Y13, Y0, Y10
-	VPOR Y13, Y0, Y4
-	VPAND Y4, Y15, Y4
-	VPOR Y4, Y10, Y10
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+64(SB), Y6, Y4
-	VPADDD Y14, Y4, Y4
-	VPADDD Y10, Y4, Y4
-	VPSLLD $5, Y2, Y14
-	VPSRLD $27, Y2, Y10
-	VPOR Y10, Y14, Y14
-	VPADDD Y14, Y4, Y4
-	VPSLLD $30, Y0, Y14
-	VPSRLD $2, Y0, Y0
-	VPOR Y0, Y14, Y14
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 544(DX), Y9, Y9
-	VPXOR Y9, Y5, Y9
-	VPXOR Y9, Y11, Y9
-	VPADDD Y9, Y9, Y10
-	VPSRLD $31, Y9, Y9
-	VPOR Y9, Y10, Y10
-	// mixed = b&c | d&(b|c)
-	VPAND Y14, Y2, Y9
-	VPOR Y14, Y2, Y0
-	VPAND Y0, Y13, Y0
-	VPOR Y0, Y9, Y9
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+64(SB), Y10, Y0
-	VPADDD Y15, Y0, Y0
-	VPADDD Y9, Y0, Y0
-	VPSLLD $5, Y4, Y15
-	VPSRLD $27, Y4, Y9
-	VPOR Y9, Y15, Y15
-	VPADDD Y15, Y0, Y0
-	VPSLLD $30, Y2, Y15
-	VPSRLD $2, Y2, Y2
-	VPOR Y2, Y15, Y15
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 384(DX), Y8, Y9
-	VPXOR Y9, Y3, Y9
-	VPXOR Y9, Y1, Y9
-	VPADDD Y9, Y9, Y2
-	VPSRLD $31, Y9, Y9
-	VPOR Y9, Y2, Y2
-	// mixed = b&c | d&(b|c)
-	VPAND Y15, Y4, Y9
-	VMOVDQU Y3, 384(DX)
-	VPOR Y15, Y4, Y3
-	VPAND Y3, Y14, Y3
-	VPOR Y3, Y9, Y9
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+64(SB), Y2, Y3
-	VPADDD Y13, Y3, Y3
-	VPADDD Y9, Y3, Y3
-	VPSLLD $5, Y0, Y13
-	VPSRLD $27, Y0, Y9
-	VPOR Y9, Y13, Y13
-	VPADDD Y13, Y3, Y3
-	VPSLLD $30, Y4, Y13
-	VPSRLD $2, Y4, Y4
-	VPOR Y4, Y13, Y13
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 544(DX), Y12, Y9
-	VPXOR 448(DX), Y9, Y9
-	VPXOR Y9, Y6, Y9
-	VPADDD Y9, Y9, Y4
-	VPSRLD $31, Y9, Y9
-	VPOR Y9, Y4, Y4
-	// mixed = b&c | d&(b|c)
-	VPAND Y13, Y0, Y9
-	VMOVDQU Y6, 544(DX)
-	VPOR Y13, Y0, Y6
-	VPAND Y6, Y15, Y6
-	VPOR Y6, Y9, Y9
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+64(SB), Y4, Y6
-	VPADDD Y14, Y6, Y6
-	VPADDD Y9, Y6, Y6
-	VPSLLD $5, Y3, Y14
-	VPSRLD $27, Y3, Y9
-	VPOR Y9, Y14, Y14
-	VPADDD Y14, Y6, Y6
-	VPSLLD $30, Y0, Y14
-	VPSRLD $2, Y0, Y0
-	VPOR Y0, Y14, Y14
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 640(DX), Y8, Y8
-	VPXOR 608(DX), Y8, Y8
-	VPXOR Y8, Y10, Y8
-	VPADDD Y8, Y8, Y9
-	VPSRLD $31, Y8, Y8
-	VPOR Y8, Y9, Y9
-	// mixed = b&c | d&(b|c)
-	VPAND Y14, Y3, Y8
-	VPOR Y14, Y3, Y0
-	VPAND Y0, Y13, Y0
-	VPOR Y0, Y8, Y8
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+64(SB), Y9, Y0
-	VPADDD Y15, Y0, Y0
-	VPADDD Y8, Y0, Y0
-	VPSLLD $5, Y6, Y15
-	VPSRLD $27, Y6, Y8
-	VPOR Y8, Y15, Y15
-	VPADDD Y15, Y0, Y0
-	VPSLLD $30, Y3, Y15
-	VPSRLD $2, Y3, Y3
-	VPOR Y3, Y15, Y15
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 352(DX), Y12, Y12
-	VPXOR Y12, Y7, Y12
-	VPXOR Y12, Y2, Y12
-	VPADDD Y12, Y12, Y8
-	VPSRLD $31, Y12, Y12
-	VPOR Y12, Y8, Y8
-	// mixed = b&c | d&(b|c)
-	VPAND Y15, Y6, Y12
-	VPOR Y15, Y6, Y3
-	VPAND Y3, Y14, Y3
-	VPOR Y3, Y12, Y12
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+64(SB), Y8, Y3
-	VPADDD Y13, Y3, Y3
-	VPADDD Y12, Y3, Y3
-	VPSLLD $5, Y0, Y13
-	VPSRLD $27, Y0, Y12
+	VPADDD compressEach_loop1_avx2_constants<>+128(SB), Y2, Y4
+	VPADDD Y13, Y4, Y4
+	VPADDD Y12, Y4, Y4
+	VPSLLD $5, Y9, Y13
+	VPSRLD $27, Y9, Y12
 	VPOR Y12, Y13, Y13
-	VPADDD Y13, Y3, Y3
-	VPSLLD $30, Y6, Y13
-	VPSRLD $2, Y6, Y6
-	VPOR Y6, Y13, Y13
+	VPADDD Y13, Y4, Y4
+	VPSLLD $30, Y11, Y13
+	VPSRLD $2, Y11, Y11
+	VPOR Y11, Y13, Y13
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VMOVDQU 416(DX), Y12
-	VPXOR 640(DX), Y12, Y6
-	VPXOR Y6, Y11, Y6
-	VPXOR Y6, Y4, Y6
-	VMOVDQU Y11, 640(DX)
-	VPADDD Y6, Y6, Y11
-	VPSRLD $31, Y6, Y6
-	VPOR Y6, Y11, Y11
-	// mixed = b&c | d&(b|c)
-	VPAND Y13, Y0, Y6
-	VMOVDQU Y4, 480(DX)
-	VPOR Y13, Y0, Y4
-	VPAND Y4, Y15, Y4
-	VPOR Y4, Y6, Y6
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+64(SB), Y11, Y4
-	VPADDD Y14, Y4, Y4
-	VPADDD Y6, Y4, Y4
-	VPSLLD $5, Y3, Y14
-	VPSRLD $27, Y3, Y6
-	VPOR Y6, Y14, Y14
-	VPADDD Y14, Y4, Y4
-	VPSLLD $30, Y0, Y14
-	VPSRLD $2, Y0, Y0
-	VPOR Y0, Y14, Y14
+	VPADDD Y0, Y0, Y12
+	VPSRLD $31, Y0, Y0
+	VMOVDQU 352(DX), Y11
+	VPXOR 384(DX), Y11, Y3
+	VPOR Y0, Y12, Y12
+	// mixed = d ^ b&(c^d)
+	VPXOR Y13, Y14, Y1
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 352(DX), Y5, Y6
-	VPXOR Y6, Y1, Y6
-	VPXOR Y6, Y9, Y6
-	VPADDD Y6, Y6, Y0
-	VPSRLD $31, Y6, Y6
-	VPOR Y6, Y0, Y0
-	// mixed = b&c | d&(b|c)
-	VPAND Y14, Y3, Y6
-	VMOVDQU Y1, 352(DX)
-	VPOR Y14, Y3, Y1
-	VPAND Y1, Y13, Y1
-	VPOR Y1, Y6, Y6
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+64(SB), Y0, Y1
-	VPADDD Y15, Y1, Y1
-	VPADDD Y6, Y1, Y1
-	VPSLLD $5, Y4, Y15
-	VPSRLD $27, Y4, Y6
-	VPOR Y6, Y15, Y15
-	VPADDD Y15, Y1, Y1
-	VPSLLD $30, Y3, Y15
-	VPSRLD $2, Y3, Y3
-	VPOR Y3, Y15, Y15
+	VPXOR 608(DX), Y3, Y3
+	// mixed = d ^ b&(c^d)
+	VPAND Y1, Y9, Y1
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 384(DX), Y12, Y12
-	VPXOR 544(DX), Y12, Y12
-	VPXOR Y12, Y8, Y12
-	VPADDD Y12, Y12, Y6
-	VPSRLD $31, Y12, Y12
-	VPOR Y12, Y6, Y6
-	// mixed = b&c | d&(b|c)
-	VPAND Y15, Y4, Y12
-	VPOR Y15, Y4, Y3
-	VPAND Y3, Y14, Y3
-	VPOR Y3, Y12, Y12
+	VPXOR Y3, Y10, Y3
+	// mixed = d ^ b&(c^d)
+	VPXOR Y1, Y14, Y1
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+64(SB), Y6, Y3
-	VPADDD Y13, Y3, Y3
-	VPADDD Y12, Y3, Y3
-	VPSLLD $5, Y1, Y13
-	VPSRLD $27, Y1, Y12
-	VPOR Y12, Y13, Y13
-	VPADDD Y13, Y3, Y3
-	VPSLLD $30, Y4, Y13
-	VPSRLD $2, Y4, Y4
-	VPOR Y4, Y13, Y13
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 448(DX), Y5, Y5
-	VPXOR Y5, Y10, Y5
-	VPXOR Y5, Y11, Y5
-	VPADDD Y5, Y5, Y12
-	VPSRLD $31, Y5, Y5
-	VPOR Y5, Y12, Y12
-	// mixed = b&c | d&(b|c)
-	VPAND Y13, Y1, Y5
-	VPOR Y13, Y1, Y4
-	VPAND Y4, Y15, Y4
-	VPOR Y4, Y5, Y5
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+64(SB), Y12, Y4
-	VPADDD Y14, Y4, Y4
-	VPADDD Y5, Y4, Y4
-	VPSLLD $5, Y3, Y14
-	VPSRLD $27, Y3, Y5
-	VPOR Y5, Y14, Y14
-	VPADDD Y14, Y4, Y4
-	VPSLLD $30, Y1, Y14
-	VPSRLD $2, Y1, Y1
-	VPOR Y1, Y14, Y14
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VMOVDQU 608(DX), Y5
-	VPXOR 384(DX), Y5, Y1
-	VPXOR Y1, Y2, Y1
-	VPXOR Y1, Y0, Y1
-	VMOVDQU Y2, 384(DX)
-	VPADDD Y1, Y1, Y2
-	VPSRLD $31, Y1, Y1
-	VPOR Y1, Y2, Y2
-	// mixed = b&c | d&(b|c)
-	VPAND Y14, Y3, Y1
-	VMOVDQU Y0, 416(DX)
-	VPOR Y14, Y3, Y0
-	VPAND Y0, Y13, Y0
-	VPOR Y0, Y1, Y1
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+64(SB), Y2, Y0
+	VPADDD compressEach_loop1_avx2_constants<>+128(SB), Y12, Y0
 	VPADDD Y15, Y0, Y0
 	VPADDD Y1, Y0, Y0
 	VPSLLD $5, Y4, Y15
 	VPSRLD $27, Y4, Y1
 	VPOR Y1, Y15, Y15
 	VPADDD Y15, Y0, Y0
-	VPSLLD $30, Y3, Y15
-	VPSRLD $2, Y3, Y3
-	VPOR Y3, Y15, Y15
+	VPSLLD $30, Y9, Y15
+	VPSRLD $2, Y9, Y9
+	VPOR Y9, Y15, Y15
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 448(DX), Y7, Y3
-	VPXOR 480(DX), Y3, Y3
-	VPXOR Y3, Y6, Y3
-	VPADDD Y3, Y3, Y1
+	VPADDD Y3, Y3, Y9
 	VPSRLD $31, Y3, Y3
-	VPOR Y3, Y1, Y1
-	// mixed = b&c | d&(b|c)
-	VPAND Y15, Y4, Y3
-	VMOVDQU Y6, 448(DX)
-	VPOR Y15, Y4, Y6
-	VPAND Y6, Y14, Y6
-	VPOR Y6, Y3, Y3
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+64(SB), Y1, Y6
-	VPADDD Y13, Y6, Y6
-	VPADDD Y3, Y6, Y6
-	VPSLLD $5, Y0, Y13
-	VPSRLD $27, Y0, Y3
-	VPOR Y3, Y13, Y13
-	VPADDD Y13, Y6, Y6
-	VPSLLD $30, Y4, Y13
-	VPSRLD $2, Y4, Y4
-	VPOR Y4, Y13, Y13
+	VPXOR 512(DX), Y6, Y6
+	VPOR Y3, Y9, Y9
+	// mixed = d ^ b&(c^d)
+	VPXOR Y15, Y13, Y3
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 640(DX), Y5, Y5
-	VPXOR Y5, Y9, Y5
-	VPXOR Y5, Y12, Y5
-	VPADDD Y5, Y5, Y4
-	VPSRLD $31, Y5, Y5
-	VPOR Y5, Y4, Y4
-	// mixed = b&c | d&(b|c)
-	VPAND Y13, Y0, Y5
-	VPOR Y13, Y0, Y3
-	VPAND Y3, Y15, Y3
-	VPOR Y3, Y5, Y5
+	VPXOR 576(DX), Y6, Y6
+	// mixed = d ^ b&(c^d)
+	VPAND Y3, Y4, Y3
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y6, Y2, Y6
+	// mixed = d ^ b&(c^d)
+	VPXOR Y3, Y13, Y3
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+64(SB), Y4, Y3
-	VPADDD Y14, Y3, Y3
-	VPADDD Y5, Y3, Y3
-	VPSLLD $5, Y6, Y14
-	VPSRLD $27, Y6, Y5
-	VPOR Y5, Y14, Y14
-	VPADDD Y14, Y3, Y3
-	VPSLLD $30, Y0, Y14
+	VPADDD compressEach_loop1_avx2_constants<>+128(SB), Y9, Y1
+	VPADDD Y14, Y1, Y1
+	VPADDD Y3, Y1, Y1
+	VPSLLD $5, Y0, Y14
+	VPSRLD $27, Y0, Y3
+	VPOR Y3, Y14, Y14
+	VPADDD Y14, Y1, Y1
+	VPSLLD $30, Y4, Y14
+	VPSRLD $2, Y4, Y4
+	VPOR Y4, Y14, Y14
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y6, Y6, Y4
+	VPSRLD $31, Y6, Y6
+	VPXOR 480(DX), Y11, Y11
+	VPOR Y6, Y4, Y4
+	// mixed = d ^ b&(c^d)
+	VPXOR Y14, Y15, Y6
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR 544(DX), Y11, Y11
+	// mixed = d ^ b&(c^d)
+	VPAND Y6, Y0, Y6
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y11, Y12, Y11
+	// mixed = d ^ b&(c^d)
+	VPXOR Y6, Y15, Y6
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD compressEach_loop1_avx2_constants<>+128(SB), Y4, Y3
+	VPADDD Y13, Y3, Y3
+	VPADDD Y6, Y3, Y3
+	VPSLLD $5, Y1, Y13
+	VPSRLD $27, Y1, Y6
+	VPOR Y6, Y13, Y13
+	VPADDD Y13, Y3, Y3
+	VPSLLD $30, Y0, Y13
 	VPSRLD $2, Y0, Y0
-	VPOR Y0, Y14, Y14
+	VPOR Y0, Y13, Y13
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y11, Y11, Y6
+	VPSRLD $31, Y11, Y11
+	VMOVDQU 448(DX), Y0
+	VPXOR 512(DX), Y0, Y7
+	VPOR Y11, Y6, Y6
+	// mixed = d ^ b&(c^d)
+	VPXOR Y13, Y14, Y11
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y7, Y8, Y7
+	// mixed = d ^ b&(c^d)
+	VPAND Y11, Y1, Y11
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y7, Y9, Y7
+	// mixed = d ^ b&(c^d)
+	VPXOR Y11, Y14, Y11
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VMOVDQU Y8, 512(DX)
+	VPADDD compressEach_loop1_avx2_constants<>+128(SB), Y6, Y8
+	VPADDD Y15, Y8, Y8
+	VPADDD Y11, Y8, Y8
+	VPSLLD $5, Y3, Y15
+	VPSRLD $27, Y3, Y11
+	VPOR Y11, Y15, Y15
+	VPADDD Y15, Y8, Y8
+	VPSLLD $30, Y1, Y15
+	VPSRLD $2, Y1, Y1
+	VPOR Y1, Y15, Y15
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y7, Y7, Y11
+	VPSRLD $31, Y7, Y7
+	VMOVDQU 416(DX), Y1
+	VMOVDQU Y9, 352(DX)
+	VPXOR 480(DX), Y1, Y9
+	VPOR Y7, Y11, Y11
+	// mixed = b ^ c ^ d
+	VPXOR Y15, Y3, Y7
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y9, Y5, Y9
+	// mixed = b ^ c ^ d
+	VPXOR Y7, Y13, Y7
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VMOVDQU Y5, 480(DX)
+	VPADDD compressEach_loop1_avx2_constants<>+96(SB), Y11, Y5
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y9, Y4, Y9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y14, Y5, Y5
+	VPADDD Y7, Y5, Y5
+	VPSLLD $5, Y8, Y14
+	VPSRLD $27, Y8, Y7
+	VPOR Y7, Y14, Y14
+	VPADDD Y14, Y5, Y5
+	VPSLLD $30, Y3, Y14
+	VPSRLD $2, Y3, Y3
+	VPOR Y3, Y14, Y14
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y9, Y9, Y7
+	VPSRLD $31, Y9, Y9
+	VPXOR 640(DX), Y0, Y0
+	VPOR Y9, Y7, Y7
+	// mixed = b ^ c ^ d
+	VPXOR Y14, Y8, Y9
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y0, Y10, Y0
+	// mixed = b ^ c ^ d
+	VPXOR Y9, Y15, Y9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD compressEach_loop1_avx2_constants<>+96(SB), Y7, Y3
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y0, Y6, Y0
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y13, Y3, Y3
+	VPADDD Y9, Y3, Y3
+	VPSLLD $5, Y5, Y13
+	VPSRLD $27, Y5, Y9
+	VPOR Y9, Y13, Y13
+	VPADDD Y13, Y3, Y3
+	VPSLLD $30, Y8, Y13
+	VPSRLD $2, Y8, Y8
+	VPOR Y8, Y13, Y13
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y0, Y0, Y9
+	VPSRLD $31, Y0, Y0
+	VPXOR 608(DX), Y1, Y1
+	VPOR Y0, Y9, Y9
+	// mixed = b ^ c ^ d
+	VPXOR Y13, Y5, Y8
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y1, Y2, Y1
+	// mixed = b ^ c ^ d
+	VPXOR Y8, Y14, Y8
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD compressEach_loop1_avx2_constants<>+96(SB), Y9, Y0
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y1, Y11, Y1
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y15, Y0, Y0
+	VPADDD Y8, Y0, Y0
+	VPSLLD $5, Y3, Y15
+	VPSRLD $27, Y3, Y8
+	VPOR Y8, Y15, Y15
+	VPADDD Y15, Y0, Y0
+	VPSLLD $30, Y5, Y15
+	VPSRLD $2, Y5, Y5
+	VPOR Y5, Y15, Y15
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y1, Y1, Y8
+	VPSRLD $31, Y1, Y1
+	VMOVDQU 576(DX), Y5
+	VMOVDQU Y2, 416(DX)
+	VPXOR 640(DX), Y5, Y2
+	VPOR Y1, Y8, Y8
+	// mixed = b ^ c ^ d
+	VPXOR Y15, Y3, Y1
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y2, Y12, Y2
+	// mixed = b ^ c ^ d
+	VPXOR Y1, Y13, Y1
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VMOVDQU Y12, 640(DX)
+	VPADDD compressEach_loop1_avx2_constants<>+96(SB), Y8, Y12
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y2, Y7, Y2
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y14, Y12, Y12
+	VPADDD Y1, Y12, Y12
+	VPSLLD $5, Y0, Y14
+	VPSRLD $27, Y0, Y1
+	VPOR Y1, Y14, Y14
+	VPADDD Y14, Y12, Y12
+	VPSLLD $30, Y3, Y14
+	VPSRLD $2, Y3, Y3
+	VPOR Y3, Y14, Y14
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y2, Y2, Y3
+	VPSRLD $31, Y2, Y2
+	VMOVDQU 544(DX), Y1
+	VMOVDQU Y7, 448(DX)
+	VPXOR 608(DX), Y1, Y7
+	VPOR Y2, Y3, Y3
+	// mixed = b ^ c ^ d
+	VPXOR Y14, Y0, Y2
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
 	VPXOR 352(DX), Y7, Y7
-	VPXOR Y7, Y8, Y7
-	VPXOR Y7, Y2, Y7
-	VPADDD Y7, Y7, Y5
-	VPSRLD $31, Y7, Y7
-	VPOR Y7, Y5, Y5
-	// mixed = b&c | d&(b|c)
-	VPAND Y14, Y6, Y7
-	VPOR Y14, Y6, Y0
-	VPAND Y0, Y13, Y0
-	VPOR Y0, Y7, Y7
+	// mixed = b ^ c ^ d
+	VPXOR Y2, Y15, Y2
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+64(SB), Y5, Y0
+	VPADDD compressEach_loop1_avx2_constants<>+96(SB), Y3, Y1
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y7, Y9, Y7
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y13, Y1, Y1
+	VPADDD Y2, Y1, Y1
+	VPSLLD $5, Y12, Y13
+	VPSRLD $27, Y12, Y2
+	VPOR Y2, Y13, Y13
+	VPADDD Y13, Y1, Y1
+	VPSLLD $30, Y0, Y13
+	VPSRLD $2, Y0, Y0
+	VPOR Y0, Y13, Y13
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y7, Y7, Y2
+	VPSRLD $31, Y7, Y7
+	VPXOR 512(DX), Y5, Y5
+	VPOR Y7, Y2, Y2
+	// mixed = b ^ c ^ d
+	VPXOR Y13, Y12, Y7
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y5, Y4, Y5
+	// mixed = b ^ c ^ d
+	VPXOR Y7, Y14, Y7
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD compressEach_loop1_avx2_constants<>+96(SB), Y2, Y0
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y5, Y8, Y5
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
 	VPADDD Y15, Y0, Y0
 	VPADDD Y7, Y0, Y0
-	VPSLLD $5, Y3, Y15
-	VPSRLD $27, Y3, Y7
+	VPSLLD $5, Y1, Y15
+	VPSRLD $27, Y1, Y7
 	VPOR Y7, Y15, Y15
+	VPADDD Y15, Y0, Y0
+	VPSLLD $30, Y12, Y15
+	VPSRLD $2, Y12, Y12
+	VPOR Y12, Y15, Y15
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y5, Y5, Y12
+	VPSRLD $31, Y5, Y5
+	VMOVDQU 480(DX), Y7
+	VMOVDQU Y4, 576(DX)
+	VPXOR 544(DX), Y7, Y4
+	VPOR Y5, Y12, Y12
+	// mixed = b ^ c ^ d
+	VPXOR Y15, Y1, Y5
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y4, Y6, Y4
+	// mixed = b ^ c ^ d
+	VPXOR Y5, Y13, Y5
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VMOVDQU Y6, 544(DX)
+	VPADDD compressEach_loop1_avx2_constants<>+96(SB), Y12, Y6
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y4, Y3, Y4
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y14, Y6, Y6
+	VPADDD Y5, Y6, Y6
+	VPSLLD $5, Y0, Y14
+	VPSRLD $27, Y0, Y5
+	VPOR Y5, Y14, Y14
+	VPADDD Y14, Y6, Y6
+	VPSLLD $30, Y1, Y14
+	VPSRLD $2, Y1, Y1
+	VPOR Y1, Y14, Y14
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y4, Y4, Y5
+	VPSRLD $31, Y4, Y4
+	VPXOR 512(DX), Y10, Y1
+	VPOR Y4, Y5, Y5
+	// mixed = b ^ c ^ d
+	VPXOR Y14, Y0, Y4
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y1, Y11, Y1
+	// mixed = b ^ c ^ d
+	VPXOR Y4, Y15, Y4
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VMOVDQU Y11, 512(DX)
+	VPADDD compressEach_loop1_avx2_constants<>+96(SB), Y5, Y11
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y1, Y2, Y1
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y13, Y11, Y11
+	VPADDD Y4, Y11, Y11
+	VPSLLD $5, Y6, Y13
+	VPSRLD $27, Y6, Y4
+	VPOR Y4, Y13, Y13
+	VPADDD Y13, Y11, Y11
+	VPSLLD $30, Y0, Y13
+	VPSRLD $2, Y0, Y0
+	VPOR Y0, Y13, Y13
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y1, Y1, Y4
+	VPSRLD $31, Y1, Y1
+	VPXOR 416(DX), Y7, Y7
+	VPOR Y1, Y4, Y4
+	// mixed = b ^ c ^ d
+	VPXOR Y13, Y6, Y1
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR 448(DX), Y7, Y7
+	// mixed = b ^ c ^ d
+	VPXOR Y1, Y14, Y1
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD compressEach_loop1_avx2_constants<>+96(SB), Y4, Y0
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y7, Y12, Y7
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y15, Y0, Y0
+	VPADDD Y1, Y0, Y0
+	VPSLLD $5, Y11, Y15
+	VPSRLD $27, Y11, Y1
+	VPOR Y1, Y15, Y15
 	VPADDD Y15, Y0, Y0
 	VPSLLD $30, Y6, Y15
 	VPSRLD $2, Y6, Y6
 	VPOR Y6, Y15, Y15
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VMOVDQU 544(DX), Y7
-	VPXOR 640(DX), Y7, Y6
-	VPXOR Y6, Y11, Y6
-	VPXOR Y6, Y1, Y6
-	VMOVDQU Y11, 640(DX)
-	VPADDD Y6, Y6, Y11
-	VPSRLD $31, Y6, Y6
-	VPOR Y6, Y11, Y11
-	// mixed = b&c | d&(b|c)
-	VPAND Y15, Y3, Y6
-	VMOVDQU Y1, 608(DX)
-	VPOR Y15, Y3, Y1
-	VPAND Y1, Y14, Y1
-	VPOR Y1, Y6, Y6
+	VPADDD Y7, Y7, Y6
+	VPSRLD $31, Y7, Y7
+	VPXOR 640(DX), Y10, Y10
+	VPOR Y7, Y6, Y6
+	// mixed = b ^ c ^ d
+	VPXOR Y15, Y11, Y7
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y10, Y9, Y10
+	// mixed = b ^ c ^ d
+	VPXOR Y7, Y13, Y7
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+64(SB), Y11, Y1
-	VPADDD Y13, Y1, Y1
-	VPADDD Y6, Y1, Y1
-	VPSLLD $5, Y0, Y13
-	VPSRLD $27, Y0, Y6
-	VPOR Y6, Y13, Y13
-	VPADDD Y13, Y1, Y1
+	VPADDD compressEach_loop1_avx2_constants<>+96(SB), Y6, Y1
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y10, Y5, Y10
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y14, Y1, Y1
+	VPADDD Y7, Y1, Y1
+	VPSLLD $5, Y0, Y14
+	VPSRLD $27, Y0, Y7
+	VPOR Y7, Y14, Y14
+	VPADDD Y14, Y1, Y1
+	VPSLLD $30, Y11, Y14
+	VPSRLD $2, Y11, Y11
+	VPOR Y11, Y14, Y14
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y10, Y10, Y11
+	VPSRLD $31, Y10, Y10
+	VMOVDQU 352(DX), Y7
+	VMOVDQU Y9, 480(DX)
+	VPXOR 416(DX), Y7, Y9
+	VPOR Y10, Y11, Y11
+	// mixed = b ^ c ^ d
+	VPXOR Y14, Y0, Y10
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y9, Y8, Y9
+	// mixed = b ^ c ^ d
+	VPXOR Y10, Y15, Y10
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VMOVDQU Y8, 416(DX)
+	VPADDD compressEach_loop1_avx2_constants<>+96(SB), Y11, Y8
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y9, Y4, Y9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y13, Y8, Y8
+	VPADDD Y10, Y8, Y8
+	VPSLLD $5, Y1, Y13
+	VPSRLD $27, Y1, Y10
+	VPOR Y10, Y13, Y13
+	VPADDD Y13, Y8, Y8
+	VPSLLD $30, Y0, Y13
+	VPSRLD $2, Y0, Y0
+	VPOR Y0, Y13, Y13
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y9, Y9, Y10
+	VPSRLD $31, Y9, Y9
+	VMOVDQU 576(DX), Y0
+	VMOVDQU Y4, 608(DX)
+	VPXOR 640(DX), Y0, Y4
+	VPOR Y9, Y10, Y10
+	// mixed = b ^ c ^ d
+	VPXOR Y13, Y1, Y9
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y4, Y3, Y4
+	// mixed = b ^ c ^ d
+	VPXOR Y9, Y14, Y9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VMOVDQU Y3, 640(DX)
+	VPADDD compressEach_loop1_avx2_constants<>+96(SB), Y10, Y3
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y4, Y6, Y4
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y15, Y3, Y3
+	VPADDD Y9, Y3, Y3
+	VPSLLD $5, Y8, Y15
+	VPSRLD $27, Y8, Y9
+	VPOR Y9, Y15, Y15
+	VPADDD Y15, Y3, Y3
+	VPSLLD $30, Y1, Y15
+	VPSRLD $2, Y1, Y1
+	VPOR Y1, Y15, Y15
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y4, Y4, Y9
+	VPSRLD $31, Y4, Y4
+	VPXOR 544(DX), Y7, Y7
+	VPOR Y4, Y9, Y9
+	// mixed = b ^ c ^ d
+	VPXOR Y15, Y8, Y4
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y7, Y2, Y7
+	// mixed = b ^ c ^ d
+	VPXOR Y4, Y13, Y4
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD compressEach_loop1_avx2_constants<>+96(SB), Y9, Y1
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y7, Y11, Y7
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y14, Y1, Y1
+	VPADDD Y4, Y1, Y1
+	VPSLLD $5, Y3, Y14
+	VPSRLD $27, Y3, Y4
+	VPOR Y4, Y14, Y14
+	VPADDD Y14, Y1, Y1
+	VPSLLD $30, Y8, Y14
+	VPSRLD $2, Y8, Y8
+	VPOR Y8, Y14, Y14
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y7, Y7, Y8
+	VPSRLD $31, Y7, Y7
+	VPXOR 512(DX), Y0, Y0
+	VPOR Y7, Y8, Y8
+	// mixed = b ^ c ^ d
+	VPXOR Y14, Y3, Y7
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y0, Y12, Y0
+	// mixed = b ^ c ^ d
+	VPXOR Y7, Y15, Y7
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD compressEach_loop1_avx2_constants<>+96(SB), Y8, Y4
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y0, Y10, Y0
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y13, Y4, Y4
+	VPADDD Y7, Y4, Y4
+	VPSLLD $5, Y1, Y13
+	VPSRLD $27, Y1, Y7
+	VPOR Y7, Y13, Y13
+	VPADDD Y13, Y4, Y4
 	VPSLLD $30, Y3, Y13
 	VPSRLD $2, Y3, Y3
 	VPOR Y3, Y13, Y13
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 352(DX), Y10, Y6
-	VPXOR 416(DX), Y6, Y6
-	VPXOR Y6, Y4, Y6
-	VPADDD Y6, Y6, Y3
-	VPSRLD $31, Y6, Y6
-	VPOR Y6, Y3, Y3
-	// mixed = b&c | d&(b|c)
-	VPAND Y13, Y0, Y6
-	VMOVDQU Y4, 352(DX)
-	VPOR Y13, Y0, Y4
-	VPAND Y4, Y15, Y4
-	VPOR Y4, Y6, Y6
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+64(SB), Y3, Y4
-	VPADDD Y14, Y4, Y4
-	VPADDD Y6, Y4, Y4
-	VPSLLD $5, Y1, Y14
-	VPSRLD $27, Y1, Y6
-	VPOR Y6, Y14, Y14
-	VPADDD Y14, Y4, Y4
-	VPSLLD $30, Y0, Y14
-	VPSRLD $2, Y0, Y0
-	VPOR Y0, Y14, Y14
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 384(DX), Y7, Y7
-	VPXOR 448(DX), Y7, Y7
-	VPXOR Y7, Y5, Y7
-	VPADDD Y7, Y7, Y6
-	VPSRLD $31, Y7, Y7
-	VPOR Y7, Y6, Y6
-	// mixed = b&c | d&(b|c)
-	VPAND Y14, Y1, Y7
-	VPOR Y14, Y1, Y0
-	VPAND Y0, Y13, Y0
+	VPADDD Y0, Y0, Y7
+	VPSRLD $31, Y0, Y0
+	VMOVDQU 448(DX), Y3
+	VMOVDQU Y12, 576(DX)
+	VPXOR 544(DX), Y3, Y12
 	VPOR Y0, Y7, Y7
+	// mixed = b ^ c ^ d
+	VPXOR Y13, Y1, Y0
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y12, Y5, Y12
+	// mixed = b ^ c ^ d
+	VPXOR Y0, Y14, Y0
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+64(SB), Y6, Y0
-	VPADDD Y15, Y0, Y0
-	VPADDD Y7, Y0, Y0
+	VMOVDQU Y5, 544(DX)
+	VPADDD compressEach_loop1_avx2_constants<>+96(SB), Y7, Y5
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y12, Y9, Y12
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y15, Y5, Y5
+	VPADDD Y0, Y5, Y5
 	VPSLLD $5, Y4, Y15
-	VPSRLD $27, Y4, Y7
-	VPOR Y7, Y15, Y15
-	VPADDD Y15, Y0, Y0
+	VPSRLD $27, Y4, Y0
+	VPOR Y0, Y15, Y15
+	VPADDD Y15, Y5, Y5
 	VPSLLD $30, Y1, Y15
 	VPSRLD $2, Y1, Y1
 	VPOR Y1, Y15, Y15
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 480(DX), Y10, Y10
-	VPXOR Y10, Y12, Y10
-	VPXOR Y10, Y11, Y10
-	VPADDD Y10, Y10, Y7
-	VPSRLD $31, Y10, Y10
-	VPOR Y10, Y7, Y7
-	// mixed = b&c | d&(b|c)
-	VPAND Y15, Y4, Y10
-	VPOR Y15, Y4, Y1
-	VPAND Y1, Y14, Y1
-	VPOR Y1, Y10, Y10
+	VPADDD Y12, Y12, Y1
+	VPSRLD $31, Y12, Y12
+	VMOVDQU 480(DX), Y0
+	VMOVDQU Y9, 352(DX)
+	VPXOR 512(DX), Y0, Y9
+	VPOR Y12, Y1, Y1
+	// mixed = b ^ c ^ d
+	VPXOR Y15, Y4, Y12
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR 608(DX), Y9, Y9
+	// mixed = b ^ c ^ d
+	VPXOR Y12, Y13, Y12
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+64(SB), Y7, Y1
-	VPADDD Y13, Y1, Y1
-	VPADDD Y10, Y1, Y1
+	VPADDD compressEach_loop1_avx2_constants<>+96(SB), Y1, Y0
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y9, Y8, Y9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y14, Y0, Y0
+	VPADDD Y12, Y0, Y0
+	VPSLLD $5, Y5, Y14
+	VPSRLD $27, Y5, Y12
+	VPOR Y12, Y14, Y14
+	VPADDD Y14, Y0, Y0
+	VPSLLD $30, Y4, Y14
+	VPSRLD $2, Y4, Y4
+	VPOR Y4, Y14, Y14
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y9, Y9, Y12
+	VPSRLD $31, Y9, Y9
+	VPXOR 416(DX), Y3, Y3
+	VPOR Y9, Y12, Y12
+	// mixed = b ^ c ^ d
+	VPXOR Y14, Y5, Y9
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y3, Y6, Y3
+	// mixed = b ^ c ^ d
+	VPXOR Y9, Y15, Y9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD compressEach_loop1_avx2_constants<>+96(SB), Y12, Y4
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y3, Y7, Y3
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y13, Y4, Y4
+	VPADDD Y9, Y4, Y4
 	VPSLLD $5, Y0, Y13
-	VPSRLD $27, Y0, Y10
-	VPOR Y10, Y13, Y13
-	VPADDD Y13, Y1, Y1
+	VPSRLD $27, Y0, Y9
+	VPOR Y9, Y13, Y13
+	VPADDD Y13, Y4, Y4
+	VPSLLD $30, Y5, Y13
+	VPSRLD $2, Y5, Y5
+	VPOR Y5, Y13, Y13
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y3, Y3, Y9
+	VPSRLD $31, Y3, Y3
+	VMOVDQU 640(DX), Y5
+	VMOVDQU Y6, 448(DX)
+	VPXOR 480(DX), Y5, Y6
+	VPOR Y3, Y9, Y9
+	// mixed = b ^ c ^ d
+	VPXOR Y13, Y0, Y3
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y6, Y11, Y6
+	// mixed = b ^ c ^ d
+	VPXOR Y3, Y14, Y3
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VMOVDQU Y11, 480(DX)
+	VPADDD compressEach_loop1_avx2_constants<>+96(SB), Y9, Y11
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y6, Y1, Y6
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y15, Y11, Y11
+	VPADDD Y3, Y11, Y11
+	VPSLLD $5, Y4, Y15
+	VPSRLD $27, Y4, Y3
+	VPOR Y3, Y15, Y15
+	VPADDD Y15, Y11, Y11
+	VPSLLD $30, Y0, Y15
+	VPSRLD $2, Y0, Y0
+	VPOR Y0, Y15, Y15
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y6, Y6, Y3
+	VPSRLD $31, Y6, Y6
+	VPXOR 416(DX), Y2, Y0
+	VPOR Y6, Y3, Y3
+	// mixed = b ^ c ^ d
+	VPXOR Y15, Y4, Y6
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y0, Y10, Y0
+	// mixed = b ^ c ^ d
+	VPXOR Y6, Y13, Y6
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VMOVDQU Y10, 416(DX)
+	VPADDD compressEach_loop1_avx2_constants<>+96(SB), Y3, Y10
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y0, Y12, Y0
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y14, Y10, Y10
+	VPADDD Y6, Y10, Y10
+	VPSLLD $5, Y11, Y14
+	VPSRLD $27, Y11, Y6
+	VPOR Y6, Y14, Y14
+	VPADDD Y14, Y10, Y10
+	VPSLLD $30, Y4, Y14
+	VPSRLD $2, Y4, Y4
+	VPOR Y4, Y14, Y14
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y0, Y0, Y6
+	VPSRLD $31, Y0, Y0
+	VPXOR 576(DX), Y5, Y5
+	VPOR Y0, Y6, Y6
+	// mixed = b ^ c ^ d
+	VPXOR Y14, Y11, Y4
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR 352(DX), Y5, Y5
+	// mixed = b ^ c ^ d
+	VPXOR Y4, Y15, Y4
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD compressEach_loop1_avx2_constants<>+96(SB), Y6, Y0
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y5, Y9, Y5
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y13, Y0, Y0
+	VPADDD Y4, Y0, Y0
+	VPSLLD $5, Y10, Y13
+	VPSRLD $27, Y10, Y4
+	VPOR Y4, Y13, Y13
+	VPADDD Y13, Y0, Y0
+	VPSLLD $30, Y11, Y13
+	VPSRLD $2, Y11, Y11
+	VPOR Y11, Y13, Y13
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y5, Y5, Y11
+	VPSRLD $31, Y5, Y5
+	VPXOR 544(DX), Y2, Y2
+	VPOR Y5, Y11, Y11
+	// mixed = b&c | d&(b|c)
+	VPAND Y13, Y10, Y5
+	VPOR Y13, Y10, Y4
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y2, Y8, Y2
+	// mixed = b&c | d&(b|c)
+	VPAND Y4, Y14, Y4
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y2, Y3, Y2
+	// mixed = b&c | d&(b|c)
+	VPOR Y4, Y5, Y5
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD compressEach_loop1_avx2_constants<>+64(SB), Y11, Y4
+	VPADDD Y15, Y4, Y4
+	VPADDD Y5, Y4, Y4
+	VPSLLD $5, Y0, Y15
+	VPSRLD $27, Y0, Y5
+	VPOR Y5, Y15, Y15
+	VPADDD Y15, Y4, Y4
+	VPSLLD $30, Y10, Y15
+	VPSRLD $2, Y10, Y10
+	VPOR Y10, Y15, Y15
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y2, Y2, Y10
+	VPSRLD $31, Y2, Y2
+	VMOVDQU 608(DX), Y5
+	VMOVDQU Y8, 640(DX)
+	VPXOR 576(DX), Y5, Y8
+	VPOR Y2, Y10, Y10
+	// mixed = b&c | d&(b|c)
+	VPAND Y15, Y0, Y2
+	VMOVDQU Y3, 576(DX)
+	VPOR Y15, Y0, Y3
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y8, Y7, Y8
+	// mixed = b&c | d&(b|c)
+	VPAND Y3, Y13, Y3
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y8, Y6, Y8
+	// mixed = b&c | d&(b|c)
+	VPOR Y3, Y2, Y2
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD compressEach_loop1_avx2_constants<>+64(SB), Y10, Y3
+	VPADDD Y14, Y3, Y3
+	VPADDD Y2, Y3, Y3
+	VPSLLD $5, Y4, Y14
+	VPSRLD $27, Y4, Y2
+	VPOR Y2, Y14, Y14
+	VPADDD Y14, Y3, Y3
+	VPSLLD $30, Y0, Y14
+	VPSRLD $2, Y0, Y0
+	VPOR Y0, Y14, Y14
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y8, Y8, Y2
+	VPSRLD $31, Y8, Y8
+	VMOVDQU 448(DX), Y0
+	VMOVDQU Y7, 512(DX)
+	VPXOR 544(DX), Y0, Y7
+	VPOR Y8, Y2, Y2
+	// mixed = b&c | d&(b|c)
+	VPAND Y14, Y4, Y8
+	VMOVDQU Y6, 544(DX)
+	VPOR Y14, Y4, Y6
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y7, Y1, Y7
+	// mixed = b&c | d&(b|c)
+	VPAND Y6, Y15, Y6
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y7, Y11, Y7
+	// mixed = b&c | d&(b|c)
+	VPOR Y6, Y8, Y8
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD compressEach_loop1_avx2_constants<>+64(SB), Y2, Y6
+	VPADDD Y13, Y6, Y6
+	VPADDD Y8, Y6, Y6
+	VPSLLD $5, Y3, Y13
+	VPSRLD $27, Y3, Y8
+	VPOR Y8, Y13, Y13
+	VPADDD Y13, Y6, Y6
 	VPSLLD $30, Y4, Y13
 	VPSRLD $2, Y4, Y4
 	VPOR Y4, Y13, Y13
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 384(DX), Y9, Y10
-	VPXOR Y10, Y2, Y10
-	VPXOR Y10, Y3, Y10
-	VPADDD Y10, Y10, Y4
-	VPSRLD $31, Y10, Y10
-	VPOR Y10, Y4, Y4
-	// mixed = b ^ c ^ d
-	VPXOR Y13, Y0, Y10
-	VPXOR Y10, Y15, Y10
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VMOVDQU Y2, 384(DX)
-	VPADDD compressEach_loop1_avx2_constants<>+0(SB), Y4, Y2
-	VPADDD Y14, Y2, Y2
-	VPADDD Y10, Y2, Y2
-	VPSLLD $5, Y1, Y14
-	VPSRLD $27, Y1, Y10
-	VPOR Y10, Y14, Y14
-	VPADDD Y14, Y2, Y2
-	VPSLLD $30, Y0, Y14
-	VPSRLD $2, Y0, Y0
-	VPOR Y0, Y14, Y14
+	VPADDD Y7, Y7, Y8
+	VPSRLD $31, Y7, Y7
+	VPXOR 480(DX), Y5, Y5
+	VPOR Y7, Y8, Y8
+	// mixed = b&c | d&(b|c)
+	VPAND Y13, Y3, Y7
+	VPOR Y13, Y3, Y4
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 480(DX), Y8, Y10
-	VPXOR 608(DX), Y10, Y10
-	VPXOR Y10, Y6, Y10
-	VPADDD Y10, Y10, Y0
-	VPSRLD $31, Y10, Y10
-	VPOR Y10, Y0, Y0
-	// mixed = b ^ c ^ d
-	VPXOR Y14, Y1, Y10
-	VPXOR Y10, Y13, Y10
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VMOVDQU Y6, 480(DX)
-	VPADDD compressEach_loop1_avx2_constants<>+0(SB), Y0, Y6
-	VPADDD Y15, Y6, Y6
-	VPADDD Y10, Y6, Y6
-	VPSLLD $5, Y2, Y15
-	VPSRLD $27, Y2, Y10
-	VPOR Y10, Y15, Y15
-	VPADDD Y15, Y6, Y6
-	VPSLLD $30, Y1, Y15
-	VPSRLD $2, Y1, Y1
-	VPOR Y1, Y15, Y15
+	VPXOR Y5, Y12, Y5
+	// mixed = b&c | d&(b|c)
+	VPAND Y4, Y14, Y4
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 640(DX), Y9, Y9
-	VPXOR 352(DX), Y9, Y9
-	VPXOR Y9, Y7, Y9
-	VPADDD Y9, Y9, Y10
-	VPSRLD $31, Y9, Y9
-	VPOR Y9, Y10, Y10
-	// mixed = b ^ c ^ d
-	VPXOR Y15, Y2, Y9
-	VPXOR Y9, Y14, Y9
+	VPXOR Y5, Y10, Y5
+	// mixed = b&c | d&(b|c)
+	VPOR Y4, Y7, Y7
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+0(SB), Y10, Y1
-	VPADDD Y13, Y1, Y1
-	VPADDD Y9, Y1, Y1
-	VPSLLD $5, Y6, Y13
-	VPSRLD $27, Y6, Y9
-	VPOR Y9, Y13, Y13
-	VPADDD Y13, Y1, Y1
-	VPSLLD $30, Y2, Y13
-	VPSRLD $2, Y2, Y2
-	VPOR Y2, Y13, Y13
+	VPADDD compressEach_loop1_avx2_constants<>+64(SB), Y8, Y4
+	VPADDD Y15, Y4, Y4
+	VPADDD Y7, Y4, Y4
+	VPSLLD $5, Y6, Y15
+	VPSRLD $27, Y6, Y7
+	VPOR Y7, Y15, Y15
+	VPADDD Y15, Y4, Y4
+	VPSLLD $30, Y3, Y15
+	VPSRLD $2, Y3, Y3
+	VPOR Y3, Y15, Y15
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 416(DX), Y8, Y8
-	VPXOR Y8, Y5, Y8
-	VPXOR Y8, Y4, Y8
-	VPADDD Y8, Y8, Y9
-	VPSRLD $31, Y8, Y8
-	VPOR Y8, Y9, Y9
-	// mixed = b ^ c ^ d
-	VPXOR Y13, Y6, Y8
-	VPXOR Y8, Y15, Y8
+	VPADDD Y5, Y5, Y7
+	VPSRLD $31, Y5, Y5
+	VPXOR 416(DX), Y0, Y0
+	VPOR Y5, Y7, Y7
+	// mixed = b&c | d&(b|c)
+	VPAND Y15, Y6, Y5
+	VPOR Y15, Y6, Y3
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y0, Y9, Y0
+	// mixed = b&c | d&(b|c)
+	VPAND Y3, Y13, Y3
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y0, Y2, Y0
+	// mixed = b&c | d&(b|c)
+	VPOR Y3, Y5, Y5
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+0(SB), Y9, Y2
-	VPADDD Y14, Y2, Y2
-	VPADDD Y8, Y2, Y2
-	VPSLLD $5, Y1, Y14
-	VPSRLD $27, Y1, Y8
-	VPOR Y8, Y14, Y14
-	VPADDD Y14, Y2, Y2
+	VPADDD compressEach_loop1_avx2_constants<>+64(SB), Y7, Y3
+	VPADDD Y14, Y3, Y3
+	VPADDD Y5, Y3, Y3
+	VPSLLD $5, Y4, Y14
+	VPSRLD $27, Y4, Y5
+	VPOR Y5, Y14, Y14
+	VPADDD Y14, Y3, Y3
 	VPSLLD $30, Y6, Y14
 	VPSRLD $2, Y6, Y6
 	VPOR Y6, Y14, Y14
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VMOVDQU 448(DX), Y8
-	VPXOR 640(DX), Y8, Y6
-	VPXOR Y6, Y11, Y6
-	VPXOR Y6, Y0, Y6
-	VMOVDQU Y11, 640(DX)
-	VPADDD Y6, Y6, Y11
-	VPSRLD $31, Y6, Y6
-	VPOR Y6, Y11, Y11
-	// mixed = b ^ c ^ d
-	VPXOR Y14, Y1, Y6
-	VPXOR Y6, Y13, Y6
+	VPADDD Y0, Y0, Y6
+	VPSRLD $31, Y0, Y0
+	VMOVDQU 352(DX), Y5
+	VMOVDQU Y9, 448(DX)
+	VPXOR 480(DX), Y5, Y9
+	VPOR Y0, Y6, Y6
+	// mixed = b&c | d&(b|c)
+	VPAND Y14, Y4, Y0
+	VMOVDQU Y2, 480(DX)
+	VPOR Y14, Y4, Y2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR 576(DX), Y9, Y9
+	// mixed = b&c | d&(b|c)
+	VPAND Y2, Y15, Y2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y9, Y8, Y9
+	// mixed = b&c | d&(b|c)
+	VPOR Y2, Y0, Y0
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VMOVDQU Y0, 544(DX)
-	VPADDD compressEach_loop1_avx2_constants<>+0(SB), Y11, Y0
+	VPADDD compressEach_loop1_avx2_constants<>+64(SB), Y6, Y2
+	VPADDD Y13, Y2, Y2
+	VPADDD Y0, Y2, Y2
+	VPSLLD $5, Y3, Y13
+	VPSRLD $27, Y3, Y0
+	VPOR Y0, Y13, Y13
+	VPADDD Y13, Y2, Y2
+	VPSLLD $30, Y4, Y13
+	VPSRLD $2, Y4, Y4
+	VPOR Y4, Y13, Y13
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y9, Y9, Y4
+	VPSRLD $31, Y9, Y9
+	VMOVDQU 640(DX), Y0
+	VMOVDQU Y8, 608(DX)
+	VPXOR 416(DX), Y0, Y8
+	VPOR Y9, Y4, Y4
+	// mixed = b&c | d&(b|c)
+	VPAND Y13, Y3, Y9
+	VPOR Y13, Y3, Y0
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR 544(DX), Y8, Y8
+	// mixed = b&c | d&(b|c)
+	VPAND Y0, Y14, Y0
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y8, Y7, Y8
+	// mixed = b&c | d&(b|c)
+	VPOR Y0, Y9, Y9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD compressEach_loop1_avx2_constants<>+64(SB), Y4, Y0
 	VPADDD Y15, Y0, Y0
-	VPADDD Y6, Y0, Y0
+	VPADDD Y9, Y0, Y0
 	VPSLLD $5, Y2, Y15
-	VPSRLD $27, Y2, Y6
-	VPOR Y6, Y15, Y15
-	VPADDD Y15, Y0, Y0
-	VPSLLD $30, Y1, Y15
-	VPSRLD $2, Y1, Y1
-	VPOR Y1, Y15, Y15
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 416(DX), Y12, Y6
-	VPXOR Y6, Y3, Y6
-	VPXOR Y6, Y10, Y6
-	VPADDD Y6, Y6, Y1
-	VPSRLD $31, Y6, Y6
-	VPOR Y6, Y1, Y1
-	// mixed = b ^ c ^ d
-	VPXOR Y15, Y2, Y6
-	VPXOR Y6, Y14, Y6
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VMOVDQU Y3, 416(DX)
-	VPADDD compressEach_loop1_avx2_constants<>+0(SB), Y1, Y3
-	VPADDD Y13, Y3, Y3
-	VPADDD Y6, Y3, Y3
-	VPSLLD $5, Y0, Y13
-	VPSRLD $27, Y0, Y6
-	VPOR Y6, Y13, Y13
-	VPADDD Y13, Y3, Y3
-	VPSLLD $30, Y2, Y13
-	VPSRLD $2, Y2, Y2
-	VPOR Y2, Y13, Y13
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 384(DX), Y8, Y8
-	VPXOR 480(DX), Y8, Y8
-	VPXOR Y8, Y9, Y8
-	VPADDD Y8, Y8, Y6
-	VPSRLD $31, Y8, Y8
-	VPOR Y8, Y6, Y6
-	// mixed = b ^ c ^ d
-	VPXOR Y13, Y0, Y8
-	VPXOR Y8, Y15, Y8
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+0(SB), Y6, Y2
-	VPADDD Y14, Y2, Y2
-	VPADDD Y8, Y2, Y2
-	VPSLLD $5, Y3, Y14
-	VPSRLD $27, Y3, Y8
-	VPOR Y8, Y14, Y14
-	VPADDD Y14, Y2, Y2
-	VPSLLD $30, Y0, Y14
-	VPSRLD $2, Y0, Y0
-	VPOR Y0, Y14, Y14
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 608(DX), Y12, Y12
-	VPXOR Y12, Y7, Y12
-	VPXOR Y12, Y11, Y12
-	VPADDD Y12, Y12, Y8
-	VPSRLD $31, Y12, Y12
-	VPOR Y12, Y8, Y8
-	// mixed = b ^ c ^ d
-	VPXOR Y14, Y3, Y12
-	VPXOR Y12, Y13, Y12
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+0(SB), Y8, Y0
-	VPADDD Y15, Y0, Y0
-	VPADDD Y12, Y0, Y0
-	VPSLLD $5, Y2, Y15
-	VPSRLD $27, Y2, Y12
-	VPOR Y12, Y15, Y15
+	VPSRLD $27, Y2, Y9
+	VPOR Y9, Y15, Y15
 	VPADDD Y15, Y0, Y0
 	VPSLLD $30, Y3, Y15
 	VPSRLD $2, Y3, Y3
 	VPOR Y3, Y15, Y15
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VMOVDQU 352(DX), Y12
-	VPXOR 384(DX), Y12, Y3
-	VPXOR Y3, Y4, Y3
-	VPXOR Y3, Y1, Y3
-	VMOVDQU Y4, 384(DX)
-	VPADDD Y3, Y3, Y4
-	VPSRLD $31, Y3, Y3
-	VPOR Y3, Y4, Y4
-	// mixed = b ^ c ^ d
-	VPXOR Y15, Y2, Y3
-	VPXOR Y3, Y14, Y3
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VMOVDQU Y1, 448(DX)
-	VPADDD compressEach_loop1_avx2_constants<>+0(SB), Y4, Y1
-	VPADDD Y13, Y1, Y1
-	VPADDD Y3, Y1, Y1
-	VPSLLD $5, Y0, Y13
-	VPSRLD $27, Y0, Y3
-	VPOR Y3, Y13, Y13
-	VPADDD Y13, Y1, Y1
-	VPSLLD $30, Y2, Y13
-	VPSRLD $2, Y2, Y2
-	VPOR Y2, Y13, Y13
+	VPADDD Y8, Y8, Y9
+	VPSRLD $31, Y8, Y8
+	VPXOR 512(DX), Y5, Y5
+	VPOR Y8, Y9, Y9
+	// mixed = b&c | d&(b|c)
+	VPAND Y15, Y2, Y8
+	VPOR Y15, Y2, Y3
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 608(DX), Y5, Y3
-	VPXOR 544(DX), Y3, Y3
-	VPXOR Y3, Y6, Y3
-	VPADDD Y3, Y3, Y2
-	VPSRLD $31, Y3, Y3
-	VPOR Y3, Y2, Y2
-	// mixed = b ^ c ^ d
-	VPXOR Y13, Y0, Y3
-	VPXOR Y3, Y15, Y3
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VMOVDQU Y6, 608(DX)
-	VPADDD compressEach_loop1_avx2_constants<>+0(SB), Y2, Y6
-	VPADDD Y14, Y6, Y6
-	VPADDD Y3, Y6, Y6
-	VPSLLD $5, Y1, Y14
-	VPSRLD $27, Y1, Y3
-	VPOR Y3, Y14, Y14
-	VPADDD Y14, Y6, Y6
-	VPSLLD $30, Y0, Y14
-	VPSRLD $2, Y0, Y0
-	VPOR Y0, Y14, Y14
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 640(DX), Y12, Y12
-	VPXOR Y12, Y10, Y12
-	VPXOR Y12, Y8, Y12
-	VPADDD Y12, Y12, Y3
-	VPSRLD $31, Y12, Y12
-	VPOR Y12, Y3, Y3
-	// mixed = b ^ c ^ d
-	VPXOR Y14, Y1, Y12
-	VPXOR Y12, Y13, Y12
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+0(SB), Y3, Y0
-	VPADDD Y15, Y0, Y0
-	VPADDD Y12, Y0, Y0
-	VPSLLD $5, Y6, Y15
-	VPSRLD $27, Y6, Y12
-	VPOR Y12, Y15, Y15
-	VPADDD Y15, Y0, Y0
-	VPSLLD $30, Y1, Y15
-	VPSRLD $2, Y1, Y1
-	VPOR Y1, Y15, Y15
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 416(DX), Y5, Y5
-	VPXOR Y5, Y9, Y5
-	VPXOR Y5, Y4, Y5
-	VPADDD Y5, Y5, Y12
-	VPSRLD $31, Y5, Y5
-	VPOR Y5, Y12, Y12
-	// mixed = b ^ c ^ d
-	VPXOR Y15, Y6, Y5
-	VPXOR Y5, Y14, Y5
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+0(SB), Y12, Y1
-	VPADDD Y13, Y1, Y1
-	VPADDD Y5, Y1, Y1
-	VPSLLD $5, Y0, Y13
-	VPSRLD $27, Y0, Y5
-	VPOR Y5, Y13, Y13
-	VPADDD Y13, Y1, Y1
-	VPSLLD $30, Y6, Y13
-	VPSRLD $2, Y6, Y6
-	VPOR Y6, Y13, Y13
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VMOVDQU 480(DX), Y6
-	VPXOR 640(DX), Y6, Y5
 	VPXOR Y5, Y11, Y5
-	VPXOR Y5, Y2, Y5
+	// mixed = b&c | d&(b|c)
+	VPAND Y3, Y13, Y3
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y5, Y6, Y5
+	// mixed = b&c | d&(b|c)
+	VPOR Y3, Y8, Y8
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD compressEach_loop1_avx2_constants<>+64(SB), Y9, Y3
+	VPADDD Y14, Y3, Y3
+	VPADDD Y8, Y3, Y3
+	VPSLLD $5, Y0, Y14
+	VPSRLD $27, Y0, Y8
+	VPOR Y8, Y14, Y14
+	VPADDD Y14, Y3, Y3
+	VPSLLD $30, Y2, Y14
+	VPSRLD $2, Y2, Y2
+	VPOR Y2, Y14, Y14
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y5, Y5, Y8
+	VPSRLD $31, Y5, Y5
+	VPXOR 640(DX), Y1, Y2
+	VPOR Y5, Y8, Y8
+	// mixed = b&c | d&(b|c)
+	VPAND Y14, Y0, Y5
 	VMOVDQU Y11, 640(DX)
-	VPADDD Y5, Y5, Y11
-	VPSRLD $31, Y5, Y5
-	VPOR Y5, Y11, Y11
-	// mixed = b ^ c ^ d
-	VPXOR Y13, Y0, Y5
-	VPXOR Y5, Y15, Y5
+	VPOR Y14, Y0, Y11
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y2, Y10, Y2
+	// mixed = b&c | d&(b|c)
+	VPAND Y11, Y15, Y11
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y2, Y4, Y2
+	// mixed = b&c | d&(b|c)
+	VPOR Y11, Y5, Y5
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VMOVDQU Y2, 352(DX)
-	VPADDD compressEach_loop1_avx2_constants<>+0(SB), Y11, Y2
-	VPADDD Y14, Y2, Y2
-	VPADDD Y5, Y2, Y2
-	VPSLLD $5, Y1, Y14
-	VPSRLD $27, Y1, Y5
-	VPOR Y5, Y14, Y14
-	VPADDD Y14, Y2, Y2
-	VPSLLD $30, Y0, Y14
+	VPADDD compressEach_loop1_avx2_constants<>+64(SB), Y8, Y11
+	VPADDD Y13, Y11, Y11
+	VPADDD Y5, Y11, Y11
+	VPSLLD $5, Y3, Y13
+	VPSRLD $27, Y3, Y5
+	VPOR Y5, Y13, Y13
+	VPADDD Y13, Y11, Y11
+	VPSLLD $30, Y0, Y13
 	VPSRLD $2, Y0, Y0
-	VPOR Y0, Y14, Y14
+	VPOR Y0, Y13, Y13
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 416(DX), Y7, Y5
-	VPXOR 448(DX), Y5, Y5
-	VPXOR Y5, Y3, Y5
-	VPADDD Y5, Y5, Y0
-	VPSRLD $31, Y5, Y5
-	VPOR Y5, Y0, Y0
-	// mixed = b ^ c ^ d
-	VPXOR Y14, Y1, Y5
-	VPXOR Y5, Y13, Y5
+	VPADDD Y2, Y2, Y5
+	VPSRLD $31, Y2, Y2
+	VPXOR 512(DX), Y12, Y0
+	VPOR Y2, Y5, Y5
+	// mixed = b&c | d&(b|c)
+	VPAND Y13, Y3, Y2
+	VMOVDQU Y10, 512(DX)
+	VPOR Y13, Y3, Y10
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR 480(DX), Y0, Y0
+	// mixed = b&c | d&(b|c)
+	VPAND Y10, Y14, Y10
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y0, Y9, Y0
+	// mixed = b&c | d&(b|c)
+	VPOR Y10, Y2, Y2
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VMOVDQU Y3, 416(DX)
-	VPADDD compressEach_loop1_avx2_constants<>+0(SB), Y0, Y3
-	VPADDD Y15, Y3, Y3
-	VPADDD Y5, Y3, Y3
-	VPSLLD $5, Y2, Y15
-	VPSRLD $27, Y2, Y5
-	VPOR Y5, Y15, Y15
-	VPADDD Y15, Y3, Y3
-	VPSLLD $30, Y1, Y15
+	VPADDD compressEach_loop1_avx2_constants<>+64(SB), Y5, Y10
+	VPADDD Y15, Y10, Y10
+	VPADDD Y2, Y10, Y10
+	VPSLLD $5, Y11, Y15
+	VPSRLD $27, Y11, Y2
+	VPOR Y2, Y15, Y15
+	VPADDD Y15, Y10, Y10
+	VPSLLD $30, Y3, Y15
+	VPSRLD $2, Y3, Y3
+	VPOR Y3, Y15, Y15
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y0, Y0, Y3
+	VPSRLD $31, Y0, Y0
+	VPXOR 448(DX), Y1, Y1
+	VPOR Y0, Y3, Y3
+	// mixed = b&c | d&(b|c)
+	VPAND Y15, Y11, Y2
+	VPOR Y15, Y11, Y0
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR 608(DX), Y1, Y1
+	// mixed = b&c | d&(b|c)
+	VPAND Y0, Y13, Y0
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y1, Y8, Y1
+	// mixed = b&c | d&(b|c)
+	VPOR Y0, Y2, Y2
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD compressEach_loop1_avx2_constants<>+64(SB), Y3, Y0
+	VPADDD Y14, Y0, Y0
+	VPADDD Y2, Y0, Y0
+	VPSLLD $5, Y10, Y14
+	VPSRLD $27, Y10, Y2
+	VPOR Y2, Y14, Y14
+	VPADDD Y14, Y0, Y0
+	VPSLLD $30, Y11, Y14
+	VPSRLD $2, Y11, Y11
+	VPOR Y11, Y14, Y14
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y1, Y1, Y11
+	VPSRLD $31, Y1, Y1
+	VPXOR 576(DX), Y12, Y12
+	VPOR Y1, Y11, Y11
+	// mixed = b&c | d&(b|c)
+	VPAND Y14, Y10, Y2
+	VPOR Y14, Y10, Y1
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y12, Y7, Y12
+	// mixed = b&c | d&(b|c)
+	VPAND Y1, Y15, Y1
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y12, Y5, Y12
+	// mixed = b&c | d&(b|c)
+	VPOR Y1, Y2, Y2
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD compressEach_loop1_avx2_constants<>+64(SB), Y11, Y1
+	VPADDD Y13, Y1, Y1
+	VPADDD Y2, Y1, Y1
+	VPSLLD $5, Y0, Y13
+	VPSRLD $27, Y0, Y2
+	VPOR Y2, Y13, Y13
+	VPADDD Y13, Y1, Y1
+	VPSLLD $30, Y10, Y13
+	VPSRLD $2, Y10, Y10
+	VPOR Y10, Y13, Y13
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y12, Y12, Y10
+	VPSRLD $31, Y12, Y12
+	VMOVDQU 544(DX), Y2
+	VMOVDQU Y7, 352(DX)
+	VPXOR 448(DX), Y2, Y7
+	VPOR Y12, Y10, Y10
+	// mixed = b&c | d&(b|c)
+	VPAND Y13, Y0, Y12
+	VMOVDQU Y5, 448(DX)
+	VPOR Y13, Y0, Y5
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y7, Y6, Y7
+	// mixed = b&c | d&(b|c)
+	VPAND Y5, Y14, Y5
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y7, Y3, Y7
+	// mixed = b&c | d&(b|c)
+	VPOR Y5, Y12, Y12
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD compressEach_loop1_avx2_constants<>+64(SB), Y10, Y5
+	VPADDD Y15, Y5, Y5
+	VPADDD Y12, Y5, Y5
+	VPSLLD $5, Y1, Y15
+	VPSRLD $27, Y1, Y12
+	VPOR Y12, Y15, Y15
+	VPADDD Y15, Y5, Y5
+	VPSLLD $30, Y0, Y15
+	VPSRLD $2, Y0, Y0
+	VPOR Y0, Y15, Y15
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y7, Y7, Y12
+	VPSRLD $31, Y7, Y7
+	VMOVDQU 640(DX), Y0
+	VMOVDQU Y6, 416(DX)
+	VPXOR 576(DX), Y0, Y6
+	VPOR Y7, Y12, Y12
+	// mixed = b&c | d&(b|c)
+	VPAND Y15, Y1, Y7
+	VMOVDQU Y3, 576(DX)
+	VPOR Y15, Y1, Y3
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y6, Y4, Y6
+	// mixed = b&c | d&(b|c)
+	VPAND Y3, Y13, Y3
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y6, Y11, Y6
+	// mixed = b&c | d&(b|c)
+	VPOR Y3, Y7, Y7
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD compressEach_loop1_avx2_constants<>+64(SB), Y12, Y3
+	VPADDD Y14, Y3, Y3
+	VPADDD Y7, Y3, Y3
+	VPSLLD $5, Y5, Y14
+	VPSRLD $27, Y5, Y7
+	VPOR Y7, Y14, Y14
+	VPADDD Y14, Y3, Y3
+	VPSLLD $30, Y1, Y14
 	VPSRLD $2, Y1, Y1
-	VPOR Y1, Y15, Y15
+	VPOR Y1, Y14, Y14
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 384(DX), Y6, Y6
-	VPXOR 608(DX), Y6, Y6
-	VPXOR Y6, Y12, Y6
-	VPADDD Y6, Y6, Y5
+	VPADDD Y6, Y6, Y7
 	VPSRLD $31, Y6, Y6
-	VPOR Y6, Y5, Y5
-	// mixed = b ^ c ^ d
-	VPXOR Y15, Y2, Y6
-	VPXOR Y6, Y14, Y6
+	VPXOR 512(DX), Y2, Y2
+	VPOR Y6, Y7, Y7
+	// mixed = b&c | d&(b|c)
+	VPAND Y14, Y5, Y6
+	VPOR Y14, Y5, Y1
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y2, Y9, Y2
+	// mixed = b&c | d&(b|c)
+	VPAND Y1, Y15, Y1
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y2, Y10, Y2
+	// mixed = b&c | d&(b|c)
+	VPOR Y1, Y6, Y6
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+0(SB), Y5, Y1
+	VPADDD compressEach_loop1_avx2_constants<>+64(SB), Y7, Y1
 	VPADDD Y13, Y1, Y1
 	VPADDD Y6, Y1, Y1
 	VPSLLD $5, Y3, Y13
 	VPSRLD $27, Y3, Y6
 	VPOR Y6, Y13, Y13
 	VPADDD Y13, Y1, Y1
+	VPSLLD $30, Y5, Y13
+	VPSRLD $2, Y5, Y5
+	VPOR Y5, Y13, Y13
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y2, Y2, Y6
+	VPSRLD $31, Y2, Y2
+	VPXOR 480(DX), Y0, Y0
+	VPOR Y2, Y6, Y6
+	// mixed = b&c | d&(b|c)
+	VPAND Y13, Y3, Y5
+	VPOR Y13, Y3, Y2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y0, Y8, Y0
+	// mixed = b&c | d&(b|c)
+	VPAND Y2, Y14, Y2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y0, Y12, Y0
+	// mixed = b&c | d&(b|c)
+	VPOR Y2, Y5, Y5
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD compressEach_loop1_avx2_constants<>+64(SB), Y6, Y2
+	VPADDD Y15, Y2, Y2
+	VPADDD Y5, Y2, Y2
+	VPSLLD $5, Y1, Y15
+	VPSRLD $27, Y1, Y5
+	VPOR Y5, Y15, Y15
+	VPADDD Y15, Y2, Y2
+	VPSLLD $30, Y3, Y15
+	VPSRLD $2, Y3, Y3
+	VPOR Y3, Y15, Y15
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y0, Y0, Y5
+	VPSRLD $31, Y0, Y0
+	VMOVDQU 608(DX), Y3
+	VMOVDQU Y8, 640(DX)
+	VPXOR 512(DX), Y3, Y8
+	VPOR Y0, Y5, Y5
+	// mixed = b&c | d&(b|c)
+	VPAND Y15, Y1, Y0
+	VMOVDQU Y12, 512(DX)
+	VPOR Y15, Y1, Y12
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR 448(DX), Y8, Y8
+	// mixed = b&c | d&(b|c)
+	VPAND Y12, Y13, Y12
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y8, Y7, Y8
+	// mixed = b&c | d&(b|c)
+	VPOR Y12, Y0, Y0
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD compressEach_loop1_avx2_constants<>+64(SB), Y5, Y12
+	VPADDD Y14, Y12, Y12
+	VPADDD Y0, Y12, Y12
+	VPSLLD $5, Y2, Y14
+	VPSRLD $27, Y2, Y0
+	VPOR Y0, Y14, Y14
+	VPADDD Y14, Y12, Y12
+	VPSLLD $30, Y1, Y14
+	VPSRLD $2, Y1, Y1
+	VPOR Y1, Y14, Y14
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y8, Y8, Y1
+	VPSRLD $31, Y8, Y8
+	VMOVDQU 352(DX), Y0
+	VMOVDQU Y7, 544(DX)
+	VPXOR 480(DX), Y0, Y7
+	VPOR Y8, Y1, Y1
+	// mixed = b&c | d&(b|c)
+	VPAND Y14, Y2, Y8
+	VPOR Y14, Y2, Y0
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR 576(DX), Y7, Y7
+	// mixed = b&c | d&(b|c)
+	VPAND Y0, Y15, Y0
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y7, Y6, Y7
+	// mixed = b&c | d&(b|c)
+	VPOR Y0, Y8, Y8
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD compressEach_loop1_avx2_constants<>+64(SB), Y1, Y0
+	VPADDD Y13, Y0, Y0
+	VPADDD Y8, Y0, Y0
+	VPSLLD $5, Y12, Y13
+	VPSRLD $27, Y12, Y8
+	VPOR Y8, Y13, Y13
+	VPADDD Y13, Y0, Y0
 	VPSLLD $30, Y2, Y13
 	VPSRLD $2, Y2, Y2
 	VPOR Y2, Y13, Y13
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 544(DX), Y7, Y7
-	VPXOR Y7, Y8, Y8
-	VPXOR Y8, Y11, Y11
-	VPADDD Y11, Y11, Y8
-	VPSRLD $31, Y11, Y11
-	VPOR Y11, Y8, Y8
-	// mixed = b ^ c ^ d
-	VPXOR Y13, Y3, Y11
-	VPXOR Y11, Y15, Y11
+	VPADDD Y7, Y7, Y8
+	VPSRLD $31, Y7, Y7
+	VPXOR 416(DX), Y3, Y3
+	VPOR Y7, Y8, Y8
+	// mixed = b&c | d&(b|c)
+	VPAND Y13, Y12, Y7
+	VPOR Y13, Y12, Y2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y3, Y11, Y3
+	// mixed = b&c | d&(b|c)
+	VPAND Y2, Y14, Y2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y3, Y5, Y3
+	// mixed = b&c | d&(b|c)
+	VPOR Y2, Y7, Y7
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+0(SB), Y8, Y7
-	VPADDD Y14, Y7, Y7
-	VPADDD Y11, Y7, Y7
-	VPSLLD $5, Y1, Y14
-	VPSRLD $27, Y1, Y11
-	VPOR Y11, Y14, Y14
-	VPADDD Y14, Y7, Y7
-	VPSLLD $30, Y3, Y14
-	VPSRLD $2, Y3, Y3
+	VPADDD compressEach_loop1_avx2_constants<>+64(SB), Y8, Y2
+	VPADDD Y15, Y2, Y2
+	VPADDD Y7, Y2, Y2
+	VPSLLD $5, Y0, Y15
+	VPSRLD $27, Y0, Y7
+	VPOR Y7, Y15, Y15
+	VPADDD Y15, Y2, Y2
+	VPSLLD $30, Y12, Y15
+	VPSRLD $2, Y12, Y12
+	VPOR Y12, Y15, Y15
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y3, Y3, Y12
+	VPSRLD $31, Y3, Y3
+	VPXOR 352(DX), Y4, Y7
+	VPOR Y3, Y12, Y12
+	// mixed = b&c | d&(b|c)
+	VPAND Y15, Y0, Y3
+	VMOVDQU Y11, 352(DX)
+	VPOR Y15, Y0, Y11
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y7, Y10, Y7
+	// mixed = b&c | d&(b|c)
+	VPAND Y11, Y13, Y11
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y7, Y1, Y7
+	// mixed = b&c | d&(b|c)
+	VPOR Y11, Y3, Y3
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD compressEach_loop1_avx2_constants<>+64(SB), Y12, Y11
+	VPADDD Y14, Y11, Y11
+	VPADDD Y3, Y11, Y11
+	VPSLLD $5, Y2, Y14
+	VPSRLD $27, Y2, Y3
 	VPOR Y3, Y14, Y14
+	VPADDD Y14, Y11, Y11
+	VPSLLD $30, Y0, Y14
+	VPSRLD $2, Y0, Y0
+	VPOR Y0, Y14, Y14
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 384(DX), Y10, Y11
-	VPXOR Y11, Y4, Y4
-	VPXOR Y4, Y0, Y0
-	VPADDD Y0, Y0, Y11
-	VPSRLD $31, Y0, Y0
-	VPOR Y0, Y11, Y11
+	VPADDD Y7, Y7, Y3
+	VPSRLD $31, Y7, Y7
+	VPXOR 416(DX), Y9, Y0
+	VPOR Y7, Y3, Y3
 	// mixed = b ^ c ^ d
-	VPXOR Y14, Y1, Y6
-	VPXOR Y6, Y13, Y6
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+0(SB), Y11, Y4
-	VPADDD Y15, Y4, Y4
-	VPADDD Y6, Y4, Y4
-	VPSLLD $5, Y7, Y15
-	VPSRLD $27, Y7, Y6
-	VPOR Y6, Y15, Y15
-	VPADDD Y15, Y4, Y4
-	VPSLLD $30, Y1, Y15
-	VPSRLD $2, Y1, Y1
-	VPOR Y1, Y15, Y15
+	VPXOR Y14, Y2, Y7
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 544(DX), Y9, Y6
-	VPXOR 352(DX), Y6, Y6
-	VPXOR Y6, Y5, Y5
-	VPADDD Y5, Y5, Y6
-	VPSRLD $31, Y5, Y5
-	VPOR Y5, Y6, Y6
+	VPXOR 512(DX), Y0, Y0
 	// mixed = b ^ c ^ d
-	VPXOR Y15, Y7, Y5
-	VPXOR Y5, Y14, Y5
+	VPXOR Y7, Y15, Y7
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+0(SB), Y6, Y6
-	VPADDD Y13, Y6, Y6
-	VPADDD Y5, Y6, Y6
-	VPSLLD $5, Y4, Y13
-	VPSRLD $27, Y4, Y5
-	VPOR Y5, Y13, Y13
-	VPADDD Y13, Y6, Y6
-	VPSLLD $30, Y7, Y13
-	VPSRLD $2, Y7, Y7
+	VMOVDQU Y10, 416(DX)
+	VPADDD compressEach_loop1_avx2_constants<>+0(SB), Y3, Y10
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y0, Y8, Y0
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y13, Y10, Y10
+	VPADDD Y7, Y10, Y10
+	VPSLLD $5, Y11, Y13
+	VPSRLD $27, Y11, Y7
 	VPOR Y7, Y13, Y13
+	VPADDD Y13, Y10, Y10
+	VPSLLD $30, Y2, Y13
+	VPSRLD $2, Y2, Y2
+	VPOR Y2, Y13, Y13
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 640(DX), Y10, Y10
-	VPXOR 416(DX), Y10, Y10
-	VPXOR Y10, Y8, Y8
-	VPADDD Y8, Y8, Y10
-	VPSRLD $31, Y8, Y8
-	VPOR Y8, Y10, Y10
+	VPADDD Y0, Y0, Y7
+	VPSRLD $31, Y0, Y0
+	VPXOR 640(DX), Y4, Y4
+	VPOR Y0, Y7, Y7
 	// mixed = b ^ c ^ d
-	VPXOR Y13, Y4, Y8
-	VPXOR Y8, Y15, Y8
+	VPXOR Y13, Y11, Y2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR 544(DX), Y4, Y4
+	// mixed = b ^ c ^ d
+	VPXOR Y2, Y14, Y2
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	VPADDD compressEach_loop1_avx2_constants<>+0(SB), Y10, Y10
-	VPADDD Y14, Y10, Y10
-	VPADDD Y8, Y10, Y10
-	VPSLLD $5, Y6, Y14
-	VPSRLD $27, Y6, Y8
-	VPOR Y8, Y14, Y14
-	VPADDD Y14, Y10, Y10
+	VPADDD compressEach_loop1_avx2_constants<>+0(SB), Y7, Y0
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y4, Y12, Y4
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y15, Y0, Y0
+	VPADDD Y2, Y0, Y0
+	VPSLLD $5, Y10, Y15
+	VPSRLD $27, Y10, Y2
+	VPOR Y2, Y15, Y15
+	VPADDD Y15, Y0, Y0
+	VPSLLD $30, Y11, Y15
+	VPSRLD $2, Y11, Y11
+	VPOR Y11, Y15, Y15
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y4, Y4, Y11
+	VPSRLD $31, Y4, Y4
+	VPXOR 448(DX), Y9, Y9
+	VPOR Y4, Y11, Y11
+	// mixed = b ^ c ^ d
+	VPXOR Y15, Y10, Y4
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y9, Y6, Y9
+	// mixed = b ^ c ^ d
+	VPXOR Y4, Y13, Y4
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD compressEach_loop1_avx2_constants<>+0(SB), Y11, Y2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y9, Y3, Y9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y14, Y2, Y2
+	VPADDD Y4, Y2, Y2
+	VPSLLD $5, Y0, Y14
+	VPSRLD $27, Y0, Y4
+	VPOR Y4, Y14, Y14
+	VPADDD Y14, Y2, Y2
+	VPSLLD $30, Y10, Y14
+	VPSRLD $2, Y10, Y10
+	VPOR Y10, Y14, Y14
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y9, Y9, Y10
+	VPSRLD $31, Y9, Y9
+	VMOVDQU 576(DX), Y4
+	VMOVDQU Y6, 608(DX)
+	VPXOR 640(DX), Y4, Y6
+	VPOR Y9, Y10, Y10
+	// mixed = b ^ c ^ d
+	VPXOR Y14, Y0, Y9
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y6, Y5, Y6
+	// mixed = b ^ c ^ d
+	VPXOR Y9, Y15, Y9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VMOVDQU Y5, 640(DX)
+	VPADDD compressEach_loop1_avx2_constants<>+0(SB), Y10, Y5
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y6, Y7, Y6
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y13, Y5, Y5
+	VPADDD Y9, Y5, Y5
+	VPSLLD $5, Y2, Y13
+	VPSRLD $27, Y2, Y9
+	VPOR Y9, Y13, Y13
+	VPADDD Y13, Y5, Y5
+	VPSLLD $30, Y0, Y13
+	VPSRLD $2, Y0, Y0
+	VPOR Y0, Y13, Y13
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y6, Y6, Y9
+	VPSRLD $31, Y6, Y6
+	VMOVDQU 352(DX), Y0
+	VMOVDQU Y7, 480(DX)
+	VPXOR 448(DX), Y0, Y7
+	VPOR Y6, Y9, Y9
+	// mixed = b ^ c ^ d
+	VPXOR Y13, Y2, Y6
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y7, Y1, Y7
+	// mixed = b ^ c ^ d
+	VPXOR Y6, Y14, Y6
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VMOVDQU Y1, 448(DX)
+	VPADDD compressEach_loop1_avx2_constants<>+0(SB), Y9, Y1
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y7, Y11, Y7
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y15, Y1, Y1
+	VPADDD Y6, Y1, Y1
+	VPSLLD $5, Y5, Y15
+	VPSRLD $27, Y5, Y6
+	VPOR Y6, Y15, Y15
+	VPADDD Y15, Y1, Y1
+	VPSLLD $30, Y2, Y15
+	VPSRLD $2, Y2, Y2
+	VPOR Y2, Y15, Y15
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y7, Y7, Y6
+	VPSRLD $31, Y7, Y7
+	VPXOR 416(DX), Y4, Y4
+	VPOR Y7, Y6, Y6
+	// mixed = b ^ c ^ d
+	VPXOR Y15, Y5, Y7
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y4, Y8, Y4
+	// mixed = b ^ c ^ d
+	VPXOR Y7, Y13, Y7
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD compressEach_loop1_avx2_constants<>+0(SB), Y6, Y2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y4, Y10, Y4
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y14, Y2, Y2
+	VPADDD Y7, Y2, Y2
+	VPSLLD $5, Y1, Y14
+	VPSRLD $27, Y1, Y7
+	VPOR Y7, Y14, Y14
+	VPADDD Y14, Y2, Y2
+	VPSLLD $30, Y5, Y14
+	VPSRLD $2, Y5, Y5
+	VPOR Y5, Y14, Y14
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y4, Y4, Y7
+	VPSRLD $31, Y4, Y4
+	VPXOR 512(DX), Y0, Y0
+	VPOR Y4, Y7, Y7
+	// mixed = b ^ c ^ d
+	VPXOR Y14, Y1, Y5
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y0, Y12, Y0
+	// mixed = b ^ c ^ d
+	VPXOR Y5, Y15, Y5
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD compressEach_loop1_avx2_constants<>+0(SB), Y7, Y4
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y0, Y9, Y0
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y13, Y4, Y4
+	VPADDD Y5, Y4, Y4
+	VPSLLD $5, Y2, Y13
+	VPSRLD $27, Y2, Y5
+	VPOR Y5, Y13, Y13
+	VPADDD Y13, Y4, Y4
+	VPSLLD $30, Y1, Y13
+	VPSRLD $2, Y1, Y1
+	VPOR Y1, Y13, Y13
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y0, Y0, Y5
+	VPSRLD $31, Y0, Y0
+	VMOVDQU 544(DX), Y1
+	VMOVDQU Y12, 352(DX)
+	VPXOR 416(DX), Y1, Y12
+	VPOR Y0, Y5, Y5
+	// mixed = b ^ c ^ d
+	VPXOR Y13, Y2, Y0
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y12, Y3, Y12
+	// mixed = b ^ c ^ d
+	VPXOR Y0, Y14, Y0
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VMOVDQU Y3, 416(DX)
+	VPADDD compressEach_loop1_avx2_constants<>+0(SB), Y5, Y3
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y12, Y6, Y12
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y15, Y3, Y3
+	VPADDD Y0, Y3, Y3
+	VPSLLD $5, Y4, Y15
+	VPSRLD $27, Y4, Y0
+	VPOR Y0, Y15, Y15
+	VPADDD Y15, Y3, Y3
+	VPSLLD $30, Y2, Y15
+	VPSRLD $2, Y2, Y2
+	VPOR Y2, Y15, Y15
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y12, Y12, Y2
+	VPSRLD $31, Y12, Y12
+	VMOVDQU 608(DX), Y0
+	VMOVDQU Y6, 576(DX)
+	VPXOR 512(DX), Y0, Y6
+	VPOR Y12, Y2, Y2
+	// mixed = b ^ c ^ d
+	VPXOR Y15, Y4, Y12
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR 480(DX), Y6, Y6
+	// mixed = b ^ c ^ d
+	VPXOR Y12, Y13, Y12
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD compressEach_loop1_avx2_constants<>+0(SB), Y2, Y0
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y6, Y7, Y6
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y14, Y0, Y0
+	VPADDD Y12, Y0, Y0
+	VPSLLD $5, Y3, Y14
+	VPSRLD $27, Y3, Y12
+	VPOR Y12, Y14, Y14
+	VPADDD Y14, Y0, Y0
 	VPSLLD $30, Y4, Y14
 	VPSRLD $2, Y4, Y4
 	VPOR Y4, Y14, Y14
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	VPXOR 448(DX), Y9, Y9
-	VPXOR Y9, Y12, Y12
-	VPXOR Y12, Y11, Y11
-	VPADDD Y11, Y11, Y12
-	VPSRLD $31, Y11, Y11
-	VPOR Y11, Y12, Y12
+	VPADDD Y6, Y6, Y12
+	VPSRLD $31, Y6, Y6
+	VPXOR 640(DX), Y1, Y1
+	VPOR Y6, Y12, Y12
 	// mixed = b ^ c ^ d
-	VPXOR Y14, Y6, Y11
+	VPXOR Y14, Y3, Y6
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y1, Y11, Y1
+	// mixed = b ^ c ^ d
+	VPXOR Y6, Y15, Y6
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD compressEach_loop1_avx2_constants<>+0(SB), Y12, Y4
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y1, Y5, Y1
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y13, Y4, Y4
+	VPADDD Y6, Y4, Y4
+	VPSLLD $5, Y0, Y13
+	VPSRLD $27, Y0, Y6
+	VPOR Y6, Y13, Y13
+	VPADDD Y13, Y4, Y4
+	VPSLLD $30, Y3, Y13
+	VPSRLD $2, Y3, Y3
+	VPOR Y3, Y13, Y13
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y1, Y1, Y6
+	VPSRLD $31, Y1, Y1
+	VMOVDQU 448(DX), Y3
+	VMOVDQU Y11, 544(DX)
+	VPXOR 608(DX), Y3, Y11
+	VPOR Y1, Y6, Y6
+	// mixed = b ^ c ^ d
+	VPXOR Y13, Y0, Y1
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y11, Y10, Y11
+	// mixed = b ^ c ^ d
+	VPXOR Y1, Y14, Y1
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VMOVDQU Y10, 608(DX)
+	VPADDD compressEach_loop1_avx2_constants<>+0(SB), Y6, Y10
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y11, Y2, Y11
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y15, Y10, Y10
+	VPADDD Y1, Y10, Y10
+	VPSLLD $5, Y4, Y15
+	VPSRLD $27, Y4, Y1
+	VPOR Y1, Y15, Y15
+	VPADDD Y15, Y10, Y10
+	VPSLLD $30, Y0, Y15
+	VPSRLD $2, Y0, Y0
+	VPOR Y0, Y15, Y15
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y11, Y11, Y1
+	VPSRLD $31, Y11, Y11
+	VPXOR 640(DX), Y8, Y0
+	VPOR Y11, Y1, Y1
+	// mixed = b ^ c ^ d
+	VPXOR Y15, Y4, Y11
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y0, Y9, Y0
+	// mixed = b ^ c ^ d
 	VPXOR Y11, Y13, Y11
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VMOVDQU Y9, 640(DX)
+	VPADDD compressEach_loop1_avx2_constants<>+0(SB), Y1, Y9
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y0, Y12, Y0
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y14, Y9, Y9
+	VPADDD Y11, Y9, Y9
+	VPSLLD $5, Y10, Y14
+	VPSRLD $27, Y10, Y11
+	VPOR Y11, Y14, Y14
+	VPADDD Y14, Y9, Y9
+	VPSLLD $30, Y4, Y14
+	VPSRLD $2, Y4, Y4
+	VPOR Y4, Y14, Y14
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y0, Y0, Y11
+	VPSRLD $31, Y0, Y0
+	VPXOR 352(DX), Y3, Y3
+	VPOR Y0, Y11, Y11
+	// mixed = b ^ c ^ d
+	VPXOR Y14, Y10, Y4
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR 576(DX), Y3, Y3
+	// mixed = b ^ c ^ d
+	VPXOR Y4, Y15, Y4
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD compressEach_loop1_avx2_constants<>+0(SB), Y11, Y0
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y3, Y6, Y3
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y13, Y0, Y0
+	VPADDD Y4, Y0, Y0
+	VPSLLD $5, Y9, Y13
+	VPSRLD $27, Y9, Y4
+	VPOR Y4, Y13, Y13
+	VPADDD Y13, Y0, Y0
+	VPSLLD $30, Y10, Y13
+	VPSRLD $2, Y10, Y10
+	VPOR Y10, Y13, Y13
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y3, Y3, Y10
+	VPSRLD $31, Y3, Y3
+	VPXOR 416(DX), Y8, Y8
+	VPOR Y3, Y10, Y10
+	// mixed = b ^ c ^ d
+	VPXOR Y13, Y9, Y4
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y8, Y7, Y7
+	// mixed = b ^ c ^ d
+	VPXOR Y4, Y14, Y4
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD compressEach_loop1_avx2_constants<>+0(SB), Y10, Y8
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y7, Y1, Y7
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y15, Y8, Y8
+	VPADDD Y4, Y8, Y8
+	VPSLLD $5, Y0, Y15
+	VPSRLD $27, Y0, Y4
+	VPOR Y4, Y15, Y15
+	VPADDD Y15, Y8, Y8
+	VPSLLD $30, Y9, Y15
+	VPSRLD $2, Y9, Y9
+	VPOR Y9, Y15, Y15
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y7, Y7, Y9
+	VPSRLD $31, Y7, Y7
+	VMOVDQU 480(DX), Y4
+	VPXOR 352(DX), Y4, Y3
+	VPOR Y7, Y9, Y9
+	// mixed = b ^ c ^ d
+	VPXOR Y15, Y0, Y7
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y3, Y5, Y5
+	// mixed = b ^ c ^ d
+	VPXOR Y7, Y13, Y7
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD compressEach_loop1_avx2_constants<>+0(SB), Y9, Y3
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y5, Y11, Y11
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y14, Y3, Y3
+	VPADDD Y7, Y3, Y3
+	VPSLLD $5, Y8, Y14
+	VPSRLD $27, Y8, Y7
+	VPOR Y7, Y14, Y14
+	VPADDD Y14, Y3, Y3
+	VPSLLD $30, Y0, Y14
+	VPSRLD $2, Y0, Y0
+	VPOR Y0, Y14, Y14
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y11, Y11, Y7
+	VPSRLD $31, Y11, Y11
+	VMOVDQU 544(DX), Y5
+	VPXOR 416(DX), Y5, Y0
+	VPOR Y11, Y7, Y7
+	// mixed = b ^ c ^ d
+	VPXOR Y14, Y8, Y11
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y0, Y2, Y2
+	// mixed = b ^ c ^ d
+	VPXOR Y11, Y15, Y11
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD compressEach_loop1_avx2_constants<>+0(SB), Y7, Y0
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y2, Y10, Y10
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y13, Y0, Y0
+	VPADDD Y11, Y0, Y0
+	VPSLLD $5, Y3, Y13
+	VPSRLD $27, Y3, Y11
+	VPOR Y11, Y13, Y13
+	VPADDD Y13, Y0, Y0
+	VPSLLD $30, Y8, Y13
+	VPSRLD $2, Y8, Y8
+	VPOR Y8, Y13, Y13
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y10, Y10, Y11
+	VPSRLD $31, Y10, Y10
+	VPXOR 608(DX), Y4, Y4
+	VPOR Y10, Y11, Y11
+	// mixed = b ^ c ^ d
+	VPXOR Y13, Y3, Y10
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y4, Y12, Y12
+	// mixed = b ^ c ^ d
+	VPXOR Y10, Y14, Y10
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD compressEach_loop1_avx2_constants<>+0(SB), Y11, Y8
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y12, Y9, Y9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y15, Y8, Y8
+	VPADDD Y10, Y8, Y8
+	VPSLLD $5, Y0, Y15
+	VPSRLD $27, Y0, Y12
+	VPOR Y12, Y15, Y15
+	VPADDD Y15, Y8, Y8
+	VPSLLD $30, Y3, Y15
+	VPSRLD $2, Y3, Y3
+	VPOR Y3, Y15, Y15
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y9, Y9, Y12
+	VPSRLD $31, Y9, Y9
+	VPXOR 640(DX), Y5, Y5
+	VPOR Y9, Y12, Y12
+	// mixed = b ^ c ^ d
+	VPXOR Y15, Y0, Y10
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y5, Y6, Y6
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD compressEach_loop1_avx2_constants<>+0(SB), Y12, Y12
+	// mixed = b ^ c ^ d
+	VPXOR Y10, Y13, Y10
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPSLLD $5, Y8, Y9
+	VPADDD Y14, Y12, Y12
+	VPSRLD $27, Y8, Y14
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y6, Y7, Y7
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y10, Y12, Y12
+	VPOR Y14, Y9, Y9
+	VPSLLD $30, Y0, Y14
+	VPSRLD $2, Y0, Y0
+	VPADDD Y9, Y12, Y12
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y7, Y7, Y10
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPOR Y0, Y14, Y14
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPSRLD $31, Y7, Y7
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPSLLD $5, Y12, Y9
+	// mixed = b ^ c ^ d
+	VPXOR Y14, Y8, Y6
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPOR Y7, Y10, Y10
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPSRLD $27, Y12, Y7
+	// mixed = b ^ c ^ d
+	VPXOR Y6, Y15, Y6
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD compressEach_loop1_avx2_constants<>+0(SB), Y10, Y10
+	VPOR Y7, Y9, Y9
+	VPSLLD $30, Y8, Y7
+	VPADDD Y13, Y10, Y10
+	VPSRLD $2, Y8, Y8
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VMOVDQU 576(DX), Y13
+	VPXOR 608(DX), Y13, Y13
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y6, Y10, Y10
+	VPOR Y8, Y7, Y7
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y13, Y1, Y1
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPADDD Y9, Y10, Y10
+	// mixed = b ^ c ^ d
+	VPXOR Y7, Y12, Y13
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPXOR Y1, Y11, Y11
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
 	VPSLLD $5, Y10, Y9
-	VPSRLD $27, Y10, Y8
-	VPOR Y8, Y9, Y9
-	VPSLLD $30, Y6, Y8
-	VPSRLD $2, Y6, Y6
-	VPOR Y6, Y8, Y8
+	// mixed = b ^ c ^ d
+	VPXOR Y13, Y14, Y13
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPADDD Y11, Y11, Y8
+	VPSRLD $31, Y11, Y11
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPSRLD $27, Y10, Y6
+	VPSLLD $30, Y12, Y5
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	VPOR Y11, Y8, Y8
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPOR Y6, Y9, Y9
+	VPSRLD $2, Y12, Y12
 	// h[0], h[1], h[2], h[3], h[4] = h[0]+a, h[1]+b, h[2]+c, h[3]+d, h[4]+e
-	VMOVDQU compressEach_loop1_avx2_constants<>+0(SB), Y7
-	VPADDD 320(DX), Y7, Y6
-	VPADDD Y12, Y6, Y6
+	VMOVDQU compressEach_loop1_avx2_constants<>+0(SB), Y11
+	VPADDD 320(DX), Y11, Y6
+	VPADDD 256(DX), Y10, Y10
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	VPOR Y12, Y5, Y5
+	// h[0], h[1], h[2], h[3], h[4] = h[0]+a, h[1]+b, h[2]+c, h[3]+d, h[4]+e
+	VPADDD Y8, Y6, Y6
+	VPADDD 224(DX), Y7, Y7
+	VPADDD 288(DX), Y5, Y5
 	VPADDD Y15, Y6, Y6
-	VPADDD Y11, Y6, Y6
+	VPADDD 192(DX), Y14, Y14
+	VPADDD Y13, Y6, Y6
 	VPADDD Y9, Y6, Y6
-	VPADDD 288(DX), Y10, Y15
-	VPADDD 256(DX), Y8, Y8
-	VPADDD 224(DX), Y14, Y14
-	VPADDD 192(DX), Y13, Y11
-	VMOVDQU Y6, Y9
-	VMOVDQU Y8, Y13
-	SUBQ $1594, 128(DX)
+	VMOVDQU Y6, Y11
+	VMOVDQU Y5, Y13
+	VMOVDQU Y10, Y15
+	VMOVDQU Y14, Y10
+	VMOVDQU Y7, Y14
+	SUBQ $1618, 128(DX)
 	JLT yield4
 
 resume5:
@@ -3371,23 +3947,23 @@ resume5:
 	CMPQ AX, 136(DI)
 	JLT loop3
 	// for b := range blocks
-	VPUNPCKLDQ Y15, Y9, Y12
-	VPUNPCKLDQ Y14, Y13, Y10
-	VPUNPCKLQDQ Y10, Y12, Y8
-	VMOVDQU X8, 0(R9)
-	VEXTRACTI128 $1, Y8, 80(R9)
-	VPUNPCKHQDQ Y10, Y12, Y12
+	VPUNPCKLDQ Y15, Y11, Y12
+	VPUNPCKLDQ Y14, Y13, Y9
+	VPUNPCKHDQ Y15, Y11, Y11
+	VPUNPCKHDQ Y14, Y13, Y13
+	VPUNPCKLQDQ Y9, Y12, Y15
+	VPUNPCKHQDQ Y9, Y12, Y12
+	VPUNPCKLQDQ Y13, Y11, Y14
+	VMOVDQU X15, 0(R9)
+	VEXTRACTI128 $1, Y15, 80(R9)
 	VMOVDQU X12, 20(R9)
 	VEXTRACTI128 $1, Y12, 100(R9)
-	VPUNPCKHDQ Y15, Y9, Y9
-	VPUNPCKHDQ Y14, Y13, Y13
-	VPUNPCKLQDQ Y13, Y9, Y15
-	VMOVDQU X15, 40(R9)
-	VEXTRACTI128 $1, Y15, 120(R9)
-	VPUNPCKHQDQ Y13, Y9, Y9
-	VMOVDQU X9, 60(R9)
-	VEXTRACTI128 $1, Y9, 140(R9)
-	VMOVDQU Y11, 0(DX)
+	VMOVDQU X14, 40(R9)
+	VEXTRACTI128 $1, Y14, 120(R9)
+	VPUNPCKHQDQ Y13, Y11, Y11
+	VMOVDQU X11, 60(R9)
+	VEXTRACTI128 $1, Y11, 140(R9)
+	VMOVDQU Y10, 0(DX)
 	MOVL 0(DX), CX
 	MOVL CX, 16(R9)
 	MOVL 4(DX), CX
@@ -3417,7 +3993,7 @@ rest2:
 	RET
 
 yield4:
-	VMOVDQU Y9, 672(DX)
+	VMOVDQU Y10, 672(DX)
 	VMOVDQU Y11, 704(DX)
 	VMOVDQU Y13, 736(DX)
 	VMOVDQU Y14, 768(DX)
@@ -3436,7 +4012,7 @@ yield4:
 	IMUL3Q $20, SI, R9
 	ADDQ 0(DI), R9
 	IMUL3Q $64, 152(DX), R14
-	VMOVDQU 672(DX), Y9
+	VMOVDQU 672(DX), Y10
 	VMOVDQU 704(DX), Y11
 	VMOVDQU 736(DX), Y13
 	VMOVDQU 768(DX), Y14
@@ -3452,6 +4028,11 @@ GLOBL compressEach_loop1_avx2_constants<>(SB), RODATA|NOPTR, $160
 
 TEXT yield<>(SB), 0, $256-0
 	NO_LOCAL_POINTERS
+	RET
+
+TEXT ·compressEach_usable(SB), NOSPLIT, $0-1
+	MOVBLZX ·compressEach_level(SB), AX
+	MOVB AX, ret+0(FP)
 	RET
 
 TEXT ·compressEach_features(SB), NOSPLIT, $0-16

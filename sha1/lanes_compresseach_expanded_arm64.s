@@ -12,7 +12,7 @@
 // func compressEach_loop1_neon(a *args, from, to int64) int64
 //
 // 4 lanes of 32 bits, in groups of 4.
-TEXT ·compressEach_loop1_neon(SB), 0, $352-32
+TEXT ·compressEach_loop1_neon(SB), 0, $384-32
 	NO_LOCAL_POINTERS
 	MOVD a+0(FP), R0
 	MOVD to+16(FP), R2
@@ -36,23 +36,23 @@ loop1:
 	// a, b, c, d, e := h[0], h[1], h[2], h[3], h[4]
 	FMOVQ 0(R11), F31
 	FMOVQ 20(R11), F30
-	WORD $0x4e9e3bfd // zip1.32 v29, v31, v30
-	FMOVQ 40(R11), F28
-	FMOVQ 60(R11), F27
-	WORD $0x4e9b3b9a // zip1.32 v26, v28, v27
-	WORD $0x4eda3bb9 // zip1.64 v25, v29, v26
-	WORD $0x4eda7bbd // zip2.64 v29, v29, v26
+	FMOVQ 40(R11), F29
+	FMOVQ 60(R11), F28
+	FMOVS 16(R11), F27
+	FMOVS 36(R11), F26
+	WORD $0x4e9e3bf9 // zip1.32 v25, v31, v30
 	WORD $0x4e9e7bff // zip2.32 v31, v31, v30
-	WORD $0x4e9b7b9c // zip2.32 v28, v28, v27
-	WORD $0x4edc3bfe // zip1.64 v30, v31, v28
-	WORD $0x4edc7bff // zip2.64 v31, v31, v28
-	FMOVS 16(R11), F28
-	FMOVS 36(R11), F27
-	WORD $0x4e9b3b9c // zip1.32 v28, v28, v27
-	FMOVS 56(R11), F27
-	FMOVS 76(R11), F26
+	WORD $0x4e9c3bbe // zip1.32 v30, v29, v28
+	WORD $0x4e9c7bbd // zip2.32 v29, v29, v28
 	WORD $0x4e9a3b7b // zip1.32 v27, v27, v26
-	WORD $0x4edb3b9c // zip1.64 v28, v28, v27
+	FMOVS 56(R11), F28
+	FMOVS 76(R11), F26
+	WORD $0x4ede3b38 // zip1.64 v24, v25, v30
+	WORD $0x4ede7b39 // zip2.64 v25, v25, v30
+	WORD $0x4edd3bfe // zip1.64 v30, v31, v29
+	WORD $0x4edd7bff // zip2.64 v31, v31, v29
+	WORD $0x4e9a3b9c // zip1.32 v28, v28, v26
+	WORD $0x4edc3b7b // zip1.64 v27, v27, v28
 	// for b := range blocks
 	MOVD ZR, 152(R3)
 
@@ -61,1541 +61,2082 @@ loop3:
 	MOVD $64, R7
 	MADD R6, ZR, R7, R17
 	// mixed = d ^ b&(c^d)
-	WORD $0x6e3f1fdb // eor v27, v30, v31
-	WORD $0x4e3b1fbb // and v27, v29, v27
-	WORD $0x6e3b1ffb // eor v27, v31, v27
+	WORD $0x6e3f1fdd // eor v29, v30, v31
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	FMOVQ 64(R4), F26
-	WORD $0x4eba8798 // add.32 v24, v28, v26
-	WORD $0x4f255737 // shl.32 v23, v25, #5
-	WORD $0x6f254737 // sri.32 v23, v25, #27
-	WORD $0x4eb78718 // add.32 v24, v24, v23
-	WORD $0x4ebb8718 // add.32 v24, v24, v27
+	FMOVQ 64(R4), F28
+	WORD $0x4ebc877a // add.32 v26, v27, v28
+	WORD $0x4f255717 // shl.32 v23, v24, #5
+	WORD $0x6f254717 // sri.32 v23, v24, #27
 	// w[t] = binary.BigEndian.Uint32(block[4*t:])
 	MOVD 8(R10), R5
 	ADD R17, R5, R5
-	FMOVQ 0(R5), F27
+	FMOVQ 0(R5), F22
 	MOVD 16(R10), R5
-	ADD R17, R5, R5
-	FMOVQ 0(R5), F23
-	WORD $0x4e973b76 // zip1.32 v22, v27, v23
-	MOVD 24(R10), R5
 	ADD R17, R5, R5
 	FMOVQ 0(R5), F21
-	MOVD 32(R10), R5
+	// mixed = d ^ b&(c^d)
+	WORD $0x4e3d1f3d // and v29, v25, v29
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	MOVD 24(R10), R5
 	ADD R17, R5, R5
 	FMOVQ 0(R5), F20
-	WORD $0x4e943ab3 // zip1.32 v19, v21, v20
-	WORD $0x4ed33ad2 // zip1.64 v18, v22, v19
-	FMOVQ 16(R4), F17
-	WORD $0x4e110252 // tbl v18, v18, v17
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eb28718 // add.32 v24, v24, v18
-	WORD $0x4f3e57b0 // shl.32 v16, v29, #30
-	WORD $0x6f3e47b0 // sri.32 v16, v29, #2
-	// mixed = d ^ b&(c^d)
-	WORD $0x6e301fcf // eor v15, v30, v16
-	WORD $0x4e2f1f2f // and v15, v25, v15
-	WORD $0x6e2f1fcf // eor v15, v30, v15
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eba87ee // add.32 v14, v31, v26
+	WORD $0x4eb7875a // add.32 v26, v26, v23
 	// w[t] = binary.BigEndian.Uint32(block[4*t:])
-	WORD $0x4ed37ad6 // zip2.64 v22, v22, v19
-	WORD $0x4e1102d6 // tbl v22, v22, v17
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eb685ce // add.32 v14, v14, v22
-	WORD $0x4eaf85ce // add.32 v14, v14, v15
-	WORD $0x4f255713 // shl.32 v19, v24, #5
-	WORD $0x6f254713 // sri.32 v19, v24, #27
-	WORD $0x4eb385ce // add.32 v14, v14, v19
-	WORD $0x4f3e5733 // shl.32 v19, v25, #30
-	WORD $0x6f3e4733 // sri.32 v19, v25, #2
+	MOVD 32(R10), R5
+	ADD R17, R5, R5
+	FMOVQ 0(R5), F23
+	WORD $0x4e953ad3 // zip1.32 v19, v22, v21
 	// mixed = d ^ b&(c^d)
-	WORD $0x6e331e0f // eor v15, v16, v19
-	WORD $0x4e2f1f0f // and v15, v24, v15
-	WORD $0x6e2f1e0f // eor v15, v16, v15
+	WORD $0x6e3d1ffd // eor v29, v31, v29
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eba87cd // add.32 v13, v30, v26
+	WORD $0x4f3e5732 // shl.32 v18, v25, #30
+	WORD $0x6f3e4732 // sri.32 v18, v25, #2
+	WORD $0x4ebc87f1 // add.32 v17, v31, v28
 	// w[t] = binary.BigEndian.Uint32(block[4*t:])
-	WORD $0x4e977b7b // zip2.32 v27, v27, v23
-	WORD $0x4e947ab5 // zip2.32 v21, v21, v20
-	WORD $0x4ed53b77 // zip1.64 v23, v27, v21
-	WORD $0x4e1102f7 // tbl v23, v23, v17
+	WORD $0x4e973a90 // zip1.32 v16, v20, v23
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eb785ad // add.32 v13, v13, v23
-	WORD $0x4eaf85ad // add.32 v13, v13, v15
-	WORD $0x4f2555d4 // shl.32 v20, v14, #5
-	WORD $0x6f2545d4 // sri.32 v20, v14, #27
-	WORD $0x4eb485ad // add.32 v13, v13, v20
-	WORD $0x4f3e5714 // shl.32 v20, v24, #30
-	WORD $0x6f3e4714 // sri.32 v20, v24, #2
+	WORD $0x4f3e570f // shl.32 v15, v24, #30
+	WORD $0x6f3e470f // sri.32 v15, v24, #2
+	WORD $0x4ebd875a // add.32 v26, v26, v29
 	// mixed = d ^ b&(c^d)
-	WORD $0x6e341e78 // eor v24, v19, v20
-	WORD $0x4e381dd8 // and v24, v14, v24
-	WORD $0x6e381e78 // eor v24, v19, v24
+	WORD $0x6e321fdd // eor v29, v30, v18
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eb08750 // add.32 v16, v26, v16
+	WORD $0x4ebc87ce // add.32 v14, v30, v28
 	// w[t] = binary.BigEndian.Uint32(block[4*t:])
-	WORD $0x4ed57b7b // zip2.64 v27, v27, v21
-	WORD $0x4e11037b // tbl v27, v27, v17
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4ebb8610 // add.32 v16, v16, v27
-	WORD $0x4eb88610 // add.32 v16, v16, v24
-	WORD $0x4f2555b8 // shl.32 v24, v13, #5
-	WORD $0x6f2545b8 // sri.32 v24, v13, #27
-	WORD $0x4eb88610 // add.32 v16, v16, v24
-	WORD $0x4f3e55d8 // shl.32 v24, v14, #30
-	WORD $0x6f3e45d8 // sri.32 v24, v14, #2
+	WORD $0x4ed03a6d // zip1.64 v13, v19, v16
+	WORD $0x4ed07a73 // zip2.64 v19, v19, v16
 	// mixed = d ^ b&(c^d)
-	WORD $0x6e381e95 // eor v21, v20, v24
-	WORD $0x4e351db5 // and v21, v13, v21
-	WORD $0x6e351e95 // eor v21, v20, v21
+	WORD $0x6e2f1e50 // eor v16, v18, v15
+	WORD $0x4e3d1f1d // and v29, v24, v29
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	WORD $0x4e957ad6 // zip2.32 v22, v22, v21
+	FMOVQ 16(R4), F21
+	WORD $0x4e1501ad // tbl v13, v13, v21
+	WORD $0x4e150273 // tbl v19, v19, v21
+	WORD $0x4e977a94 // zip2.32 v20, v20, v23
+	// mixed = d ^ b&(c^d)
+	WORD $0x6e3d1fdd // eor v29, v30, v29
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eb38753 // add.32 v19, v26, v19
+	WORD $0x4ead875a // add.32 v26, v26, v13
+	WORD $0x4eb38631 // add.32 v17, v17, v19
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	WORD $0x4ed43ad7 // zip1.64 v23, v22, v20
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb2878c // add.32 v12, v28, v18
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	WORD $0x4ed47ad6 // zip2.64 v22, v22, v20
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f255754 // shl.32 v20, v26, #5
+	WORD $0x6f254754 // sri.32 v20, v26, #27
+	WORD $0x4ebd8631 // add.32 v17, v17, v29
+	// mixed = d ^ b&(c^d)
+	WORD $0x4e301f50 // and v16, v26, v16
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	WORD $0x4e1502f7 // tbl v23, v23, v21
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f3e575d // shl.32 v29, v26, #30
+	WORD $0x6f3e475d // sri.32 v29, v26, #2
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	WORD $0x4e1502d6 // tbl v22, v22, v21
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb48631 // add.32 v17, v17, v20
+	// mixed = d ^ b&(c^d)
+	WORD $0x6e301e52 // eor v18, v18, v16
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb785ce // add.32 v14, v14, v23
+	// mixed = d ^ b&(c^d)
+	WORD $0x6e3d1dfa // eor v26, v15, v29
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb6858c // add.32 v12, v12, v22
+	WORD $0x4f255634 // shl.32 v20, v17, #5
+	WORD $0x6f254634 // sri.32 v20, v17, #27
+	WORD $0x4f3e5630 // shl.32 v16, v17, #30
+	WORD $0x6f3e4630 // sri.32 v16, v17, #2
+	WORD $0x4eb285ce // add.32 v14, v14, v18
+	// mixed = d ^ b&(c^d)
+	WORD $0x4e3a1e31 // and v17, v17, v26
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eaf879a // add.32 v26, v28, v15
 	// w[t] = binary.BigEndian.Uint32(block[4*t:])
 	MOVD 8(R10), R5
 	ADD R17, R5, R5
-	FMOVQ 16(R5), F15
+	FMOVQ 16(R5), F18
+	// mixed = d ^ b&(c^d)
+	WORD $0x6e301fab // eor v11, v29, v16
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb485ce // add.32 v14, v14, v20
+	// mixed = d ^ b&(c^d)
+	WORD $0x6e311def // eor v15, v15, v17
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
 	MOVD 16(R10), R5
 	ADD R17, R5, R5
-	FMOVQ 16(R5), F14
-	WORD $0x4e8e39ec // zip1.32 v12, v15, v14
+	FMOVQ 16(R5), F20
 	MOVD 24(R10), R5
 	ADD R17, R5, R5
-	FMOVQ 16(R5), F11
+	FMOVQ 16(R5), F17
 	MOVD 32(R10), R5
 	ADD R17, R5, R5
 	FMOVQ 16(R5), F10
-	WORD $0x4e8a3969 // zip1.32 v9, v11, v10
-	WORD $0x4ec93988 // zip1.64 v8, v12, v9
-	WORD $0x4e110108 // tbl v8, v8, v17
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4ea88673 // add.32 v19, v19, v8
-	WORD $0x4eb58673 // add.32 v19, v19, v21
-	WORD $0x4f255615 // shl.32 v21, v16, #5
-	WORD $0x6f254615 // sri.32 v21, v16, #27
-	WORD $0x4eb58673 // add.32 v19, v19, v21
-	WORD $0x4f3e55b5 // shl.32 v21, v13, #30
-	WORD $0x6f3e45b5 // sri.32 v21, v13, #2
+	WORD $0x4f2555c9 // shl.32 v9, v14, #5
+	WORD $0x6f2545c9 // sri.32 v9, v14, #27
+	WORD $0x4eaf858c // add.32 v12, v12, v15
 	// mixed = d ^ b&(c^d)
-	WORD $0x6e351f0d // eor v13, v24, v21
-	WORD $0x4e2d1e0d // and v13, v16, v13
-	WORD $0x6e2d1f0d // eor v13, v24, v13
+	WORD $0x4e2b1dcb // and v11, v14, v11
 	// w[t] = binary.BigEndian.Uint32(block[4*t:])
-	WORD $0x4ec9798c // zip2.64 v12, v12, v9
-	WORD $0x4e11018c // tbl v12, v12, v17
+	WORD $0x4e943a4f // zip1.32 v15, v18, v20
+	WORD $0x4e8a3a28 // zip1.32 v8, v17, v10
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eac8749 // add.32 v9, v26, v12
-	WORD $0x4eb48529 // add.32 v9, v9, v20
-	WORD $0x4ead8529 // add.32 v9, v9, v13
-	WORD $0x4f255674 // shl.32 v20, v19, #5
-	WORD $0x6f254674 // sri.32 v20, v19, #27
-	WORD $0x4eb48529 // add.32 v9, v9, v20
-	WORD $0x4f3e5614 // shl.32 v20, v16, #30
-	WORD $0x6f3e4614 // sri.32 v20, v16, #2
+	WORD $0x4f3e55c7 // shl.32 v7, v14, #30
+	WORD $0x6f3e45c7 // sri.32 v7, v14, #2
+	WORD $0x4ea9858c // add.32 v12, v12, v9
 	// mixed = d ^ b&(c^d)
-	WORD $0x6e341eb0 // eor v16, v21, v20
-	WORD $0x4e301e70 // and v16, v19, v16
-	WORD $0x6e301eb0 // eor v16, v21, v16
+	WORD $0x6e2b1fab // eor v11, v29, v11
 	// w[t] = binary.BigEndian.Uint32(block[4*t:])
-	WORD $0x4e8e79ef // zip2.32 v15, v15, v14
-	WORD $0x4e8a796b // zip2.32 v11, v11, v10
-	WORD $0x4ecb39ee // zip1.64 v14, v15, v11
-	WORD $0x4e1101ce // tbl v14, v14, v17
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eae874d // add.32 v13, v26, v14
-	WORD $0x4eb885ad // add.32 v13, v13, v24
-	WORD $0x4eb085ad // add.32 v13, v13, v16
-	WORD $0x4f255538 // shl.32 v24, v9, #5
-	WORD $0x6f254538 // sri.32 v24, v9, #27
-	WORD $0x4eb885ad // add.32 v13, v13, v24
-	WORD $0x4f3e5678 // shl.32 v24, v19, #30
-	WORD $0x6f3e4678 // sri.32 v24, v19, #2
+	WORD $0x4ec839ee // zip1.64 v14, v15, v8
 	// mixed = d ^ b&(c^d)
-	WORD $0x6e381e93 // eor v19, v20, v24
-	WORD $0x4e331d33 // and v19, v9, v19
-	WORD $0x6e331e93 // eor v19, v20, v19
+	WORD $0x6e271e09 // eor v9, v16, v7
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f255586 // shl.32 v6, v12, #5
+	WORD $0x6f254586 // sri.32 v6, v12, #27
 	// w[t] = binary.BigEndian.Uint32(block[4*t:])
-	WORD $0x4ecb79ef // zip2.64 v15, v15, v11
-	WORD $0x4e1101ef // tbl v15, v15, v17
+	WORD $0x4ec879ef // zip2.64 v15, v15, v8
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eaf8750 // add.32 v16, v26, v15
-	WORD $0x4eb58610 // add.32 v16, v16, v21
-	WORD $0x4eb38610 // add.32 v16, v16, v19
-	WORD $0x4f2555b5 // shl.32 v21, v13, #5
-	WORD $0x6f2545b5 // sri.32 v21, v13, #27
-	WORD $0x4eb58610 // add.32 v16, v16, v21
-	WORD $0x4f3e5535 // shl.32 v21, v9, #30
-	WORD $0x6f3e4535 // sri.32 v21, v9, #2
+	WORD $0x4f3e5588 // shl.32 v8, v12, #30
+	WORD $0x6f3e4588 // sri.32 v8, v12, #2
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	WORD $0x4e1501ce // tbl v14, v14, v21
 	// mixed = d ^ b&(c^d)
-	WORD $0x6e351f13 // eor v19, v24, v21
-	WORD $0x4e331db3 // and v19, v13, v19
-	WORD $0x6e331f13 // eor v19, v24, v19
+	WORD $0x4e291d8c // and v12, v12, v9
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	WORD $0x4e947a52 // zip2.32 v18, v18, v20
+	WORD $0x4e1501ef // tbl v15, v15, v21
+	// mixed = d ^ b&(c^d)
+	WORD $0x6e281cf4 // eor v20, v7, v8
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eae875a // add.32 v26, v26, v14
+	// mixed = d ^ b&(c^d)
+	WORD $0x6e2c1e0c // eor v12, v16, v12
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	WORD $0x4e8a7a31 // zip2.32 v17, v17, v10
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eaf878a // add.32 v10, v28, v15
+	WORD $0x4eab875a // add.32 v26, v26, v11
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	WORD $0x4ed13a4b // zip1.64 v11, v18, v17
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ebd854a // add.32 v10, v10, v29
+	WORD $0x4ea6875a // add.32 v26, v26, v6
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	WORD $0x4ed17a52 // zip2.64 v18, v18, v17
+	WORD $0x4e15016b // tbl v11, v11, v21
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eac854a // add.32 v10, v10, v12
+	WORD $0x4f25575d // shl.32 v29, v26, #5
+	WORD $0x6f25475d // sri.32 v29, v26, #27
+	// mixed = d ^ b&(c^d)
+	WORD $0x4e341f54 // and v20, v26, v20
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eab8791 // add.32 v17, v28, v11
+	WORD $0x4f3e574c // shl.32 v12, v26, #30
+	WORD $0x6f3e474c // sri.32 v12, v26, #2
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	WORD $0x4e150252 // tbl v18, v18, v21
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ebd854a // add.32 v10, v10, v29
+	// mixed = d ^ b&(c^d)
+	WORD $0x6e341cf4 // eor v20, v7, v20
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb08631 // add.32 v17, v17, v16
+	// mixed = d ^ b&(c^d)
+	WORD $0x6e2c1d1d // eor v29, v8, v12
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb2879a // add.32 v26, v28, v18
+	WORD $0x4f255550 // shl.32 v16, v10, #5
+	WORD $0x6f254550 // sri.32 v16, v10, #27
+	WORD $0x4f3e5549 // shl.32 v9, v10, #30
+	WORD $0x6f3e4549 // sri.32 v9, v10, #2
+	WORD $0x4eb48631 // add.32 v17, v17, v20
+	// mixed = d ^ b&(c^d)
+	WORD $0x4e3d1d4a // and v10, v10, v29
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea7875a // add.32 v26, v26, v7
 	// w[t] = binary.BigEndian.Uint32(block[4*t:])
 	MOVD 8(R10), R5
 	ADD R17, R5, R5
-	FMOVQ 32(R5), F11
+	FMOVQ 32(R5), F29
+	// mixed = d ^ b&(c^d)
+	WORD $0x6e291d94 // eor v20, v12, v9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb08631 // add.32 v17, v17, v16
+	// mixed = d ^ b&(c^d)
+	WORD $0x6e2a1d0a // eor v10, v8, v10
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
 	MOVD 16(R10), R5
 	ADD R17, R5, R5
-	FMOVQ 32(R5), F10
-	WORD $0x4e8a3969 // zip1.32 v9, v11, v10
+	FMOVQ 32(R5), F16
 	MOVD 24(R10), R5
 	ADD R17, R5, R5
 	FMOVQ 32(R5), F7
 	MOVD 32(R10), R5
 	ADD R17, R5, R5
 	FMOVQ 32(R5), F6
-	WORD $0x4e8638e5 // zip1.32 v5, v7, v6
-	WORD $0x4ec53924 // zip1.64 v4, v9, v5
-	WORD $0x4e110084 // tbl v4, v4, v17
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4ea48743 // add.32 v3, v26, v4
-	WORD $0x4eb48463 // add.32 v3, v3, v20
-	WORD $0x4eb38463 // add.32 v3, v3, v19
-	WORD $0x4f255614 // shl.32 v20, v16, #5
-	WORD $0x6f254614 // sri.32 v20, v16, #27
-	WORD $0x4eb48463 // add.32 v3, v3, v20
-	WORD $0x4f3e55b4 // shl.32 v20, v13, #30
-	WORD $0x6f3e45b4 // sri.32 v20, v13, #2
+	WORD $0x4f255625 // shl.32 v5, v17, #5
+	WORD $0x6f254625 // sri.32 v5, v17, #27
+	WORD $0x4eaa875a // add.32 v26, v26, v10
 	// mixed = d ^ b&(c^d)
-	WORD $0x6e341eb3 // eor v19, v21, v20
-	WORD $0x4e331e13 // and v19, v16, v19
-	WORD $0x6e331eb3 // eor v19, v21, v19
+	WORD $0x4e341e34 // and v20, v17, v20
 	// w[t] = binary.BigEndian.Uint32(block[4*t:])
-	WORD $0x4ec57929 // zip2.64 v9, v9, v5
-	WORD $0x4e110129 // tbl v9, v9, v17
+	WORD $0x4e903baa // zip1.32 v10, v29, v16
+	WORD $0x4e8638e4 // zip1.32 v4, v7, v6
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4ea9874d // add.32 v13, v26, v9
-	WORD $0x4eb885ad // add.32 v13, v13, v24
-	WORD $0x4eb385ad // add.32 v13, v13, v19
-	WORD $0x4f255478 // shl.32 v24, v3, #5
-	WORD $0x6f254478 // sri.32 v24, v3, #27
-	WORD $0x4eb885ad // add.32 v13, v13, v24
-	WORD $0x4f3e5618 // shl.32 v24, v16, #30
-	WORD $0x6f3e4618 // sri.32 v24, v16, #2
+	WORD $0x4f3e5623 // shl.32 v3, v17, #30
+	WORD $0x6f3e4623 // sri.32 v3, v17, #2
+	WORD $0x4ea5875a // add.32 v26, v26, v5
 	// mixed = d ^ b&(c^d)
-	WORD $0x6e381e93 // eor v19, v20, v24
-	WORD $0x4e331c73 // and v19, v3, v19
-	WORD $0x6e331e93 // eor v19, v20, v19
+	WORD $0x6e341d94 // eor v20, v12, v20
 	// w[t] = binary.BigEndian.Uint32(block[4*t:])
-	WORD $0x4e8a796b // zip2.32 v11, v11, v10
+	WORD $0x4ec43951 // zip1.64 v17, v10, v4
+	// mixed = d ^ b&(c^d)
+	WORD $0x6e231d25 // eor v5, v9, v3
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f255742 // shl.32 v2, v26, #5
+	WORD $0x6f254742 // sri.32 v2, v26, #27
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	WORD $0x4ec4794a // zip2.64 v10, v10, v4
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f3e5744 // shl.32 v4, v26, #30
+	WORD $0x6f3e4744 // sri.32 v4, v26, #2
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	WORD $0x4e150231 // tbl v17, v17, v21
+	// mixed = d ^ b&(c^d)
+	WORD $0x4e251f5a // and v26, v26, v5
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	WORD $0x4e907bbd // zip2.32 v29, v29, v16
+	WORD $0x4e15014a // tbl v10, v10, v21
+	// mixed = d ^ b&(c^d)
+	WORD $0x6e241c70 // eor v16, v3, v4
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb18785 // add.32 v5, v28, v17
+	// mixed = d ^ b&(c^d)
+	WORD $0x6e3a1d3a // eor v26, v9, v26
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
 	WORD $0x4e8678e7 // zip2.32 v7, v7, v6
-	WORD $0x4ec73970 // zip1.64 v16, v11, v7
-	WORD $0x4e110210 // tbl v16, v16, v17
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eb0874a // add.32 v10, v26, v16
-	WORD $0x4eb5854a // add.32 v10, v10, v21
-	WORD $0x4eb3854a // add.32 v10, v10, v19
-	WORD $0x4f2555b5 // shl.32 v21, v13, #5
-	WORD $0x6f2545b5 // sri.32 v21, v13, #27
-	WORD $0x4eb5854a // add.32 v10, v10, v21
-	WORD $0x4f3e5475 // shl.32 v21, v3, #30
-	WORD $0x6f3e4475 // sri.32 v21, v3, #2
-	// mixed = d ^ b&(c^d)
-	WORD $0x6e351f13 // eor v19, v24, v21
-	WORD $0x4e331db3 // and v19, v13, v19
-	WORD $0x6e331f13 // eor v19, v24, v19
+	WORD $0x4eaa8786 // add.32 v6, v28, v10
+	WORD $0x4ea884a5 // add.32 v5, v5, v8
 	// w[t] = binary.BigEndian.Uint32(block[4*t:])
-	WORD $0x4ec7796b // zip2.64 v11, v11, v7
-	WORD $0x4e11016b // tbl v11, v11, v17
+	WORD $0x4ec73ba8 // zip1.64 v8, v29, v7
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eab8747 // add.32 v7, v26, v11
-	WORD $0x4eb484e7 // add.32 v7, v7, v20
-	WORD $0x4eb384e7 // add.32 v7, v7, v19
-	WORD $0x4f255554 // shl.32 v20, v10, #5
-	WORD $0x6f254554 // sri.32 v20, v10, #27
-	WORD $0x4eb484e7 // add.32 v7, v7, v20
-	WORD $0x4f3e55b4 // shl.32 v20, v13, #30
-	WORD $0x6f3e45b4 // sri.32 v20, v13, #2
+	WORD $0x4eac84c6 // add.32 v6, v6, v12
+	WORD $0x4eb484a5 // add.32 v5, v5, v20
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	WORD $0x4e150108 // tbl v8, v8, v21
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eba84c6 // add.32 v6, v6, v26
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	WORD $0x4ec77bbd // zip2.64 v29, v29, v7
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea284a5 // add.32 v5, v5, v2
+	WORD $0x4ea8879a // add.32 v26, v28, v8
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	WORD $0x4e1503bd // tbl v29, v29, v21
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f2554b4 // shl.32 v20, v5, #5
+	WORD $0x6f2544b4 // sri.32 v20, v5, #27
 	// mixed = d ^ b&(c^d)
-	WORD $0x6e341eb3 // eor v19, v21, v20
-	WORD $0x4e331d53 // and v19, v10, v19
-	WORD $0x6e331eb3 // eor v19, v21, v19
+	WORD $0x4e301cb0 // and v16, v5, v16
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea9875a // add.32 v26, v26, v9
+	WORD $0x4f3e54ac // shl.32 v12, v5, #30
+	WORD $0x6f3e44ac // sri.32 v12, v5, #2
+	WORD $0x4ebd8789 // add.32 v9, v28, v29
+	WORD $0x4eb484c6 // add.32 v6, v6, v20
+	// mixed = d ^ b&(c^d)
+	WORD $0x6e301c70 // eor v16, v3, v16
 	// w[t] = binary.BigEndian.Uint32(block[4*t:])
 	MOVD 8(R10), R5
 	ADD R17, R5, R5
-	FMOVQ 48(R5), F13
+	FMOVQ 48(R5), F20
+	// mixed = d ^ b&(c^d)
+	WORD $0x6e2c1c87 // eor v7, v4, v12
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea38529 // add.32 v9, v9, v3
+	WORD $0x4f2554c5 // shl.32 v5, v6, #5
+	WORD $0x6f2544c5 // sri.32 v5, v6, #27
+	WORD $0x4eb0875a // add.32 v26, v26, v16
+	WORD $0x4f3e54d0 // shl.32 v16, v6, #30
+	WORD $0x6f3e44d0 // sri.32 v16, v6, #2
+	// mixed = d ^ b&(c^d)
+	WORD $0x4e271cc6 // and v6, v6, v7
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
 	MOVD 16(R10), R5
 	ADD R17, R5, R5
-	FMOVQ 48(R5), F6
-	WORD $0x4e8639a5 // zip1.32 v5, v13, v6
+	FMOVQ 48(R5), F7
 	MOVD 24(R10), R5
 	ADD R17, R5, R5
 	FMOVQ 48(R5), F3
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea5875a // add.32 v26, v26, v5
+	// mixed = d ^ b&(c^d)
+	WORD $0x6e301d85 // eor v5, v12, v16
+	WORD $0x6e261c86 // eor v6, v4, v6
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	WORD $0x4e873a82 // zip1.32 v2, v20, v7
 	MOVD 32(R10), R5
 	ADD R17, R5, R5
-	FMOVQ 48(R5), F2
-	WORD $0x4e823861 // zip1.32 v1, v3, v2
-	WORD $0x4ec138a0 // zip1.64 v0, v5, v1
-	WORD $0x4e110000 // tbl v0, v0, v17
+	FMOVQ 48(R5), F1
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	FMOVQ F28, 192(R3)
-	WORD $0x4ea0875c // add.32 v28, v26, v0
-	WORD $0x4eb8879c // add.32 v28, v28, v24
-	WORD $0x4eb3879c // add.32 v28, v28, v19
-	WORD $0x4f2554f8 // shl.32 v24, v7, #5
-	WORD $0x6f2544f8 // sri.32 v24, v7, #27
-	WORD $0x4eb8879c // add.32 v28, v28, v24
-	WORD $0x4f3e5558 // shl.32 v24, v10, #30
-	WORD $0x6f3e4558 // sri.32 v24, v10, #2
+	WORD $0x4f255740 // shl.32 v0, v26, #5
+	WORD $0x6f254740 // sri.32 v0, v26, #27
 	// mixed = d ^ b&(c^d)
-	WORD $0x6e381e93 // eor v19, v20, v24
-	WORD $0x4e331cf3 // and v19, v7, v19
-	WORD $0x6e331e93 // eor v19, v20, v19
-	// w[t] = binary.BigEndian.Uint32(block[4*t:])
-	WORD $0x4ec178a5 // zip2.64 v5, v5, v1
-	WORD $0x4e1100a5 // tbl v5, v5, v17
+	WORD $0x4e251f45 // and v5, v26, v5
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4ea5874a // add.32 v10, v26, v5
-	WORD $0x4eb5854a // add.32 v10, v10, v21
-	WORD $0x4eb3854a // add.32 v10, v10, v19
-	WORD $0x4f255795 // shl.32 v21, v28, #5
-	WORD $0x6f254795 // sri.32 v21, v28, #27
-	WORD $0x4eb5854a // add.32 v10, v10, v21
-	WORD $0x4f3e54f5 // shl.32 v21, v7, #30
-	WORD $0x6f3e44f5 // sri.32 v21, v7, #2
+	WORD $0x4ea68529 // add.32 v9, v9, v6
+	WORD $0x4f3e5746 // shl.32 v6, v26, #30
+	WORD $0x6f3e4746 // sri.32 v6, v26, #2
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	WORD $0x4e81387a // zip1.32 v26, v3, v1
 	// mixed = d ^ b&(c^d)
-	WORD $0x6e351f13 // eor v19, v24, v21
-	WORD $0x4e331f93 // and v19, v28, v19
-	WORD $0x6e331f13 // eor v19, v24, v19
-	// w[t] = binary.BigEndian.Uint32(block[4*t:])
-	WORD $0x4e8679ad // zip2.32 v13, v13, v6
-	WORD $0x4e827863 // zip2.32 v3, v3, v2
-	WORD $0x4ec339a7 // zip1.64 v7, v13, v3
-	WORD $0x4e1100e7 // tbl v7, v7, v17
+	WORD $0x6e251d85 // eor v5, v12, v5
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4ea78746 // add.32 v6, v26, v7
-	WORD $0x4eb484c6 // add.32 v6, v6, v20
-	WORD $0x4eb384c6 // add.32 v6, v6, v19
-	WORD $0x4f255554 // shl.32 v20, v10, #5
-	WORD $0x6f254554 // sri.32 v20, v10, #27
-	WORD $0x4eb484c6 // add.32 v6, v6, v20
-	WORD $0x4f3e5794 // shl.32 v20, v28, #30
-	WORD $0x6f3e4794 // sri.32 v20, v28, #2
+	WORD $0x4ea08529 // add.32 v9, v9, v0
 	// mixed = d ^ b&(c^d)
-	WORD $0x6e341ebc // eor v28, v21, v20
-	WORD $0x4e3c1d5c // and v28, v10, v28
-	WORD $0x6e3c1ebc // eor v28, v21, v28
+	WORD $0x6e261e00 // eor v0, v16, v6
 	// w[t] = binary.BigEndian.Uint32(block[4*t:])
-	WORD $0x4ec379ad // zip2.64 v13, v13, v3
-	WORD $0x4e1101ad // tbl v13, v13, v17
+	FMOVQ F25, 192(R3)
+	WORD $0x4eda3859 // zip1.64 v25, v2, v26
+	WORD $0x4eda7842 // zip2.64 v2, v2, v26
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4ead8753 // add.32 v19, v26, v13
-	WORD $0x4eb88673 // add.32 v19, v19, v24
-	WORD $0x4ebc8673 // add.32 v19, v19, v28
-	WORD $0x4f2554dc // shl.32 v28, v6, #5
-	WORD $0x6f2544dc // sri.32 v28, v6, #27
-	WORD $0x4ebc8673 // add.32 v19, v19, v28
-	WORD $0x4f3e555c // shl.32 v28, v10, #30
-	WORD $0x6f3e455c // sri.32 v28, v10, #2
+	WORD $0x4f25553a // shl.32 v26, v9, #5
+	WORD $0x6f25453a // sri.32 v26, v9, #27
+	// mixed = d ^ b&(c^d)
+	WORD $0x4e201d20 // and v0, v9, v0
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	WORD $0x4e150339 // tbl v25, v25, v21
+	WORD $0x4e150042 // tbl v2, v2, v21
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	FMOVQ F27, 208(R3)
+	WORD $0x4f3e553b // shl.32 v27, v9, #30
+	WORD $0x6f3e453b // sri.32 v27, v9, #2
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	WORD $0x4e877a94 // zip2.32 v20, v20, v7
+	// mixed = d ^ b&(c^d)
+	WORD $0x6e201e00 // eor v0, v16, v0
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb98789 // add.32 v9, v28, v25
+	WORD $0x4ea28787 // add.32 v7, v28, v2
+	// mixed = d ^ b&(c^d)
+	FMOVQ F30, 224(R3)
+	WORD $0x6e3b1cde // eor v30, v6, v27
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	WORD $0x4e817863 // zip2.32 v3, v3, v1
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea48529 // add.32 v9, v9, v4
+	WORD $0x4eac84e7 // add.32 v7, v7, v12
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	WORD $0x4ec33a8c // zip1.64 v12, v20, v3
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea58529 // add.32 v9, v9, v5
+	WORD $0x4ea084e7 // add.32 v7, v7, v0
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	WORD $0x4ec37a94 // zip2.64 v20, v20, v3
+	WORD $0x4e15018c // tbl v12, v12, v21
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eba8529 // add.32 v9, v9, v26
+	// w[t] = binary.BigEndian.Uint32(block[4*t:])
+	WORD $0x4e150294 // tbl v20, v20, v21
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eac879a // add.32 v26, v28, v12
+	WORD $0x4f255525 // shl.32 v5, v9, #5
+	WORD $0x6f254525 // sri.32 v5, v9, #27
+	// mixed = d ^ b&(c^d)
+	WORD $0x4e3e1d3e // and v30, v9, v30
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f3e5524 // shl.32 v4, v9, #30
+	WORD $0x6f3e4524 // sri.32 v4, v9, #2
+	WORD $0x4eb0875a // add.32 v26, v26, v16
+	WORD $0x4eb48790 // add.32 v16, v28, v20
+	WORD $0x4ea584e7 // add.32 v7, v7, v5
+	// mixed = d ^ b&(c^d)
+	WORD $0x6e3e1cde // eor v30, v6, v30
+	WORD $0x6e241f69 // eor v9, v27, v4
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e371e52 // eor v18, v18, v23
-	WORD $0x6e321c92 // eor v18, v4, v18
-	WORD $0x6e321cb2 // eor v18, v5, v18
-	WORD $0x4f215658 // shl.32 v24, v18, #1
-	WORD $0x6f214658 // sri.32 v24, v18, #31
-	// mixed = d ^ b&(c^d)
-	WORD $0x6e3c1e92 // eor v18, v20, v28
-	WORD $0x4e321cd2 // and v18, v6, v18
-	WORD $0x6e321e92 // eor v18, v20, v18
+	WORD $0x6e371dad // eor v13, v13, v23
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eb8874a // add.32 v10, v26, v24
-	WORD $0x4eb5854a // add.32 v10, v10, v21
-	WORD $0x4eb2854a // add.32 v10, v10, v18
-	WORD $0x4f255675 // shl.32 v21, v19, #5
-	WORD $0x6f254675 // sri.32 v21, v19, #27
-	WORD $0x4eb5854a // add.32 v10, v10, v21
-	WORD $0x4f3e54d5 // shl.32 v21, v6, #30
-	WORD $0x6f3e44d5 // sri.32 v21, v6, #2
+	WORD $0x4ea68610 // add.32 v16, v16, v6
+	WORD $0x4f2554e6 // shl.32 v6, v7, #5
+	WORD $0x6f2544e6 // sri.32 v6, v7, #27
+	WORD $0x4ebe875a // add.32 v26, v26, v30
+	// mixed = d ^ b&(c^d)
+	WORD $0x4e291ce9 // and v9, v7, v9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f3e54fe // shl.32 v30, v7, #30
+	WORD $0x6f3e44fe // sri.32 v30, v7, #2
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e3b1ed6 // eor v22, v22, v27
+	WORD $0x6e2d1e2d // eor v13, v17, v13
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea6875a // add.32 v26, v26, v6
+	// mixed = d ^ b&(c^d)
+	WORD $0x6e291f69 // eor v9, v27, v9
+	WORD $0x6e3e1c87 // eor v7, v4, v30
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e2d1c4d // eor v13, v2, v13
+	WORD $0x6e361e73 // eor v19, v19, v22
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f255746 // shl.32 v6, v26, #5
+	WORD $0x6f254746 // sri.32 v6, v26, #27
+	WORD $0x4ea98610 // add.32 v16, v16, v9
+	// mixed = d ^ b&(c^d)
+	WORD $0x4e271f47 // and v7, v26, v7
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f2155a9 // shl.32 v9, v13, #1
+	WORD $0x6f2145a9 // sri.32 v9, v13, #31
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f3e574d // shl.32 v13, v26, #30
+	WORD $0x6f3e474d // sri.32 v13, v26, #2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e331d53 // eor v19, v10, v19
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea68610 // add.32 v16, v16, v6
+	// mixed = d ^ b&(c^d)
+	WORD $0x6e271c87 // eor v7, v4, v7
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea9879a // add.32 v26, v28, v9
+	// mixed = d ^ b&(c^d)
+	WORD $0x6e2d1fc6 // eor v6, v30, v13
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e331d93 // eor v19, v12, v19
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f255605 // shl.32 v5, v16, #5
+	WORD $0x6f254605 // sri.32 v5, v16, #27
+	WORD $0x4f3e5603 // shl.32 v3, v16, #30
+	WORD $0x6f3e4603 // sri.32 v3, v16, #2
+	WORD $0x4ebb875a // add.32 v26, v26, v27
+	// mixed = d ^ b&(c^d)
+	WORD $0x4e261e10 // and v16, v16, v6
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f21567b // shl.32 v27, v19, #1
+	WORD $0x6f21467b // sri.32 v27, v19, #31
+	WORD $0x6e2e1ef7 // eor v23, v23, v14
+	// mixed = d ^ b&(c^d)
+	WORD $0x6e231db3 // eor v19, v13, v3
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea7875a // add.32 v26, v26, v7
+	// mixed = d ^ b&(c^d)
+	WORD $0x6e301fd0 // eor v16, v30, v16
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ebb8787 // add.32 v7, v28, v27
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e371d17 // eor v23, v8, v23
+	WORD $0x6e2f1ed6 // eor v22, v22, v15
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea5875a // add.32 v26, v26, v5
+	WORD $0x4ea484e7 // add.32 v7, v7, v4
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e371e97 // eor v23, v20, v23
+	WORD $0x6e361fb6 // eor v22, v29, v22
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f255746 // shl.32 v6, v26, #5
+	WORD $0x6f254746 // sri.32 v6, v26, #27
+	// mixed = d ^ b&(c^d)
+	WORD $0x4e331f53 // and v19, v26, v19
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb084e7 // add.32 v7, v7, v16
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f2156f0 // shl.32 v16, v23, #1
+	WORD $0x6f2146f0 // sri.32 v16, v23, #31
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f3e5757 // shl.32 v23, v26, #30
+	WORD $0x6f3e4757 // sri.32 v23, v26, #2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
 	WORD $0x6e361d36 // eor v22, v9, v22
-	WORD $0x6e361cf6 // eor v22, v7, v22
-	WORD $0x4f2156d2 // shl.32 v18, v22, #1
-	WORD $0x6f2146d2 // sri.32 v18, v22, #31
 	// mixed = d ^ b&(c^d)
-	WORD $0x6e351f96 // eor v22, v28, v21
-	WORD $0x4e361e76 // and v22, v19, v22
-	WORD $0x6e361f96 // eor v22, v28, v22
+	WORD $0x6e331db3 // eor v19, v13, v19
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eb28746 // add.32 v6, v26, v18
-	WORD $0x4eb484c6 // add.32 v6, v6, v20
-	WORD $0x4eb684c6 // add.32 v6, v6, v22
-	WORD $0x4f255556 // shl.32 v22, v10, #5
-	WORD $0x6f254556 // sri.32 v22, v10, #27
-	WORD $0x4eb684c6 // add.32 v6, v6, v22
-	WORD $0x4f3e5676 // shl.32 v22, v19, #30
-	WORD $0x6f3e4676 // sri.32 v22, v19, #2
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e281ef7 // eor v23, v23, v8
-	WORD $0x6e371e17 // eor v23, v16, v23
-	WORD $0x6e371db7 // eor v23, v13, v23
-	WORD $0x4f2156f4 // shl.32 v20, v23, #1
-	WORD $0x6f2146f4 // sri.32 v20, v23, #31
+	WORD $0x4ea684e7 // add.32 v7, v7, v6
+	WORD $0x4eb0879a // add.32 v26, v28, v16
 	// mixed = d ^ b&(c^d)
-	WORD $0x6e361eb7 // eor v23, v21, v22
-	WORD $0x4e371d57 // and v23, v10, v23
-	WORD $0x6e371eb7 // eor v23, v21, v23
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eb48753 // add.32 v19, v26, v20
-	WORD $0x4ebc8673 // add.32 v19, v19, v28
-	WORD $0x4eb78673 // add.32 v19, v19, v23
-	WORD $0x4f2554dc // shl.32 v28, v6, #5
-	WORD $0x6f2544dc // sri.32 v28, v6, #27
-	WORD $0x4ebc8673 // add.32 v19, v19, v28
-	WORD $0x4f3e555c // shl.32 v28, v10, #30
-	WORD $0x6f3e455c // sri.32 v28, v10, #2
+	WORD $0x6e371c66 // eor v6, v3, v23
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e2c1f7b // eor v27, v27, v12
-	WORD $0x6e3b1d7b // eor v27, v11, v27
-	WORD $0x6e3b1f1b // eor v27, v24, v27
-	WORD $0x4f215777 // shl.32 v23, v27, #1
-	WORD $0x6f214777 // sri.32 v23, v27, #31
+	WORD $0x4f2156c5 // shl.32 v5, v22, #1
+	WORD $0x6f2146c5 // sri.32 v5, v22, #31
+	WORD $0x6e2b1dce // eor v14, v14, v11
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f2554f6 // shl.32 v22, v7, #5
+	WORD $0x6f2544f6 // sri.32 v22, v7, #27
+	WORD $0x4ebe875a // add.32 v26, v26, v30
 	// mixed = d ^ b&(c^d)
-	WORD $0x6e3c1edb // eor v27, v22, v28
-	WORD $0x4e3b1cdb // and v27, v6, v27
-	WORD $0x6e3b1edb // eor v27, v22, v27
+	WORD $0x4e261ce6 // and v6, v7, v6
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eb7874a // add.32 v10, v26, v23
-	WORD $0x4eb5854a // add.32 v10, v10, v21
-	WORD $0x4ebb854a // add.32 v10, v10, v27
-	WORD $0x4f25567b // shl.32 v27, v19, #5
-	WORD $0x6f25467b // sri.32 v27, v19, #27
-	WORD $0x4ebb854a // add.32 v10, v10, v27
-	WORD $0x4f3e54db // shl.32 v27, v6, #30
-	WORD $0x6f3e44db // sri.32 v27, v6, #2
+	WORD $0x4ea5879e // add.32 v30, v28, v5
+	WORD $0x4f3e54e4 // shl.32 v4, v7, #30
+	WORD $0x6f3e44e4 // sri.32 v4, v7, #2
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e2e1d08 // eor v8, v8, v14
-	WORD $0x6e281c08 // eor v8, v0, v8
-	WORD $0x6e281e48 // eor v8, v18, v8
-	WORD $0x4f215515 // shl.32 v21, v8, #1
-	WORD $0x6f214515 // sri.32 v21, v8, #31
-	// mixed = b ^ c ^ d
-	WORD $0x6e3b1e68 // eor v8, v19, v27
-	WORD $0x6e281f88 // eor v8, v28, v8
+	WORD $0x6e2e1f2e // eor v14, v25, v14
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	FMOVQ 48(R4), F6
-	WORD $0x4eb584c3 // add.32 v3, v6, v21
-	WORD $0x4eb68463 // add.32 v3, v3, v22
-	WORD $0x4ea88463 // add.32 v3, v3, v8
-	WORD $0x4f255556 // shl.32 v22, v10, #5
-	WORD $0x6f254556 // sri.32 v22, v10, #27
-	WORD $0x4eb68463 // add.32 v3, v3, v22
-	WORD $0x4f3e5676 // shl.32 v22, v19, #30
-	WORD $0x6f3e4676 // sri.32 v22, v19, #2
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e2f1d8c // eor v12, v12, v15
-	WORD $0x6e2c1cac // eor v12, v5, v12
-	WORD $0x6e2c1e8c // eor v12, v20, v12
-	WORD $0x4f215593 // shl.32 v19, v12, #1
-	WORD $0x6f214593 // sri.32 v19, v12, #31
-	// mixed = b ^ c ^ d
-	WORD $0x6e361d4c // eor v12, v10, v22
-	WORD $0x6e2c1f6c // eor v12, v27, v12
+	WORD $0x4eb3875a // add.32 v26, v26, v19
+	// mixed = d ^ b&(c^d)
+	WORD $0x6e261c66 // eor v6, v3, v6
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eb384c8 // add.32 v8, v6, v19
-	WORD $0x4ebc8508 // add.32 v8, v8, v28
-	WORD $0x4eac8508 // add.32 v8, v8, v12
-	WORD $0x4f25547c // shl.32 v28, v3, #5
-	WORD $0x6f25447c // sri.32 v28, v3, #27
-	WORD $0x4ebc8508 // add.32 v8, v8, v28
-	WORD $0x4f3e555c // shl.32 v28, v10, #30
-	WORD $0x6f3e455c // sri.32 v28, v10, #2
+	WORD $0x4ead87de // add.32 v30, v30, v13
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e241dce // eor v14, v14, v4
-	WORD $0x6e2e1cee // eor v14, v7, v14
-	WORD $0x6e2e1eee // eor v14, v23, v14
-	WORD $0x4f2155cc // shl.32 v12, v14, #1
-	WORD $0x6f2145cc // sri.32 v12, v14, #31
-	// mixed = b ^ c ^ d
-	WORD $0x6e3c1c6e // eor v14, v3, v28
-	WORD $0x6e2e1ece // eor v14, v22, v14
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eac84ca // add.32 v10, v6, v12
-	WORD $0x4ebb854a // add.32 v10, v10, v27
-	WORD $0x4eae854a // add.32 v10, v10, v14
-	WORD $0x4f25551b // shl.32 v27, v8, #5
-	WORD $0x6f25451b // sri.32 v27, v8, #27
-	WORD $0x4ebb854a // add.32 v10, v10, v27
-	WORD $0x4f3e547b // shl.32 v27, v3, #30
-	WORD $0x6f3e447b // sri.32 v27, v3, #2
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e291def // eor v15, v15, v9
-	WORD $0x6e2f1daf // eor v15, v13, v15
-	WORD $0x6e2f1eaf // eor v15, v21, v15
-	WORD $0x4f2155ee // shl.32 v14, v15, #1
-	WORD $0x6f2145ee // sri.32 v14, v15, #31
-	// mixed = b ^ c ^ d
-	WORD $0x6e3b1d0f // eor v15, v8, v27
-	WORD $0x6e2f1f8f // eor v15, v28, v15
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eae84c3 // add.32 v3, v6, v14
-	WORD $0x4eb68463 // add.32 v3, v3, v22
-	WORD $0x4eaf8463 // add.32 v3, v3, v15
-	WORD $0x4f255556 // shl.32 v22, v10, #5
-	WORD $0x6f254556 // sri.32 v22, v10, #27
-	WORD $0x4eb68463 // add.32 v3, v3, v22
-	WORD $0x4f3e5516 // shl.32 v22, v8, #30
-	WORD $0x6f3e4516 // sri.32 v22, v8, #2
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e301c84 // eor v4, v4, v16
-	WORD $0x6e241f04 // eor v4, v24, v4
-	WORD $0x6e241e64 // eor v4, v19, v4
-	WORD $0x4f21548f // shl.32 v15, v4, #1
-	WORD $0x6f21448f // sri.32 v15, v4, #31
-	// mixed = b ^ c ^ d
-	WORD $0x6e361d48 // eor v8, v10, v22
-	WORD $0x6e281f68 // eor v8, v27, v8
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eaf84c4 // add.32 v4, v6, v15
-	WORD $0x4ebc8484 // add.32 v4, v4, v28
-	WORD $0x4ea88484 // add.32 v4, v4, v8
-	WORD $0x4f25547c // shl.32 v28, v3, #5
-	WORD $0x6f25447c // sri.32 v28, v3, #27
-	WORD $0x4ebc8484 // add.32 v4, v4, v28
-	WORD $0x4f3e555c // shl.32 v28, v10, #30
-	WORD $0x6f3e455c // sri.32 v28, v10, #2
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e2b1d29 // eor v9, v9, v11
-	WORD $0x6e291e49 // eor v9, v18, v9
-	WORD $0x6e291d89 // eor v9, v12, v9
-	WORD $0x4f21552a // shl.32 v10, v9, #1
-	WORD $0x6f21452a // sri.32 v10, v9, #31
-	// mixed = b ^ c ^ d
-	WORD $0x6e3c1c69 // eor v9, v3, v28
-	WORD $0x6e291ec9 // eor v9, v22, v9
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eaa84c8 // add.32 v8, v6, v10
-	WORD $0x4ebb8508 // add.32 v8, v8, v27
-	WORD $0x4ea98508 // add.32 v8, v8, v9
-	WORD $0x4f25549b // shl.32 v27, v4, #5
-	WORD $0x6f25449b // sri.32 v27, v4, #27
-	WORD $0x4ebb8508 // add.32 v8, v8, v27
-	WORD $0x4f3e547b // shl.32 v27, v3, #30
-	WORD $0x6f3e447b // sri.32 v27, v3, #2
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e201e10 // eor v16, v16, v0
-	WORD $0x6e301e90 // eor v16, v20, v16
-	WORD $0x6e301dd0 // eor v16, v14, v16
-	WORD $0x4f215609 // shl.32 v9, v16, #1
-	WORD $0x6f214609 // sri.32 v9, v16, #31
-	// mixed = b ^ c ^ d
-	WORD $0x6e3b1c90 // eor v16, v4, v27
-	WORD $0x6e301f90 // eor v16, v28, v16
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4ea984c3 // add.32 v3, v6, v9
-	WORD $0x4eb68463 // add.32 v3, v3, v22
-	WORD $0x4eb08463 // add.32 v3, v3, v16
-	WORD $0x4f255516 // shl.32 v22, v8, #5
-	WORD $0x6f254516 // sri.32 v22, v8, #27
-	WORD $0x4eb68463 // add.32 v3, v3, v22
-	WORD $0x4f3e5496 // shl.32 v22, v4, #30
-	WORD $0x6f3e4496 // sri.32 v22, v4, #2
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e251d6b // eor v11, v11, v5
-	WORD $0x6e2b1eeb // eor v11, v23, v11
-	WORD $0x6e2b1deb // eor v11, v15, v11
-	WORD $0x4f215570 // shl.32 v16, v11, #1
-	WORD $0x6f214570 // sri.32 v16, v11, #31
-	// mixed = b ^ c ^ d
-	WORD $0x6e361d0b // eor v11, v8, v22
-	WORD $0x6e2b1f6b // eor v11, v27, v11
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eb084c4 // add.32 v4, v6, v16
-	WORD $0x4ebc8484 // add.32 v4, v4, v28
-	WORD $0x4eab8484 // add.32 v4, v4, v11
-	WORD $0x4f25547c // shl.32 v28, v3, #5
-	WORD $0x6f25447c // sri.32 v28, v3, #27
-	WORD $0x4ebc8484 // add.32 v4, v4, v28
-	WORD $0x4f3e551c // shl.32 v28, v8, #30
-	WORD $0x6f3e451c // sri.32 v28, v8, #2
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e271c00 // eor v0, v0, v7
-	WORD $0x6e201ea0 // eor v0, v21, v0
-	WORD $0x6e201d40 // eor v0, v10, v0
-	WORD $0x4f21540b // shl.32 v11, v0, #1
-	WORD $0x6f21440b // sri.32 v11, v0, #31
-	// mixed = b ^ c ^ d
-	WORD $0x6e3c1c68 // eor v8, v3, v28
-	WORD $0x6e281ec8 // eor v8, v22, v8
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eab84c2 // add.32 v2, v6, v11
-	WORD $0x4ebb8442 // add.32 v2, v2, v27
-	WORD $0x4ea88442 // add.32 v2, v2, v8
-	WORD $0x4f25549b // shl.32 v27, v4, #5
-	WORD $0x6f25449b // sri.32 v27, v4, #27
-	WORD $0x4ebb8442 // add.32 v2, v2, v27
-	WORD $0x4f3e547b // shl.32 v27, v3, #30
-	WORD $0x6f3e447b // sri.32 v27, v3, #2
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e2d1ca5 // eor v5, v5, v13
-	WORD $0x6e251e65 // eor v5, v19, v5
-	WORD $0x6e251d25 // eor v5, v9, v5
-	WORD $0x4f2154a8 // shl.32 v8, v5, #1
-	WORD $0x6f2144a8 // sri.32 v8, v5, #31
-	// mixed = b ^ c ^ d
-	WORD $0x6e3b1c85 // eor v5, v4, v27
-	WORD $0x6e251f85 // eor v5, v28, v5
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4ea884c3 // add.32 v3, v6, v8
-	WORD $0x4eb68463 // add.32 v3, v3, v22
-	WORD $0x4ea58463 // add.32 v3, v3, v5
-	WORD $0x4f255456 // shl.32 v22, v2, #5
-	WORD $0x6f254456 // sri.32 v22, v2, #27
-	WORD $0x4eb68463 // add.32 v3, v3, v22
-	WORD $0x4f3e5496 // shl.32 v22, v4, #30
-	WORD $0x6f3e4496 // sri.32 v22, v4, #2
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e381ce7 // eor v7, v7, v24
-	WORD $0x6e271d87 // eor v7, v12, v7
-	WORD $0x6e271e07 // eor v7, v16, v7
-	WORD $0x4f2154e5 // shl.32 v5, v7, #1
-	WORD $0x6f2144e5 // sri.32 v5, v7, #31
-	// mixed = b ^ c ^ d
-	WORD $0x6e361c47 // eor v7, v2, v22
-	WORD $0x6e271f67 // eor v7, v27, v7
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4ea584c4 // add.32 v4, v6, v5
-	WORD $0x4ebc8484 // add.32 v4, v4, v28
-	WORD $0x4ea78484 // add.32 v4, v4, v7
-	WORD $0x4f25547c // shl.32 v28, v3, #5
-	WORD $0x6f25447c // sri.32 v28, v3, #27
-	WORD $0x4ebc8484 // add.32 v4, v4, v28
-	WORD $0x4f3e545c // shl.32 v28, v2, #30
-	WORD $0x6f3e445c // sri.32 v28, v2, #2
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e321dad // eor v13, v13, v18
-	WORD $0x6e2d1dcd // eor v13, v14, v13
-	WORD $0x6e2d1d6d // eor v13, v11, v13
-	WORD $0x4f2155a7 // shl.32 v7, v13, #1
-	WORD $0x6f2145a7 // sri.32 v7, v13, #31
-	// mixed = b ^ c ^ d
-	WORD $0x6e3c1c6d // eor v13, v3, v28
-	WORD $0x6e2d1ecd // eor v13, v22, v13
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4ea784c2 // add.32 v2, v6, v7
-	WORD $0x4ebb8442 // add.32 v2, v2, v27
-	WORD $0x4ead8442 // add.32 v2, v2, v13
-	WORD $0x4f25549b // shl.32 v27, v4, #5
-	WORD $0x6f25449b // sri.32 v27, v4, #27
-	WORD $0x4ebb8442 // add.32 v2, v2, v27
-	WORD $0x4f3e547b // shl.32 v27, v3, #30
-	WORD $0x6f3e447b // sri.32 v27, v3, #2
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e341f18 // eor v24, v24, v20
-	WORD $0x6e381df8 // eor v24, v15, v24
-	WORD $0x6e381d18 // eor v24, v8, v24
-	WORD $0x4f21570d // shl.32 v13, v24, #1
-	WORD $0x6f21470d // sri.32 v13, v24, #31
-	// mixed = b ^ c ^ d
-	WORD $0x6e3b1c98 // eor v24, v4, v27
-	WORD $0x6e381f98 // eor v24, v28, v24
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4ead84c3 // add.32 v3, v6, v13
-	WORD $0x4eb68463 // add.32 v3, v3, v22
-	WORD $0x4eb88463 // add.32 v3, v3, v24
-	WORD $0x4f255458 // shl.32 v24, v2, #5
-	WORD $0x6f254458 // sri.32 v24, v2, #27
-	WORD $0x4eb88463 // add.32 v3, v3, v24
-	WORD $0x4f3e5498 // shl.32 v24, v4, #30
-	WORD $0x6f3e4498 // sri.32 v24, v4, #2
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e371e52 // eor v18, v18, v23
-	WORD $0x6e321d52 // eor v18, v10, v18
-	WORD $0x6e321cb2 // eor v18, v5, v18
-	WORD $0x4f215656 // shl.32 v22, v18, #1
-	WORD $0x6f214656 // sri.32 v22, v18, #31
-	// mixed = b ^ c ^ d
-	WORD $0x6e381c52 // eor v18, v2, v24
-	WORD $0x6e321f72 // eor v18, v27, v18
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eb684c4 // add.32 v4, v6, v22
-	WORD $0x4ebc8484 // add.32 v4, v4, v28
-	WORD $0x4eb28484 // add.32 v4, v4, v18
-	WORD $0x4f25547c // shl.32 v28, v3, #5
-	WORD $0x6f25447c // sri.32 v28, v3, #27
-	WORD $0x4ebc8484 // add.32 v4, v4, v28
-	WORD $0x4f3e545c // shl.32 v28, v2, #30
-	WORD $0x6f3e445c // sri.32 v28, v2, #2
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e351e94 // eor v20, v20, v21
-	WORD $0x6e341d34 // eor v20, v9, v20
-	WORD $0x6e341cf4 // eor v20, v7, v20
-	WORD $0x4f215692 // shl.32 v18, v20, #1
-	WORD $0x6f214692 // sri.32 v18, v20, #31
-	// mixed = b ^ c ^ d
-	WORD $0x6e3c1c74 // eor v20, v3, v28
-	WORD $0x6e341f14 // eor v20, v24, v20
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eb284c2 // add.32 v2, v6, v18
-	WORD $0x4ebb8442 // add.32 v2, v2, v27
-	WORD $0x4eb48442 // add.32 v2, v2, v20
-	WORD $0x4f25549b // shl.32 v27, v4, #5
-	WORD $0x6f25449b // sri.32 v27, v4, #27
-	WORD $0x4ebb8442 // add.32 v2, v2, v27
-	WORD $0x4f3e547b // shl.32 v27, v3, #30
-	WORD $0x6f3e447b // sri.32 v27, v3, #2
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e331ef7 // eor v23, v23, v19
-	WORD $0x6e371e17 // eor v23, v16, v23
-	WORD $0x6e371db7 // eor v23, v13, v23
-	WORD $0x4f2156f4 // shl.32 v20, v23, #1
-	WORD $0x6f2146f4 // sri.32 v20, v23, #31
-	// mixed = b ^ c ^ d
-	WORD $0x6e3b1c97 // eor v23, v4, v27
-	WORD $0x6e371f97 // eor v23, v28, v23
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eb484c3 // add.32 v3, v6, v20
-	WORD $0x4eb88463 // add.32 v3, v3, v24
-	WORD $0x4eb78463 // add.32 v3, v3, v23
-	WORD $0x4f255458 // shl.32 v24, v2, #5
-	WORD $0x6f254458 // sri.32 v24, v2, #27
-	WORD $0x4eb88463 // add.32 v3, v3, v24
-	WORD $0x4f3e5498 // shl.32 v24, v4, #30
-	WORD $0x6f3e4498 // sri.32 v24, v4, #2
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e2c1eb5 // eor v21, v21, v12
-	WORD $0x6e351d75 // eor v21, v11, v21
-	WORD $0x6e351ed5 // eor v21, v22, v21
-	WORD $0x4f2156b7 // shl.32 v23, v21, #1
-	WORD $0x6f2146b7 // sri.32 v23, v21, #31
-	// mixed = b ^ c ^ d
-	WORD $0x6e381c55 // eor v21, v2, v24
-	WORD $0x6e351f75 // eor v21, v27, v21
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eb784c4 // add.32 v4, v6, v23
-	WORD $0x4ebc8484 // add.32 v4, v4, v28
-	WORD $0x4eb58484 // add.32 v4, v4, v21
-	WORD $0x4f25547c // shl.32 v28, v3, #5
-	WORD $0x6f25447c // sri.32 v28, v3, #27
-	WORD $0x4ebc8484 // add.32 v4, v4, v28
-	WORD $0x4f3e545c // shl.32 v28, v2, #30
-	WORD $0x6f3e445c // sri.32 v28, v2, #2
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e2e1e73 // eor v19, v19, v14
-	WORD $0x6e331d13 // eor v19, v8, v19
-	WORD $0x6e331e53 // eor v19, v18, v19
-	WORD $0x4f215675 // shl.32 v21, v19, #1
-	WORD $0x6f214675 // sri.32 v21, v19, #31
-	// mixed = b ^ c ^ d
-	WORD $0x6e3c1c73 // eor v19, v3, v28
-	WORD $0x6e331f13 // eor v19, v24, v19
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eb584c2 // add.32 v2, v6, v21
-	WORD $0x4ebb8442 // add.32 v2, v2, v27
-	WORD $0x4eb38442 // add.32 v2, v2, v19
-	WORD $0x4f25549b // shl.32 v27, v4, #5
-	WORD $0x6f25449b // sri.32 v27, v4, #27
-	WORD $0x4ebb8442 // add.32 v2, v2, v27
-	WORD $0x4f3e547b // shl.32 v27, v3, #30
-	WORD $0x6f3e447b // sri.32 v27, v3, #2
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e2f1d8c // eor v12, v12, v15
-	WORD $0x6e2c1cac // eor v12, v5, v12
-	WORD $0x6e2c1e8c // eor v12, v20, v12
-	WORD $0x4f215593 // shl.32 v19, v12, #1
-	WORD $0x6f214593 // sri.32 v19, v12, #31
-	// mixed = b ^ c ^ d
-	WORD $0x6e3b1c8c // eor v12, v4, v27
-	WORD $0x6e2c1f8c // eor v12, v28, v12
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eb384c3 // add.32 v3, v6, v19
-	WORD $0x4eb88463 // add.32 v3, v3, v24
-	WORD $0x4eac8463 // add.32 v3, v3, v12
-	WORD $0x4f255458 // shl.32 v24, v2, #5
-	WORD $0x6f254458 // sri.32 v24, v2, #27
-	WORD $0x4eb88463 // add.32 v3, v3, v24
-	WORD $0x4f3e5498 // shl.32 v24, v4, #30
-	WORD $0x6f3e4498 // sri.32 v24, v4, #2
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e2a1dce // eor v14, v14, v10
-	WORD $0x6e2e1cee // eor v14, v7, v14
-	WORD $0x6e2e1eee // eor v14, v23, v14
-	WORD $0x4f2155cc // shl.32 v12, v14, #1
-	WORD $0x6f2145cc // sri.32 v12, v14, #31
-	// mixed = b ^ c ^ d
-	WORD $0x6e381c4e // eor v14, v2, v24
+	WORD $0x6e321def // eor v15, v15, v18
 	WORD $0x6e2e1f6e // eor v14, v27, v14
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eac84c4 // add.32 v4, v6, v12
-	WORD $0x4ebc8484 // add.32 v4, v4, v28
-	WORD $0x4eae8484 // add.32 v4, v4, v14
-	WORD $0x4f25547c // shl.32 v28, v3, #5
-	WORD $0x6f25447c // sri.32 v28, v3, #27
-	WORD $0x4ebc8484 // add.32 v4, v4, v28
-	WORD $0x4f3e545c // shl.32 v28, v2, #30
-	WORD $0x6f3e445c // sri.32 v28, v2, #2
+	WORD $0x4eb6875a // add.32 v26, v26, v22
+	WORD $0x4ea687de // add.32 v30, v30, v6
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e291def // eor v15, v15, v9
-	WORD $0x6e2f1daf // eor v15, v13, v15
-	WORD $0x6e2f1eaf // eor v15, v21, v15
-	WORD $0x4f2155ee // shl.32 v14, v15, #1
-	WORD $0x6f2145ee // sri.32 v14, v15, #31
-	// mixed = b&c | d&(b|c)
-	WORD $0x4e3c1c6f // and v15, v3, v28
-	WORD $0x4ebc1c62 // orr v2, v3, v28
-	WORD $0x4e221f02 // and v2, v24, v2
-	WORD $0x4ea21def // orr v15, v15, v2
+	WORD $0x6e2f1c4f // eor v15, v2, v15
+	WORD $0x4f2155d6 // shl.32 v22, v14, #1
+	WORD $0x6f2145d6 // sri.32 v22, v14, #31
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	FMOVQ 32(R4), F2
-	WORD $0x4eae8441 // add.32 v1, v2, v14
-	WORD $0x4ebb8421 // add.32 v1, v1, v27
-	WORD $0x4eaf8421 // add.32 v1, v1, v15
-	WORD $0x4f25549b // shl.32 v27, v4, #5
-	WORD $0x6f25449b // sri.32 v27, v4, #27
-	WORD $0x4ebb8421 // add.32 v1, v1, v27
-	WORD $0x4f3e547b // shl.32 v27, v3, #30
-	WORD $0x6f3e447b // sri.32 v27, v3, #2
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e301d4a // eor v10, v10, v16
-	WORD $0x6e2a1eca // eor v10, v22, v10
-	WORD $0x6e2a1e6a // eor v10, v19, v10
-	WORD $0x4f21554f // shl.32 v15, v10, #1
-	WORD $0x6f21454f // sri.32 v15, v10, #31
-	// mixed = b&c | d&(b|c)
-	WORD $0x4e3b1c8a // and v10, v4, v27
-	WORD $0x4ebb1c83 // orr v3, v4, v27
-	WORD $0x4e231f83 // and v3, v28, v3
-	WORD $0x4ea31d4a // orr v10, v10, v3
+	WORD $0x4f255753 // shl.32 v19, v26, #5
+	WORD $0x6f254753 // sri.32 v19, v26, #27
+	// mixed = b ^ c ^ d
+	WORD $0x6e241f4e // eor v14, v26, v4
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eaf8443 // add.32 v3, v2, v15
-	WORD $0x4eb88463 // add.32 v3, v3, v24
-	WORD $0x4eaa8463 // add.32 v3, v3, v10
-	WORD $0x4f255438 // shl.32 v24, v1, #5
-	WORD $0x6f254438 // sri.32 v24, v1, #27
-	WORD $0x4eb88463 // add.32 v3, v3, v24
-	WORD $0x4f3e5498 // shl.32 v24, v4, #30
-	WORD $0x6f3e4498 // sri.32 v24, v4, #2
+	WORD $0x4f3e574d // shl.32 v13, v26, #30
+	WORD $0x6f3e474d // sri.32 v13, v26, #2
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e2b1d29 // eor v9, v9, v11
-	WORD $0x6e291e49 // eor v9, v18, v9
-	WORD $0x6e291d89 // eor v9, v12, v9
-	WORD $0x4f21552a // shl.32 v10, v9, #1
-	WORD $0x6f21452a // sri.32 v10, v9, #31
-	// mixed = b&c | d&(b|c)
-	WORD $0x4e381c29 // and v9, v1, v24
-	WORD $0x4eb81c24 // orr v4, v1, v24
-	WORD $0x4e241f64 // and v4, v27, v4
-	WORD $0x4ea41d29 // orr v9, v9, v4
+	WORD $0x6e2f1e0f // eor v15, v16, v15
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eaa8444 // add.32 v4, v2, v10
-	WORD $0x4ebc8484 // add.32 v4, v4, v28
-	WORD $0x4ea98484 // add.32 v4, v4, v9
-	WORD $0x4f25547c // shl.32 v28, v3, #5
-	WORD $0x6f25447c // sri.32 v28, v3, #27
-	WORD $0x4ebc8484 // add.32 v4, v4, v28
-	WORD $0x4f3e543c // shl.32 v28, v1, #30
-	WORD $0x6f3e443c // sri.32 v28, v1, #2
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e281e10 // eor v16, v16, v8
-	WORD $0x6e301e90 // eor v16, v20, v16
-	WORD $0x6e301dd0 // eor v16, v14, v16
-	WORD $0x4f215609 // shl.32 v9, v16, #1
-	WORD $0x6f214609 // sri.32 v9, v16, #31
-	// mixed = b&c | d&(b|c)
-	WORD $0x4e3c1c70 // and v16, v3, v28
-	WORD $0x4ebc1c61 // orr v1, v3, v28
-	WORD $0x4e211f01 // and v1, v24, v1
-	WORD $0x4ea11e10 // orr v16, v16, v1
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4ea98441 // add.32 v1, v2, v9
-	WORD $0x4ebb8421 // add.32 v1, v1, v27
-	WORD $0x4eb08421 // add.32 v1, v1, v16
-	WORD $0x4f25549b // shl.32 v27, v4, #5
-	WORD $0x6f25449b // sri.32 v27, v4, #27
-	WORD $0x4ebb8421 // add.32 v1, v1, v27
-	WORD $0x4f3e547b // shl.32 v27, v3, #30
-	WORD $0x6f3e447b // sri.32 v27, v3, #2
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e251d6b // eor v11, v11, v5
-	WORD $0x6e2b1eeb // eor v11, v23, v11
-	WORD $0x6e2b1deb // eor v11, v15, v11
-	WORD $0x4f215570 // shl.32 v16, v11, #1
-	WORD $0x6f214570 // sri.32 v16, v11, #31
-	// mixed = b&c | d&(b|c)
-	WORD $0x4e3b1c8b // and v11, v4, v27
-	WORD $0x4ebb1c83 // orr v3, v4, v27
-	WORD $0x4e231f83 // and v3, v28, v3
-	WORD $0x4ea31d6b // orr v11, v11, v3
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eb08443 // add.32 v3, v2, v16
-	WORD $0x4eb88463 // add.32 v3, v3, v24
-	WORD $0x4eab8463 // add.32 v3, v3, v11
-	WORD $0x4f255438 // shl.32 v24, v1, #5
-	WORD $0x6f254438 // sri.32 v24, v1, #27
-	WORD $0x4eb88463 // add.32 v3, v3, v24
-	WORD $0x4f3e5498 // shl.32 v24, v4, #30
-	WORD $0x6f3e4498 // sri.32 v24, v4, #2
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e271d08 // eor v8, v8, v7
-	WORD $0x6e281ea8 // eor v8, v21, v8
-	WORD $0x6e281d48 // eor v8, v10, v8
-	WORD $0x4f21550b // shl.32 v11, v8, #1
-	WORD $0x6f21450b // sri.32 v11, v8, #31
-	// mixed = b&c | d&(b|c)
-	WORD $0x4e381c28 // and v8, v1, v24
-	WORD $0x4eb81c24 // orr v4, v1, v24
-	WORD $0x4e241f64 // and v4, v27, v4
-	WORD $0x4ea41d08 // orr v8, v8, v4
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eab8444 // add.32 v4, v2, v11
-	WORD $0x4ebc8484 // add.32 v4, v4, v28
-	WORD $0x4ea88484 // add.32 v4, v4, v8
-	WORD $0x4f25547c // shl.32 v28, v3, #5
-	WORD $0x6f25447c // sri.32 v28, v3, #27
-	WORD $0x4ebc8484 // add.32 v4, v4, v28
-	WORD $0x4f3e543c // shl.32 v28, v1, #30
-	WORD $0x6f3e443c // sri.32 v28, v1, #2
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e2d1ca5 // eor v5, v5, v13
-	WORD $0x6e251e65 // eor v5, v19, v5
-	WORD $0x6e251d25 // eor v5, v9, v5
-	WORD $0x4f2154a8 // shl.32 v8, v5, #1
-	WORD $0x6f2144a8 // sri.32 v8, v5, #31
-	// mixed = b&c | d&(b|c)
-	WORD $0x4e3c1c65 // and v5, v3, v28
-	WORD $0x4ebc1c61 // orr v1, v3, v28
-	WORD $0x4e211f01 // and v1, v24, v1
-	WORD $0x4ea11ca5 // orr v5, v5, v1
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4ea88441 // add.32 v1, v2, v8
-	WORD $0x4ebb8421 // add.32 v1, v1, v27
-	WORD $0x4ea58421 // add.32 v1, v1, v5
-	WORD $0x4f25549b // shl.32 v27, v4, #5
-	WORD $0x6f25449b // sri.32 v27, v4, #27
-	WORD $0x4ebb8421 // add.32 v1, v1, v27
-	WORD $0x4f3e547b // shl.32 v27, v3, #30
-	WORD $0x6f3e447b // sri.32 v27, v3, #2
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e361ce7 // eor v7, v7, v22
-	WORD $0x6e271d87 // eor v7, v12, v7
-	WORD $0x6e271e07 // eor v7, v16, v7
-	WORD $0x4f2154e5 // shl.32 v5, v7, #1
-	WORD $0x6f2144e5 // sri.32 v5, v7, #31
-	// mixed = b&c | d&(b|c)
-	WORD $0x4e3b1c87 // and v7, v4, v27
-	WORD $0x4ebb1c83 // orr v3, v4, v27
-	WORD $0x4e231f83 // and v3, v28, v3
-	WORD $0x4ea31ce7 // orr v7, v7, v3
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4ea58443 // add.32 v3, v2, v5
-	WORD $0x4eb88463 // add.32 v3, v3, v24
-	WORD $0x4ea78463 // add.32 v3, v3, v7
-	WORD $0x4f255438 // shl.32 v24, v1, #5
-	WORD $0x6f254438 // sri.32 v24, v1, #27
-	WORD $0x4eb88463 // add.32 v3, v3, v24
-	WORD $0x4f3e5498 // shl.32 v24, v4, #30
-	WORD $0x6f3e4498 // sri.32 v24, v4, #2
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e321dad // eor v13, v13, v18
-	WORD $0x6e2d1dcd // eor v13, v14, v13
-	WORD $0x6e2d1d6d // eor v13, v11, v13
-	WORD $0x4f2155a7 // shl.32 v7, v13, #1
-	WORD $0x6f2145a7 // sri.32 v7, v13, #31
-	// mixed = b&c | d&(b|c)
-	WORD $0x4e381c2d // and v13, v1, v24
-	WORD $0x4eb81c24 // orr v4, v1, v24
-	WORD $0x4e241f64 // and v4, v27, v4
-	WORD $0x4ea41dad // orr v13, v13, v4
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4ea78444 // add.32 v4, v2, v7
-	WORD $0x4ebc8484 // add.32 v4, v4, v28
-	WORD $0x4ead8484 // add.32 v4, v4, v13
-	WORD $0x4f25547c // shl.32 v28, v3, #5
-	WORD $0x6f25447c // sri.32 v28, v3, #27
-	WORD $0x4ebc8484 // add.32 v4, v4, v28
-	WORD $0x4f3e543c // shl.32 v28, v1, #30
-	WORD $0x6f3e443c // sri.32 v28, v1, #2
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e341ed6 // eor v22, v22, v20
-	WORD $0x6e361df6 // eor v22, v15, v22
-	WORD $0x6e361d16 // eor v22, v8, v22
-	WORD $0x4f2156cd // shl.32 v13, v22, #1
-	WORD $0x6f2146cd // sri.32 v13, v22, #31
-	// mixed = b&c | d&(b|c)
-	WORD $0x4e3c1c76 // and v22, v3, v28
-	WORD $0x4ebc1c61 // orr v1, v3, v28
-	WORD $0x4e211f01 // and v1, v24, v1
-	WORD $0x4ea11ed6 // orr v22, v22, v1
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4ead8441 // add.32 v1, v2, v13
-	WORD $0x4ebb8421 // add.32 v1, v1, v27
-	WORD $0x4eb68421 // add.32 v1, v1, v22
-	WORD $0x4f25549b // shl.32 v27, v4, #5
-	WORD $0x6f25449b // sri.32 v27, v4, #27
-	WORD $0x4ebb8421 // add.32 v1, v1, v27
-	WORD $0x4f3e547b // shl.32 v27, v3, #30
-	WORD $0x6f3e447b // sri.32 v27, v3, #2
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e371e52 // eor v18, v18, v23
-	WORD $0x6e321d52 // eor v18, v10, v18
-	WORD $0x6e321cb2 // eor v18, v5, v18
-	WORD $0x4f215656 // shl.32 v22, v18, #1
-	WORD $0x6f214656 // sri.32 v22, v18, #31
-	// mixed = b&c | d&(b|c)
-	WORD $0x4e3b1c92 // and v18, v4, v27
-	WORD $0x4ebb1c83 // orr v3, v4, v27
-	WORD $0x4e231f83 // and v3, v28, v3
-	WORD $0x4ea31e52 // orr v18, v18, v3
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eb68443 // add.32 v3, v2, v22
-	WORD $0x4eb88463 // add.32 v3, v3, v24
-	WORD $0x4eb28463 // add.32 v3, v3, v18
-	WORD $0x4f255438 // shl.32 v24, v1, #5
-	WORD $0x6f254438 // sri.32 v24, v1, #27
-	WORD $0x4eb88463 // add.32 v3, v3, v24
-	WORD $0x4f3e5498 // shl.32 v24, v4, #30
-	WORD $0x6f3e4498 // sri.32 v24, v4, #2
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e351e94 // eor v20, v20, v21
-	WORD $0x6e341d34 // eor v20, v9, v20
-	WORD $0x6e341cf4 // eor v20, v7, v20
-	WORD $0x4f215692 // shl.32 v18, v20, #1
-	WORD $0x6f214692 // sri.32 v18, v20, #31
-	// mixed = b&c | d&(b|c)
-	WORD $0x4e381c34 // and v20, v1, v24
-	WORD $0x4eb81c24 // orr v4, v1, v24
-	WORD $0x4e241f64 // and v4, v27, v4
-	WORD $0x4ea41e94 // orr v20, v20, v4
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eb28444 // add.32 v4, v2, v18
-	WORD $0x4ebc8484 // add.32 v4, v4, v28
-	WORD $0x4eb48484 // add.32 v4, v4, v20
-	WORD $0x4f25547c // shl.32 v28, v3, #5
-	WORD $0x6f25447c // sri.32 v28, v3, #27
-	WORD $0x4ebc8484 // add.32 v4, v4, v28
-	WORD $0x4f3e543c // shl.32 v28, v1, #30
-	WORD $0x6f3e443c // sri.32 v28, v1, #2
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e331ef7 // eor v23, v23, v19
-	WORD $0x6e371e17 // eor v23, v16, v23
-	WORD $0x6e371db7 // eor v23, v13, v23
-	WORD $0x4f2156f4 // shl.32 v20, v23, #1
-	WORD $0x6f2146f4 // sri.32 v20, v23, #31
-	// mixed = b&c | d&(b|c)
-	WORD $0x4e3c1c77 // and v23, v3, v28
-	WORD $0x4ebc1c61 // orr v1, v3, v28
-	WORD $0x4e211f01 // and v1, v24, v1
-	WORD $0x4ea11ef7 // orr v23, v23, v1
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eb48441 // add.32 v1, v2, v20
-	WORD $0x4ebb8421 // add.32 v1, v1, v27
-	WORD $0x4eb78421 // add.32 v1, v1, v23
-	WORD $0x4f25549b // shl.32 v27, v4, #5
-	WORD $0x6f25449b // sri.32 v27, v4, #27
-	WORD $0x4ebb8421 // add.32 v1, v1, v27
-	WORD $0x4f3e547b // shl.32 v27, v3, #30
-	WORD $0x6f3e447b // sri.32 v27, v3, #2
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e2c1eb5 // eor v21, v21, v12
-	WORD $0x6e351d75 // eor v21, v11, v21
-	WORD $0x6e351ed5 // eor v21, v22, v21
-	WORD $0x4f2156b7 // shl.32 v23, v21, #1
-	WORD $0x6f2146b7 // sri.32 v23, v21, #31
-	// mixed = b&c | d&(b|c)
-	WORD $0x4e3b1c95 // and v21, v4, v27
-	WORD $0x4ebb1c83 // orr v3, v4, v27
-	WORD $0x4e231f83 // and v3, v28, v3
-	WORD $0x4ea31eb5 // orr v21, v21, v3
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eb78443 // add.32 v3, v2, v23
-	WORD $0x4eb88463 // add.32 v3, v3, v24
-	WORD $0x4eb58463 // add.32 v3, v3, v21
-	WORD $0x4f255438 // shl.32 v24, v1, #5
-	WORD $0x6f254438 // sri.32 v24, v1, #27
-	WORD $0x4eb88463 // add.32 v3, v3, v24
-	WORD $0x4f3e5498 // shl.32 v24, v4, #30
-	WORD $0x6f3e4498 // sri.32 v24, v4, #2
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e2e1e73 // eor v19, v19, v14
-	WORD $0x6e331d13 // eor v19, v8, v19
-	WORD $0x6e331e53 // eor v19, v18, v19
-	WORD $0x4f215675 // shl.32 v21, v19, #1
-	WORD $0x6f214675 // sri.32 v21, v19, #31
-	// mixed = b&c | d&(b|c)
-	WORD $0x4e381c33 // and v19, v1, v24
-	WORD $0x4eb81c24 // orr v4, v1, v24
-	WORD $0x4e241f64 // and v4, v27, v4
-	WORD $0x4ea41e73 // orr v19, v19, v4
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eb58444 // add.32 v4, v2, v21
-	WORD $0x4ebc8484 // add.32 v4, v4, v28
-	WORD $0x4eb38484 // add.32 v4, v4, v19
-	WORD $0x4f25547c // shl.32 v28, v3, #5
-	WORD $0x6f25447c // sri.32 v28, v3, #27
-	WORD $0x4ebc8484 // add.32 v4, v4, v28
-	WORD $0x4f3e543c // shl.32 v28, v1, #30
-	WORD $0x6f3e443c // sri.32 v28, v1, #2
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e2f1d8c // eor v12, v12, v15
-	WORD $0x6e2c1cac // eor v12, v5, v12
-	WORD $0x6e2c1e8c // eor v12, v20, v12
-	WORD $0x4f215593 // shl.32 v19, v12, #1
-	WORD $0x6f214593 // sri.32 v19, v12, #31
-	// mixed = b&c | d&(b|c)
-	WORD $0x4e3c1c6c // and v12, v3, v28
-	WORD $0x4ebc1c61 // orr v1, v3, v28
-	WORD $0x4e211f01 // and v1, v24, v1
-	WORD $0x4ea11d8c // orr v12, v12, v1
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eb38441 // add.32 v1, v2, v19
-	WORD $0x4ebb8421 // add.32 v1, v1, v27
-	WORD $0x4eac8421 // add.32 v1, v1, v12
-	WORD $0x4f25549b // shl.32 v27, v4, #5
-	WORD $0x6f25449b // sri.32 v27, v4, #27
-	WORD $0x4ebb8421 // add.32 v1, v1, v27
-	WORD $0x4f3e547b // shl.32 v27, v3, #30
-	WORD $0x6f3e447b // sri.32 v27, v3, #2
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e2a1dce // eor v14, v14, v10
-	WORD $0x6e2e1cee // eor v14, v7, v14
+	FMOVQ 48(R4), F26
+	WORD $0x4eb68747 // add.32 v7, v26, v22
+	WORD $0x4eb387de // add.32 v30, v30, v19
+	// mixed = b ^ c ^ d
 	WORD $0x6e2e1eee // eor v14, v23, v14
-	WORD $0x4f2155cc // shl.32 v12, v14, #1
-	WORD $0x6f2145cc // sri.32 v12, v14, #31
-	// mixed = b&c | d&(b|c)
-	WORD $0x4e3b1c8e // and v14, v4, v27
-	WORD $0x4ebb1c83 // orr v3, v4, v27
-	WORD $0x4e231f83 // and v3, v28, v3
-	WORD $0x4ea31dce // orr v14, v14, v3
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eac8443 // add.32 v3, v2, v12
-	WORD $0x4eb88463 // add.32 v3, v3, v24
-	WORD $0x4eae8463 // add.32 v3, v3, v14
-	WORD $0x4f255438 // shl.32 v24, v1, #5
-	WORD $0x6f254438 // sri.32 v24, v1, #27
-	WORD $0x4eb88463 // add.32 v3, v3, v24
-	WORD $0x4f3e5498 // shl.32 v24, v4, #30
-	WORD $0x6f3e4498 // sri.32 v24, v4, #2
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e291def // eor v15, v15, v9
-	WORD $0x6e2f1daf // eor v15, v13, v15
-	WORD $0x6e2f1eaf // eor v15, v21, v15
-	WORD $0x4f2155ee // shl.32 v14, v15, #1
-	WORD $0x6f2145ee // sri.32 v14, v15, #31
-	// mixed = b&c | d&(b|c)
-	WORD $0x4e381c2f // and v15, v1, v24
-	WORD $0x4eb81c24 // orr v4, v1, v24
-	WORD $0x4e241f64 // and v4, v27, v4
-	WORD $0x4ea41def // orr v15, v15, v4
+	WORD $0x6e311d6b // eor v11, v11, v17
+	WORD $0x4f2155f3 // shl.32 v19, v15, #1
+	WORD $0x6f2145f3 // sri.32 v19, v15, #31
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eae8444 // add.32 v4, v2, v14
-	WORD $0x4ebc8484 // add.32 v4, v4, v28
-	WORD $0x4eaf8484 // add.32 v4, v4, v15
-	WORD $0x4f25547c // shl.32 v28, v3, #5
-	WORD $0x6f25447c // sri.32 v28, v3, #27
-	WORD $0x4ebc8484 // add.32 v4, v4, v28
-	WORD $0x4f3e543c // shl.32 v28, v1, #30
-	WORD $0x6f3e443c // sri.32 v28, v1, #2
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e301d4a // eor v10, v10, v16
-	WORD $0x6e2a1eca // eor v10, v22, v10
-	WORD $0x6e2a1e6a // eor v10, v19, v10
-	WORD $0x4f21554f // shl.32 v15, v10, #1
-	WORD $0x6f21454f // sri.32 v15, v10, #31
-	// mixed = b&c | d&(b|c)
-	WORD $0x4e3c1c6a // and v10, v3, v28
-	WORD $0x4ebc1c61 // orr v1, v3, v28
-	WORD $0x4e211f01 // and v1, v24, v1
-	WORD $0x4ea11d4a // orr v10, v10, v1
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eaf8441 // add.32 v1, v2, v15
-	WORD $0x4ebb8421 // add.32 v1, v1, v27
-	WORD $0x4eaa8421 // add.32 v1, v1, v10
-	WORD $0x4f25549b // shl.32 v27, v4, #5
-	WORD $0x6f25449b // sri.32 v27, v4, #27
-	WORD $0x4ebb8421 // add.32 v1, v1, v27
-	WORD $0x4f3e547b // shl.32 v27, v3, #30
-	WORD $0x6f3e447b // sri.32 v27, v3, #2
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e2b1d29 // eor v9, v9, v11
-	WORD $0x6e291e49 // eor v9, v18, v9
-	WORD $0x6e291d89 // eor v9, v12, v9
-	WORD $0x4f21552a // shl.32 v10, v9, #1
-	WORD $0x6f21452a // sri.32 v10, v9, #31
-	// mixed = b&c | d&(b|c)
-	WORD $0x4e3b1c89 // and v9, v4, v27
-	WORD $0x4ebb1c83 // orr v3, v4, v27
-	WORD $0x4e231f83 // and v3, v28, v3
-	WORD $0x4ea31d29 // orr v9, v9, v3
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eaa8443 // add.32 v3, v2, v10
-	WORD $0x4eb88463 // add.32 v3, v3, v24
-	WORD $0x4ea98463 // add.32 v3, v3, v9
-	WORD $0x4f255438 // shl.32 v24, v1, #5
-	WORD $0x6f254438 // sri.32 v24, v1, #27
-	WORD $0x4eb88463 // add.32 v3, v3, v24
-	WORD $0x4f3e5498 // shl.32 v24, v4, #30
-	WORD $0x6f3e4498 // sri.32 v24, v4, #2
-	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e281e10 // eor v16, v16, v8
-	WORD $0x6e301e90 // eor v16, v20, v16
-	WORD $0x6e301dd0 // eor v16, v14, v16
-	WORD $0x4f215609 // shl.32 v9, v16, #1
-	WORD $0x6f214609 // sri.32 v9, v16, #31
+	WORD $0x4ea384e7 // add.32 v7, v7, v3
+	WORD $0x4f2557cf // shl.32 v15, v30, #5
+	WORD $0x6f2547cf // sri.32 v15, v30, #27
 	// mixed = b ^ c ^ d
-	WORD $0x6e381c30 // eor v16, v1, v24
-	WORD $0x6e301f70 // eor v16, v27, v16
+	WORD $0x6e2d1fc6 // eor v6, v30, v13
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	FMOVQ 0(R4), F4
-	WORD $0x4ea98480 // add.32 v0, v4, v9
-	WORD $0x4ebc8400 // add.32 v0, v0, v28
-	WORD $0x4eb08400 // add.32 v0, v0, v16
-	WORD $0x4f25547c // shl.32 v28, v3, #5
-	WORD $0x6f25447c // sri.32 v28, v3, #27
-	WORD $0x4ebc8400 // add.32 v0, v0, v28
-	WORD $0x4f3e543c // shl.32 v28, v1, #30
-	WORD $0x6f3e443c // sri.32 v28, v1, #2
+	WORD $0x4f3e57c3 // shl.32 v3, v30, #30
+	WORD $0x6f3e47c3 // sri.32 v3, v30, #2
+	WORD $0x4eb3875e // add.32 v30, v26, v19
+	WORD $0x4eae84e7 // add.32 v7, v7, v14
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e251d6b // eor v11, v11, v5
-	WORD $0x6e2b1eeb // eor v11, v23, v11
-	WORD $0x6e2b1deb // eor v11, v15, v11
-	WORD $0x4f215570 // shl.32 v16, v11, #1
-	WORD $0x6f214570 // sri.32 v16, v11, #31
+	WORD $0x6e2b1d8b // eor v11, v12, v11
 	// mixed = b ^ c ^ d
-	WORD $0x6e3c1c6b // eor v11, v3, v28
-	WORD $0x6e2b1f0b // eor v11, v24, v11
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eb08481 // add.32 v1, v4, v16
-	WORD $0x4ebb8421 // add.32 v1, v1, v27
-	WORD $0x4eab8421 // add.32 v1, v1, v11
-	WORD $0x4f25541b // shl.32 v27, v0, #5
-	WORD $0x6f25441b // sri.32 v27, v0, #27
-	WORD $0x4ebb8421 // add.32 v1, v1, v27
-	WORD $0x4f3e547b // shl.32 v27, v3, #30
-	WORD $0x6f3e447b // sri.32 v27, v3, #2
+	WORD $0x6e261c86 // eor v6, v4, v6
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e271d08 // eor v8, v8, v7
-	WORD $0x6e281ea8 // eor v8, v21, v8
-	WORD $0x6e281d48 // eor v8, v10, v8
+	WORD $0x6e2a1e52 // eor v18, v18, v10
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb787de // add.32 v30, v30, v23
+	WORD $0x4eaf84e7 // add.32 v7, v7, v15
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e2b1cab // eor v11, v5, v11
+	WORD $0x6e321e92 // eor v18, v20, v18
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea687de // add.32 v30, v30, v6
+	WORD $0x4f2554f7 // shl.32 v23, v7, #5
+	WORD $0x6f2544f7 // sri.32 v23, v7, #27
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f21556f // shl.32 v15, v11, #1
+	WORD $0x6f21456f // sri.32 v15, v11, #31
+	// mixed = b ^ c ^ d
+	WORD $0x6e231cee // eor v14, v7, v3
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f3e54eb // shl.32 v11, v7, #30
+	WORD $0x6f3e44eb // sri.32 v11, v7, #2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e321ed2 // eor v18, v22, v18
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb787de // add.32 v30, v30, v23
+	WORD $0x4eaf8757 // add.32 v23, v26, v15
+	// mixed = b ^ c ^ d
+	WORD $0x6e2e1dae // eor v14, v13, v14
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e281e31 // eor v17, v17, v8
+	WORD $0x4f215647 // shl.32 v7, v18, #1
+	WORD $0x6f214647 // sri.32 v7, v18, #31
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f2557d2 // shl.32 v18, v30, #5
+	WORD $0x6f2547d2 // sri.32 v18, v30, #27
+	WORD $0x4ea486f7 // add.32 v23, v23, v4
+	// mixed = b ^ c ^ d
+	WORD $0x6e2b1fc6 // eor v6, v30, v11
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f3e57c4 // shl.32 v4, v30, #30
+	WORD $0x6f3e47c4 // sri.32 v4, v30, #2
+	WORD $0x4ea7875e // add.32 v30, v26, v7
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e311d31 // eor v17, v9, v17
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eae86f7 // add.32 v23, v23, v14
+	// mixed = b ^ c ^ d
+	WORD $0x6e261c66 // eor v6, v3, v6
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e3d1d4a // eor v10, v10, v29
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ead87de // add.32 v30, v30, v13
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e311e71 // eor v17, v19, v17
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb286f7 // add.32 v23, v23, v18
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e2a1f6a // eor v10, v27, v10
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea687de // add.32 v30, v30, v6
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f215632 // shl.32 v18, v17, #1
+	WORD $0x6f214632 // sri.32 v18, v17, #31
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f2556f1 // shl.32 v17, v23, #5
+	WORD $0x6f2546f1 // sri.32 v17, v23, #27
+	// mixed = b ^ c ^ d
+	WORD $0x6e241eee // eor v14, v23, v4
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f3e56ed // shl.32 v13, v23, #30
+	WORD $0x6f3e46ed // sri.32 v13, v23, #2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e2a1dea // eor v10, v15, v10
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb28757 // add.32 v23, v26, v18
+	WORD $0x4eb187de // add.32 v30, v30, v17
+	// mixed = b ^ c ^ d
+	WORD $0x6e2e1d6e // eor v14, v11, v14
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e391d08 // eor v8, v8, v25
+	WORD $0x4f215551 // shl.32 v17, v10, #1
+	WORD $0x6f214551 // sri.32 v17, v10, #31
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea386f7 // add.32 v23, v23, v3
+	WORD $0x4f2557ca // shl.32 v10, v30, #5
+	WORD $0x6f2547ca // sri.32 v10, v30, #27
+	// mixed = b ^ c ^ d
+	WORD $0x6e2d1fc6 // eor v6, v30, v13
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f3e57c3 // shl.32 v3, v30, #30
+	WORD $0x6f3e47c3 // sri.32 v3, v30, #2
+	WORD $0x4eb1875e // add.32 v30, v26, v17
+	WORD $0x4eae86f7 // add.32 v23, v23, v14
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e281e08 // eor v8, v16, v8
+	// mixed = b ^ c ^ d
+	WORD $0x6e261c86 // eor v6, v4, v6
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e221fbd // eor v29, v29, v2
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eab87de // add.32 v30, v30, v11
+	WORD $0x4eaa86f7 // add.32 v23, v23, v10
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e281ce8 // eor v8, v7, v8
+	WORD $0x6e3d1cbd // eor v29, v5, v29
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea687de // add.32 v30, v30, v6
+	WORD $0x4f2556ee // shl.32 v14, v23, #5
+	WORD $0x6f2546ee // sri.32 v14, v23, #27
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
 	WORD $0x4f21550b // shl.32 v11, v8, #1
 	WORD $0x6f21450b // sri.32 v11, v8, #31
 	// mixed = b ^ c ^ d
-	WORD $0x6e3b1c08 // eor v8, v0, v27
-	WORD $0x6e281f88 // eor v8, v28, v8
+	WORD $0x6e231eea // eor v10, v23, v3
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eab8483 // add.32 v3, v4, v11
-	WORD $0x4eb88463 // add.32 v3, v3, v24
-	WORD $0x4ea88463 // add.32 v3, v3, v8
-	WORD $0x4f255438 // shl.32 v24, v1, #5
-	WORD $0x6f254438 // sri.32 v24, v1, #27
-	WORD $0x4eb88463 // add.32 v3, v3, v24
-	WORD $0x4f3e5418 // shl.32 v24, v0, #30
-	WORD $0x6f3e4418 // sri.32 v24, v0, #2
+	WORD $0x4f3e56e8 // shl.32 v8, v23, #30
+	WORD $0x6f3e46e8 // sri.32 v8, v23, #2
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e2d1ca5 // eor v5, v5, v13
-	WORD $0x6e251e65 // eor v5, v19, v5
-	WORD $0x6e251d25 // eor v5, v9, v5
-	WORD $0x4f2154a8 // shl.32 v8, v5, #1
-	WORD $0x6f2144a8 // sri.32 v8, v5, #31
+	WORD $0x6e3d1e5d // eor v29, v18, v29
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eae87de // add.32 v30, v30, v14
+	WORD $0x4eab8757 // add.32 v23, v26, v11
 	// mixed = b ^ c ^ d
-	WORD $0x6e381c25 // eor v5, v1, v24
-	WORD $0x6e251f65 // eor v5, v27, v5
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4ea88480 // add.32 v0, v4, v8
-	WORD $0x4ebc8400 // add.32 v0, v0, v28
-	WORD $0x4ea58400 // add.32 v0, v0, v5
-	WORD $0x4f25547c // shl.32 v28, v3, #5
-	WORD $0x6f25447c // sri.32 v28, v3, #27
-	WORD $0x4ebc8400 // add.32 v0, v0, v28
-	WORD $0x4f3e543c // shl.32 v28, v1, #30
-	WORD $0x6f3e443c // sri.32 v28, v1, #2
+	WORD $0x6e2a1daa // eor v10, v13, v10
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e361ce7 // eor v7, v7, v22
-	WORD $0x6e271d87 // eor v7, v12, v7
-	WORD $0x6e271e07 // eor v7, v16, v7
-	WORD $0x4f2154e5 // shl.32 v5, v7, #1
-	WORD $0x6f2144e5 // sri.32 v5, v7, #31
+	WORD $0x6e2c1f39 // eor v25, v25, v12
+	WORD $0x4f2157ae // shl.32 v14, v29, #1
+	WORD $0x6f2147ae // sri.32 v14, v29, #31
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f2557dd // shl.32 v29, v30, #5
+	WORD $0x6f2547dd // sri.32 v29, v30, #27
+	WORD $0x4ea486f7 // add.32 v23, v23, v4
 	// mixed = b ^ c ^ d
-	WORD $0x6e3c1c67 // eor v7, v3, v28
-	WORD $0x6e271f07 // eor v7, v24, v7
+	WORD $0x6e281fc6 // eor v6, v30, v8
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4ea58481 // add.32 v1, v4, v5
-	WORD $0x4ebb8421 // add.32 v1, v1, v27
-	WORD $0x4ea78421 // add.32 v1, v1, v7
-	WORD $0x4f25541b // shl.32 v27, v0, #5
-	WORD $0x6f25441b // sri.32 v27, v0, #27
-	WORD $0x4ebb8421 // add.32 v1, v1, v27
-	WORD $0x4f3e547b // shl.32 v27, v3, #30
-	WORD $0x6f3e447b // sri.32 v27, v3, #2
+	WORD $0x4f3e57c4 // shl.32 v4, v30, #30
+	WORD $0x6f3e47c4 // sri.32 v4, v30, #2
+	WORD $0x4eae875e // add.32 v30, v26, v14
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e321dad // eor v13, v13, v18
-	WORD $0x6e2d1dcd // eor v13, v14, v13
-	WORD $0x6e2d1d6d // eor v13, v11, v13
-	WORD $0x4f2155a7 // shl.32 v7, v13, #1
-	WORD $0x6f2145a7 // sri.32 v7, v13, #31
+	WORD $0x6e391ed9 // eor v25, v22, v25
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eaa86f7 // add.32 v23, v23, v10
 	// mixed = b ^ c ^ d
-	WORD $0x6e3b1c0d // eor v13, v0, v27
-	WORD $0x6e2d1f8d // eor v13, v28, v13
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4ea78483 // add.32 v3, v4, v7
-	WORD $0x4eb88463 // add.32 v3, v3, v24
-	WORD $0x4ead8463 // add.32 v3, v3, v13
-	WORD $0x4f255438 // shl.32 v24, v1, #5
-	WORD $0x6f254438 // sri.32 v24, v1, #27
-	WORD $0x4eb88463 // add.32 v3, v3, v24
-	WORD $0x4f3e5418 // shl.32 v24, v0, #30
-	WORD $0x6f3e4418 // sri.32 v24, v0, #2
+	WORD $0x6e261c66 // eor v6, v3, v6
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e341ed6 // eor v22, v22, v20
-	WORD $0x6e361df6 // eor v22, v15, v22
-	WORD $0x6e361d16 // eor v22, v8, v22
-	WORD $0x4f2156cd // shl.32 v13, v22, #1
-	WORD $0x6f2146cd // sri.32 v13, v22, #31
+	WORD $0x6e341c42 // eor v2, v2, v20
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ead87de // add.32 v30, v30, v13
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e391e39 // eor v25, v17, v25
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ebd86f7 // add.32 v23, v23, v29
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e221e62 // eor v2, v19, v2
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea687de // add.32 v30, v30, v6
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f21573d // shl.32 v29, v25, #1
+	WORD $0x6f21473d // sri.32 v29, v25, #31
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f2556f9 // shl.32 v25, v23, #5
+	WORD $0x6f2546f9 // sri.32 v25, v23, #27
 	// mixed = b ^ c ^ d
-	WORD $0x6e381c36 // eor v22, v1, v24
-	WORD $0x6e361f76 // eor v22, v27, v22
+	WORD $0x6e241eed // eor v13, v23, v4
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4ead8480 // add.32 v0, v4, v13
-	WORD $0x4ebc8400 // add.32 v0, v0, v28
-	WORD $0x4eb68400 // add.32 v0, v0, v22
-	WORD $0x4f25547c // shl.32 v28, v3, #5
-	WORD $0x6f25447c // sri.32 v28, v3, #27
-	WORD $0x4ebc8400 // add.32 v0, v0, v28
-	WORD $0x4f3e543c // shl.32 v28, v1, #30
-	WORD $0x6f3e443c // sri.32 v28, v1, #2
+	WORD $0x4f3e56ea // shl.32 v10, v23, #30
+	WORD $0x6f3e46ea // sri.32 v10, v23, #2
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e371e52 // eor v18, v18, v23
-	WORD $0x6e321d52 // eor v18, v10, v18
-	WORD $0x6e321cb2 // eor v18, v5, v18
-	WORD $0x4f215656 // shl.32 v22, v18, #1
-	WORD $0x6f214656 // sri.32 v22, v18, #31
+	WORD $0x6e221d62 // eor v2, v11, v2
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ebd8757 // add.32 v23, v26, v29
+	WORD $0x4eb987de // add.32 v30, v30, v25
 	// mixed = b ^ c ^ d
-	WORD $0x6e3c1c72 // eor v18, v3, v28
-	WORD $0x6e321f12 // eor v18, v24, v18
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eb68481 // add.32 v1, v4, v22
-	WORD $0x4ebb8421 // add.32 v1, v1, v27
-	WORD $0x4eb28421 // add.32 v1, v1, v18
-	WORD $0x4f25541b // shl.32 v27, v0, #5
-	WORD $0x6f25441b // sri.32 v27, v0, #27
-	WORD $0x4ebb8421 // add.32 v1, v1, v27
-	WORD $0x4f3e547b // shl.32 v27, v3, #30
-	WORD $0x6f3e447b // sri.32 v27, v3, #2
+	WORD $0x6e2d1d0d // eor v13, v8, v13
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e351e94 // eor v20, v20, v21
-	WORD $0x6e341d34 // eor v20, v9, v20
+	WORD $0x6e291d8c // eor v12, v12, v9
+	WORD $0x4f215459 // shl.32 v25, v2, #1
+	WORD $0x6f214459 // sri.32 v25, v2, #31
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea386f7 // add.32 v23, v23, v3
+	WORD $0x4f2557c6 // shl.32 v6, v30, #5
+	WORD $0x6f2547c6 // sri.32 v6, v30, #27
+	// mixed = b ^ c ^ d
+	WORD $0x6e2a1fc3 // eor v3, v30, v10
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f3e57c2 // shl.32 v2, v30, #30
+	WORD $0x6f3e47c2 // sri.32 v2, v30, #2
+	WORD $0x4eb9875e // add.32 v30, v26, v25
+	WORD $0x4ead86f7 // add.32 v23, v23, v13
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e2c1dec // eor v12, v15, v12
+	// mixed = b ^ c ^ d
+	WORD $0x6e231c83 // eor v3, v4, v3
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e3b1e94 // eor v20, v20, v27
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea887de // add.32 v30, v30, v8
+	WORD $0x4ea686f7 // add.32 v23, v23, v6
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e2c1dcc // eor v12, v14, v12
 	WORD $0x6e341cf4 // eor v20, v7, v20
-	WORD $0x4f215692 // shl.32 v18, v20, #1
-	WORD $0x6f214692 // sri.32 v18, v20, #31
-	// mixed = b ^ c ^ d
-	WORD $0x6e3b1c14 // eor v20, v0, v27
-	WORD $0x6e341f94 // eor v20, v28, v20
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eb28483 // add.32 v3, v4, v18
-	WORD $0x4eb88463 // add.32 v3, v3, v24
-	WORD $0x4eb48463 // add.32 v3, v3, v20
-	WORD $0x4f255438 // shl.32 v24, v1, #5
-	WORD $0x6f254438 // sri.32 v24, v1, #27
-	WORD $0x4eb88463 // add.32 v3, v3, v24
-	WORD $0x4f3e5418 // shl.32 v24, v0, #30
-	WORD $0x6f3e4418 // sri.32 v24, v0, #2
+	WORD $0x4ea387de // add.32 v30, v30, v3
+	WORD $0x4f2556ed // shl.32 v13, v23, #5
+	WORD $0x6f2546ed // sri.32 v13, v23, #27
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e331ef7 // eor v23, v23, v19
-	WORD $0x6e371e17 // eor v23, v16, v23
-	WORD $0x6e371db7 // eor v23, v13, v23
-	WORD $0x4f2156f4 // shl.32 v20, v23, #1
-	WORD $0x6f2146f4 // sri.32 v20, v23, #31
+	WORD $0x4f215588 // shl.32 v8, v12, #1
+	WORD $0x6f214588 // sri.32 v8, v12, #31
 	// mixed = b ^ c ^ d
-	WORD $0x6e381c37 // eor v23, v1, v24
-	WORD $0x6e371f77 // eor v23, v27, v23
+	WORD $0x6e221eec // eor v12, v23, v2
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eb48480 // add.32 v0, v4, v20
-	WORD $0x4ebc8400 // add.32 v0, v0, v28
-	WORD $0x4eb78400 // add.32 v0, v0, v23
-	WORD $0x4f25547c // shl.32 v28, v3, #5
-	WORD $0x6f25447c // sri.32 v28, v3, #27
-	WORD $0x4ebc8400 // add.32 v0, v0, v28
-	WORD $0x4f3e543c // shl.32 v28, v1, #30
-	WORD $0x6f3e443c // sri.32 v28, v1, #2
+	WORD $0x4f3e56e6 // shl.32 v6, v23, #30
+	WORD $0x6f3e46e6 // sri.32 v6, v23, #2
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e2c1eb5 // eor v21, v21, v12
-	WORD $0x6e351d75 // eor v21, v11, v21
-	WORD $0x6e351ed5 // eor v21, v22, v21
-	WORD $0x4f2156b7 // shl.32 v23, v21, #1
-	WORD $0x6f2146b7 // sri.32 v23, v21, #31
+	WORD $0x6e341fb4 // eor v20, v29, v20
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ead87de // add.32 v30, v30, v13
+	WORD $0x4ea88757 // add.32 v23, v26, v8
 	// mixed = b ^ c ^ d
-	WORD $0x6e3c1c75 // eor v21, v3, v28
-	WORD $0x6e351f15 // eor v21, v24, v21
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eb78481 // add.32 v1, v4, v23
-	WORD $0x4ebb8421 // add.32 v1, v1, v27
-	WORD $0x4eb58421 // add.32 v1, v1, v21
-	WORD $0x4f25541b // shl.32 v27, v0, #5
-	WORD $0x6f25441b // sri.32 v27, v0, #27
-	WORD $0x4ebb8421 // add.32 v1, v1, v27
-	WORD $0x4f3e547b // shl.32 v27, v3, #30
-	WORD $0x6f3e447b // sri.32 v27, v3, #2
+	WORD $0x6e2c1d4c // eor v12, v10, v12
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e2e1e73 // eor v19, v19, v14
-	WORD $0x6e331d13 // eor v19, v8, v19
-	WORD $0x6e331e53 // eor v19, v18, v19
-	WORD $0x4f215675 // shl.32 v21, v19, #1
-	WORD $0x6f214675 // sri.32 v21, v19, #31
+	WORD $0x6e301d29 // eor v9, v9, v16
+	WORD $0x4f21568d // shl.32 v13, v20, #1
+	WORD $0x6f21468d // sri.32 v13, v20, #31
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f2557d4 // shl.32 v20, v30, #5
+	WORD $0x6f2547d4 // sri.32 v20, v30, #27
+	WORD $0x4ea486f7 // add.32 v23, v23, v4
 	// mixed = b ^ c ^ d
-	WORD $0x6e3b1c13 // eor v19, v0, v27
-	WORD $0x6e331f93 // eor v19, v28, v19
+	WORD $0x6e261fc4 // eor v4, v30, v6
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eb58483 // add.32 v3, v4, v21
-	WORD $0x4eb88463 // add.32 v3, v3, v24
-	WORD $0x4eb38463 // add.32 v3, v3, v19
-	WORD $0x4f255438 // shl.32 v24, v1, #5
-	WORD $0x6f254438 // sri.32 v24, v1, #27
-	WORD $0x4eb88463 // add.32 v3, v3, v24
-	WORD $0x4f3e5418 // shl.32 v24, v0, #30
-	WORD $0x6f3e4418 // sri.32 v24, v0, #2
+	WORD $0x4f3e57c3 // shl.32 v3, v30, #30
+	WORD $0x6f3e47c3 // sri.32 v3, v30, #2
+	WORD $0x4ead875e // add.32 v30, v26, v13
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e2f1d8c // eor v12, v12, v15
-	WORD $0x6e2c1cac // eor v12, v5, v12
-	WORD $0x6e2c1e8c // eor v12, v20, v12
-	WORD $0x4f215593 // shl.32 v19, v12, #1
-	WORD $0x6f214593 // sri.32 v19, v12, #31
+	WORD $0x6e291e49 // eor v9, v18, v9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eac86f7 // add.32 v23, v23, v12
 	// mixed = b ^ c ^ d
-	WORD $0x6e381c2c // eor v12, v1, v24
-	WORD $0x6e2c1f6c // eor v12, v27, v12
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eb38480 // add.32 v0, v4, v19
-	WORD $0x4ebc8400 // add.32 v0, v0, v28
-	WORD $0x4eac8400 // add.32 v0, v0, v12
-	WORD $0x4f25547c // shl.32 v28, v3, #5
-	WORD $0x6f25447c // sri.32 v28, v3, #27
-	WORD $0x4ebc8400 // add.32 v0, v0, v28
-	WORD $0x4f3e543c // shl.32 v28, v1, #30
-	WORD $0x6f3e443c // sri.32 v28, v1, #2
+	WORD $0x6e241c44 // eor v4, v2, v4
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e2a1dce // eor v14, v14, v10
-	WORD $0x6e2e1cee // eor v14, v7, v14
-	WORD $0x6e2e1eee // eor v14, v23, v14
-	WORD $0x4f2155cc // shl.32 v12, v14, #1
-	WORD $0x6f2145cc // sri.32 v12, v14, #31
+	WORD $0x6e251f7b // eor v27, v27, v5
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eaa87de // add.32 v30, v30, v10
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e291f29 // eor v9, v25, v9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb486f7 // add.32 v23, v23, v20
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e3b1e3b // eor v27, v17, v27
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea487de // add.32 v30, v30, v4
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f215534 // shl.32 v20, v9, #1
+	WORD $0x6f214534 // sri.32 v20, v9, #31
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f2556ec // shl.32 v12, v23, #5
+	WORD $0x6f2546ec // sri.32 v12, v23, #27
 	// mixed = b ^ c ^ d
-	WORD $0x6e3c1c6e // eor v14, v3, v28
-	WORD $0x6e2e1f0e // eor v14, v24, v14
+	WORD $0x6e231eea // eor v10, v23, v3
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eac8481 // add.32 v1, v4, v12
-	WORD $0x4ebb8421 // add.32 v1, v1, v27
-	WORD $0x4eae8421 // add.32 v1, v1, v14
-	WORD $0x4f25541b // shl.32 v27, v0, #5
-	WORD $0x6f25441b // sri.32 v27, v0, #27
-	WORD $0x4ebb8421 // add.32 v1, v1, v27
-	WORD $0x4f3e547b // shl.32 v27, v3, #30
-	WORD $0x6f3e447b // sri.32 v27, v3, #2
+	WORD $0x4f3e56e9 // shl.32 v9, v23, #30
+	WORD $0x6f3e46e9 // sri.32 v9, v23, #2
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e291def // eor v15, v15, v9
-	WORD $0x6e2f1dad // eor v13, v13, v15
-	WORD $0x6e2d1ead // eor v13, v21, v13
-	WORD $0x4f2155af // shl.32 v15, v13, #1
-	WORD $0x6f2145af // sri.32 v15, v13, #31
+	WORD $0x6e3b1d1b // eor v27, v8, v27
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb48757 // add.32 v23, v26, v20
+	WORD $0x4eac87de // add.32 v30, v30, v12
 	// mixed = b ^ c ^ d
-	WORD $0x6e3b1c0e // eor v14, v0, v27
-	WORD $0x6e2e1f8e // eor v14, v28, v14
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eaf848d // add.32 v13, v4, v15
-	WORD $0x4eb885ad // add.32 v13, v13, v24
-	WORD $0x4eae85ad // add.32 v13, v13, v14
-	WORD $0x4f255438 // shl.32 v24, v1, #5
-	WORD $0x6f254438 // sri.32 v24, v1, #27
-	WORD $0x4eb885ad // add.32 v13, v13, v24
-	WORD $0x4f3e5418 // shl.32 v24, v0, #30
-	WORD $0x6f3e4418 // sri.32 v24, v0, #2
+	WORD $0x6e2a1cca // eor v10, v6, v10
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e301d4a // eor v10, v10, v16
-	WORD $0x6e2a1ed6 // eor v22, v22, v10
-	WORD $0x6e361e73 // eor v19, v19, v22
+	WORD $0x6e361e10 // eor v16, v16, v22
+	WORD $0x4f21576c // shl.32 v12, v27, #1
+	WORD $0x6f21476c // sri.32 v12, v27, #31
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea286f7 // add.32 v23, v23, v2
+	WORD $0x4f2557db // shl.32 v27, v30, #5
+	WORD $0x6f2547db // sri.32 v27, v30, #27
+	// mixed = b ^ c ^ d
+	WORD $0x6e291fc4 // eor v4, v30, v9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f3e57c2 // shl.32 v2, v30, #30
+	WORD $0x6f3e47c2 // sri.32 v2, v30, #2
+	WORD $0x4eac875e // add.32 v30, v26, v12
+	WORD $0x4eaa86f7 // add.32 v23, v23, v10
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e301d70 // eor v16, v11, v16
+	// mixed = b ^ c ^ d
+	WORD $0x6e241c64 // eor v4, v3, v4
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e331ca5 // eor v5, v5, v19
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea687de // add.32 v30, v30, v6
+	WORD $0x4ebb86f7 // add.32 v23, v23, v27
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e301db0 // eor v16, v13, v16
+	WORD $0x6e251dc5 // eor v5, v14, v5
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea487de // add.32 v30, v30, v4
+	WORD $0x4f2556fb // shl.32 v27, v23, #5
+	WORD $0x6f2546fb // sri.32 v27, v23, #27
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f21560a // shl.32 v10, v16, #1
+	WORD $0x6f21460a // sri.32 v10, v16, #31
+	// mixed = b ^ c ^ d
+	WORD $0x6e221ef0 // eor v16, v23, v2
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f3e56e6 // shl.32 v6, v23, #30
+	WORD $0x6f3e46e6 // sri.32 v6, v23, #2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e251e85 // eor v5, v20, v5
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ebb87de // add.32 v30, v30, v27
+	WORD $0x4eaa875b // add.32 v27, v26, v10
+	// mixed = b ^ c ^ d
+	WORD $0x6e301d30 // eor v16, v9, v16
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e2f1ed6 // eor v22, v22, v15
+	WORD $0x4f2154b7 // shl.32 v23, v5, #1
+	WORD $0x6f2144b7 // sri.32 v23, v5, #31
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f2557c5 // shl.32 v5, v30, #5
+	WORD $0x6f2547c5 // sri.32 v5, v30, #27
+	WORD $0x4ea3877b // add.32 v27, v27, v3
+	// mixed = b ^ c ^ d
+	WORD $0x6e261fc4 // eor v4, v30, v6
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f3e57c3 // shl.32 v3, v30, #30
+	WORD $0x6f3e47c3 // sri.32 v3, v30, #2
+	WORD $0x4eb7875e // add.32 v30, v26, v23
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e361fb6 // eor v22, v29, v22
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb0877b // add.32 v27, v27, v16
+	// mixed = b ^ c ^ d
+	WORD $0x6e241c44 // eor v4, v2, v4
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e271e73 // eor v19, v19, v7
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea987de // add.32 v30, v30, v9
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e361d96 // eor v22, v12, v22
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea5877b // add.32 v27, v27, v5
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e331f33 // eor v19, v25, v19
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea487de // add.32 v30, v30, v4
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f2156d0 // shl.32 v16, v22, #1
+	WORD $0x6f2146d0 // sri.32 v16, v22, #31
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f255776 // shl.32 v22, v27, #5
+	WORD $0x6f254776 // sri.32 v22, v27, #27
+	// mixed = b ^ c ^ d
+	WORD $0x6e231f69 // eor v9, v27, v3
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f3e5765 // shl.32 v5, v27, #30
+	WORD $0x6f3e4765 // sri.32 v5, v27, #2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e331d53 // eor v19, v10, v19
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb0875b // add.32 v27, v26, v16
+	WORD $0x4eb687de // add.32 v30, v30, v22
+	// mixed = b ^ c ^ d
+	WORD $0x6e291cc9 // eor v9, v6, v9
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e321def // eor v15, v15, v18
 	WORD $0x4f215676 // shl.32 v22, v19, #1
 	WORD $0x6f214676 // sri.32 v22, v19, #31
-	// mixed = b ^ c ^ d
-	WORD $0x6e381c33 // eor v19, v1, v24
-	WORD $0x6e331f73 // eor v19, v27, v19
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eb6848e // add.32 v14, v4, v22
-	WORD $0x4ebc85ce // add.32 v14, v14, v28
-	WORD $0x4eb385ce // add.32 v14, v14, v19
-	WORD $0x4f2555bc // shl.32 v28, v13, #5
-	WORD $0x6f2545bc // sri.32 v28, v13, #27
-	WORD $0x4ebc85ce // add.32 v14, v14, v28
-	WORD $0x4f3e543c // shl.32 v28, v1, #30
-	WORD $0x6f3e443c // sri.32 v28, v1, #2
+	WORD $0x4ea2877b // add.32 v27, v27, v2
+	WORD $0x4f2557d3 // shl.32 v19, v30, #5
+	WORD $0x6f2547d3 // sri.32 v19, v30, #27
+	// mixed = b ^ c ^ d
+	WORD $0x6e251fc4 // eor v4, v30, v5
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f3e57c2 // shl.32 v2, v30, #30
+	WORD $0x6f3e47c2 // sri.32 v2, v30, #2
+	WORD $0x4eb6875e // add.32 v30, v26, v22
+	WORD $0x4ea9877b // add.32 v27, v27, v9
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e2b1d29 // eor v9, v9, v11
-	WORD $0x6e291e52 // eor v18, v18, v9
-	WORD $0x6e321d8c // eor v12, v12, v18
-	WORD $0x4f215593 // shl.32 v19, v12, #1
-	WORD $0x6f214593 // sri.32 v19, v12, #31
+	WORD $0x6e2f1d0f // eor v15, v8, v15
 	// mixed = b ^ c ^ d
-	WORD $0x6e3c1db2 // eor v18, v13, v28
-	WORD $0x6e321f12 // eor v18, v24, v18
-	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eb3848c // add.32 v12, v4, v19
-	WORD $0x4ebb858c // add.32 v12, v12, v27
-	WORD $0x4eb2858c // add.32 v12, v12, v18
-	WORD $0x4f2555db // shl.32 v27, v14, #5
-	WORD $0x6f2545db // sri.32 v27, v14, #27
-	WORD $0x4ebb858c // add.32 v12, v12, v27
-	WORD $0x4f3e55bb // shl.32 v27, v13, #30
-	WORD $0x6f3e45bb // sri.32 v27, v13, #2
+	WORD $0x6e241c64 // eor v4, v3, v4
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e281e10 // eor v16, v16, v8
-	WORD $0x6e301e94 // eor v20, v20, v16
-	WORD $0x6e341def // eor v15, v15, v20
-	WORD $0x4f2155f4 // shl.32 v20, v15, #1
-	WORD $0x6f2145f4 // sri.32 v20, v15, #31
-	// mixed = b ^ c ^ d
-	WORD $0x6e3b1dd2 // eor v18, v14, v27
-	WORD $0x6e321f92 // eor v18, v28, v18
+	WORD $0x6e311ce7 // eor v7, v7, v17
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eb48494 // add.32 v20, v4, v20
-	WORD $0x4eb88694 // add.32 v20, v20, v24
-	WORD $0x4eb28694 // add.32 v20, v20, v18
-	WORD $0x4f255598 // shl.32 v24, v12, #5
-	WORD $0x6f254598 // sri.32 v24, v12, #27
-	WORD $0x4eb88694 // add.32 v20, v20, v24
-	WORD $0x4f3e55d8 // shl.32 v24, v14, #30
-	WORD $0x6f3e45d8 // sri.32 v24, v14, #2
+	WORD $0x4ea687de // add.32 v30, v30, v6
+	WORD $0x4eb3877b // add.32 v27, v27, v19
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e251d6b // eor v11, v11, v5
-	WORD $0x6e2b1ef7 // eor v23, v23, v11
-	WORD $0x6e371ed6 // eor v22, v22, v23
-	WORD $0x4f2156d7 // shl.32 v23, v22, #1
-	WORD $0x6f2146d7 // sri.32 v23, v22, #31
-	// mixed = b ^ c ^ d
-	WORD $0x6e381d96 // eor v22, v12, v24
-	WORD $0x6e361f76 // eor v22, v27, v22
+	WORD $0x6e2f1eef // eor v15, v23, v15
+	WORD $0x6e271da7 // eor v7, v13, v7
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4eb78497 // add.32 v23, v4, v23
-	WORD $0x4ebc86f7 // add.32 v23, v23, v28
-	WORD $0x4eb686f7 // add.32 v23, v23, v22
-	WORD $0x4f25569c // shl.32 v28, v20, #5
-	WORD $0x6f25469c // sri.32 v28, v20, #27
-	WORD $0x4ebc86f7 // add.32 v23, v23, v28
-	WORD $0x4f3e559c // shl.32 v28, v12, #30
-	WORD $0x6f3e459c // sri.32 v28, v12, #2
+	WORD $0x4ea487de // add.32 v30, v30, v4
+	WORD $0x4f255773 // shl.32 v19, v27, #5
+	WORD $0x6f254773 // sri.32 v19, v27, #27
 	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
-	WORD $0x6e271d08 // eor v8, v8, v7
-	WORD $0x6e281eb5 // eor v21, v21, v8
-	WORD $0x6e351e73 // eor v19, v19, v21
-	WORD $0x4f215676 // shl.32 v22, v19, #1
-	WORD $0x6f214676 // sri.32 v22, v19, #31
+	WORD $0x4f2155e9 // shl.32 v9, v15, #1
+	WORD $0x6f2145e9 // sri.32 v9, v15, #31
 	// mixed = b ^ c ^ d
-	WORD $0x6e3c1e95 // eor v21, v20, v28
-	WORD $0x6e351f15 // eor v21, v24, v21
+	WORD $0x6e221f6f // eor v15, v27, v2
 	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
-	WORD $0x4f2556f3 // shl.32 v19, v23, #5
-	WORD $0x6f2546f3 // sri.32 v19, v23, #27
-	WORD $0x4f3e5692 // shl.32 v18, v20, #30
-	WORD $0x6f3e4692 // sri.32 v18, v20, #2
-	// h[0], h[1], h[2], h[3], h[4] = h[0]+a, h[1]+b, h[2]+c, h[3]+d, h[4]+e
-	WORD $0x4ea48739 // add.32 v25, v25, v4
-	WORD $0x4eb68739 // add.32 v25, v25, v22
-	WORD $0x4ebb8739 // add.32 v25, v25, v27
-	WORD $0x4eb58739 // add.32 v25, v25, v21
-	WORD $0x4eb38739 // add.32 v25, v25, v19
-	WORD $0x4eb787bd // add.32 v29, v29, v23
+	WORD $0x4f3e5766 // shl.32 v6, v27, #30
+	WORD $0x6f3e4766 // sri.32 v6, v27, #2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e271e07 // eor v7, v16, v7
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb387de // add.32 v30, v30, v19
+	WORD $0x4ea9875b // add.32 v27, v26, v9
+	// mixed = b ^ c ^ d
+	WORD $0x6e2f1caf // eor v15, v5, v15
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e2b1e52 // eor v18, v18, v11
+	WORD $0x4f2154f3 // shl.32 v19, v7, #1
+	WORD $0x6f2144f3 // sri.32 v19, v7, #31
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f2557c7 // shl.32 v7, v30, #5
+	WORD $0x6f2547c7 // sri.32 v7, v30, #27
+	WORD $0x4ea3877b // add.32 v27, v27, v3
+	// mixed = b ^ c ^ d
+	WORD $0x6e261fc4 // eor v4, v30, v6
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f3e57c3 // shl.32 v3, v30, #30
+	WORD $0x6f3e47c3 // sri.32 v3, v30, #2
+	WORD $0x4eb3875e // add.32 v30, v26, v19
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e321e92 // eor v18, v20, v18
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eaf877b // add.32 v27, v27, v15
+	// mixed = b ^ c ^ d
+	WORD $0x6e241c44 // eor v4, v2, v4
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea587de // add.32 v30, v30, v5
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e321ed2 // eor v18, v22, v18
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea7877b // add.32 v27, v27, v7
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e2e1e31 // eor v17, v17, v14
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea487de // add.32 v30, v30, v4
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f21564f // shl.32 v15, v18, #1
+	WORD $0x6f21464f // sri.32 v15, v18, #31
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f255772 // shl.32 v18, v27, #5
+	WORD $0x6f254772 // sri.32 v18, v27, #27
+	// mixed = b&c | d&(b|c)
+	WORD $0x4e231f67 // and v7, v27, v3
+	WORD $0x4ea31f65 // orr v5, v27, v3
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f3e5764 // shl.32 v4, v27, #30
+	WORD $0x6f3e4764 // sri.32 v4, v27, #2
+	FMOVQ 32(R4), F27
+	WORD $0x4eaf8761 // add.32 v1, v27, v15
 	WORD $0x4eb287de // add.32 v30, v30, v18
-	WORD $0x4ebc87ff // add.32 v31, v31, v28
-	FMOVQ 192(R3), F28
-	WORD $0x4eb8879c // add.32 v28, v28, v24
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e311d91 // eor v17, v12, v17
+	// mixed = b&c | d&(b|c)
+	WORD $0x4e251cc5 // and v5, v6, v5
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea28421 // add.32 v1, v1, v2
+	WORD $0x4f2557d2 // shl.32 v18, v30, #5
+	WORD $0x6f2547d2 // sri.32 v18, v30, #27
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e311d31 // eor v17, v9, v17
+	// mixed = b&c | d&(b|c)
+	WORD $0x4ea51ce7 // orr v7, v7, v5
+	WORD $0x4e241fc5 // and v5, v30, v4
+	WORD $0x4ea41fc2 // orr v2, v30, v4
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f3e57c0 // shl.32 v0, v30, #30
+	WORD $0x6f3e47c0 // sri.32 v0, v30, #2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f21563e // shl.32 v30, v17, #1
+	WORD $0x6f21463e // sri.32 v30, v17, #31
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea78421 // add.32 v1, v1, v7
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e3d1d6b // eor v11, v11, v29
+	// mixed = b&c | d&(b|c)
+	WORD $0x4e221c62 // and v2, v3, v2
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ebe8771 // add.32 v17, v27, v30
+	WORD $0x4eb28421 // add.32 v1, v1, v18
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e2b1d4b // eor v11, v10, v11
+	// mixed = b&c | d&(b|c)
+	WORD $0x4ea21ca5 // orr v5, v5, v2
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea68631 // add.32 v17, v17, v6
+	WORD $0x4f255432 // shl.32 v18, v1, #5
+	WORD $0x6f254432 // sri.32 v18, v1, #27
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e2b1e6b // eor v11, v19, v11
+	// mixed = b&c | d&(b|c)
+	WORD $0x4e201c27 // and v7, v1, v0
+	WORD $0x4ea01c26 // orr v6, v1, v0
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea58631 // add.32 v17, v17, v5
+	WORD $0x4f3e5425 // shl.32 v5, v1, #30
+	WORD $0x6f3e4425 // sri.32 v5, v1, #2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f215562 // shl.32 v2, v11, #1
+	WORD $0x6f214562 // sri.32 v2, v11, #31
+	WORD $0x6e391dce // eor v14, v14, v25
+	// mixed = b&c | d&(b|c)
+	WORD $0x4e261c86 // and v6, v4, v6
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb28631 // add.32 v17, v17, v18
+	WORD $0x4ea28772 // add.32 v18, v27, v2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e2e1eee // eor v14, v23, v14
+	// mixed = b&c | d&(b|c)
+	WORD $0x4ea61ce7 // orr v7, v7, v6
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f25562b // shl.32 v11, v17, #5
+	WORD $0x6f25462b // sri.32 v11, v17, #27
+	// mixed = b&c | d&(b|c)
+	WORD $0x4e251e26 // and v6, v17, v5
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea38652 // add.32 v18, v18, v3
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e2e1dee // eor v14, v15, v14
+	// mixed = b&c | d&(b|c)
+	WORD $0x4ea51e23 // orr v3, v17, v5
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f3e5621 // shl.32 v1, v17, #30
+	WORD $0x6f3e4621 // sri.32 v1, v17, #2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e281fbd // eor v29, v29, v8
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea78652 // add.32 v18, v18, v7
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f2155d1 // shl.32 v17, v14, #1
+	WORD $0x6f2145d1 // sri.32 v17, v14, #31
+	// mixed = b&c | d&(b|c)
+	WORD $0x4e231c03 // and v3, v0, v3
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e3d1e1d // eor v29, v16, v29
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eab8652 // add.32 v18, v18, v11
+	WORD $0x4eb1876e // add.32 v14, v27, v17
+	// mixed = b&c | d&(b|c)
+	WORD $0x4ea31cc6 // orr v6, v6, v3
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e3d1fdd // eor v29, v30, v29
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f25564b // shl.32 v11, v18, #5
+	WORD $0x6f25464b // sri.32 v11, v18, #27
+	WORD $0x4ea485ce // add.32 v14, v14, v4
+	// mixed = b&c | d&(b|c)
+	WORD $0x4e211e47 // and v7, v18, v1
+	WORD $0x4ea11e44 // orr v4, v18, v1
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f2157a3 // shl.32 v3, v29, #1
+	WORD $0x6f2147a3 // sri.32 v3, v29, #31
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f3e565d // shl.32 v29, v18, #30
+	WORD $0x6f3e465d // sri.32 v29, v18, #2
+	WORD $0x4ea685ce // add.32 v14, v14, v6
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e2d1f39 // eor v25, v25, v13
+	// mixed = b&c | d&(b|c)
+	WORD $0x4e241ca4 // and v4, v5, v4
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea38772 // add.32 v18, v27, v3
+	WORD $0x4eab85ce // add.32 v14, v14, v11
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e391ed9 // eor v25, v22, v25
+	// mixed = b&c | d&(b|c)
+	WORD $0x4ea41ce7 // orr v7, v7, v4
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea08652 // add.32 v18, v18, v0
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e341d08 // eor v8, v8, v20
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f2555cb // shl.32 v11, v14, #5
+	WORD $0x6f2545cb // sri.32 v11, v14, #27
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e391c59 // eor v25, v2, v25
+	// mixed = b&c | d&(b|c)
+	WORD $0x4e3d1dc6 // and v6, v14, v29
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea78652 // add.32 v18, v18, v7
+	// mixed = b&c | d&(b|c)
+	WORD $0x4ebd1dc7 // orr v7, v14, v29
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f3e55c4 // shl.32 v4, v14, #30
+	WORD $0x6f3e45c4 // sri.32 v4, v14, #2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f21572e // shl.32 v14, v25, #1
+	WORD $0x6f21472e // sri.32 v14, v25, #31
+	WORD $0x6e281d28 // eor v8, v9, v8
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eab8652 // add.32 v18, v18, v11
+	// mixed = b&c | d&(b|c)
+	WORD $0x4e271c27 // and v7, v1, v7
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eae8779 // add.32 v25, v27, v14
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e281e28 // eor v8, v17, v8
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f25564b // shl.32 v11, v18, #5
+	WORD $0x6f25464b // sri.32 v11, v18, #27
+	// mixed = b&c | d&(b|c)
+	WORD $0x4ea71cc6 // orr v6, v6, v7
+	WORD $0x4e241e47 // and v7, v18, v4
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea58739 // add.32 v25, v25, v5
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f215505 // shl.32 v5, v8, #1
+	WORD $0x6f214505 // sri.32 v5, v8, #31
+	// mixed = b&c | d&(b|c)
+	WORD $0x4ea41e48 // orr v8, v18, v4
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f3e5640 // shl.32 v0, v18, #30
+	WORD $0x6f3e4640 // sri.32 v0, v18, #2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e2c1dad // eor v13, v13, v12
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea68739 // add.32 v25, v25, v6
+	WORD $0x4ea58772 // add.32 v18, v27, v5
+	// mixed = b&c | d&(b|c)
+	WORD $0x4e281fa8 // and v8, v29, v8
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e2d1e6d // eor v13, v19, v13
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eab8739 // add.32 v25, v25, v11
+	WORD $0x4ea18652 // add.32 v18, v18, v1
+	// mixed = b&c | d&(b|c)
+	WORD $0x4ea81ce7 // orr v7, v7, v8
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e2a1e94 // eor v20, v20, v10
+	WORD $0x6e2d1c6d // eor v13, v3, v13
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f25572b // shl.32 v11, v25, #5
+	WORD $0x6f25472b // sri.32 v11, v25, #27
+	// mixed = b&c | d&(b|c)
+	WORD $0x4e201f28 // and v8, v25, v0
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea78652 // add.32 v18, v18, v7
+	// mixed = b&c | d&(b|c)
+	WORD $0x4ea01f27 // orr v7, v25, v0
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f2155a6 // shl.32 v6, v13, #1
+	WORD $0x6f2145a6 // sri.32 v6, v13, #31
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f3e572d // shl.32 v13, v25, #30
+	WORD $0x6f3e472d // sri.32 v13, v25, #2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e341df4 // eor v20, v15, v20
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eab8652 // add.32 v18, v18, v11
+	// mixed = b&c | d&(b|c)
+	WORD $0x4e271c87 // and v7, v4, v7
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea68779 // add.32 v25, v27, v6
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e341dd4 // eor v20, v14, v20
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f25564b // shl.32 v11, v18, #5
+	WORD $0x6f25464b // sri.32 v11, v18, #27
+	// mixed = b&c | d&(b|c)
+	WORD $0x4ea71d08 // orr v8, v8, v7
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ebd8739 // add.32 v25, v25, v29
+	// mixed = b&c | d&(b|c)
+	WORD $0x4e2d1e5d // and v29, v18, v13
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f215687 // shl.32 v7, v20, #1
+	WORD $0x6f214687 // sri.32 v7, v20, #31
+	// mixed = b&c | d&(b|c)
+	WORD $0x4ead1e54 // orr v20, v18, v13
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f3e5641 // shl.32 v1, v18, #30
+	WORD $0x6f3e4641 // sri.32 v1, v18, #2
+	WORD $0x4ea88739 // add.32 v25, v25, v8
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e371d8c // eor v12, v12, v23
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea78772 // add.32 v18, v27, v7
+	// mixed = b&c | d&(b|c)
+	WORD $0x4e341c14 // and v20, v0, v20
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eab8739 // add.32 v25, v25, v11
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e2c1fcc // eor v12, v30, v12
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea48652 // add.32 v18, v18, v4
+	// mixed = b&c | d&(b|c)
+	WORD $0x4eb41fbd // orr v29, v29, v20
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e301d4a // eor v10, v10, v16
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f255734 // shl.32 v20, v25, #5
+	WORD $0x6f254734 // sri.32 v20, v25, #27
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e2c1cac // eor v12, v5, v12
+	// mixed = b&c | d&(b|c)
+	WORD $0x4e211f2b // and v11, v25, v1
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ebd8652 // add.32 v18, v18, v29
+	// mixed = b&c | d&(b|c)
+	WORD $0x4ea11f3d // orr v29, v25, v1
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f3e5728 // shl.32 v8, v25, #30
+	WORD $0x6f3e4728 // sri.32 v8, v25, #2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f215599 // shl.32 v25, v12, #1
+	WORD $0x6f214599 // sri.32 v25, v12, #31
+	WORD $0x6e2a1c4a // eor v10, v2, v10
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb48652 // add.32 v18, v18, v20
+	// mixed = b&c | d&(b|c)
+	WORD $0x4e3d1dbd // and v29, v13, v29
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb98774 // add.32 v20, v27, v25
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e2a1cca // eor v10, v6, v10
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f25564c // shl.32 v12, v18, #5
+	WORD $0x6f25464c // sri.32 v12, v18, #27
+	// mixed = b&c | d&(b|c)
+	WORD $0x4ebd1d6b // orr v11, v11, v29
+	WORD $0x4e281e5d // and v29, v18, v8
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea08694 // add.32 v20, v20, v0
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f215544 // shl.32 v4, v10, #1
+	WORD $0x6f214544 // sri.32 v4, v10, #31
+	// mixed = b&c | d&(b|c)
+	WORD $0x4ea81e4a // orr v10, v18, v8
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f3e5640 // shl.32 v0, v18, #30
+	WORD $0x6f3e4640 // sri.32 v0, v18, #2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e361ef7 // eor v23, v23, v22
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eab8694 // add.32 v20, v20, v11
+	WORD $0x4ea48772 // add.32 v18, v27, v4
+	// mixed = b&c | d&(b|c)
+	WORD $0x4e2a1c2a // and v10, v1, v10
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e371e37 // eor v23, v17, v23
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eac8694 // add.32 v20, v20, v12
+	WORD $0x4ead8652 // add.32 v18, v18, v13
+	// mixed = b&c | d&(b|c)
+	WORD $0x4eaa1fbd // orr v29, v29, v10
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e291e10 // eor v16, v16, v9
+	WORD $0x6e371cf7 // eor v23, v7, v23
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f25568d // shl.32 v13, v20, #5
+	WORD $0x6f25468d // sri.32 v13, v20, #27
+	// mixed = b&c | d&(b|c)
+	WORD $0x4e201e8c // and v12, v20, v0
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ebd8652 // add.32 v18, v18, v29
+	// mixed = b&c | d&(b|c)
+	WORD $0x4ea01e9d // orr v29, v20, v0
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f2156eb // shl.32 v11, v23, #1
+	WORD $0x6f2146eb // sri.32 v11, v23, #31
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f3e5697 // shl.32 v23, v20, #30
+	WORD $0x6f3e4697 // sri.32 v23, v20, #2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e301c70 // eor v16, v3, v16
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ead8652 // add.32 v18, v18, v13
+	// mixed = b&c | d&(b|c)
+	WORD $0x4e3d1d1d // and v29, v8, v29
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eab8774 // add.32 v20, v27, v11
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e301f30 // eor v16, v25, v16
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f25564d // shl.32 v13, v18, #5
+	WORD $0x6f25464d // sri.32 v13, v18, #27
+	// mixed = b&c | d&(b|c)
+	WORD $0x4ebd1d8c // orr v12, v12, v29
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea18694 // add.32 v20, v20, v1
+	// mixed = b&c | d&(b|c)
+	WORD $0x4e371e5d // and v29, v18, v23
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f21560a // shl.32 v10, v16, #1
+	WORD $0x6f21460a // sri.32 v10, v16, #31
+	// mixed = b&c | d&(b|c)
+	WORD $0x4eb71e50 // orr v16, v18, v23
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f3e5641 // shl.32 v1, v18, #30
+	WORD $0x6f3e4641 // sri.32 v1, v18, #2
+	WORD $0x4eac8694 // add.32 v20, v20, v12
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e331ed6 // eor v22, v22, v19
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eaa8772 // add.32 v18, v27, v10
+	// mixed = b&c | d&(b|c)
+	WORD $0x4e301c10 // and v16, v0, v16
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ead8694 // add.32 v20, v20, v13
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e361dd6 // eor v22, v14, v22
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea88652 // add.32 v18, v18, v8
+	// mixed = b&c | d&(b|c)
+	WORD $0x4eb01fbd // orr v29, v29, v16
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e2f1d29 // eor v9, v9, v15
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f255690 // shl.32 v16, v20, #5
+	WORD $0x6f254690 // sri.32 v16, v20, #27
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e361c96 // eor v22, v4, v22
+	// mixed = b&c | d&(b|c)
+	WORD $0x4e211e8d // and v13, v20, v1
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ebd8652 // add.32 v18, v18, v29
+	// mixed = b&c | d&(b|c)
+	WORD $0x4ea11e9d // orr v29, v20, v1
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f3e568c // shl.32 v12, v20, #30
+	WORD $0x6f3e468c // sri.32 v12, v20, #2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f2156d4 // shl.32 v20, v22, #1
+	WORD $0x6f2146d4 // sri.32 v20, v22, #31
+	WORD $0x6e291ca9 // eor v9, v5, v9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb08652 // add.32 v18, v18, v16
+	// mixed = b&c | d&(b|c)
+	WORD $0x4e3d1efd // and v29, v23, v29
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb48776 // add.32 v22, v27, v20
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e291d69 // eor v9, v11, v9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f255650 // shl.32 v16, v18, #5
+	WORD $0x6f254650 // sri.32 v16, v18, #27
+	// mixed = b&c | d&(b|c)
+	WORD $0x4ebd1dad // orr v13, v13, v29
+	WORD $0x4e2c1e5d // and v29, v18, v12
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea086d6 // add.32 v22, v22, v0
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f215528 // shl.32 v8, v9, #1
+	WORD $0x6f214528 // sri.32 v8, v9, #31
+	// mixed = b&c | d&(b|c)
+	WORD $0x4eac1e49 // orr v9, v18, v12
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f3e5640 // shl.32 v0, v18, #30
+	WORD $0x6f3e4640 // sri.32 v0, v18, #2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e3e1e73 // eor v19, v19, v30
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ead86d6 // add.32 v22, v22, v13
+	WORD $0x4ea88772 // add.32 v18, v27, v8
+	// mixed = b&c | d&(b|c)
+	WORD $0x4e291c29 // and v9, v1, v9
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e331cd3 // eor v19, v6, v19
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb086d6 // add.32 v22, v22, v16
+	WORD $0x4eb78652 // add.32 v18, v18, v23
+	// mixed = b&c | d&(b|c)
+	WORD $0x4ea91fbd // orr v29, v29, v9
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e221def // eor v15, v15, v2
+	WORD $0x6e331d53 // eor v19, v10, v19
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f2556d7 // shl.32 v23, v22, #5
+	WORD $0x6f2546d7 // sri.32 v23, v22, #27
+	// mixed = b&c | d&(b|c)
+	WORD $0x4e201ed0 // and v16, v22, v0
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ebd8652 // add.32 v18, v18, v29
+	// mixed = b&c | d&(b|c)
+	WORD $0x4ea01edd // orr v29, v22, v0
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f21566d // shl.32 v13, v19, #1
+	WORD $0x6f21466d // sri.32 v13, v19, #31
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f3e56d3 // shl.32 v19, v22, #30
+	WORD $0x6f3e46d3 // sri.32 v19, v22, #2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e2f1cef // eor v15, v7, v15
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb78652 // add.32 v18, v18, v23
+	// mixed = b&c | d&(b|c)
+	WORD $0x4e3d1d9d // and v29, v12, v29
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ead8777 // add.32 v23, v27, v13
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e2f1e8f // eor v15, v20, v15
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f255656 // shl.32 v22, v18, #5
+	WORD $0x6f254656 // sri.32 v22, v18, #27
+	// mixed = b&c | d&(b|c)
+	WORD $0x4ebd1e10 // orr v16, v16, v29
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea186f7 // add.32 v23, v23, v1
+	// mixed = b&c | d&(b|c)
+	WORD $0x4e331e5d // and v29, v18, v19
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f2155e9 // shl.32 v9, v15, #1
+	WORD $0x6f2145e9 // sri.32 v9, v15, #31
+	// mixed = b&c | d&(b|c)
+	WORD $0x4eb31e4f // orr v15, v18, v19
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f3e5641 // shl.32 v1, v18, #30
+	WORD $0x6f3e4641 // sri.32 v1, v18, #2
+	WORD $0x4eb086f7 // add.32 v23, v23, v16
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e311fde // eor v30, v30, v17
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea98772 // add.32 v18, v27, v9
+	// mixed = b&c | d&(b|c)
+	WORD $0x4e2f1c0f // and v15, v0, v15
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb686f7 // add.32 v23, v23, v22
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e3e1f3e // eor v30, v25, v30
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eac8652 // add.32 v18, v18, v12
+	// mixed = b&c | d&(b|c)
+	WORD $0x4eaf1fbd // orr v29, v29, v15
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e231c42 // eor v2, v2, v3
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f2556f6 // shl.32 v22, v23, #5
+	WORD $0x6f2546f6 // sri.32 v22, v23, #27
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e3e1d1e // eor v30, v8, v30
+	// mixed = b&c | d&(b|c)
+	WORD $0x4e211ef0 // and v16, v23, v1
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ebd8652 // add.32 v18, v18, v29
+	// mixed = b&c | d&(b|c)
+	WORD $0x4ea11efd // orr v29, v23, v1
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f3e56ef // shl.32 v15, v23, #30
+	WORD $0x6f3e46ef // sri.32 v15, v23, #2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f2157d7 // shl.32 v23, v30, #1
+	WORD $0x6f2147d7 // sri.32 v23, v30, #31
+	WORD $0x6e221c82 // eor v2, v4, v2
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb68652 // add.32 v18, v18, v22
+	// mixed = b&c | d&(b|c)
+	WORD $0x4e3d1e7d // and v29, v19, v29
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb7877e // add.32 v30, v27, v23
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e221da2 // eor v2, v13, v2
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f255656 // shl.32 v22, v18, #5
+	WORD $0x6f254656 // sri.32 v22, v18, #27
+	// mixed = b&c | d&(b|c)
+	WORD $0x4ebd1e10 // orr v16, v16, v29
+	WORD $0x4e2f1e5d // and v29, v18, v15
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea087de // add.32 v30, v30, v0
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f21544c // shl.32 v12, v2, #1
+	WORD $0x6f21444c // sri.32 v12, v2, #31
+	// mixed = b&c | d&(b|c)
+	WORD $0x4eaf1e42 // orr v2, v18, v15
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f3e5640 // shl.32 v0, v18, #30
+	WORD $0x6f3e4640 // sri.32 v0, v18, #2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e2e1e31 // eor v17, v17, v14
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb087de // add.32 v30, v30, v16
+	WORD $0x4eac8772 // add.32 v18, v27, v12
+	// mixed = b&c | d&(b|c)
+	WORD $0x4e221c22 // and v2, v1, v2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e311d71 // eor v17, v11, v17
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb687de // add.32 v30, v30, v22
+	WORD $0x4eb38652 // add.32 v18, v18, v19
+	// mixed = b&c | d&(b|c)
+	WORD $0x4ea21fbd // orr v29, v29, v2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e251c63 // eor v3, v3, v5
+	WORD $0x6e311d31 // eor v17, v9, v17
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f2557d6 // shl.32 v22, v30, #5
+	WORD $0x6f2547d6 // sri.32 v22, v30, #27
+	// mixed = b&c | d&(b|c)
+	WORD $0x4e201fd3 // and v19, v30, v0
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ebd8652 // add.32 v18, v18, v29
+	// mixed = b&c | d&(b|c)
+	WORD $0x4ea01fdd // orr v29, v30, v0
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f215630 // shl.32 v16, v17, #1
+	WORD $0x6f214630 // sri.32 v16, v17, #31
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f3e57d1 // shl.32 v17, v30, #30
+	WORD $0x6f3e47d1 // sri.32 v17, v30, #2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e231d43 // eor v3, v10, v3
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb68652 // add.32 v18, v18, v22
+	// mixed = b&c | d&(b|c)
+	WORD $0x4e3d1dfd // and v29, v15, v29
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb0877e // add.32 v30, v27, v16
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e261dce // eor v14, v14, v6
+	WORD $0x6e231ee3 // eor v3, v23, v3
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f255656 // shl.32 v22, v18, #5
+	WORD $0x6f254656 // sri.32 v22, v18, #27
+	// mixed = b&c | d&(b|c)
+	WORD $0x4ebd1e73 // orr v19, v19, v29
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea187de // add.32 v30, v30, v1
+	// mixed = b ^ c ^ d
+	WORD $0x6e311e5d // eor v29, v18, v17
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f215462 // shl.32 v2, v3, #1
+	WORD $0x6f214462 // sri.32 v2, v3, #31
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f3e5643 // shl.32 v3, v18, #30
+	WORD $0x6f3e4643 // sri.32 v3, v18, #2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e2e1e8e // eor v14, v20, v14
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb387de // add.32 v30, v30, v19
+	// mixed = b ^ c ^ d
+	WORD $0x6e3d1c1d // eor v29, v0, v29
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	FMOVQ 0(R4), F19
+	WORD $0x4ea28672 // add.32 v18, v19, v2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e271ca5 // eor v5, v5, v7
+	WORD $0x6e2e1d8e // eor v14, v12, v14
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb687de // add.32 v30, v30, v22
+	WORD $0x4eaf8652 // add.32 v18, v18, v15
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e251d05 // eor v5, v8, v5
+	WORD $0x4f2155d6 // shl.32 v22, v14, #1
+	WORD $0x6f2145d6 // sri.32 v22, v14, #31
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f2557cf // shl.32 v15, v30, #5
+	WORD $0x6f2547cf // sri.32 v15, v30, #27
+	// mixed = b ^ c ^ d
+	WORD $0x6e231fce // eor v14, v30, v3
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ebd8652 // add.32 v18, v18, v29
+	WORD $0x4f3e57dd // shl.32 v29, v30, #30
+	WORD $0x6f3e47dd // sri.32 v29, v30, #2
+	WORD $0x4eb6867e // add.32 v30, v19, v22
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e251e05 // eor v5, v16, v5
+	// mixed = b ^ c ^ d
+	WORD $0x6e2e1e2e // eor v14, v17, v14
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eaf8652 // add.32 v18, v18, v15
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e391cc6 // eor v6, v6, v25
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea087de // add.32 v30, v30, v0
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f2154af // shl.32 v15, v5, #1
+	WORD $0x6f2144af // sri.32 v15, v5, #31
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f255645 // shl.32 v5, v18, #5
+	WORD $0x6f254645 // sri.32 v5, v18, #27
+	// mixed = b ^ c ^ d
+	WORD $0x6e3d1e41 // eor v1, v18, v29
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eae87de // add.32 v30, v30, v14
+	WORD $0x4eaf866e // add.32 v14, v19, v15
+	WORD $0x4f3e5640 // shl.32 v0, v18, #30
+	WORD $0x6f3e4640 // sri.32 v0, v18, #2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e261da6 // eor v6, v13, v6
+	// mixed = b ^ c ^ d
+	WORD $0x6e211c61 // eor v1, v3, v1
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea587de // add.32 v30, v30, v5
+	WORD $0x4eb185ce // add.32 v14, v14, v17
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e241ce7 // eor v7, v7, v4
+	WORD $0x6e261c46 // eor v6, v2, v6
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f2557d2 // shl.32 v18, v30, #5
+	WORD $0x6f2547d2 // sri.32 v18, v30, #27
+	WORD $0x4ea185ce // add.32 v14, v14, v1
+	// mixed = b ^ c ^ d
+	WORD $0x6e201fd1 // eor v17, v30, v0
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f2154c5 // shl.32 v5, v6, #1
+	WORD $0x6f2144c5 // sri.32 v5, v6, #31
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f3e57c6 // shl.32 v6, v30, #30
+	WORD $0x6f3e47c6 // sri.32 v6, v30, #2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e271d27 // eor v7, v9, v7
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb285ce // add.32 v14, v14, v18
+	// mixed = b ^ c ^ d
+	WORD $0x6e311fb1 // eor v17, v29, v17
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea5867e // add.32 v30, v19, v5
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e2b1f39 // eor v25, v25, v11
+	WORD $0x6e271ec7 // eor v7, v22, v7
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f2555d2 // shl.32 v18, v14, #5
+	WORD $0x6f2545d2 // sri.32 v18, v14, #27
+	// mixed = b ^ c ^ d
+	WORD $0x6e261dc1 // eor v1, v14, v6
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea387de // add.32 v30, v30, v3
+	WORD $0x4f3e55c3 // shl.32 v3, v14, #30
+	WORD $0x6f3e45c3 // sri.32 v3, v14, #2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f2154ee // shl.32 v14, v7, #1
+	WORD $0x6f2144ee // sri.32 v14, v7, #31
+	WORD $0x6e391ef9 // eor v25, v23, v25
+	// mixed = b ^ c ^ d
+	WORD $0x6e211c01 // eor v1, v0, v1
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb187de // add.32 v30, v30, v17
+	WORD $0x4eae8671 // add.32 v17, v19, v14
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e391df9 // eor v25, v15, v25
+	WORD $0x6e2a1c84 // eor v4, v4, v10
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb287de // add.32 v30, v30, v18
+	WORD $0x4ebd8631 // add.32 v17, v17, v29
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f21573d // shl.32 v29, v25, #1
+	WORD $0x6f21473d // sri.32 v29, v25, #31
+	WORD $0x6e241d84 // eor v4, v12, v4
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f2557d9 // shl.32 v25, v30, #5
+	WORD $0x6f2547d9 // sri.32 v25, v30, #27
+	// mixed = b ^ c ^ d
+	WORD $0x6e231fd2 // eor v18, v30, v3
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea18631 // add.32 v17, v17, v1
+	WORD $0x4ebd8667 // add.32 v7, v19, v29
+	WORD $0x4f3e57c1 // shl.32 v1, v30, #30
+	WORD $0x6f3e47c1 // sri.32 v1, v30, #2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e241ca4 // eor v4, v5, v4
+	// mixed = b ^ c ^ d
+	WORD $0x6e321cd2 // eor v18, v6, v18
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb98631 // add.32 v17, v17, v25
+	WORD $0x4ea084e7 // add.32 v7, v7, v0
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e341d6b // eor v11, v11, v20
+	WORD $0x4f21549e // shl.32 v30, v4, #1
+	WORD $0x6f21449e // sri.32 v30, v4, #31
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f255639 // shl.32 v25, v17, #5
+	WORD $0x6f254639 // sri.32 v25, v17, #27
+	WORD $0x4eb284e7 // add.32 v7, v7, v18
+	// mixed = b ^ c ^ d
+	WORD $0x6e211e32 // eor v18, v17, v1
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ebe8664 // add.32 v4, v19, v30
+	WORD $0x4f3e5620 // shl.32 v0, v17, #30
+	WORD $0x6f3e4620 // sri.32 v0, v17, #2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e2b1e0b // eor v11, v16, v11
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb984e7 // add.32 v7, v7, v25
+	// mixed = b ^ c ^ d
+	WORD $0x6e321c72 // eor v18, v3, v18
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea68484 // add.32 v4, v4, v6
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e281d4a // eor v10, v10, v8
+	WORD $0x6e2b1dcb // eor v11, v14, v11
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f2554f9 // shl.32 v25, v7, #5
+	WORD $0x6f2544f9 // sri.32 v25, v7, #27
+	// mixed = b ^ c ^ d
+	WORD $0x6e201cf1 // eor v17, v7, v0
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb28484 // add.32 v4, v4, v18
+	WORD $0x4f3e54f2 // shl.32 v18, v7, #30
+	WORD $0x6f3e44f2 // sri.32 v18, v7, #2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f215567 // shl.32 v7, v11, #1
+	WORD $0x6f214567 // sri.32 v7, v11, #31
+	WORD $0x6e2a1c4a // eor v10, v2, v10
+	// mixed = b ^ c ^ d
+	WORD $0x6e311c31 // eor v17, v1, v17
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb98484 // add.32 v4, v4, v25
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e2d1e94 // eor v20, v20, v13
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea78679 // add.32 v25, v19, v7
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e2a1faa // eor v10, v29, v10
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f25548b // shl.32 v11, v4, #5
+	WORD $0x6f25448b // sri.32 v11, v4, #27
+	// mixed = b ^ c ^ d
+	WORD $0x6e321c86 // eor v6, v4, v18
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea38739 // add.32 v25, v25, v3
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f215543 // shl.32 v3, v10, #1
+	WORD $0x6f214543 // sri.32 v3, v10, #31
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f3e548a // shl.32 v10, v4, #30
+	WORD $0x6f3e448a // sri.32 v10, v4, #2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e341ed4 // eor v20, v22, v20
+	// mixed = b ^ c ^ d
+	WORD $0x6e261c06 // eor v6, v0, v6
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb18739 // add.32 v25, v25, v17
+	WORD $0x4ea38671 // add.32 v17, v19, v3
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e291d08 // eor v8, v8, v9
+	WORD $0x6e341fd4 // eor v20, v30, v20
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eab8739 // add.32 v25, v25, v11
+	WORD $0x4ea18631 // add.32 v17, v17, v1
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e281de8 // eor v8, v15, v8
+	WORD $0x4f21568b // shl.32 v11, v20, #1
+	WORD $0x6f21468b // sri.32 v11, v20, #31
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f255734 // shl.32 v20, v25, #5
+	WORD $0x6f254734 // sri.32 v20, v25, #27
+	WORD $0x4ea68631 // add.32 v17, v17, v6
+	// mixed = b ^ c ^ d
+	WORD $0x6e2a1f26 // eor v6, v25, v10
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eab8664 // add.32 v4, v19, v11
+	WORD $0x4f3e5721 // shl.32 v1, v25, #30
+	WORD $0x6f3e4721 // sri.32 v1, v25, #2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e281ce8 // eor v8, v7, v8
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb48631 // add.32 v17, v17, v20
+	// mixed = b ^ c ^ d
+	WORD $0x6e261e46 // eor v6, v18, v6
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea08484 // add.32 v4, v4, v0
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e371dad // eor v13, v13, v23
+	WORD $0x4f215519 // shl.32 v25, v8, #1
+	WORD $0x6f214519 // sri.32 v25, v8, #31
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f255634 // shl.32 v20, v17, #5
+	WORD $0x6f254634 // sri.32 v20, v17, #27
+	// mixed = b ^ c ^ d
+	WORD $0x6e211e28 // eor v8, v17, v1
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea68484 // add.32 v4, v4, v6
+	WORD $0x4f3e5626 // shl.32 v6, v17, #30
+	WORD $0x6f3e4626 // sri.32 v6, v17, #2
+	WORD $0x4eb98671 // add.32 v17, v19, v25
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e2d1cad // eor v13, v5, v13
+	// mixed = b ^ c ^ d
+	WORD $0x6e281d48 // eor v8, v10, v8
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb48484 // add.32 v4, v4, v20
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e2c1d29 // eor v9, v9, v12
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb28631 // add.32 v17, v17, v18
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e2d1c6d // eor v13, v3, v13
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f255494 // shl.32 v20, v4, #5
+	WORD $0x6f254494 // sri.32 v20, v4, #27
+	// mixed = b ^ c ^ d
+	WORD $0x6e261c92 // eor v18, v4, v6
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea88631 // add.32 v17, v17, v8
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f2155a8 // shl.32 v8, v13, #1
+	WORD $0x6f2145a8 // sri.32 v8, v13, #31
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f3e548d // shl.32 v13, v4, #30
+	WORD $0x6f3e448d // sri.32 v13, v4, #2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e291dc9 // eor v9, v14, v9
+	// mixed = b ^ c ^ d
+	WORD $0x6e321c32 // eor v18, v1, v18
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb48631 // add.32 v17, v17, v20
+	WORD $0x4ea88674 // add.32 v20, v19, v8
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e301ef7 // eor v23, v23, v16
+	WORD $0x6e291d69 // eor v9, v11, v9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f255624 // shl.32 v4, v17, #5
+	WORD $0x6f254624 // sri.32 v4, v17, #27
+	WORD $0x4eaa8694 // add.32 v20, v20, v10
+	// mixed = b ^ c ^ d
+	WORD $0x6e2d1e2a // eor v10, v17, v13
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f215520 // shl.32 v0, v9, #1
+	WORD $0x6f214520 // sri.32 v0, v9, #31
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f3e5629 // shl.32 v9, v17, #30
+	WORD $0x6f3e4629 // sri.32 v9, v17, #2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e371fb7 // eor v23, v29, v23
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb28694 // add.32 v20, v20, v18
+	// mixed = b ^ c ^ d
+	WORD $0x6e2a1cca // eor v10, v6, v10
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea08672 // add.32 v18, v19, v0
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e221d8c // eor v12, v12, v2
+	WORD $0x6e371f37 // eor v23, v25, v23
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea48694 // add.32 v20, v20, v4
+	WORD $0x4ea18652 // add.32 v18, v18, v1
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e2c1fde // eor v30, v30, v12
+	WORD $0x4f2156f1 // shl.32 v17, v23, #1
+	WORD $0x6f2146f1 // sri.32 v17, v23, #31
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f255697 // shl.32 v23, v20, #5
+	WORD $0x6f254697 // sri.32 v23, v20, #27
+	// mixed = b ^ c ^ d
+	WORD $0x6e291e8c // eor v12, v20, v9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eaa8652 // add.32 v18, v18, v10
+	WORD $0x4f3e568a // shl.32 v10, v20, #30
+	WORD $0x6f3e468a // sri.32 v10, v20, #2
+	WORD $0x4eb18674 // add.32 v20, v19, v17
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e3e1d1e // eor v30, v8, v30
+	// mixed = b ^ c ^ d
+	WORD $0x6e2c1dac // eor v12, v13, v12
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb78652 // add.32 v18, v18, v23
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e361e10 // eor v16, v16, v22
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea68694 // add.32 v20, v20, v6
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f2157d7 // shl.32 v23, v30, #1
+	WORD $0x6f2147d7 // sri.32 v23, v30, #31
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f25565e // shl.32 v30, v18, #5
+	WORD $0x6f25465e // sri.32 v30, v18, #27
+	// mixed = b ^ c ^ d
+	WORD $0x6e2a1e46 // eor v6, v18, v10
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eac8694 // add.32 v20, v20, v12
+	WORD $0x4eb7866c // add.32 v12, v19, v23
+	WORD $0x4f3e5644 // shl.32 v4, v18, #30
+	WORD $0x6f3e4644 // sri.32 v4, v18, #2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e301ce7 // eor v7, v7, v16
+	// mixed = b ^ c ^ d
+	WORD $0x6e261d26 // eor v6, v9, v6
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ebe8694 // add.32 v20, v20, v30
+	WORD $0x4ead858c // add.32 v12, v12, v13
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e2f1c42 // eor v2, v2, v15
+	WORD $0x6e271c00 // eor v0, v0, v7
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f25569e // shl.32 v30, v20, #5
+	WORD $0x6f25469e // sri.32 v30, v20, #27
+	WORD $0x4ea6858c // add.32 v12, v12, v6
+	// mixed = b ^ c ^ d
+	WORD $0x6e241e92 // eor v18, v20, v4
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f215410 // shl.32 v16, v0, #1
+	WORD $0x6f214410 // sri.32 v16, v0, #31
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f3e568d // shl.32 v13, v20, #30
+	WORD $0x6f3e468d // sri.32 v13, v20, #2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e221c63 // eor v3, v3, v2
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ebe858c // add.32 v12, v12, v30
+	// mixed = b ^ c ^ d
+	WORD $0x6e321d52 // eor v18, v10, v18
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb0867e // add.32 v30, v19, v16
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e251ed6 // eor v22, v22, v5
+	WORD $0x6e231e31 // eor v17, v17, v3
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f255594 // shl.32 v20, v12, #5
+	WORD $0x6f254594 // sri.32 v20, v12, #27
+	// mixed = b ^ c ^ d
+	WORD $0x6e2d1d87 // eor v7, v12, v13
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea987de // add.32 v30, v30, v9
+	WORD $0x4f3e5589 // shl.32 v9, v12, #30
+	WORD $0x6f3e4589 // sri.32 v9, v12, #2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f21562c // shl.32 v12, v17, #1
+	WORD $0x6f21462c // sri.32 v12, v17, #31
+	WORD $0x6e361d6b // eor v11, v11, v22
+	// mixed = b ^ c ^ d
+	WORD $0x6e271c87 // eor v7, v4, v7
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb287de // add.32 v30, v30, v18
+	WORD $0x4eac8676 // add.32 v22, v19, v12
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e2b1ef7 // eor v23, v23, v11
+	WORD $0x6e2e1def // eor v15, v15, v14
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb487de // add.32 v30, v30, v20
+	WORD $0x4eaa86d6 // add.32 v22, v22, v10
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f2156f4 // shl.32 v20, v23, #1
+	WORD $0x6f2146f4 // sri.32 v20, v23, #31
+	WORD $0x6e2f1f39 // eor v25, v25, v15
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f2557d7 // shl.32 v23, v30, #5
+	WORD $0x6f2547d7 // sri.32 v23, v30, #27
+	// mixed = b ^ c ^ d
+	WORD $0x6e291fd2 // eor v18, v30, v9
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ea786d6 // add.32 v22, v22, v7
+	WORD $0x4eb48674 // add.32 v20, v19, v20
+	WORD $0x4f3e57d1 // shl.32 v17, v30, #30
+	WORD $0x6f3e47d1 // sri.32 v17, v30, #2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e391e10 // eor v16, v16, v25
+	// mixed = b ^ c ^ d
+	WORD $0x6e321db2 // eor v18, v13, v18
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb786d6 // add.32 v22, v22, v23
+	WORD $0x4ea48694 // add.32 v20, v20, v4
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e3d1ca5 // eor v5, v5, v29
+	WORD $0x4f21561e // shl.32 v30, v16, #1
+	WORD $0x6f21461e // sri.32 v30, v16, #31
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f2556dd // shl.32 v29, v22, #5
+	WORD $0x6f2546dd // sri.32 v29, v22, #27
+	WORD $0x4eb28694 // add.32 v20, v20, v18
+	// mixed = b ^ c ^ d
+	WORD $0x6e311ed9 // eor v25, v22, v17
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ebe867e // add.32 v30, v19, v30
+	WORD $0x4f3e56d7 // shl.32 v23, v22, #30
+	WORD $0x6f3e46d7 // sri.32 v23, v22, #2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e251d08 // eor v8, v8, v5
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ebd8694 // add.32 v20, v20, v29
+	// mixed = b ^ c ^ d
+	WORD $0x6e391d39 // eor v25, v9, v25
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ead87de // add.32 v30, v30, v13
+	// h[0], h[1], h[2], h[3], h[4] = h[0]+a, h[1]+b, h[2]+c, h[3]+d, h[4]+e
+	WORD $0x4eb38718 // add.32 v24, v24, v19
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x6e281d8c // eor v12, v12, v8
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f25569d // shl.32 v29, v20, #5
+	WORD $0x6f25469d // sri.32 v29, v20, #27
+	// mixed = b ^ c ^ d
+	WORD $0x6e371e96 // eor v22, v20, v23
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4eb987de // add.32 v30, v30, v25
+	WORD $0x4f3e5699 // shl.32 v25, v20, #30
+	WORD $0x6f3e4699 // sri.32 v25, v20, #2
+	// w[t%16] = bits.RotateLeft32(w[t%16]^w[(t+2)%16]^w[(t+8)%16]^w[(t+13)%16], 1)
+	WORD $0x4f215594 // shl.32 v20, v12, #1
+	WORD $0x6f214594 // sri.32 v20, v12, #31
+	// h[0], h[1], h[2], h[3], h[4] = h[0]+a, h[1]+b, h[2]+c, h[3]+d, h[4]+e
+	WORD $0x4eb787ff // add.32 v31, v31, v23
+	// mixed = b ^ c ^ d
+	WORD $0x6e361e36 // eor v22, v17, v22
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4ebd87de // add.32 v30, v30, v29
+	// h[0], h[1], h[2], h[3], h[4] = h[0]+a, h[1]+b, h[2]+c, h[3]+d, h[4]+e
+	FMOVQ 224(R3), F29
+	WORD $0x4eb987bd // add.32 v29, v29, v25
+	WORD $0x4eb48718 // add.32 v24, v24, v20
+	FMOVQ 208(R3), F25
+	WORD $0x4eb18739 // add.32 v25, v25, v17
+	// a, b, c, d, e = e+roundConstants[t/20]+w[t%16]+mixed+bits.RotateLeft32(a, 5), a, bits.RotateLeft32(b, 30), c, d
+	WORD $0x4f2557d7 // shl.32 v23, v30, #5
+	WORD $0x6f2547d7 // sri.32 v23, v30, #27
+	// h[0], h[1], h[2], h[3], h[4] = h[0]+a, h[1]+b, h[2]+c, h[3]+d, h[4]+e
+	FMOVQ 192(R3), F20
+	WORD $0x4ebe8694 // add.32 v20, v20, v30
+	WORD $0x4ea98718 // add.32 v24, v24, v9
+	WORD $0x4eb68718 // add.32 v24, v24, v22
+	WORD $0x4eb78718 // add.32 v24, v24, v23
+	VMOV V25.B16, V27.B16
+	VMOV V20.B16, V25.B16
+	VMOV V29.B16, V30.B16
 	MOVD 128(R3), R5
-	SUBS $1291, R5
+	SUBS $1298, R5
 	MOVD R5, 128(R3)
 	BLT yield4
 
@@ -1607,25 +2148,25 @@ resume5:
 	CMP R6, R5
 	BLT loop3
 	// for b := range blocks
-	WORD $0x4e9d3b3b // zip1.32 v27, v25, v29
-	WORD $0x4e9f3bda // zip1.32 v26, v30, v31
-	WORD $0x4eda3b78 // zip1.64 v24, v27, v26
-	FMOVQ F24, 0(R11)
-	WORD $0x4eda7b7b // zip2.64 v27, v27, v26
-	FMOVQ F27, 20(R11)
-	WORD $0x4e9d7b39 // zip2.32 v25, v25, v29
+	WORD $0x4e993b1d // zip1.32 v29, v24, v25
+	WORD $0x4e997b18 // zip2.32 v24, v24, v25
+	WORD $0x4e9f3bdc // zip1.32 v28, v30, v31
 	WORD $0x4e9f7bde // zip2.32 v30, v30, v31
-	WORD $0x4ede3b3f // zip1.64 v31, v25, v30
-	FMOVQ F31, 40(R11)
-	WORD $0x4ede7b39 // zip2.64 v25, v25, v30
-	FMOVQ F25, 60(R11)
-	VMOV V28.S[0], R8
+	WORD $0x4edc3bbf // zip1.64 v31, v29, v28
+	WORD $0x4edc7bbd // zip2.64 v29, v29, v28
+	WORD $0x4ede3b1c // zip1.64 v28, v24, v30
+	WORD $0x4ede7b18 // zip2.64 v24, v24, v30
+	FMOVQ F31, 0(R11)
+	FMOVQ F29, 20(R11)
+	FMOVQ F28, 40(R11)
+	FMOVQ F24, 60(R11)
+	VMOV V27.S[0], R8
 	MOVW R8, 16(R11)
-	VMOV V28.S[1], R8
+	VMOV V27.S[1], R8
 	MOVW R8, 36(R11)
-	VMOV V28.S[2], R8
+	VMOV V27.S[2], R8
 	MOVW R8, 56(R11)
-	VMOV V28.S[3], R8
+	VMOV V27.S[3], R8
 	MOVW R8, 76(R11)
 	ADD $32, R10
 	ADD $80, R11
@@ -1639,11 +2180,11 @@ rest2:
 	RET
 
 yield4:
-	FMOVQ F25, 208(R3)
-	FMOVQ F28, 224(R3)
-	FMOVQ F29, 240(R3)
-	FMOVQ F30, 256(R3)
-	FMOVQ F31, 272(R3)
+	FMOVQ F24, 240(R3)
+	FMOVQ F25, 256(R3)
+	FMOVQ F27, 272(R3)
+	FMOVQ F30, 288(R3)
+	FMOVQ F31, 304(R3)
 	MOVD R1, 136(R3)
 	CALL yield<>(SB)
 	MOVD a+0(FP), R0
@@ -1662,11 +2203,11 @@ yield4:
 	MOVD 152(R3), R6
 	MOVD $64, R7
 	MADD R6, ZR, R7, R17
-	FMOVQ 208(R3), F25
-	FMOVQ 224(R3), F28
-	FMOVQ 240(R3), F29
-	FMOVQ 256(R3), F30
-	FMOVQ 272(R3), F31
+	FMOVQ 240(R3), F24
+	FMOVQ 256(R3), F25
+	FMOVQ 272(R3), F27
+	FMOVQ 288(R3), F30
+	FMOVQ 304(R3), F31
 	JMP resume5
 
 REPEAT16(compressEach_loop1_neon_constants, 0, 0xca62c1d6ca62c1d6, 0xca62c1d6ca62c1d6)
@@ -1678,4 +2219,9 @@ GLOBL compressEach_loop1_neon_constants<>(SB), RODATA|NOPTR, $80
 
 TEXT yield<>(SB), 0, $256-0
 	NO_LOCAL_POINTERS
+	RET
+
+TEXT ·compressEach_usable(SB), NOSPLIT, $0-1
+	MOVBU ·compressEach_level(SB), R0
+	MOVB R0, ret+0(FP)
 	RET

@@ -16,7 +16,7 @@ import (
 
 func TestKernels_compressEach(t *testing.T) {
 	t.Run("loop1", func(t *testing.T) {
-		compressEach_compare(t, compressEach_loop1, compressEach_loop1_plain, map[int]interface{}{0: compressEach_loop1_fixed0()})
+		compressEach_compare(t, compressEach_loop1, compressEach_loop1_plain, map[int]interface{}{0: compressEach_loop1_fixed0()}, 0)
 	})
 }
 
@@ -526,23 +526,25 @@ func compressEach_loop1_plain(turns int64, turn_0, blocks_1 int, h_2 []state, sr
 
 // compressEach_compare calls a guard with made-up arguments, and the plain loop with the same for
 // as many turns as the kernels have made. It does so for each kernel that this processor runs.
-// fixed has the arguments that the kernels were compiled for.
-func compressEach_compare(t *testing.T, guard, plain interface{}, fixed map[int]interface{}) {
+// fixed has the arguments that the kernels were compiled for, and room is how many
+// bytes the loop may reach past a pointer.
+func compressEach_compare(t *testing.T, guard, plain interface{}, fixed map[int]interface{}, room int) {
 	defer func(level uint8) { compressEach_level = level }(compressEach_level)
 	if compressEach_level == 0 {
 		t.Skip("the plain loop runs here")
 	}
-	const trials, enough = 400, 24
+	const trials, enough = 300, 12
+	inputs := reflect.TypeOf(guard).NumIn()
 	for ; compressEach_level > 0; compressEach_level-- {
 		ran := 0
 		for seed := int64(0); seed < trials && ran < enough; seed++ {
-			got, want := compressEach_arguments(guard, seed, fixed), compressEach_arguments(guard, seed, fixed)
-			results := reflect.ValueOf(guard).Call(got)
+			got, want := compressEach_arguments(guard, seed, fixed, room), compressEach_arguments(guard, seed, fixed, room)
+			results := reflect.ValueOf(guard).Call(got[:inputs])
 			if results[0].Int() == 0 {
 				continue
 			}
 			ran++
-			want = append(want, reflect.ValueOf(plain).Call(append([]reflect.Value{results[0]}, want...))...)
+			want = append(want, reflect.ValueOf(plain).Call(append([]reflect.Value{results[0]}, want[:inputs]...))...)
 			for i, v := range append(got, results[1:]...) {
 				if fixed[i] == nil && !compressEach_equal(v, want[i]) {
 					t.Fatalf("level %d, seed %d: after %d turns, value %d of the arguments and results is not what the plain loop makes it", compressEach_level, seed, results[0].Int(), i)
@@ -555,20 +557,37 @@ func compressEach_compare(t *testing.T, guard, plain interface{}, fixed map[int]
 	}
 }
 
-func compressEach_arguments(guard interface{}, seed int64, fixed map[int]interface{}) (args []reflect.Value) {
+// compressEach_arguments returns them, and then the memory that lies past their ends.
+func compressEach_arguments(guard interface{}, seed int64, fixed map[int]interface{}, room int) (args []reflect.Value) {
 	r := rand.New(rand.NewSource(seed))
-	outer, inner := 1+r.Intn(1200), 1+r.Intn(4)*64+r.Intn(2)*63
+	outer, inner := 1+r.Intn(800), 1+r.Intn(4)*64+r.Intn(2)*63
 	small := uint64(1) << uint(r.Intn(8))            // above counts and indexes
 	data := ^uint64(0) >> uint(r.Intn(2)*r.Intn(64)) // the bits of elements
 	odd := r.Intn(4) == 0                            // floats may be NaNs, infinite or tiny
 	alike := r.Intn(6) == 0                          // all slices have the same elements
-	budget := 1 << 17
+	budget, pointers := 1<<19, 0
 	var fill func(v reflect.Value, depth int)
+	var beyond []reflect.Value
+	allocate := func(element reflect.Type, n, depth int) reflect.Value {
+		all := n
+		if element.Size() > 0 && room > 0 && (element.Kind() <= reflect.Float64 || element.Kind() == reflect.Array || element.Kind() == reflect.Struct) {
+			all += room/int(element.Size()) + 1
+		}
+		v := reflect.MakeSlice(reflect.SliceOf(element), all, all)
+		for i := 0; i < all; i++ {
+			fill(v.Index(i), depth)
+		}
+		beyond = append(beyond, v.Slice(n, all))
+		return v.Slice3(0, n, n)
+	}
 	fill = func(v reflect.Value, depth int) {
 		v = reflect.NewAt(v.Type(), unsafe.Pointer(v.UnsafeAddr())).Elem()
 		bits, n := r.Uint64()&data, inner
 		if depth == 0 && (seed%4 != 0 || v.Kind() == reflect.Int) || v.Kind() == reflect.Int && seed%2 == 1 {
 			bits %= small
+		}
+		if room > 0 && (depth == 0 && pointers == 0 || v.Kind() != reflect.Uint8) {
+			bits %= 4
 		}
 		if budget--; depth == 0 {
 			if n = outer; seed%7 == 6 && r.Intn(2) == 0 {
@@ -597,20 +616,19 @@ func compressEach_arguments(guard interface{}, seed int64, fixed map[int]interfa
 				fill(v.Field(i), depth)
 			}
 		case kind == reflect.Ptr && depth < 3 && budget > 0:
-			v.Set(reflect.New(v.Type().Elem()).Convert(v.Type()))
-			if v.Elem().Kind() == reflect.Ptr || v.Elem().Kind() == reflect.Struct && budget < 1<<17-1000 {
+			if pointers++; pointers > 3 { // a list may have no end
 				depth++
 			}
-			fill(v.Elem(), depth)
+			defer func() { pointers-- }()
+			v.Set(allocate(v.Type().Elem(), 1, depth).Index(0).Addr().Convert(v.Type()))
 		case kind == reflect.Slice && depth < 3 && budget > 0:
 			if element := v.Type().Elem(); element.Size() > 8 || element.Kind() == reflect.Ptr {
 				n = n%80 + 1
 			}
-			v.Set(reflect.MakeSlice(v.Type(), n, n))
 			if alike && depth == 0 {
 				r.Seed(seed)
 			}
-			fallthrough
+			v.Set(allocate(v.Type().Elem(), n, depth+1).Convert(v.Type()))
 		case kind == reflect.Array:
 			for i := 0; i < v.Len(); i++ {
 				fill(v.Index(i), depth+1)
@@ -630,7 +648,7 @@ func compressEach_arguments(guard interface{}, seed int64, fixed map[int]interfa
 		}
 		args = append(args, v)
 	}
-	return args
+	return append(args, beyond...)
 }
 
 func compressEach_equal(x, y reflect.Value) bool {

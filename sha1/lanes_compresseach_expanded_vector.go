@@ -43,42 +43,48 @@ func compressEach_loop1(turn_0 int, blocks_1 int, h_2 []state, src_3 [][]byte) (
 	if v9 < n {
 		n = v9 + 1
 	}
-	if n < 4 {
+	if n < 8 {
+		return
+	}
+	level := compressEach_usable()
+	if level == 0 {
 		return
 	}
 	var a compressEach_loop1_args
 	v10 := unsafe.Pointer(unsafe.SliceData(h_2))
 	a.at[0] = v10
 	a.in[0] = v3
-	for n-done >= 4 {
+	least := int64(8)
+	if runtime.GOARCH == "arm64" {
+		least = 4
+	}
+	for n-done >= least {
 		from, to := done, n
 		if to-from > 16 {
 			to = from + 16
 		}
+		v11 := v3 << uint64(6)
 		for turn := from; turn < to; turn++ {
-			v11 := unsafe.Pointer(unsafe.SliceData(src_3))
-			v12 := turn * 24
-			v13 := v12 + 8
-			v14 := int64(*(*uint64)(unsafe.Add(v11, v13)))
-			v15 := int64(0)
-			v16 := v3 << uint64(6)
-			v17 := v15 - v16
-			v18 := v14 + v17
-			if uint64(v18) >= 1<<60 {
+			v12 := unsafe.Pointer(unsafe.SliceData(src_3))
+			v13 := turn * 24
+			v14 := v13 + 8
+			v15 := int64(*(*uint64)(unsafe.Add(v12, v14)))
+			v16 := v15 - v11
+			if uint64(v16) >= 1<<60 {
 				to = turn
 				break
 			}
-			v19 := *(*unsafe.Pointer)(unsafe.Add(v11, v12))
-			a.lanes[0][turn-from] = v19
+			v17 := *(*unsafe.Pointer)(unsafe.Add(v12, v13))
+			a.lanes[0][turn-from] = v17
 		}
-		if to-from < 4 {
+		if to-from < least {
 			break
 		}
-		if compressEach_meetAny(unsafe.Add(a.at[0], 20*from), 20, a.lanes[0][:to-from], 0-(64+64*(a.in[0]-1)), 20-(0)) {
+		if compressEach_meetAny(unsafe.Add(a.at[0], 20*from), 20, a.lanes[0][:to-from], -(64 + 64*(a.in[0]-1)), 20-(0)) {
 			break
 		}
 		switch {
-		case runtime.GOARCH == "amd64" && compressEach_level > 1 && to-from >= 16:
+		case runtime.GOARCH == "amd64" && level > 1 && to-from >= 16:
 			done = compressEach_loop1_avx512(&a, from, to)
 		case runtime.GOARCH == "amd64":
 			done = compressEach_loop1_avx2(&a, from, to)
@@ -152,9 +158,12 @@ func compressEach_overlap(d, lo, hi, s, t, n int64) bool {
 	return lo+1+((d-lo-1)%s+s)%s < hi // they may still pass each other, as the fields of a struct do
 }
 
-// compressEach_level is 2 for AVX-512, 1 for AVX2 or NEON, and 0 for the plain loops. It has no
-// initialiser, so that no other variable waits for it.
+// compressEach_level is 2 for AVX-512, 1 for AVX2 or NEON, and 0 for the plain loops.
 var compressEach_level uint8
+
+// compressEach_usable returns compressEach_level. It is assembly, since to name a variable in Go
+// could change the order in which the others are initialised.
+func compressEach_usable() uint8
 
 func compressEach_features() (leaf1C, leaf7B, leaf7C, xcr0 uint32)
 

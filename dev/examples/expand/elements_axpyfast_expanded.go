@@ -7,10 +7,10 @@ package expand
 //go:noinline
 func axpyFast(a float32, x, y []float32) {
 	turn := 0
-	if len(x) >= 24 && axpyFast_level > 0 {
+	if len(x) >= 24 {
 		_, turn = axpyFast_loop1(turn, y, a, x)
 	}
-	for ; turn < len(x); turn++ {
+	for ; uint(turn) < uint(len(x)); turn++ {
 		i := turn
 		y[i] += float32(a * x[i])
 	}
@@ -19,8 +19,8 @@ func axpyFast(a float32, x, y []float32) {
 // When one of these changes, TestExpandedIsCurrent fails: run hotpath expand
 //
 //	b4ada6457b3a9c0f code axpyPlain
-//	ee90791bb147df4d file elements_axpyfast_expanded_amd64.s
-//	0d4a44d74ee4bf0c file elements_axpyfast_expanded_arm64.s
-//	6fa771450ce300c7 file elements_axpyfast_expanded_kernel_test.go
+//	28a6597c77467fa8 file elements_axpyfast_expanded_amd64.s
+//	fa38934795d41890 file elements_axpyfast_expanded_arm64.s
+//	71e922c6ec6bd478 file elements_axpyfast_expanded_kernel_test.go
 //	ae5501b2ab8d6938 file elements_axpyfast_expanded_other.go
-//	e1deac7cb4f8d32e file elements_axpyfast_expanded_vector.go
+//	17aab10f3eef715e file elements_axpyfast_expanded_vector.go

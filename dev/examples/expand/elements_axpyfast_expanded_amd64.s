@@ -141,6 +141,11 @@ rest4:
 	MOVQ SI, ret+24(FP)
 	RET
 
+TEXT ·axpyFast_usable(SB), NOSPLIT, $0-1
+	MOVBLZX ·axpyFast_level(SB), AX
+	MOVB AX, ret+0(FP)
+	RET
+
 TEXT ·axpyFast_features(SB), NOSPLIT, $0-16
 	MOVL $0, leaf7B+4(FP)
 	MOVL $0, leaf7C+8(FP)

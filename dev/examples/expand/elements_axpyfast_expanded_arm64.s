@@ -86,3 +86,8 @@ loop3:
 rest4:
 	MOVD R1, ret+24(FP)
 	RET
+
+TEXT ·axpyFast_usable(SB), NOSPLIT, $0-1
+	MOVBU ·axpyFast_level(SB), R0
+	MOVB R0, ret+0(FP)
+	RET

@@ -36,6 +36,10 @@ func axpyFast_loop1(turn_0 int, y_1 []float32, a_2 float32, x_3 []float32) (done
 	if n < 24 {
 		return
 	}
+	level := axpyFast_usable()
+	if level == 0 {
+		return
+	}
 	var a axpyFast_loop1_args
 	v5 := unsafe.Pointer(unsafe.SliceData(y_1))
 	a.at[0] = v5
@@ -56,7 +60,7 @@ func axpyFast_loop1(turn_0 int, y_1 []float32, a_2 float32, x_3 []float32) (done
 			to = from + 65536
 		}
 		switch {
-		case runtime.GOARCH == "amd64" && axpyFast_level > 1 && to-from >= 16:
+		case runtime.GOARCH == "amd64" && level > 1 && to-from >= 16:
 			done = axpyFast_loop1_avx512(&a, from, to)
 		case runtime.GOARCH == "amd64":
 			done = axpyFast_loop1_avx2(&a, from, to)
@@ -122,9 +126,12 @@ func axpyFast_overlap(d, lo, hi, s, t, n int64) bool {
 	return lo+1+((d-lo-1)%s+s)%s < hi // they may still pass each other, as the fields of a struct do
 }
 
-// axpyFast_level is 2 for AVX-512, 1 for AVX2 or NEON, and 0 for the plain loops. It has no
-// initialiser, so that no other variable waits for it.
+// axpyFast_level is 2 for AVX-512, 1 for AVX2 or NEON, and 0 for the plain loops.
 var axpyFast_level uint8
+
+// axpyFast_usable returns axpyFast_level. It is assembly, since to name a variable in Go
+// could change the order in which the others are initialised.
+func axpyFast_usable() uint8
 
 func axpyFast_features() (leaf1C, leaf7B, leaf7C, xcr0 uint32)
 

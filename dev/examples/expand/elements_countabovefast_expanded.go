@@ -5,10 +5,10 @@ package expand
 // countAboveFast is countAbovePlain, expanded: it does the same for all inputs.
 func countAboveFast(xs []int64, limit int64) (n int) {
 	turn := 0
-	if len(xs) >= 24 && countAboveFast_level > 0 {
+	if len(xs) >= 24 {
 		_, n, turn = countAboveFast_loop1(n, turn, xs, limit)
 	}
-	for ; turn < len(xs); turn++ {
+	for ; uint(turn) < uint(len(xs)); turn++ {
 		x := xs[turn]
 		if x > limit {
 			n++
@@ -20,8 +20,8 @@ func countAboveFast(xs []int64, limit int64) (n int) {
 // When one of these changes, TestExpandedIsCurrent fails: run hotpath expand
 //
 //	5dc281d33f70cba1 code countAbovePlain
-//	a9fb14fef2d48297 file elements_countabovefast_expanded_amd64.s
-//	ed9aed95f13d3aa9 file elements_countabovefast_expanded_arm64.s
-//	8fc0d05578edd56c file elements_countabovefast_expanded_kernel_test.go
+//	ae841f1cc685d0c2 file elements_countabovefast_expanded_amd64.s
+//	b5001170e4974b99 file elements_countabovefast_expanded_arm64.s
+//	a2de1e3332c4e997 file elements_countabovefast_expanded_kernel_test.go
 //	f6fd4226d37596ef file elements_countabovefast_expanded_other.go
-//	5d1e497cf3257e9a file elements_countabovefast_expanded_vector.go
+//	b5c6ff8be0028e30 file elements_countabovefast_expanded_vector.go

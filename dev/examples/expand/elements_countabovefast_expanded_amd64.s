@@ -168,6 +168,11 @@ rest4:
 REPEAT32(countAboveFast_loop1_avx2_constants, 0, 0x0000000000000000, 0x0000000000000000)
 GLOBL countAboveFast_loop1_avx2_constants<>(SB), RODATA|NOPTR, $32
 
+TEXT ·countAboveFast_usable(SB), NOSPLIT, $0-1
+	MOVBLZX ·countAboveFast_level(SB), AX
+	MOVB AX, ret+0(FP)
+	RET
+
 TEXT ·countAboveFast_features(SB), NOSPLIT, $0-16
 	MOVL $0, leaf7B+4(FP)
 	MOVL $0, leaf7C+8(FP)

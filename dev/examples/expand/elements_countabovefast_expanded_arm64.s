@@ -84,3 +84,8 @@ rest4:
 
 REPEAT16(countAboveFast_loop1_neon_constants, 0, 0x0000000000000000, 0x0000000000000000)
 GLOBL countAboveFast_loop1_neon_constants<>(SB), RODATA|NOPTR, $16
+
+TEXT ·countAboveFast_usable(SB), NOSPLIT, $0-1
+	MOVBU ·countAboveFast_level(SB), R0
+	MOVB R0, ret+0(FP)
+	RET

@@ -28,6 +28,10 @@ func countAboveFast_loop1(n_0 int, turn_1 int, xs_2 []int64, limit_3 int64) (don
 	if n < 24 {
 		return
 	}
+	level := countAboveFast_usable()
+	if level == 0 {
+		return
+	}
 	var a countAboveFast_loop1_args
 	v3 := unsafe.Pointer(unsafe.SliceData(xs_2))
 	a.at[0] = v3
@@ -44,7 +48,7 @@ func countAboveFast_loop1(n_0 int, turn_1 int, xs_2 []int64, limit_3 int64) (don
 			to = from + 65536
 		}
 		switch {
-		case runtime.GOARCH == "amd64" && countAboveFast_level > 1 && to-from >= 8:
+		case runtime.GOARCH == "amd64" && level > 1 && to-from >= 8:
 			done = countAboveFast_loop1_avx512(&a, from, to)
 		case runtime.GOARCH == "amd64":
 			done = countAboveFast_loop1_avx2(&a, from, to)
@@ -86,9 +90,12 @@ func countAboveFast_loop1_avx2(a *countAboveFast_loop1_args, from, to int64) int
 //go:noescape
 func countAboveFast_loop1_neon(a *countAboveFast_loop1_args, from, to int64) int64
 
-// countAboveFast_level is 2 for AVX-512, 1 for AVX2 or NEON, and 0 for the plain loops. It has no
-// initialiser, so that no other variable waits for it.
+// countAboveFast_level is 2 for AVX-512, 1 for AVX2 or NEON, and 0 for the plain loops.
 var countAboveFast_level uint8
+
+// countAboveFast_usable returns countAboveFast_level. It is assembly, since to name a variable in Go
+// could change the order in which the others are initialised.
+func countAboveFast_usable() uint8
 
 func countAboveFast_features() (leaf1C, leaf7B, leaf7C, xcr0 uint32)
 

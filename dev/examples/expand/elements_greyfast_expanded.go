@@ -5,10 +5,10 @@ package expand
 // greyFast is greyPlain, expanded: it does the same for all inputs.
 func greyFast(dst, rgba []byte) {
 	turn := 0
-	if len(dst) >= 21 && greyFast_level > 0 {
+	if len(dst) >= 21 {
 		_, turn = greyFast_loop1(turn, rgba, dst)
 	}
-	for ; turn < len(dst); turn++ {
+	for ; uint(turn) < uint(len(dst)); turn++ {
 		i := turn
 		p := rgba[4*i : 4*i+4]
 		dst[i] = byte((19595*int(p[0]) + 38470*int(p[1]) + 7471*int(p[2]) + 32768) >> 16)
@@ -17,9 +17,9 @@ func greyFast(dst, rgba []byte) {
 
 // When one of these changes, TestExpandedIsCurrent fails: run hotpath expand
 //
-//	b3bf78cf6cc04787 file elements_greyfast_expanded_amd64.s
-//	506532c025d3a10c file elements_greyfast_expanded_arm64.s
-//	f20e1579194f734f file elements_greyfast_expanded_kernel_test.go
+//	034d092cb0ea333e file elements_greyfast_expanded_amd64.s
+//	99d925ebf4f98064 file elements_greyfast_expanded_arm64.s
+//	3cb2a45dbd124261 file elements_greyfast_expanded_kernel_test.go
 //	843735f7c98b13e9 file elements_greyfast_expanded_other.go
-//	31fc7e89af946a12 file elements_greyfast_expanded_vector.go
+//	8d2181954521ebf9 file elements_greyfast_expanded_vector.go
 //	e672ed5e0b4b98eb code greyPlain

@@ -239,6 +239,11 @@ REPEAT32(greyFast_loop1_avx2_constants, 192, 0x00004b2300004b23, 0x00004b2300004
 REPEAT32(greyFast_loop1_avx2_constants, 224, 0x808080800c080400, 0x8080808080808080)
 GLOBL greyFast_loop1_avx2_constants<>(SB), RODATA|NOPTR, $256
 
+TEXT ·greyFast_usable(SB), NOSPLIT, $0-1
+	MOVBLZX ·greyFast_level(SB), AX
+	MOVB AX, ret+0(FP)
+	RET
+
 TEXT ·greyFast_features(SB), NOSPLIT, $0-16
 	MOVL $0, leaf7B+4(FP)
 	MOVL $0, leaf7C+8(FP)

@@ -122,3 +122,8 @@ REPEAT16(greyFast_loop1_neon_constants, 80, 0x8080800680808002, 0x8080800e808080
 REPEAT16(greyFast_loop1_neon_constants, 96, 0x00001d2f00001d2f, 0x00001d2f00001d2f)
 REPEAT16(greyFast_loop1_neon_constants, 112, 0x808080800c080400, 0x8080808080808080)
 GLOBL greyFast_loop1_neon_constants<>(SB), RODATA|NOPTR, $128
+
+TEXT ·greyFast_usable(SB), NOSPLIT, $0-1
+	MOVBU ·greyFast_level(SB), R0
+	MOVB R0, ret+0(FP)
+	RET

@@ -43,6 +43,10 @@ func greyFast_loop1(turn_0 int, rgba_1 []byte, dst_2 []byte) (done int64, turn_0
 	if n < 21 {
 		return
 	}
+	level := greyFast_usable()
+	if level == 0 {
+		return
+	}
 	var a greyFast_loop1_args
 	v7 := unsafe.Pointer(unsafe.SliceData(dst_2))
 	a.at[0] = v7
@@ -61,7 +65,7 @@ func greyFast_loop1(turn_0 int, rgba_1 []byte, dst_2 []byte) (done int64, turn_0
 			to = from + 43680
 		}
 		switch {
-		case runtime.GOARCH == "amd64" && greyFast_level > 1 && to-from >= 16:
+		case runtime.GOARCH == "amd64" && level > 1 && to-from >= 16:
 			done = greyFast_loop1_avx512(&a, from, to)
 		case runtime.GOARCH == "amd64":
 			done = greyFast_loop1_avx2(&a, from, to)
@@ -119,9 +123,12 @@ func greyFast_overlap(d, lo, hi, s, t, n int64) bool {
 	return lo+1+((d-lo-1)%s+s)%s < hi // they may still pass each other, as the fields of a struct do
 }
 
-// greyFast_level is 2 for AVX-512, 1 for AVX2 or NEON, and 0 for the plain loops. It has no
-// initialiser, so that no other variable waits for it.
+// greyFast_level is 2 for AVX-512, 1 for AVX2 or NEON, and 0 for the plain loops.
 var greyFast_level uint8
+
+// greyFast_usable returns greyFast_level. It is assembly, since to name a variable in Go
+// could change the order in which the others are initialised.
+func greyFast_usable() uint8
 
 func greyFast_features() (leaf1C, leaf7B, leaf7C, xcr0 uint32)
 

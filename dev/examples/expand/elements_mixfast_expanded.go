@@ -7,10 +7,10 @@ package expand
 //hotpath:noalloc
 func mixFast(dst, src []uint64) {
 	turn := 0
-	if len(src) >= 24 && mixFast_level > 0 {
+	if len(src) >= 24 {
 		_, turn = mixFast_loop1(turn, src, dst)
 	}
-	for ; turn < len(src); turn++ {
+	for ; uint(turn) < uint(len(src)); turn++ {
 		i, x := turn, src[turn]
 		x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
 		x = (x ^ x>>27) * 0x94d049bb133111eb
@@ -20,9 +20,9 @@ func mixFast(dst, src []uint64) {
 
 // When one of these changes, TestExpandedIsCurrent fails: run hotpath expand
 //
-//	69197430910cf3fc file elements_mixfast_expanded_amd64.s
-//	4f93272d82060073 file elements_mixfast_expanded_arm64.s
-//	c831b4ae3e6afbab file elements_mixfast_expanded_kernel_test.go
+//	5d5e807533fb65d3 file elements_mixfast_expanded_amd64.s
+//	67b2f1badd909585 file elements_mixfast_expanded_arm64.s
+//	4c84789bcad30780 file elements_mixfast_expanded_kernel_test.go
 //	a85a253c515b527c file elements_mixfast_expanded_other.go
-//	f8f3d6b8e071b080 file elements_mixfast_expanded_vector.go
+//	6559b361a669b45a file elements_mixfast_expanded_vector.go
 //	67643576c533a9fe code mixPlain

@@ -251,6 +251,11 @@ REPEAT32(mixFast_loop1_avx2_constants, 0, 0xbf58476d1ce4e5b9, 0xbf58476d1ce4e5b9
 REPEAT32(mixFast_loop1_avx2_constants, 32, 0x94d049bb133111eb, 0x94d049bb133111eb)
 GLOBL mixFast_loop1_avx2_constants<>(SB), RODATA|NOPTR, $64
 
+TEXT ·mixFast_usable(SB), NOSPLIT, $0-1
+	MOVBLZX ·mixFast_level(SB), AX
+	MOVB AX, ret+0(FP)
+	RET
+
 TEXT ·mixFast_features(SB), NOSPLIT, $0-16
 	MOVL $0, leaf7B+4(FP)
 	MOVL $0, leaf7C+8(FP)

@@ -179,3 +179,8 @@ rest4:
 REPEAT16(mixFast_loop1_neon_constants, 0, 0xbf58476d1ce4e5b9, 0xbf58476d1ce4e5b9)
 REPEAT16(mixFast_loop1_neon_constants, 16, 0x94d049bb133111eb, 0x94d049bb133111eb)
 GLOBL mixFast_loop1_neon_constants<>(SB), RODATA|NOPTR, $32
+
+TEXT ·mixFast_usable(SB), NOSPLIT, $0-1
+	MOVBU ·mixFast_level(SB), R0
+	MOVB R0, ret+0(FP)
+	RET

@@ -35,6 +35,10 @@ func mixFast_loop1(turn_0 int, src_1 []uint64, dst_2 []uint64) (done int64, turn
 	if n < 24 {
 		return
 	}
+	level := mixFast_usable()
+	if level == 0 {
+		return
+	}
 	var a mixFast_loop1_args
 	v5 := unsafe.Pointer(unsafe.SliceData(dst_2))
 	a.at[0] = v5
@@ -53,7 +57,7 @@ func mixFast_loop1(turn_0 int, src_1 []uint64, dst_2 []uint64) (done int64, turn
 			to = from + 21824
 		}
 		switch {
-		case runtime.GOARCH == "amd64" && mixFast_level > 1 && to-from >= 8:
+		case runtime.GOARCH == "amd64" && level > 1 && to-from >= 8:
 			done = mixFast_loop1_avx512(&a, from, to)
 		case runtime.GOARCH == "amd64":
 			done = mixFast_loop1_avx2(&a, from, to)
@@ -118,9 +122,12 @@ func mixFast_overlap(d, lo, hi, s, t, n int64) bool {
 	return lo+1+((d-lo-1)%s+s)%s < hi // they may still pass each other, as the fields of a struct do
 }
 
-// mixFast_level is 2 for AVX-512, 1 for AVX2 or NEON, and 0 for the plain loops. It has no
-// initialiser, so that no other variable waits for it.
+// mixFast_level is 2 for AVX-512, 1 for AVX2 or NEON, and 0 for the plain loops.
 var mixFast_level uint8
+
+// mixFast_usable returns mixFast_level. It is assembly, since to name a variable in Go
+// could change the order in which the others are initialised.
+func mixFast_usable() uint8
 
 func mixFast_features() (leaf1C, leaf7B, leaf7C, xcr0 uint32)
 

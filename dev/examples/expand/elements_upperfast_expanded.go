@@ -5,10 +5,10 @@ package expand
 // upperFast is upperPlain, expanded: it does the same for all inputs.
 func upperFast(dst, src []byte) {
 	turn := 0
-	if len(src) >= 32 && upperFast_level > 0 {
+	if len(src) >= 32 {
 		_, turn = upperFast_loop1(turn, src, dst)
 	}
-	for ; turn < len(src); turn++ {
+	for ; uint(turn) < uint(len(src)); turn++ {
 		i, c := turn, src[turn]
 		if 'a' <= c && c <= 'z' {
 			c -= 32
@@ -19,9 +19,9 @@ func upperFast(dst, src []byte) {
 
 // When one of these changes, TestExpandedIsCurrent fails: run hotpath expand
 //
-//	2f2a32b985788b85 file elements_upperfast_expanded_amd64.s
-//	8b73537a540ba88d file elements_upperfast_expanded_arm64.s
-//	f8c907d92314bf4d file elements_upperfast_expanded_kernel_test.go
+//	7d345d9b5d6b17ee file elements_upperfast_expanded_amd64.s
+//	e68a3e6968a0b36f file elements_upperfast_expanded_arm64.s
+//	d663bfb2bf8a9918 file elements_upperfast_expanded_kernel_test.go
 //	39f962b08b692666 file elements_upperfast_expanded_other.go
-//	c2906419e24e38ca file elements_upperfast_expanded_vector.go
+//	d744f9c44d86f362 file elements_upperfast_expanded_vector.go
 //	a114a4877cefc852 code upperPlain

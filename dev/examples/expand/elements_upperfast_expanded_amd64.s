@@ -194,6 +194,11 @@ REPEAT32(upperFast_loop1_avx2_constants, 32, 0x1f1f1f1f1f1f1f1f, 0x1f1f1f1f1f1f1
 REPEAT32(upperFast_loop1_avx2_constants, 64, 0xe0e0e0e0e0e0e0e0, 0xe0e0e0e0e0e0e0e0)
 GLOBL upperFast_loop1_avx2_constants<>(SB), RODATA|NOPTR, $96
 
+TEXT ·upperFast_usable(SB), NOSPLIT, $0-1
+	MOVBLZX ·upperFast_level(SB), AX
+	MOVB AX, ret+0(FP)
+	RET
+
 TEXT ·upperFast_features(SB), NOSPLIT, $0-16
 	MOVL $0, leaf7B+4(FP)
 	MOVL $0, leaf7C+8(FP)

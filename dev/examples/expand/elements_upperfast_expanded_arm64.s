@@ -102,3 +102,8 @@ REPEAT16(upperFast_loop1_neon_constants, 0, 0x9a9a9a9a9a9a9a9a, 0x9a9a9a9a9a9a9a
 REPEAT16(upperFast_loop1_neon_constants, 16, 0x1f1f1f1f1f1f1f1f, 0x1f1f1f1f1f1f1f1f)
 REPEAT16(upperFast_loop1_neon_constants, 32, 0xe0e0e0e0e0e0e0e0, 0xe0e0e0e0e0e0e0e0)
 GLOBL upperFast_loop1_neon_constants<>(SB), RODATA|NOPTR, $48
+
+TEXT ·upperFast_usable(SB), NOSPLIT, $0-1
+	MOVBU ·upperFast_level(SB), R0
+	MOVB R0, ret+0(FP)
+	RET

@@ -35,6 +35,10 @@ func upperFast_loop1(turn_0 int, src_1 []byte, dst_2 []byte) (done int64, turn_0
 	if n < 32 {
 		return
 	}
+	level := upperFast_usable()
+	if level == 0 {
+		return
+	}
 	var a upperFast_loop1_args
 	v5 := unsafe.Pointer(unsafe.SliceData(dst_2))
 	a.at[0] = v5
@@ -53,7 +57,7 @@ func upperFast_loop1(turn_0 int, src_1 []byte, dst_2 []byte) (done int64, turn_0
 			to = from + 65536
 		}
 		switch {
-		case runtime.GOARCH == "amd64" && upperFast_level > 1 && to-from >= 64:
+		case runtime.GOARCH == "amd64" && level > 1 && to-from >= 64:
 			done = upperFast_loop1_avx512(&a, from, to)
 		case runtime.GOARCH == "amd64":
 			done = upperFast_loop1_avx2(&a, from, to)
@@ -118,9 +122,12 @@ func upperFast_overlap(d, lo, hi, s, t, n int64) bool {
 	return lo+1+((d-lo-1)%s+s)%s < hi // they may still pass each other, as the fields of a struct do
 }
 
-// upperFast_level is 2 for AVX-512, 1 for AVX2 or NEON, and 0 for the plain loops. It has no
-// initialiser, so that no other variable waits for it.
+// upperFast_level is 2 for AVX-512, 1 for AVX2 or NEON, and 0 for the plain loops.
 var upperFast_level uint8
+
+// upperFast_usable returns upperFast_level. It is assembly, since to name a variable in Go
+// could change the order in which the others are initialised.
+func upperFast_usable() uint8
 
 func upperFast_features() (leaf1C, leaf7B, leaf7C, xcr0 uint32)
 

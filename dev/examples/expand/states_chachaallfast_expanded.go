@@ -7,10 +7,10 @@ import "math/bits"
 // chachaAllFast is chachaAllPlain, expanded: it does the same for all inputs.
 func chachaAllFast(out, in [][16]uint32) {
 	turn := 0
-	if len(in) >= 8 && chachaAllFast_level > 0 {
+	if len(in) >= 8 {
 		_, turn = chachaAllFast_loop1(turn, out, in)
 	}
-	for ; turn < len(in); turn++ {
+	for ; uint(turn) < uint(len(in)); turn++ {
 		i := turn
 
 		// chachaPlain(&out[i], &in[i])
@@ -121,9 +121,9 @@ func chachaAllFast(out, in [][16]uint32) {
 //
 //	5adf2e34d557efc3 code chachaAllPlain
 //	fd38fb5718c5d070 code chachaPlain
-//	cb0cfb77e7f37a0d code quarterRound
-//	b44b312d73f3de1d file states_chachaallfast_expanded_amd64.s
-//	ceccd85ead593815 file states_chachaallfast_expanded_arm64.s
-//	65da82cb49885fd4 file states_chachaallfast_expanded_kernel_test.go
+//	c8527f1392622a79 code quarterRound
+//	7c9a13943d1c21ac file states_chachaallfast_expanded_amd64.s
+//	501594847dfbb829 file states_chachaallfast_expanded_arm64.s
+//	d8aee5b5b26faa04 file states_chachaallfast_expanded_kernel_test.go
 //	b9a364ce0405e524 file states_chachaallfast_expanded_other.go
-//	2ff177c253755b39 file states_chachaallfast_expanded_vector.go
+//	b59176739cd47470 file states_chachaallfast_expanded_vector.go

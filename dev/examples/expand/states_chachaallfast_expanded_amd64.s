@@ -900,6 +900,11 @@ REPEAT32(chachaAllFast_loop1_avx2_constants, 0, 0x0504070601000302, 0x0d0c0f0e09
 REPEAT32(chachaAllFast_loop1_avx2_constants, 32, 0x0605040702010003, 0x0e0d0c0f0a09080b)
 GLOBL chachaAllFast_loop1_avx2_constants<>(SB), RODATA|NOPTR, $64
 
+TEXT ·chachaAllFast_usable(SB), NOSPLIT, $0-1
+	MOVBLZX ·chachaAllFast_level(SB), AX
+	MOVB AX, ret+0(FP)
+	RET
+
 TEXT ·chachaAllFast_features(SB), NOSPLIT, $0-16
 	MOVL $0, leaf7B+4(FP)
 	MOVL $0, leaf7C+8(FP)

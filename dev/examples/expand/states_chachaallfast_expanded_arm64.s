@@ -384,3 +384,8 @@ rest2:
 REPEAT16(chachaAllFast_loop1_neon_constants, 0, 0x0504070601000302, 0x0d0c0f0e09080b0a)
 REPEAT16(chachaAllFast_loop1_neon_constants, 16, 0x0605040702010003, 0x0e0d0c0f0a09080b)
 GLOBL chachaAllFast_loop1_neon_constants<>(SB), RODATA|NOPTR, $32
+
+TEXT ·chachaAllFast_usable(SB), NOSPLIT, $0-1
+	MOVBU ·chachaAllFast_level(SB), R0
+	MOVB R0, ret+0(FP)
+	RET

@@ -35,6 +35,10 @@ func chachaAllFast_loop1(turn_0 int, out_1 [][16]uint32, in_2 [][16]uint32) (don
 	if n < 8 {
 		return
 	}
+	level := chachaAllFast_usable()
+	if level == 0 {
+		return
+	}
 	var a chachaAllFast_loop1_args
 	v5 := unsafe.Pointer(unsafe.SliceData(out_1))
 	a.at[0] = v5
@@ -53,7 +57,7 @@ func chachaAllFast_loop1(turn_0 int, out_1 [][16]uint32, in_2 [][16]uint32) (don
 			to = from + 640
 		}
 		switch {
-		case runtime.GOARCH == "amd64" && chachaAllFast_level > 1 && to-from >= 16:
+		case runtime.GOARCH == "amd64" && level > 1 && to-from >= 16:
 			done = chachaAllFast_loop1_avx512(&a, from, to)
 		case runtime.GOARCH == "amd64":
 			done = chachaAllFast_loop1_avx2(&a, from, to)
@@ -118,9 +122,12 @@ func chachaAllFast_overlap(d, lo, hi, s, t, n int64) bool {
 	return lo+1+((d-lo-1)%s+s)%s < hi // they may still pass each other, as the fields of a struct do
 }
 
-// chachaAllFast_level is 2 for AVX-512, 1 for AVX2 or NEON, and 0 for the plain loops. It has no
-// initialiser, so that no other variable waits for it.
+// chachaAllFast_level is 2 for AVX-512, 1 for AVX2 or NEON, and 0 for the plain loops.
 var chachaAllFast_level uint8
+
+// chachaAllFast_usable returns chachaAllFast_level. It is assembly, since to name a variable in Go
+// could change the order in which the others are initialised.
+func chachaAllFast_usable() uint8
 
 func chachaAllFast_features() (leaf1C, leaf7B, leaf7C, xcr0 uint32)
 

@@ -12,10 +12,10 @@ func keccakAllFast(states [][25]uint64) {
 		return
 	}
 	turn := 0
-	if len(states) >= 4 && keccakAllFast_level > 0 {
+	if len(states) >= 4 {
 		_, turn = keccakAllFast_loop1(turn, states, &roundConstants)
 	}
-	for ; turn < len(states); turn++ {
+	for ; uint(turn) < uint(len(states)); turn++ {
 		i := turn
 
 		// keccakPlain(&states[i])
@@ -127,13 +127,13 @@ func keccakAllFast(states [][25]uint64) {
 // When one of these changes, TestExpandedIsCurrent fails: run hotpath expand
 //
 //	872b60c9b82ced44 code keccakAllPlain
-//	22eb476af6685128 code keccakPlain
+//	f274e613fbf22d0e code keccakPlain
 //	49c15168ef014899 code offsets
 //	b5fae2c14238b978 uses0 offsets
 //	9e580b45fcfdd8c1 code roundConstants
 //	b5fae2c14238b978 uses0 roundConstants
-//	c71cf8cd3c587ea5 file states_keccakallfast_expanded_amd64.s
-//	0eaf1ab34095c014 file states_keccakallfast_expanded_arm64.s
-//	d0dcea564ea090ed file states_keccakallfast_expanded_kernel_test.go
+//	0214c8d9596a1bf0 file states_keccakallfast_expanded_amd64.s
+//	6ebeea6d25eeb058 file states_keccakallfast_expanded_arm64.s
+//	708efccd089ca261 file states_keccakallfast_expanded_kernel_test.go
 //	9e166cf7b6a626d5 file states_keccakallfast_expanded_other.go
-//	8a52fb8a1cd46958 file states_keccakallfast_expanded_vector.go
+//	09f0cd6f4f784ce3 file states_keccakallfast_expanded_vector.go

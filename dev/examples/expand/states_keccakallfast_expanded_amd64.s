@@ -1034,6 +1034,11 @@ REPEAT32(keccakAllFast_loop1_avx2_constants, 0, 0x0605040302010007, 0x0e0d0c0b0a
 REPEAT32(keccakAllFast_loop1_avx2_constants, 32, 0x0007060504030201, 0x080f0e0d0c0b0a09)
 GLOBL keccakAllFast_loop1_avx2_constants<>(SB), RODATA|NOPTR, $64
 
+TEXT ·keccakAllFast_usable(SB), NOSPLIT, $0-1
+	MOVBLZX ·keccakAllFast_level(SB), AX
+	MOVB AX, ret+0(FP)
+	RET
+
 TEXT ·keccakAllFast_features(SB), NOSPLIT, $0-16
 	MOVL $0, leaf7B+4(FP)
 	MOVL $0, leaf7C+8(FP)

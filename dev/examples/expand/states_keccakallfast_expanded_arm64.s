@@ -379,3 +379,8 @@ rest2:
 REPEAT16(keccakAllFast_loop1_neon_constants, 0, 0x0605040302010007, 0x0e0d0c0b0a09080f)
 REPEAT16(keccakAllFast_loop1_neon_constants, 16, 0x0007060504030201, 0x080f0e0d0c0b0a09)
 GLOBL keccakAllFast_loop1_neon_constants<>(SB), RODATA|NOPTR, $32
+
+TEXT ·keccakAllFast_usable(SB), NOSPLIT, $0-1
+	MOVBU ·keccakAllFast_level(SB), R0
+	MOVB R0, ret+0(FP)
+	RET

@@ -27,6 +27,10 @@ func keccakAllFast_loop1(turn_0 int, states_1 [][25]uint64, roundConstants_2 *[2
 	if n < 4 {
 		return
 	}
+	level := keccakAllFast_usable()
+	if level == 0 {
+		return
+	}
 	var a keccakAllFast_loop1_args
 	v3 := unsafe.Pointer(unsafe.SliceData(states_1))
 	a.at[0] = v3
@@ -42,7 +46,7 @@ func keccakAllFast_loop1(turn_0 int, states_1 [][25]uint64, roundConstants_2 *[2
 			to = from + 88
 		}
 		switch {
-		case runtime.GOARCH == "amd64" && keccakAllFast_level > 1 && to-from >= 8:
+		case runtime.GOARCH == "amd64" && level > 1 && to-from >= 8:
 			done = keccakAllFast_loop1_avx512(&a, from, to)
 		case runtime.GOARCH == "amd64":
 			done = keccakAllFast_loop1_avx2(&a, from, to)
@@ -74,9 +78,12 @@ func keccakAllFast_loop1_avx2(a *keccakAllFast_loop1_args, from, to int64) int64
 //go:noescape
 func keccakAllFast_loop1_neon(a *keccakAllFast_loop1_args, from, to int64) int64
 
-// keccakAllFast_level is 2 for AVX-512, 1 for AVX2 or NEON, and 0 for the plain loops. It has no
-// initialiser, so that no other variable waits for it.
+// keccakAllFast_level is 2 for AVX-512, 1 for AVX2 or NEON, and 0 for the plain loops.
 var keccakAllFast_level uint8
+
+// keccakAllFast_usable returns keccakAllFast_level. It is assembly, since to name a variable in Go
+// could change the order in which the others are initialised.
+func keccakAllFast_usable() uint8
 
 func keccakAllFast_features() (leaf1C, leaf7B, leaf7C, xcr0 uint32)
 
