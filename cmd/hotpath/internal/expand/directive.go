@@ -14,9 +14,8 @@ type request struct {
 }
 
 // readDirectives leaves it to hotpath check to find fault with the contracts.
-func (p *Package) readDirectives(file *ast.File) error {
-	from := p.FileAt(file.Pos())
-	list, faults := directive.Read(p.Fset, file, from.Text)
+func (p *Package) readDirectives(from *file) error {
+	list, faults := directive.Read(p.Fset, from.Syntax, from.Text)
 	for _, f := range faults {
 		if f.Transform {
 			return p.errorAt(f.Pos, "%s", f.Text)

@@ -9,11 +9,16 @@ import (
 	"go/token"
 	"io/fs"
 	"maps"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/packages"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/record"
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/source"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
@@ -36,6 +41,15 @@ func load(ctx context.Context, cfg typed.Config) (opened []*Package, outputs []*
 	prog, err := typed.Load(ctx, cfg)
 	if err != nil {
 		return nil, nil, err
+	}
+	if files := withoutRenamed(prog, cfg.Overlay); files != nil {
+		if cfg.Overlay, err = source.NewOverlay(files); err != nil {
+			return nil, nil, err
+		}
+		defer cfg.Overlay.Close()
+		if prog, err = typed.Load(ctx, cfg); err != nil {
+			return nil, nil, err
+		}
 	}
 	var errs []error
 	folders := map[string]*folder{}
@@ -77,12 +91,37 @@ func load(ctx context.Context, cfg typed.Config) (opened []*Package, outputs []*
 	return opened, outputs, errors.Join(errs...)
 }
 
+// withoutRenamed returns the files of an overlay that keeps the generated ones out of
+// the build where they have a package's old name, or nil if there is no such package.
+func withoutRenamed(prog *typed.Program, overlay *source.Overlay) (files map[string][]byte) {
+	for _, pkg := range prog.Packages {
+		if !slices.ContainsFunc(pkg.Errors, func(err packages.Error) bool { return strings.Contains(err.Msg, "; expected package ") }) {
+			continue
+		}
+		entries, _ := os.ReadDir(pkg.Dir) // Open reports that error
+		for _, entry := range entries {
+			path := filepath.Join(pkg.Dir, entry.Name())
+			if !strings.Contains(entry.Name(), suffix) {
+				continue
+			}
+			if text, _ := prog.ReadFile(path); record.Header(text) != nil {
+				if files == nil {
+					files = map[string][]byte{}
+					maps.Copy(files, overlay.Files())
+				}
+				files[path] = fmt.Appendf(nil, "%s\n\n//go:build ignore\n\n", record.Header(text))
+			}
+		}
+	}
+	return files
+}
+
 // addTest adds the test of staleness to the outputs, or its removal once no build has an expanded function.
 func (f *folder) addTest() error {
 	test := &Output{Path: filepath.Join(f.pkg.Dir, record.TestName)}
 	test.Pos = startOf(test.Path)
 	text, err := f.pkg.Program.ReadFile(test.Path)
-	handWritten := err == nil && !record.IsTest(text)
+	handWritten := err == nil && record.Header(text) == nil
 	if slices.ContainsFunc(f.outputs, func(o *Output) bool { return o.Text != nil }) {
 		if handWritten {
 			return inTheWay(test.Pos, test.Path)

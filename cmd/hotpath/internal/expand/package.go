@@ -76,8 +76,15 @@ func Open(pkg *typed.Package) (*Package, error) {
 	}
 	p.Package = prove.New(pkg, p.withoutGenerated(files))
 	p.Outlives = true
-	for _, syntax := range p.syntax() {
-		if err := p.readDirectives(syntax); err != nil {
+	for _, f := range p.Files {
+		if len(pkg.Errors) > 0 && filepath.Ext(f.Path) == ".go" && !slices.Contains(pkg.IgnoredFiles, f.Path) { // a directive may be in what did not parse
+			if _, err := parser.ParseFile(token.NewFileSet(), source.Short(f.Path), f.Text, parser.SkipObjectResolution); err != nil {
+				return nil, err
+			}
+		}
+		if f.Syntax == nil {
+			continue
+		} else if err := p.readDirectives(f); err != nil {
 			return nil, err
 		}
 	}
@@ -124,13 +131,6 @@ func (p *Package) gone(path string) bool {
 // recheck works out the types again, with stubs for the generated functions.
 func (p *Package) recheck() error {
 	files := p.syntax()
-	for _, f := range p.Files {
-		if f.Syntax != nil && len(p.loaded.Errors) > 0 {
-			if _, err := parser.ParseFile(token.NewFileSet(), source.Short(f.Path), f.Text, parser.SkipObjectResolution); err != nil {
-				return err
-			}
-		}
-	}
 	var stubs []*ast.File
 	requests := map[*token.File]request{} // by their stubs
 	for _, r := range p.requests {
