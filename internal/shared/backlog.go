@@ -24,12 +24,16 @@ var (
 	liveChunks atomic.Int32
 )
 
-// newChunk returns nil if maxChunks are taken.
+// allowance is maxChunks, or less with few cores. More chunks than their batches
+// can use would only wait, with the members of batches that were preempted.
+func allowance() int32 { return int32(min(maxChunks, runtime.GOMAXPROCS(0)*maxChunks/6)) }
+
+// newChunk returns nil if the allowance is taken.
 func newChunk() *chunk {
 	if c, ok := freeChunks.Get().(*chunk); ok {
 		return c
 	}
-	for n := liveChunks.Load(); n < maxChunks; n = liveChunks.Load() {
+	for n := liveChunks.Load(); n < allowance(); n = liveChunks.Load() {
 		if liveChunks.CompareAndSwap(n, n+1) {
 			c := new(chunk)
 			runtime.AddCleanup(c, func(struct{}) { liveChunks.Add(-1) }, struct{}{})

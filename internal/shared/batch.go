@@ -61,6 +61,10 @@ func (s *Stream[D, P]) runBatch(must bool) (ran bool) {
 	if runtime.NumGoroutine() <= fewGoroutines {
 		return s.runBatchHere(must)
 	}
+	// A coroutine leaves garbage, so none is made for a batch that cannot run.
+	if others := s.group.recruitable(); others == 0 || !must && others < s.leastCompany {
+		return false
+	}
 	return s.runBatchAside(must)
 }
 
@@ -109,6 +113,21 @@ func (s *Stream[D, P]) runBatchHere(must bool) (ran bool) {
 	process.credit(here, &g.cores[here], end, end-start)
 	s.credited += end - start
 	return ran
+}
+
+// recruitable counts, up to a few, the streams in the queues that are not locked.
+// A goroutine that was preempted may hold one for as long as all the others take to run.
+func (g *Group[D, P]) recruitable() (streams int) {
+	for i := range g.queues {
+		if q := &g.queues[i]; q.length.Load() > 0 && q.mu.TryLock() {
+			streams += len(q.streams)
+			q.mu.Unlock()
+		}
+		if streams >= fewStreams {
+			break
+		}
+	}
+	return streams
 }
 
 // recruit moves streams from q to b, up to width. It passes over whatever is

@@ -10,6 +10,7 @@ const (
 	FewGoroutines = fewGoroutines
 )
 
+func Allowance() int  { return int(allowance()) }
 func LiveChunks() int { return int(liveChunks.Load()) }
 
 // ForgetLedger keeps earlier tests from counting as strangers, or as a calm. No stream may be running.

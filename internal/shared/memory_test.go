@@ -154,7 +154,7 @@ func TestPastTheBoundStreamsHashForThemselves(t *testing.T) {
 	for _, p := range stalled {
 		held += len(shared.Chunks(p.got))
 	}
-	if live := shared.LiveChunks(); held > live || live > shared.MaxChunks || !race.Enabled && held < shared.MaxChunks-100 {
+	if live := shared.LiveChunks(); held > live || live > shared.MaxChunks || !race.Enabled && held < shared.Allowance()-100 {
 		t.Errorf("streams hold %d of %d chunks, and the bound is %d", held, live, shared.MaxChunks)
 	}
 	together(30, func(i int) { exercise(t, i, 30) })
