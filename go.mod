@@ -5,7 +5,7 @@ go 1.26
 // These are the oldest versions that do the job, since importers must take them or newer ones.
 require (
 	// The first whose package cpu sees AES on Android arm64. It also sees AES on
-	// Windows arm64 (as v0.43.0 alone does not), and AVX-512 on macOS.
+	// Windows arm64 (as v0.43.0 alone does not).
 	golang.org/x/sys v0.42.0
 	// For hotsum's progress line.
 	golang.org/x/term v0.1.0
