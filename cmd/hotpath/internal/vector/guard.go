@@ -3,6 +3,7 @@ package vector
 import (
 	"fmt"
 	"go/types"
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -48,8 +49,8 @@ func (l *Loop) start() (text string) {
 func (l *Loop) writeGuard(u *Unit) string {
 	g := &guard{scalars: scalars{Builder: l.Builder, names: map[*ssa.Value]string{}, prefix: u.Name}, Loop: l, unit: u, turn: l.Kernel.Loop.Counter}
 	g.line("func %s%s {\n%s", l.name, l.signature(u), strings.TrimSpace(l.start()))
-	for _, t := range l.Measured {
-		g.measure(t)
+	if len(l.Measured) > 0 {
+		g.line("if %s_moved {\nreturn\n}", l.name)
 	}
 	g.line("n := int64(%d)", int64(ssa.MaxTurns))
 	g.checks()
@@ -64,22 +65,27 @@ func (l *Loop) writeGuard(u *Unit) string {
 	g.calls()
 	g.results()
 	g.line("return\n}")
+	if len(l.Measured) > 0 {
+		g.line("\n// Whether this build lays the types out otherwise.\nconst %s_moved = %s", l.name, strings.Join(g.differences(), " ||\n"))
+	}
 	return g.out.String()
 }
 
-// measure has the compiler check that t is laid out as it is in this build.
-func (g *guard) measure(t types.Type) {
-	name := g.unit.typeName(t)
-	differs := []string{fmt.Sprintf("unsafe.Sizeof(*new(%s)) != %d", name, front.Size(t))}
-	if typed.ArrayOf(t) == nil {
+// differences returns the conditions under which the kernels have the wrong layouts.
+func (g *guard) differences() (list []string) {
+	for _, t := range g.Measured {
+		name := g.unit.typeName(t)
+		if list = append(list, fmt.Sprintf("unsafe.Sizeof(*new(%s)) != %d", name, front.Size(t))); typed.ArrayOf(t) != nil {
+			continue
+		}
 		fields, offsets := front.Places(t)
 		for i, field := range fields {
 			if field.Name() != "_" && i > 0 {
-				differs = append(differs, fmt.Sprintf("unsafe.Offsetof(new(%s).%s) != %d", name, field.Name(), offsets[i]))
+				list = append(list, fmt.Sprintf("unsafe.Offsetof(new(%s).%s) != %d", name, field.Name(), offsets[i]))
 			}
 		}
 	}
-	g.line("if %s {\nreturn\n}", strings.Join(differs, " || "))
+	return list
 }
 
 // checks writes those that hold in all turns if they do in the first and the last.
@@ -304,7 +310,11 @@ func (g *guard) results() {
 			v.Walk(seen, name)
 		}
 		if len(p.Final) == 1 {
-			g.line("%s_after = %s", p.Name, g.typed(p.Final[0], p.Type, g.unit.typeName(p.Type)))
+			basic, to := p.Type.Underlying().(*types.Basic), p.Name+"_after"
+			if p.Type != basic { // a local name may hide that of the type
+				to = fmt.Sprintf("*(*%s)(unsafe.Pointer(&%s))", basic, to)
+			}
+			g.line("%s = %s", to, g.typed(p.Final[0], basic))
 		} else if len(p.Final) == 2 {
 			g.line("%s_after = %[1]s[%s:%s]", p.Name, g.number(p.Final[0]), g.number(p.Final[1]))
 		}
@@ -312,9 +322,9 @@ func (g *guard) results() {
 	var stores []string
 	for _, e := range g.Final {
 		e.Val.Walk(seen, name)
-		t := fmt.Sprint("uint", 8*e.Size)
+		t := types.Typ[types.Uint8+types.BasicKind(bits.TrailingZeros64(uint64(e.Size)))]
 		// If it has not changed, the plain loop may not have written it.
-		stores = append(stores, fmt.Sprintf("if at, v := (*%s)(%s), %s; *at != v {\n*at = v\n}", t, g.address(g.Loop.Builder.Linear(e.Addr, 64), 0), g.typed(e.Val, types.Typ[types.Int], t)))
+		stores = append(stores, fmt.Sprintf("if at, v := (*%s)(%s), %s; *at != v {\n*at = v\n}", t, g.address(g.Loop.Builder.Linear(e.Addr, 64), 0), g.typed(e.Val, t)))
 	}
 	g.line("%s", strings.Join(stores, "\n"))
 }

@@ -92,10 +92,11 @@ func (w *scalars) fill(form string, v *ssa.Value) string {
 		}
 		pairs = append(pairs, fmt.Sprint("$", i), signed, fmt.Sprint("U", i), unsigned)
 	}
+	text := strings.NewReplacer(pairs...).Replace(form)
 	if strings.HasPrefix(form, "mask(") {
-		form = w.prefix + "_" + form
+		return w.prefix + "_" + text
 	}
-	return strings.NewReplacer(pairs...).Replace(form)
+	return text
 }
 
 // address returns the pointer that is so many bytes past l.
@@ -123,8 +124,8 @@ func (w *scalars) fails(v *ssa.Value) string {
 	return "uint64(" + w.number(v) + ") >= 1<<60"
 }
 
-// typed returns v as a variable of the basic type t, which is spelt name, holds it.
-func (w *scalars) typed(v *ssa.Value, t types.Type, name string) string {
+// typed returns v as a value of the basic type t.
+func (w *scalars) typed(v *ssa.Value, t *types.Basic) string {
 	number := w.number(v)
 	if v.Op == ssa.Const {
 		number = w.declare(number)
@@ -132,10 +133,10 @@ func (w *scalars) typed(v *ssa.Value, t types.Type, name string) string {
 	switch {
 	case typed.Has(t, types.IsBoolean):
 		return number + " != 0"
-	case t.Underlying() == types.Typ[types.Float32]:
-		return fmt.Sprintf("%s(math.Float32frombits(uint32(%s)))", name, number)
-	case typed.Has(t, types.IsFloat):
-		return fmt.Sprintf("%s(math.Float64frombits(uint64(%s)))", name, number)
+	case t.Kind() == types.Float32:
+		return fmt.Sprintf("math.Float32frombits(uint32(%s))", number)
+	case t.Kind() == types.Float64:
+		return fmt.Sprintf("math.Float64frombits(uint64(%s))", number)
 	}
-	return fmt.Sprintf("%s(%s)", name, number)
+	return fmt.Sprintf("%s(%s)", t, number)
 }

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/hotpath/hotpath/cmd/hotpath/internal/typed"
 )
 
 // A Kind is a kind of statement.
@@ -177,7 +179,7 @@ func (u usages) read(x *Expr, n int) {
 			for _, arg := range y.Args {
 				u.share(arg)
 			}
-		case y.Op == Addr, (y.Op == Slice || y.Op == Member) && !IsReference(y.Args[0].Type):
+		case y.Op == Addr, (y.Op == Slice || y.Op == Member) && !IsReference(y.Args[0].Type) && (y.Op == Member || !typed.Has(y.Args[0].Type, types.IsString)):
 			u.share(y.Args[0])
 		}
 		return true

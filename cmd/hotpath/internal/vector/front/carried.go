@@ -13,7 +13,7 @@ const changeFloatSum = "keep partial sums, which fixes an order that lanes can f
 
 // marked lowers the marked loop, and works out what it leaves in the variables that it carries.
 func (l *lowerer) marked(s *code.Stmt) {
-	cells := l.run(s, s, func(cond *ssa.Value) { l.leaveIf(l.Not(cond)) })
+	cells := l.run(s, s, func() { l.leaveIf(l.Not(l.condition(s))) })
 	l.out.Loop = l.loop
 	done := l.Make(ssa.Value{Op: ssa.Output, N: ssa.Done, Range: l.loop.Counter.Range})
 	final := map[ssa.Cell]*ssa.Value{}
@@ -89,7 +89,7 @@ func (l *lowerer) checkIndependent(cells []*carried, final map[ssa.Cell]*ssa.Val
 		case final[c.Cell] == nil && c.class == float && next.Has(isPhi):
 			ssa.Refuse(pos, changeFloatSum, "%s would round otherwise if lanes worked on it", name)
 		case used[c.phi] || final[c.Cell] == nil && next.Has(isPhi):
-			ssa.Refuse(pos, "only a counter, or a sum, product, and, or, xor, minimum or maximum that the loop does not otherwise read, can pass from turn to turn", "each turn needs the %s of the turn before it", name)
+			ssa.Refuse(pos, "only a counter, or a sum, product, and, or, xor, minimum or maximum that the loop does not otherwise read, can pass from turn to turn", "each turn needs %s from the turn before it", name)
 		case final[c.Cell] == nil && (!isLocal(c.Cell) || l.Read[p.Arg.Var] || slices.ContainsFunc(l.observed, func(v *ssa.Value) bool { return v.Has(isPhi) })):
 			ssa.Refuse(pos, "declare it in the loop, and work out its last value after that", "%s keeps the value of the last turn", name)
 		}

@@ -254,7 +254,7 @@ func (l *lowerer) isStreamed(p place, i *ssa.Value) bool {
 	if root := l.Linear(p.addr, 64).Root(); root != nil && root.Op == ssa.Local {
 		return i.Op == ssa.Const
 	}
-	return !p.addr.Uniform() || l.Linear(i, 32).All(func(v *ssa.Value) bool {
+	return !p.addr.Uniform() || l.Linear(i, 8).All(func(v *ssa.Value) bool {
 		return v.Uniform() || v.Op == ssa.Counter || v.Op == ssa.Phi && l.probing > 0
 	})
 }

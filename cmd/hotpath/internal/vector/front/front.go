@@ -324,11 +324,11 @@ func (l *lowerer) room(cond *ssa.Value, loop *ssa.Loop) *ssa.Value {
 	return l.Tidy(l.OpN(ssa.Add, l.Op(ssa.Sub, high, low), -gap))
 }
 
-// widen returns v with counters of 32 bits taken as 64, and has the guard check that they do not wrap.
+// widen returns v with narrow counters taken as 64 bits, and has the guard check that they do not wrap.
 func (l *lowerer) widen(v *ssa.Value) *ssa.Value {
 	sum := l.Linear(v, 64)
 	for _, t := range sum.Terms {
-		if t.Op != ssa.Ext && t.Op != ssa.SExt || t.Bits < 32 || !t.Scalar && l.probing == 0 {
+		if t.Op != ssa.Ext && t.Op != ssa.SExt || !t.Scalar && l.probing == 0 {
 			continue
 		}
 		inner := l.Linear(t.Args[0], t.Bits)

@@ -214,11 +214,11 @@ func (l *lowerer) stepOf(c *carried) *ssa.Value {
 }
 
 // run makes the one real turn of a loop.
-func (l *lowerer) run(s, target *code.Stmt, enter func(cond *ssa.Value)) []*carried {
+func (l *lowerer) run(s, target *code.Stmt, enter func()) []*carried {
 	cells, outside := l.findCarried(s, target), l.state.clone()
 	l.begin(cells)
 	head := l.state.clone()
-	enter(l.condition(s))
+	enter()
 	l.turn(s, target)
 	for c := range l.changed(outside, head) {
 		if !slices.ContainsFunc(cells, func(known *carried) bool { return known.Cell == c }) && l.probing == 0 {
@@ -231,12 +231,21 @@ func (l *lowerer) run(s, target *code.Stmt, enter func(cond *ssa.Value)) []*carr
 
 // keep makes an inner loop of s.
 func (l *lowerer) keep(s, target *code.Stmt) {
-	cells := l.run(s, target, func(cond *ssa.Value) {
+	cells := l.run(s, target, func() {
+		before := len(l.checks)
+		cond := l.condition(s)
+		if len(l.loop.Effects) > 0 {
+			l.refuse("move that into the loop's body", "the condition of an inner loop may panic for what is in the data")
+		}
 		// In a trial, the count may rest on what is not yet known to be a counter.
 		if refusal := ssa.Try(func() { l.loop.Count = l.count(cond) }); refusal != nil && l.probing == 0 {
 			panic(refusal)
 		} else if refusal != nil {
 			l.loop.Count = l.New(ssa.Value{Op: ssa.Input, Loop: l.loop.Parent, Range: ssa.Any})
+		}
+		for _, c := range l.checks[before:] { // nothing may wrap or panic in the test that ends the loop either
+			step, _ := l.Linear(c.Value, 64).Cut(l.loop.Counter)
+			l.require(l.OpN(ssa.Add, c.Value, step))
 		}
 		l.require(l.Op(ssa.Sub, l.Const(ssa.MaxTurns), l.loop.Count))
 	})
@@ -271,15 +280,10 @@ func (l *lowerer) count(cond *ssa.Value) *ssa.Value {
 	if cond.Op == ssa.And {
 		return l.Op(ssa.Min, l.count(cond.Args[0]), l.count(cond.Args[1]))
 	}
-	before := len(l.checks)
 	if room := l.room(cond, l.loop); room != nil {
 		step, rest := l.Linear(room, 64).Cut(l.loop.Counter)
 		exact := step == -1 || cond.Op != ssa.Xor || cond.Args[0].Op != ssa.Eq
 		if -ssa.MaxStep <= step && step < 0 && exact && rest.All(func(v *ssa.Value) bool { return v.Loop == nil || v.Loop.Depth == 1 }) {
-			for _, c := range l.checks[before:] { // nothing may wrap in the test that ends the loop either
-				step, _ := l.Linear(c.Value, 64).Cut(l.loop.Counter)
-				l.require(l.OpN(ssa.Add, c.Value, step))
-			}
 			l.require(l.Sum(rest))
 			return l.OpN(ssa.Add, l.Divide(l.Sum(rest), uint64(-step)), 1)
 		}

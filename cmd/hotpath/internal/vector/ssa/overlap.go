@@ -25,7 +25,7 @@ func (k *Kernel) checkStream(s *Stream) {
 		for i, a := range s.Accesses {
 			// The guard reads a variable that the loop carries, once, and stores it at the end.
 			others := slices.Delete(slices.Clone(s.Accesses), i, i+1)
-			if a.Store && (a.InKernel || slices.ContainsFunc(others, func(r Access) bool { return r.Overlaps(a.Span) && (r.Store || r.Span != a.Span) })) {
+			if a.Store && (a.InKernel || slices.ContainsFunc(others, func(r Access) bool { return r.Overlaps(a.Span) && (r.Store || r.Table || r.Span != a.Span) })) {
 				Refuse(a.Pos, changeOverlap, "every turn writes the same elements")
 			}
 		}

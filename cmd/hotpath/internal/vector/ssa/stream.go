@@ -20,6 +20,7 @@ type Access struct {
 	Span
 	Store    bool
 	InKernel bool
+	Table    bool
 	Pos      token.Pos
 }
 
@@ -126,7 +127,7 @@ func (k *Kernel) FindStreams(b *Builder) {
 			case v.Op == Load:
 				add(v.Args[0], int64(v.Bits/8), Access{InKernel: true, Pos: v.Pos})
 			case v.Op == Lookup && len(v.Args) > 1:
-				add(v.Args[1], v.N, Access{Pos: v.Pos})
+				add(v.Args[1], v.N, Access{Table: true, Pos: v.Pos})
 			}
 			return v.Op != Load && !v.Uniform()
 		})

@@ -53,7 +53,7 @@ func runningSum(xs []int) {
 	sum := 0
 	//hotpath:vector
 	for i, x := range xs {
-		sum += x // each turn needs the sum of the turn before
+		sum += x // each turn needs sum from the turn before
 		xs[i] = sum
 	}
 }
@@ -187,5 +187,29 @@ func foreignType(list []strings.Builder, out []int) {
 func idle(n int) {
 	//hotpath:vector
 	for i := 0; i < n; i++ { // stores nothing
+	}
+}
+
+func sumsAsOperand(xs []float32) (sums [8]float32, most float32) {
+	//hotpath:vector
+	for i, x := range xs { // reads its partial sums
+		sums[i%8] += x
+		most = max(most, sums[3])
+	}
+	return sums, most
+}
+
+func changingTable(dst, src []uint8, t *[1]uint8) {
+	//hotpath:vector
+	for i := range src { // every turn writes the same elements
+		t[0]++
+		dst[i] = t[src[i]>>7]
+	}
+}
+
+func farApart(xs []int64) {
+	//hotpath:vector
+	for i := range xs { // more than 1073741824 bytes apart
+		xs[i] = xs[i+300_000_000]
 	}
 }

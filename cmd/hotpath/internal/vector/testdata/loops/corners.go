@@ -1,0 +1,52 @@
+package loops
+
+import "sync"
+
+// The test that ends the inner loop may panic.
+//
+//hotpath:expand lastTestFast
+func lastTest(rows [][]byte, out []uint32) {
+	//hotpath:vector
+	for i, row := range rows {
+		var h uint32
+		for j := 0; len(row[j:]) >= 4; j += 8 {
+			h = h*3 + uint32(row[j])
+		}
+		out[i] = h
+	}
+}
+
+// n and done are also names in a guard, as U1 is in the forms that write one.
+type (
+	n    uint16
+	done struct {
+		lock  sync.Mutex
+		total n
+		xs    []n
+	}
+)
+
+//hotpath:expand sumU16Fast
+func sumU16(d *done, odd bool) (sum n) {
+	//hotpath:vector
+	for _, x := range d.xs {
+		if sum += x; odd {
+			d.total ^= x
+		}
+	}
+	return sum
+}
+
+//hotpath:expand narrowCountersFast
+func narrowCounters(s string, b []byte, count uint8) (string, int) {
+	total := 0
+	//hotpath:vector
+	for ; len(s) >= 2; s = s[2:] {
+		total += int(s[1])
+	}
+	//hotpath:vector
+	for i := range count {
+		b[i] += i
+	}
+	return s, total
+}
