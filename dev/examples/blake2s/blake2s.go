@@ -1,4 +1,4 @@
-// Package blake2s speeds up BLAKE2s-256 in pure Go in four steps, one a file.
+// Package blake2s speeds up BLAKE2s-256 in pure Go in five steps, one a file.
 // It is a worked case of docs/guide.md; for real use, take the library's blake2s.
 package blake2s
 

@@ -33,3 +33,17 @@ func benchmark(b *testing.B, length int) {
 		})
 	}
 }
+
+func TestSumEach(t *testing.T) {
+	for _, n := range []int{0, 64, 65, 200, 1000} {
+		var msgs [16][]byte
+		for i := range msgs {
+			msgs[i] = kerneltest.NewRand(uint64(i)).Bytes(n + i/12*70)
+		}
+		for i, got := range SumEach(&msgs) {
+			if want := Rungs[0].Sum(msgs[i]); got != want {
+				t.Errorf("message %d of %d bytes: got %x, want %x", i, len(msgs[i]), got, want)
+			}
+		}
+	}
+}

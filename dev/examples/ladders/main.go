@@ -39,6 +39,24 @@ func main() {
 	}
 	l.print("MD5, 8192 bytes")
 
+	var msgs [16][]byte
+	for i := range msgs {
+		msgs[i] = kerneltest.NewRand(uint64(i)).Bytes(len(data))
+	}
+	each := func(sum func([]byte)) func() {
+		return func() {
+			for _, msg := range msgs {
+				sum(msg)
+			}
+		}
+	}
+	l.add("noalloc", each(func(msg []byte) { blake2s.Rungs[len(blake2s.Rungs)-1].Sum(msg) }))
+	l.add("lanes", func() { blake2s.SumEach(&msgs) })
+	l.print("BLAKE2s, 16 x 8192 bytes")
+	l.add("unrolled", each(func(msg []byte) { md5.Rungs[len(md5.Rungs)-1].Sum(msg) }))
+	l.add("lanes", func() { md5.SumEach(&msgs) })
+	l.print("MD5, 16 x 8192 bytes")
+
 	strip, img := heap.NewStrip(heap.Discard{}, 16), image.NewRGBA(image.Rect(0, 0, 16, 1))
 	copy(img.Pix, data)
 	for _, r := range heap.Rungs {

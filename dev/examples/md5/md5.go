@@ -40,13 +40,18 @@ func (r rung) blocks(h *[4]uint32, p []byte) {
 
 const blockSize = 64
 
-func sum(msg []byte, r rung) (digest [16]byte) {
-	h := [4]uint32{0x67452301, 0xefcdab89, 0x98badcfe, 0x10325476}
-	whole := len(msg) / blockSize * blockSize
-	r.blocks(&h, msg[:whole])
+var start = [4]uint32{0x67452301, 0xefcdab89, 0x98badcfe, 0x10325476}
 
+func sum(msg []byte, r rung) [16]byte {
+	h := start
+	r.blocks(&h, msg[:len(msg)/blockSize*blockSize])
+	return finish(h, msg, r)
+}
+
+// finish returns the digest of msg, whose whole blocks have given h.
+func finish(h [4]uint32, msg []byte, r rung) (digest [16]byte) {
 	var tail [2 * blockSize]byte
-	n := copy(tail[:], msg[whole:])
+	n := copy(tail[:], msg[len(msg)/blockSize*blockSize:])
 	tail[n] = 0x80
 	padded := (n+8)/blockSize*blockSize + blockSize
 	binary.LittleEndian.PutUint64(tail[padded-8:], 8*uint64(len(msg)))

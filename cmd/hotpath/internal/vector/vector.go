@@ -175,7 +175,7 @@ func (l *Loop) worthwhile() int {
 
 // call returns the statement that calls the guard, if the loop s may be long enough.
 func (l *Loop) call(s *code.Stmt) *code.Stmt {
-	call := &code.Expr{Op: code.Call, Type: types.NewTuple(), Args: []*code.Expr{{Op: code.Global, Text: l.name, Safe: true}}}
+	call := &code.Expr{Op: code.Call, Args: []*code.Expr{{Op: code.Global, Text: l.name, Safe: true}}}
 	assign := &code.Stmt{Kind: code.Assign, Tok: token.ASSIGN, Lhs: []*code.Expr{code.NewBlank()}, Rhs: []*code.Expr{call}}
 	for _, p := range l.Params {
 		if call.Args = append(call.Args, argument(p)); p.Final != nil {
