@@ -130,14 +130,11 @@ func (g *guard) check(v *ssa.Value) {
 	step, rest := b.Linear(v, 64).Cut(g.turn)
 	if max(step, -step) > ssa.MaxStep || !rest.All((*ssa.Value).Uniform) {
 		g.perLane = append(g.perLane, v)
-		if g.readsOnce() {
-			// What the guard reads before it looks at the lanes may be in range only if this is.
-			g.line("{\nturn := int64(0)")
-			end := g.scope()
-			g.names[g.turn] = "turn"
-			g.line("if %s {\nreturn\n}\n}", g.fails(v))
-			end()
-		}
+		// What the guard reads before it looks at the lanes may be in range only if this is.
+		defer g.scope()()
+		g.names[g.turn] = "turn"
+		g.line("{\nturn := int64(0)")
+		g.line("if %s {\nreturn\n}\n}", g.fails(v))
 		return
 	}
 	first := v
@@ -152,13 +149,6 @@ func (g *guard) check(v *ssa.Value) {
 	} else if step < 0 {
 		g.line("if last := %s / %d; last < n {\nn = last + 1\n}", g.number(first), -step)
 	}
-}
-
-// readsOnce reports whether the guard may read elements that are the same for all turns.
-func (g *guard) readsOnce() bool {
-	return slices.ContainsFunc(g.Streams, (*ssa.Stream).Fixed) || slices.ContainsFunc(g.Checks, func(c ssa.Check) bool {
-		return c.Has(func(v *ssa.Value) bool { return v.Op == ssa.Load && v.Uniform() })
-	})
 }
 
 func (g *guard) arguments() {

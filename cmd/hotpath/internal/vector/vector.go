@@ -67,7 +67,7 @@ func (u *Unit) Declares(name string) bool {
 }
 
 func (u *Unit) compile(f *code.Func, s *code.Stmt) []*code.Stmt {
-	for _, name := range []string{"len", "cap", "panic", "unsafe", "math", "runtime", "syscall", "reflect", "rand", "testing", "new", u.Name + "_level"} {
+	for _, name := range []string{"len", "cap", "panic", "unsafe", "math", "runtime", "syscall", "reflect", "rand", "testing", "new", "make", "append", u.Name + "_level"} {
 		if u.Declared(name) {
 			ssa.Refuse(s.Pos, "rename it", "the package declares %s, which the generated code needs", name)
 		}

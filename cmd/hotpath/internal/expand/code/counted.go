@@ -104,9 +104,13 @@ func (f *Func) Addressed() map[*Var]bool {
 	return addressed
 }
 
-// ReadOutside returns the variables that may be read other than in loop.
+// ReadOutside returns the variables that may be read other than in a turn of loop.
 func (f *Func) ReadOutside(loop *Stmt) map[*Var]bool {
-	all, inside, read := f.usages(), (&Func{Body: []*Stmt{loop}}).usages(), map[*Var]bool{}
+	turn := &Stmt{Kind: For, Post: loop.Post, Body: loop.Body} // not what runs before the first
+	if loop.Kind == For {
+		turn.Rhs = loop.Rhs
+	}
+	all, inside, read := f.usages(), (&Func{Body: []*Stmt{turn}}).usages(), map[*Var]bool{}
 	for v, use := range all {
 		read[v] = use.shared || use.reads > inside.of(v).reads
 	}

@@ -257,6 +257,9 @@ func (m neon) apply(r rule, n *lane.Node, o operands) {
 		} else {
 			m.emit("MOVD %d(R3), R8", m.counterAt(n.Loop))
 		}
+		if n.Imm > 0 {
+			m.emit("LSR $%d, R8", n.Imm)
+		}
 		splat(width)
 	case lane.Table, lane.Parts, lane.SetParts:
 		if n.Op == lane.Table {

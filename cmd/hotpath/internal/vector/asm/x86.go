@@ -178,6 +178,9 @@ func (m x86) apply(r rule, n *lane.Node, o operands) {
 		} else {
 			m.emit("MOVQ %d(DX), AX", m.counterAt(n.Loop))
 		}
+		if n.Imm > 0 {
+			m.emit("SHRQ $%d, AX", n.Imm)
+		}
 		m.emit("VMOVQ AX, %s", result(16))
 		m.emit("VPBROADCAST%s %s, %s", letters[n.Bits/8], result(16), result(m.bytes))
 	case lane.Rows:

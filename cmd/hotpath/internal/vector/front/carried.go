@@ -88,9 +88,9 @@ func (l *lowerer) checkIndependent(cells []*carried, final map[ssa.Cell]*ssa.Val
 			ssa.Refuse(pos, "use the built-in min or max, which gives the same in any order", "which zero or NaN ends in %s depends on the order of the comparisons", name)
 		case final[c.Cell] == nil && c.class == float && next.Has(isPhi):
 			ssa.Refuse(pos, changeFloatSum, "%s would round otherwise if lanes worked on it", name)
-		case used[c.phi] || final[c.Cell] == nil && next.Has(isPhi):
+		case used[c.phi] || final[c.Cell] == nil && (next.Has(isPhi) || slices.ContainsFunc(l.observed, func(v *ssa.Value) bool { return v.Has(isPhi) })):
 			ssa.Refuse(pos, "only a counter, or a sum, product, and, or, xor, minimum or maximum that the loop does not otherwise read, can pass from turn to turn", "each turn needs %s from the turn before it", name)
-		case final[c.Cell] == nil && (!isLocal(c.Cell) || l.Read[p.Arg.Var] || slices.ContainsFunc(l.observed, func(v *ssa.Value) bool { return v.Has(isPhi) })):
+		case final[c.Cell] == nil && (!isLocal(c.Cell) || l.Read[p.Arg.Var]):
 			ssa.Refuse(pos, "declare it in the loop, and work out its last value after that", "%s keeps the value of the last turn", name)
 		}
 	}

@@ -210,8 +210,9 @@ func (l *lowerer) follow(addr *ssa.Value) place {
 
 // elements returns where those of an array, slice or string are, and their number and room.
 func (l *lowerer) elements(x *code.Expr) (p place, length, capacity *ssa.Value) {
-	if l.checkType(x.Type); typed.Under[*types.Map](x.Type) || Size(elementOf(x.Type)) == 0 {
-		l.refuse("use a slice or array of numbers", "the loop indexes a map, or elements that have no size")
+	indexed := typed.ArrayOf(x.Type) != nil || typed.Under[*types.Slice](x.Type) || typed.Has(x.Type, types.IsString)
+	if l.checkType(x.Type); !indexed || Size(elementOf(x.Type)) == 0 {
+		l.refuse("use a slice or array of numbers", "the loop uses a map, a channel, or elements that have no size")
 	}
 	l.checkType(elementOf(x.Type))
 	array := typed.ArrayOf(x.Type)

@@ -87,7 +87,7 @@ type lowerer struct {
 type journal struct {
 	checks   []ssa.Check
 	stale    [][2]ssa.Cell
-	observed []*ssa.Value // what the branches that leave the loop may read
+	observed []*ssa.Value // what the turn, or a branch that leaves it, reads of variables from outside
 	partials []partial
 	trusted  token.Pos // of a call of unsafe.Slice
 	stored   bool      // an inner loop has made stores, so that the turn cannot be taken back

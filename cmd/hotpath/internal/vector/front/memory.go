@@ -104,7 +104,9 @@ func (l *lowerer) load(p place, t types.Type) (parts []*ssa.Value) {
 		if at := l.offset(p, f.offset); at.index != nil {
 			parts = append(parts, l.lookup(at, f.kind))
 		} else {
-			parts = append(parts, l.read(l.cell(at.addr, f.kind), f.kind))
+			c := l.cell(at.addr, f.kind)
+			parts = append(parts, l.read(c, f.kind))
+			l.observe(c)
 		}
 	}
 	for i, f := range fields {
@@ -145,6 +147,13 @@ func (l *lowerer) read(c ssa.Cell, k kind) *ssa.Value {
 		v = l.Select(h.written, h.val, v)
 	}
 	return v
+}
+
+// observe notes that the plain loop reads c here, whether or not a kernel needs the value.
+func (l *lowerer) observe(c ssa.Cell) {
+	if _, outer := l.initial[c]; outer && l.cells[c].val != nil && l.probing == 0 {
+		l.observed = append(l.observed, l.cells[c].val)
+	}
 }
 
 // noteLoad records the stores that the plain loop has made, and the kernel has not, when it reads c.

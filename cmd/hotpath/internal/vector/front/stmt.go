@@ -76,14 +76,11 @@ func (l *lowerer) leaves(list []*code.Stmt) bool {
 // leave hands the turn to the plain loop if cond holds, in which case that runs list.
 func (l *lowerer) leave(list []*code.Stmt, cond *ssa.Value) {
 	l.out.Exits[list[0]] = true
-	for v := range code.Mentioned(list) {
-		if base := l.vars[v]; base != nil && l.probing == 0 {
-			for _, f := range fieldsOf(types.NewSlice(v.Type)) { // a variable from outside has at most these
-				for _, size := range []int64{1, 2, 4, 8} {
-					if h, ok := l.cells[ssa.Cell{Base: base, Offset: f.offset, Size: size}]; ok {
-						l.observed = append(l.observed, h.val)
-					}
-				}
+	mentioned := code.Mentioned(list)
+	for _, p := range l.out.Params {
+		if mentioned[p.Arg.Var] && !p.ByRef {
+			for _, f := range fieldsOf(p.Type) {
+				l.observe(ssa.Cell{Base: p.base, Offset: f.offset, Size: f.size()})
 			}
 		}
 	}

@@ -94,12 +94,12 @@ func (g *Graph) windows(s *ssa.Stream) (windows []ssa.Span) {
 
 // transposed returns the register whose lane i, in each block, is lane column of rows[i]. A row may be nil.
 func (g *Graph) transposed(rows []*Node, column int) *Node {
-	for bits, half := g.Bits, len(rows)/2; half > 0; bits, half = bits*2, half/2 {
+	for bits, pairs := g.Bits, len(rows)/2; pairs > 0; bits, pairs = bits*2, pairs/2 {
 		op := ZipLow
-		if column&half != 0 {
+		if column&pairs != 0 {
 			op = ZipHigh
 		}
-		zipped := make([]*Node, half)
+		zipped := make([]*Node, pairs)
 		for i := range zipped {
 			if x, y := rows[2*i], rows[2*i+1]; y != nil {
 				zipped[i] = g.node(op, bits, x, y)
@@ -159,7 +159,7 @@ func (g *Graph) runsOf(effects []ssa.Effect) (runs []*run) {
 	for _, e := range effects {
 		if e.Addr == nil {
 			continue
-		} else if e.Size > int64(g.width()) {
+		} else if e.Size > int64(g.width()) && (g.Bits != half || !e.Mask.Is(-1)) {
 			tooNarrow()
 		}
 		c := g.builder.Cell(e.Addr, e.Size)
@@ -169,7 +169,9 @@ func (g *Graph) runsOf(effects []ssa.Effect) (runs []*run) {
 		from := slices.Clone(g.originsOf(e.Val)[:e.Size])
 		if e.Size > 1 || from[0].i >= g.width() && from[0].v.Op != ssa.Load { // it is best computed as a whole
 			for i := range from {
-				from[i] = origin{e.Val, i}
+				if from[i] = (origin{e.Val, i}); i >= g.width() {
+					from[i] = origin{g.builder.OpN(ssa.Shr, e.Val, half), i - g.width()}
+				}
 			}
 		}
 		r := runs[len(runs)-1]

@@ -20,7 +20,7 @@ const (
 	Const Op = iota // Data, repeated
 	Input           // Value, from the guard, in every lane
 	Table           // block Imm of the table that Value looks up, in every block
-	Count           // the counter of Loop, in every lane
+	Count           // the counter of Loop, shifted right by Imm, in every lane
 	Sum             // accumulator Imm, which has a register of its own
 	Parts           // register Imm of the partial sums that start at the output Value.N
 	Phi

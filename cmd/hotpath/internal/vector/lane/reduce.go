@@ -115,8 +115,8 @@ func (g *Graph) sumsAround(groups int) (start, finish []*Node, registers int) {
 		} else if a.op == Add && bits < a.Bits {
 			total, bits = g.widenSum(total, bits, 64), 64
 		}
-		for half := g.Bytes() / 2; half >= bits/8; half /= 2 {
-			total = g.merge(a, bits, total, g.make(Node{Op: Down, Imm: int64(half), Args: []*Node{total}}))
+		for n := g.Bytes() / 2; n >= bits/8; n /= 2 {
+			total = g.merge(a, bits, total, g.make(Node{Op: Down, Imm: int64(n), Args: []*Node{total}}))
 		}
 		if a.Start != nil {
 			bits = a.Bits

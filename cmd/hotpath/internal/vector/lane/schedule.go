@@ -165,7 +165,7 @@ func (s *scheduler) body(begin *Node) {
 			}
 		}
 	}
-	slices.SortFunc(phis, func(a, b *Node) int { return a.Value.ID - b.Value.ID })
+	slices.SortStableFunc(phis, func(a, b *Node) int { return a.Value.ID - b.Value.ID })
 	begin.Phis = phis
 	for _, phi := range phis {
 		s.done[phi], s.placed[phi] = true, true

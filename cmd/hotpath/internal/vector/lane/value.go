@@ -227,6 +227,8 @@ func (g *Graph) shifted(v *ssa.Value, d int) *Node {
 		from, op = g.value(x, d+n), Shr
 	case op == Shr && x.Op == ssa.Mul && count.Op == ssa.Const && n >= w && w < 64 && !x.Fits(w, false):
 		return g.shift(Shr, w, g.highProduct(g.whole(x.Args[0], false), g.whole(x.Args[1], false)), n-w)
+	case count.Op == ssa.Const && !x.Fits(w, op == Sar):
+		return g.shiftDown(op, x, n)
 	default:
 		from = g.whole(x, op == Sar)
 	}

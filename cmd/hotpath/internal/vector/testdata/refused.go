@@ -213,3 +213,32 @@ func farApart(xs []int64) {
 		xs[i] = xs[i+300_000_000]
 	}
 }
+
+func readByNextStart(xs []int, n int) {
+	k := 0
+	for range n {
+		//hotpath:vector
+		for i := k; i < len(xs); i++ {
+			k = xs[i] & 3 // k keeps the value of the last turn
+			xs[i]++
+		}
+	}
+}
+
+func readOnTheWayOut(xs, ys []int) {
+	prev := 0
+	//hotpath:vector
+	for i := range xs {
+		if ys[i] = prev; xs[i] == 0 {
+			return
+		}
+		ys[i], prev = 0, xs[i]+1 // each turn needs prev
+	}
+}
+
+func channel(xs []int, s *struct{ c chan int }) {
+	//hotpath:vector
+	for i := range xs {
+		xs[i] = len(s.c) // a map, a channel|has no name
+	}
+}

@@ -50,3 +50,17 @@ func narrowCounters(s string, b []byte, count uint8) (string, int) {
 	}
 	return s, total
 }
+
+// Only each turn's own check shows that key has a first element.
+//
+//hotpath:expand sharedKeyFast
+func sharedKey(rows [][]byte, key []uint32, out []uint32) {
+	key = key[: len(key)&1 : len(key)&1]
+	if len(key) == 0 {
+		key = nil
+	}
+	//hotpath:vector
+	for i := range rows {
+		out[i] += key[:min(len(rows[i]), 1)][0]
+	}
+}

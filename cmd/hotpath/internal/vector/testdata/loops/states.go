@@ -170,3 +170,24 @@ func tiles(dst []uint32, src *[3300]uint8) (k int) {
 	}
 	return k
 }
+
+// counters has 64-bit values in a loop that is best run in lanes of 32 bits.
+//
+//hotpath:expand countersFast
+func counters(states [][16]uint32, totals []int64, start uint64, turns int) {
+	//hotpath:vector
+	for i := range states {
+		x, count, total := &states[i], start+uint64(i)<<29, totals[i]
+		for j := range turns {
+			x[12], x[13] = x[12]^uint32(count), x[13]^uint32(count>>32)
+			rounds(x)
+			count += 1 << 31
+			if x[0]&1 == 0 {
+				total -= int64(int32(x[1]))<<3 ^ int64(j)<<31
+			}
+			total += total>>40 | int64(x[2])
+			x[3] += uint32(total >> 7)
+		}
+		totals[i] = total
+	}
+}
