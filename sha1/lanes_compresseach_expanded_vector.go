@@ -43,6 +43,18 @@ func compressEach_loop1(turn_0 int, blocks_1 int, h_2 []state, src_3 [][]byte) (
 	if v9 < n {
 		n = v9 + 1
 	}
+	{
+		turn := int64(0)
+		v10 := unsafe.Pointer(unsafe.SliceData(src_3))
+		v11 := turn * 24
+		v12 := v11 + 8
+		v13 := int64(*(*uint64)(unsafe.Add(v10, v12)))
+		v14 := v3 << uint64(6)
+		v15 := v13 - v14
+		if uint64(v15) >= 1<<60 {
+			return
+		}
+	}
 	if n < 8 {
 		return
 	}
@@ -51,8 +63,8 @@ func compressEach_loop1(turn_0 int, blocks_1 int, h_2 []state, src_3 [][]byte) (
 		return
 	}
 	var a compressEach_loop1_args
-	v10 := unsafe.Pointer(unsafe.SliceData(h_2))
-	a.at[0] = v10
+	v16 := unsafe.Pointer(unsafe.SliceData(h_2))
+	a.at[0] = v16
 	a.in[0] = v3
 	least := int64(8)
 	if runtime.GOARCH == "arm64" {
@@ -63,19 +75,19 @@ func compressEach_loop1(turn_0 int, blocks_1 int, h_2 []state, src_3 [][]byte) (
 		if to-from > 16 {
 			to = from + 16
 		}
-		v11 := v3 << uint64(6)
+		v17 := v3 << uint64(6)
 		for turn := from; turn < to; turn++ {
-			v12 := unsafe.Pointer(unsafe.SliceData(src_3))
-			v13 := turn * 24
-			v14 := v13 + 8
-			v15 := int64(*(*uint64)(unsafe.Add(v12, v14)))
-			v16 := v15 - v11
-			if uint64(v16) >= 1<<60 {
+			v18 := unsafe.Pointer(unsafe.SliceData(src_3))
+			v19 := turn * 24
+			v20 := v19 + 8
+			v21 := int64(*(*uint64)(unsafe.Add(v18, v20)))
+			v22 := v21 - v17
+			if uint64(v22) >= 1<<60 {
 				to = turn
 				break
 			}
-			v17 := *(*unsafe.Pointer)(unsafe.Add(v12, v13))
-			a.lanes[0][turn-from] = v17
+			v23 := *(*unsafe.Pointer)(unsafe.Add(v18, v19))
+			a.lanes[0][turn-from] = v23
 		}
 		if to-from < least {
 			break

@@ -11,8 +11,2611 @@
 
 // func blocksLanes_loop1_avx512(a *args, from, to int64) int64
 //
-// 8 lanes of 64 bits, in groups of 8.
-TEXT ·blocksLanes_loop1_avx512(SB), 0, $1536-32
+// 16 lanes of 32 bits, in groups of 16.
+TEXT ·blocksLanes_loop1_avx512(SB), 0, $1472-32
+	NO_LOCAL_POINTERS
+	MOVQ a+0(FP), DI
+	LEAQ 63(SP), DX
+	ANDQ $-64, DX
+	MOVQ $131072, 128(DX)
+	MOVQ from+8(FP), SI
+	MOVQ SI, R8
+	SUBQ from+8(FP), R8
+	LEAQ (DI)(R8*8), R8
+	IMUL3Q $32, SI, R9
+	ADDQ 0(DI), R9
+	// for i := range h
+	LEAQ 16(SI), AX
+	CMPQ AX, to+16(FP)
+	JGT rest2
+
+loop1:
+	// v[j], v[j+8] = h[i][j], iv[j]
+	VMOVDQU64 0(R9), X30
+	VINSERTI32X4 $1, 128(R9), Z30, Z30
+	VINSERTI32X4 $2, 256(R9), Z30, Z30
+	VINSERTI32X4 $3, 384(R9), Z30, Z30
+	VMOVDQU64 32(R9), X29
+	VINSERTI32X4 $1, 160(R9), Z29, Z29
+	VINSERTI32X4 $2, 288(R9), Z29, Z29
+	VINSERTI32X4 $3, 416(R9), Z29, Z29
+	VMOVDQU64 64(R9), X28
+	VINSERTI32X4 $1, 192(R9), Z28, Z28
+	VINSERTI32X4 $2, 320(R9), Z28, Z28
+	VINSERTI32X4 $3, 448(R9), Z28, Z28
+	VMOVDQU64 96(R9), X27
+	VINSERTI32X4 $1, 224(R9), Z27, Z27
+	VINSERTI32X4 $2, 352(R9), Z27, Z27
+	VINSERTI32X4 $3, 480(R9), Z27, Z27
+	VMOVDQU64 16(R9), X26
+	VINSERTI32X4 $1, 144(R9), Z26, Z26
+	VINSERTI32X4 $2, 272(R9), Z26, Z26
+	VINSERTI32X4 $3, 400(R9), Z26, Z26
+	VMOVDQU64 48(R9), X25
+	VINSERTI32X4 $1, 176(R9), Z25, Z25
+	VINSERTI32X4 $2, 304(R9), Z25, Z25
+	VINSERTI32X4 $3, 432(R9), Z25, Z25
+	VPUNPCKLDQ Z29, Z30, Z31
+	VPUNPCKHDQ Z29, Z30, Z30
+	VPUNPCKLDQ Z27, Z28, Z29
+	VPUNPCKHDQ Z27, Z28, Z28
+	VPUNPCKLDQ Z25, Z26, Z27
+	VMOVDQU64 80(R9), X23
+	VINSERTI32X4 $1, 208(R9), Z23, Z23
+	VINSERTI32X4 $2, 336(R9), Z23, Z23
+	VINSERTI32X4 $3, 464(R9), Z23, Z23
+	VMOVDQU64 112(R9), X22
+	VINSERTI32X4 $1, 240(R9), Z22, Z22
+	VINSERTI32X4 $2, 368(R9), Z22, Z22
+	VINSERTI32X4 $3, 496(R9), Z22, Z22
+	VPUNPCKLQDQ Z29, Z31, Z24
+	VPUNPCKHQDQ Z29, Z31, Z31
+	VPUNPCKLQDQ Z28, Z30, Z29
+	VPUNPCKHQDQ Z28, Z30, Z30
+	VPUNPCKLDQ Z22, Z23, Z28
+	VPUNPCKHDQ Z25, Z26, Z26
+	VPUNPCKHDQ Z22, Z23, Z23
+	VPUNPCKLQDQ Z28, Z27, Z25
+	VPUNPCKHQDQ Z28, Z27, Z27
+	VPUNPCKLQDQ Z23, Z26, Z28
+	VPUNPCKHQDQ Z23, Z26, Z26
+	// for p := msgs[i]; len(p) > blockSize; p = p[blockSize:]
+	MOVQ $0, 152(DX)
+
+loop3:
+	IMUL3Q $64, 152(DX), R14
+	MOVQ 152(DX), AX
+	VMOVQ AX, X23
+	VPBROADCASTD X23, Z23
+	// v[13] ^= uint32(count >> 32)
+	MOVQ 152(DX), AX
+	SHRQ $32, AX
+	VMOVQ AX, X22
+	VPBROADCASTD X22, Z22
+	// v[a] += v[b] + x
+	VPADDD Z25, Z24, Z21
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	MOVQ 8(R8), AX
+	VMOVDQU64 0(AX)(R14*1), X19
+	MOVQ 40(R8), AX
+	VINSERTI32X4 $1, 0(AX)(R14*1), Z19, Z19
+	MOVQ 72(R8), AX
+	VINSERTI32X4 $2, 0(AX)(R14*1), Z19, Z19
+	MOVQ 104(R8), AX
+	VINSERTI32X4 $3, 0(AX)(R14*1), Z19, Z19
+	MOVQ 16(R8), AX
+	VMOVDQU64 0(AX)(R14*1), X18
+	MOVQ 48(R8), AX
+	VINSERTI32X4 $1, 0(AX)(R14*1), Z18, Z18
+	MOVQ 80(R8), AX
+	VINSERTI32X4 $2, 0(AX)(R14*1), Z18, Z18
+	MOVQ 112(R8), AX
+	VINSERTI32X4 $3, 0(AX)(R14*1), Z18, Z18
+	// for p := msgs[i]; len(p) > blockSize; p = p[blockSize:]
+	VPSLLD $6, Z23, Z20
+	// v[13] ^= uint32(count >> 32)
+	VPSLLD $6, Z22, Z22
+	VPSRLD $26, Z23, Z23
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	MOVQ 24(R8), AX
+	VMOVDQU64 0(AX)(R14*1), X16
+	MOVQ 56(R8), AX
+	VINSERTI32X4 $1, 0(AX)(R14*1), Z16, Z16
+	MOVQ 88(R8), AX
+	VINSERTI32X4 $2, 0(AX)(R14*1), Z16, Z16
+	MOVQ 120(R8), AX
+	VINSERTI32X4 $3, 0(AX)(R14*1), Z16, Z16
+	VPUNPCKLDQ Z18, Z19, Z17
+	// count += blockSize
+	VPADDD blocksLanes_loop1_avx512_constants<>+0(SB), Z20, Z15
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	MOVQ 32(R8), AX
+	VMOVDQU64 0(AX)(R14*1), X13
+	MOVQ 64(R8), AX
+	VINSERTI32X4 $1, 0(AX)(R14*1), Z13, Z13
+	MOVQ 96(R8), AX
+	VINSERTI32X4 $2, 0(AX)(R14*1), Z13, Z13
+	MOVQ 128(R8), AX
+	VINSERTI32X4 $3, 0(AX)(R14*1), Z13, Z13
+	// v[13] ^= uint32(count >> 32)
+	VPORQ Z23, Z22, Z22
+	VPCMPUD $6, Z15, Z20, K1
+	VPMOVM2D K1, Z23
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	VPUNPCKLDQ Z13, Z16, Z20
+	// v[13] ^= uint32(count >> 32)
+	VPSUBD Z23, Z22, Z22
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	VPUNPCKLQDQ Z20, Z17, Z23
+	VPUNPCKHQDQ Z20, Z17, Z17
+	// v[a] += v[b] + x
+	VPADDD Z27, Z31, Z20
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	VPUNPCKHDQ Z18, Z19, Z19
+	VPUNPCKHDQ Z13, Z16, Z16
+	// v[a] += v[b] + x
+	VPADDD Z23, Z21, Z21
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	VPUNPCKLQDQ Z16, Z19, Z18
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPTERNLOGQ $150, blocksLanes_loop1_avx512_constants<>+64(SB), Z21, Z15
+	// v[a] += v[b] + y
+	VPADDD Z21, Z17, Z21
+	// v[a] += v[b] + x
+	VPADDD Z18, Z20, Z20
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z15, Z15
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	VPUNPCKHQDQ Z16, Z19, Z19
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPTERNLOGQ $150, blocksLanes_loop1_avx512_constants<>+192(SB), Z20, Z22
+	// v[c] += v[d]
+	VPADDD blocksLanes_loop1_avx512_constants<>+128(SB), Z15, Z16
+	// v[a] += v[b] + y
+	VPADDD Z20, Z19, Z20
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z22, Z22
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z16, Z25, Z14
+	// v[c] += v[d]
+	VPADDD blocksLanes_loop1_avx512_constants<>+256(SB), Z22, Z13
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z14, Z14
+	// v[a] += v[b] + x
+	VPADDD Z28, Z29, Z12
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	MOVQ 8(R8), AX
+	VMOVDQU64 16(AX)(R14*1), X10
+	MOVQ 40(R8), AX
+	VINSERTI32X4 $1, 16(AX)(R14*1), Z10, Z10
+	MOVQ 72(R8), AX
+	VINSERTI32X4 $2, 16(AX)(R14*1), Z10, Z10
+	MOVQ 104(R8), AX
+	VINSERTI32X4 $3, 16(AX)(R14*1), Z10, Z10
+	MOVQ 16(R8), AX
+	VMOVDQU64 16(AX)(R14*1), X9
+	MOVQ 48(R8), AX
+	VINSERTI32X4 $1, 16(AX)(R14*1), Z9, Z9
+	MOVQ 80(R8), AX
+	VINSERTI32X4 $2, 16(AX)(R14*1), Z9, Z9
+	MOVQ 112(R8), AX
+	VINSERTI32X4 $3, 16(AX)(R14*1), Z9, Z9
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z13, Z27, Z11
+	// v[a] += v[b] + y
+	VPADDD Z14, Z21, Z21
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	MOVQ 24(R8), AX
+	VMOVDQU64 16(AX)(R14*1), X7
+	MOVQ 56(R8), AX
+	VINSERTI32X4 $1, 16(AX)(R14*1), Z7, Z7
+	MOVQ 88(R8), AX
+	VINSERTI32X4 $2, 16(AX)(R14*1), Z7, Z7
+	MOVQ 120(R8), AX
+	VINSERTI32X4 $3, 16(AX)(R14*1), Z7, Z7
+	MOVQ 32(R8), AX
+	VMOVDQU64 16(AX)(R14*1), X6
+	MOVQ 64(R8), AX
+	VINSERTI32X4 $1, 16(AX)(R14*1), Z6, Z6
+	MOVQ 96(R8), AX
+	VINSERTI32X4 $2, 16(AX)(R14*1), Z6, Z6
+	MOVQ 128(R8), AX
+	VINSERTI32X4 $3, 16(AX)(R14*1), Z6, Z6
+	VPUNPCKLDQ Z9, Z10, Z8
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z11, Z11
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z21, Z15, Z15
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	VPUNPCKLDQ Z6, Z7, Z5
+	// v[a] += v[b] + y
+	VPADDD Z11, Z20, Z20
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z15, Z15
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	VPUNPCKLQDQ Z5, Z8, Z4
+	VPUNPCKHQDQ Z5, Z8, Z8
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z20, Z22, Z22
+	// v[c] += v[d]
+	VPADDD Z15, Z16, Z16
+	// v[a] += v[b] + x
+	VPADDD Z4, Z12, Z12
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z22, Z22
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z16, Z14, Z14
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ blocksLanes_loop1_avx512_constants<>+320(SB), Z12, Z5
+	// v[a] += v[b] + y
+	VPADDD Z12, Z8, Z12
+	// v[c] += v[d]
+	VPADDD Z22, Z13, Z13
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z14, Z14
+	// v[a] += v[b] + x
+	VPADDD Z26, Z30, Z3
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z5, Z5
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	VPUNPCKHDQ Z9, Z10, Z10
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z13, Z11, Z11
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	VPUNPCKHDQ Z6, Z7, Z7
+	// v[c] += v[d]
+	VPADDD blocksLanes_loop1_avx512_constants<>+384(SB), Z5, Z9
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z11, Z11
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	VPUNPCKLQDQ Z7, Z10, Z6
+	VPUNPCKHQDQ Z7, Z10, Z10
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z9, Z28, Z7
+	// v[a] += v[b] + x
+	VPADDD Z6, Z3, Z3
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z7, Z7
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ blocksLanes_loop1_avx512_constants<>+448(SB), Z3, Z2
+	// v[a] += v[b] + y
+	VPADDD Z3, Z10, Z3
+	VPADDD Z7, Z12, Z12
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	MOVQ 8(R8), AX
+	VMOVDQU64 32(AX)(R14*1), X0
+	MOVQ 40(R8), AX
+	VINSERTI32X4 $1, 32(AX)(R14*1), Z0, Z0
+	MOVQ 72(R8), AX
+	VINSERTI32X4 $2, 32(AX)(R14*1), Z0, Z0
+	MOVQ 104(R8), AX
+	VINSERTI32X4 $3, 32(AX)(R14*1), Z0, Z0
+	VMOVDQU64 Z25, 192(DX)
+	MOVQ 16(R8), AX
+	VMOVDQU64 32(AX)(R14*1), X25
+	MOVQ 48(R8), AX
+	VINSERTI32X4 $1, 32(AX)(R14*1), Z25, Z25
+	MOVQ 80(R8), AX
+	VINSERTI32X4 $2, 32(AX)(R14*1), Z25, Z25
+	MOVQ 112(R8), AX
+	VINSERTI32X4 $3, 32(AX)(R14*1), Z25, Z25
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z2, Z2
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	VMOVDQU64 Z31, 256(DX)
+	MOVQ 24(R8), AX
+	VMOVDQU64 32(AX)(R14*1), X31
+	MOVQ 56(R8), AX
+	VINSERTI32X4 $1, 32(AX)(R14*1), Z31, Z31
+	MOVQ 88(R8), AX
+	VINSERTI32X4 $2, 32(AX)(R14*1), Z31, Z31
+	MOVQ 120(R8), AX
+	VINSERTI32X4 $3, 32(AX)(R14*1), Z31, Z31
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z12, Z5, Z5
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	VMOVDQU64 Z28, 320(DX)
+	MOVQ 32(R8), AX
+	VMOVDQU64 32(AX)(R14*1), X28
+	MOVQ 64(R8), AX
+	VINSERTI32X4 $1, 32(AX)(R14*1), Z28, Z28
+	MOVQ 96(R8), AX
+	VINSERTI32X4 $2, 32(AX)(R14*1), Z28, Z28
+	MOVQ 128(R8), AX
+	VINSERTI32X4 $3, 32(AX)(R14*1), Z28, Z28
+	VPUNPCKLDQ Z25, Z0, Z1
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z5, Z5
+	// v[c] += v[d]
+	VPADDD Z5, Z9, Z9
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z9, Z7, Z7
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z7, Z7
+	// v[c] += v[d]
+	VMOVDQU64 Z30, 384(DX)
+	VPADDD blocksLanes_loop1_avx512_constants<>+512(SB), Z2, Z30
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VMOVDQU64 Z24, 448(DX)
+	VPXORQ Z30, Z26, Z24
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z24, Z24
+	// v[a] += v[b] + y
+	VPADDD Z24, Z3, Z3
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z3, Z2, Z2
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z2, Z2
+	// v[c] += v[d]
+	VPADDD Z2, Z30, Z30
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z30, Z24, Z24
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z24, Z24
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	VMOVDQU64 Z26, 512(DX)
+	VPUNPCKLDQ Z28, Z31, Z26
+	VMOVDQU64 Z27, 576(DX)
+	VPUNPCKLQDQ Z26, Z1, Z27
+	VPUNPCKHQDQ Z26, Z1, Z1
+	VPUNPCKHDQ Z25, Z0, Z0
+	VPUNPCKHDQ Z28, Z31, Z31
+	// v[a] += v[b] + x
+	VPADDD Z21, Z27, Z21
+	VPADDD Z11, Z21, Z21
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z21, Z2, Z2
+	// v[a] += v[b] + y
+	VPADDD Z21, Z1, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z2, Z2
+	// v[c] += v[d]
+	VPADDD Z2, Z9, Z9
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z9, Z11, Z11
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z11, Z11
+	// v[a] += v[b] + y
+	VPADDD Z11, Z21, Z21
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z21, Z2, Z2
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z2, Z2
+	// v[c] += v[d]
+	VPADDD Z2, Z9, Z9
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z9, Z11, Z11
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z11, Z11
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	VPUNPCKLQDQ Z31, Z0, Z28
+	VPUNPCKHQDQ Z31, Z0, Z0
+	// v[a] += v[b] + x
+	VPADDD Z20, Z28, Z20
+	VPADDD Z7, Z20, Z20
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z20, Z15, Z15
+	// v[a] += v[b] + y
+	VPADDD Z20, Z0, Z20
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z15, Z15
+	// v[c] += v[d]
+	VPADDD Z15, Z30, Z30
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z30, Z7, Z7
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z7, Z7
+	// v[a] += v[b] + y
+	VPADDD Z7, Z20, Z20
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z20, Z15, Z15
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z15, Z15
+	// v[c] += v[d]
+	VPADDD Z15, Z30, Z30
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z30, Z7, Z7
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z7, Z7
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	MOVQ 8(R8), AX
+	VMOVDQU64 48(AX)(R14*1), X26
+	MOVQ 40(R8), AX
+	VINSERTI32X4 $1, 48(AX)(R14*1), Z26, Z26
+	MOVQ 72(R8), AX
+	VINSERTI32X4 $2, 48(AX)(R14*1), Z26, Z26
+	MOVQ 104(R8), AX
+	VINSERTI32X4 $3, 48(AX)(R14*1), Z26, Z26
+	MOVQ 16(R8), AX
+	VMOVDQU64 48(AX)(R14*1), X25
+	MOVQ 48(R8), AX
+	VINSERTI32X4 $1, 48(AX)(R14*1), Z25, Z25
+	MOVQ 80(R8), AX
+	VINSERTI32X4 $2, 48(AX)(R14*1), Z25, Z25
+	MOVQ 112(R8), AX
+	VINSERTI32X4 $3, 48(AX)(R14*1), Z25, Z25
+	VPUNPCKLDQ Z25, Z26, Z31
+	VMOVDQU64 Z29, 640(DX)
+	VMOVDQU64 Z19, 704(DX)
+	MOVQ 24(R8), AX
+	VMOVDQU64 48(AX)(R14*1), X19
+	MOVQ 56(R8), AX
+	VINSERTI32X4 $1, 48(AX)(R14*1), Z19, Z19
+	MOVQ 88(R8), AX
+	VINSERTI32X4 $2, 48(AX)(R14*1), Z19, Z19
+	MOVQ 120(R8), AX
+	VINSERTI32X4 $3, 48(AX)(R14*1), Z19, Z19
+	VMOVDQU64 Z8, 768(DX)
+	MOVQ 32(R8), AX
+	VMOVDQU64 48(AX)(R14*1), X8
+	MOVQ 64(R8), AX
+	VINSERTI32X4 $1, 48(AX)(R14*1), Z8, Z8
+	MOVQ 96(R8), AX
+	VINSERTI32X4 $2, 48(AX)(R14*1), Z8, Z8
+	MOVQ 128(R8), AX
+	VINSERTI32X4 $3, 48(AX)(R14*1), Z8, Z8
+	VPUNPCKLDQ Z8, Z19, Z29
+	VMOVDQU64 Z10, 832(DX)
+	VPUNPCKLQDQ Z29, Z31, Z10
+	VPUNPCKHQDQ Z29, Z31, Z31
+	VPUNPCKHDQ Z25, Z26, Z26
+	VPUNPCKHDQ Z8, Z19, Z19
+	// v[a] += v[b] + x
+	VPADDD Z12, Z10, Z12
+	VPADDD Z24, Z12, Z12
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z12, Z22, Z22
+	// v[a] += v[b] + y
+	VPADDD Z12, Z31, Z12
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z22, Z22
+	// v[c] += v[d]
+	VPADDD Z22, Z16, Z16
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z16, Z24, Z24
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z24, Z24
+	// v[a] += v[b] + y
+	VPADDD Z24, Z12, Z12
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z12, Z22, Z22
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z22, Z22
+	// v[c] += v[d]
+	VPADDD Z22, Z16, Z16
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z16, Z24, Z24
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z24, Z24
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	VPUNPCKLQDQ Z19, Z26, Z29
+	VPUNPCKHQDQ Z19, Z26, Z26
+	// v[a] += v[b] + x
+	VPADDD Z3, Z29, Z3
+	VPADDD Z21, Z29, Z21
+	VPADDD Z14, Z3, Z3
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z3, Z5, Z5
+	// v[a] += v[b] + y
+	VPADDD Z3, Z26, Z3
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z5, Z5
+	// v[c] += v[d]
+	VPADDD Z5, Z13, Z13
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z13, Z14, Z14
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z14, Z14
+	// v[a] += v[b] + y
+	VPADDD Z14, Z3, Z3
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z3, Z5, Z5
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z5, Z5
+	// v[c] += v[d]
+	VPADDD Z5, Z13, Z13
+	// v[a] += v[b] + x
+	VPADDD Z20, Z4, Z20
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z13, Z14, Z14
+	// v[a] += v[b] + x
+	VPADDD Z11, Z20, Z20
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z14, Z14
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z20, Z22, Z22
+	// v[a] += v[b] + x
+	VPADDD Z14, Z21, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z22, Z22
+	// v[a] += v[b] + y
+	VPADDD Z20, Z27, Z20
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z21, Z15, Z15
+	// v[a] += v[b] + y
+	VPADDD Z21, Z28, Z21
+	// v[c] += v[d]
+	VPADDD Z22, Z13, Z13
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z15, Z15
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z13, Z11, Z11
+	// v[c] += v[d]
+	VPADDD Z15, Z16, Z16
+	// v[a] += v[b] + x
+	VPADDD Z12, Z1, Z12
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z11, Z11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z16, Z14, Z14
+	// v[a] += v[b] + x
+	VPADDD Z7, Z12, Z12
+	// v[a] += v[b] + y
+	VPADDD Z11, Z20, Z20
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z14, Z14
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z12, Z5, Z5
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z20, Z22, Z22
+	// v[a] += v[b] + y
+	VPADDD Z12, Z26, Z12
+	VPADDD Z14, Z21, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z5, Z5
+	VPROLD $24, Z22, Z22
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z21, Z15, Z15
+	// v[c] += v[d]
+	VPADDD Z5, Z9, Z9
+	VPADDD Z22, Z13, Z13
+	// v[a] += v[b] + x
+	VPADDD Z3, Z31, Z3
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z15, Z15
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z9, Z7, Z7
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z13, Z11, Z11
+	// v[a] += v[b] + x
+	VPADDD Z24, Z3, Z3
+	// v[c] += v[d]
+	VPADDD Z15, Z16, Z16
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z7, Z7
+	VPROLD $25, Z11, Z11
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z3, Z2, Z2
+	// v[a] += v[b] + y
+	VPADDD Z3, Z6, Z3
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z16, Z14, Z14
+	// v[a] += v[b] + y
+	VPADDD Z7, Z12, Z12
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z2, Z2
+	// v[a] += v[b] + x
+	VPADDD Z21, Z17, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z14, Z14
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z12, Z5, Z5
+	// v[c] += v[d]
+	VPADDD Z2, Z30, Z30
+	// v[a] += v[b] + x
+	VPADDD Z11, Z21, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z5, Z5
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z30, Z24, Z24
+	// v[c] += v[d]
+	VPADDD Z5, Z9, Z9
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z24, Z24
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z9, Z7, Z7
+	// v[a] += v[b] + y
+	VPADDD Z24, Z3, Z3
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z7, Z7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z3, Z2, Z2
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z2, Z2
+	// v[a] += v[b] + x
+	VPADDD Z20, Z23, Z20
+	// v[c] += v[d]
+	VPADDD Z2, Z30, Z30
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z21, Z2, Z2
+	// v[a] += v[b] + y
+	VPADDD Z21, Z10, Z21
+	// v[a] += v[b] + x
+	VPADDD Z7, Z20, Z20
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z30, Z24, Z24
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z2, Z2
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z20, Z15, Z15
+	// v[a] += v[b] + y
+	VPADDD Z20, Z18, Z20
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z24, Z24
+	// v[c] += v[d]
+	VPADDD Z2, Z9, Z9
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z15, Z15
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z9, Z11, Z11
+	// v[c] += v[d]
+	VPADDD Z15, Z30, Z30
+	// v[a] += v[b] + x
+	VPADDD Z12, Z0, Z12
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z11, Z11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z30, Z7, Z7
+	// v[a] += v[b] + x
+	VPADDD Z24, Z12, Z12
+	// v[a] += v[b] + y
+	VPADDD Z11, Z21, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z7, Z7
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z12, Z22, Z22
+	// v[a] += v[b] + y
+	VPADDD 832(DX), Z12, Z12
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z21, Z2, Z2
+	// v[a] += v[b] + y
+	VPADDD Z7, Z20, Z20
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z22, Z22
+	VPROLD $24, Z2, Z2
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z20, Z15, Z15
+	// v[c] += v[d]
+	VPADDD Z22, Z16, Z16
+	// v[a] += v[b] + x
+	VPADDD 768(DX), Z3, Z3
+	// v[c] += v[d]
+	VPADDD Z2, Z9, Z9
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z15, Z15
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z16, Z24, Z24
+	// v[a] += v[b] + x
+	VPADDD Z14, Z3, Z3
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z9, Z11, Z11
+	// v[c] += v[d]
+	VPADDD Z15, Z30, Z30
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z24, Z24
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z3, Z5, Z5
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z11, Z11
+	// v[a] += v[b] + y
+	VPADDD 704(DX), Z3, Z3
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z30, Z7, Z7
+	// v[a] += v[b] + y
+	VPADDD Z24, Z12, Z12
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z5, Z5
+	// v[a] += v[b] + x
+	VPADDD Z21, Z0, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z7, Z7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z12, Z22, Z22
+	// v[c] += v[d]
+	VPADDD Z5, Z13, Z13
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z22, Z22
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z13, Z14, Z14
+	// v[c] += v[d]
+	VPADDD Z22, Z16, Z16
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z14, Z14
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z16, Z24, Z24
+	// v[a] += v[b] + y
+	VPADDD Z14, Z3, Z3
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z24, Z24
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z3, Z5, Z5
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z5, Z5
+	// v[c] += v[d]
+	VPADDD Z5, Z13, Z13
+	// v[a] += v[b] + x
+	VPADDD Z20, Z10, Z20
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z13, Z14, Z14
+	// v[a] += v[b] + x
+	VPADDD Z11, Z20, Z20
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z14, Z14
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z20, Z22, Z22
+	// v[a] += v[b] + x
+	VPADDD Z14, Z21, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z22, Z22
+	// v[a] += v[b] + y
+	VPADDD Z20, Z23, Z20
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z21, Z15, Z15
+	// v[a] += v[b] + y
+	VPADDD Z21, Z27, Z21
+	// v[c] += v[d]
+	VPADDD Z22, Z13, Z13
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z15, Z15
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z13, Z11, Z11
+	// v[c] += v[d]
+	VPADDD Z15, Z16, Z16
+	// v[a] += v[b] + x
+	VPADDD 768(DX), Z12, Z12
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z11, Z11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z16, Z14, Z14
+	// v[a] += v[b] + x
+	VPADDD Z7, Z12, Z12
+	// v[a] += v[b] + y
+	VPADDD Z11, Z20, Z20
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z14, Z14
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z12, Z5, Z5
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z20, Z22, Z22
+	// v[a] += v[b] + y
+	VPADDD Z12, Z18, Z12
+	VPADDD Z14, Z21, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z5, Z5
+	VPROLD $24, Z22, Z22
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z21, Z15, Z15
+	// v[c] += v[d]
+	VPADDD Z5, Z9, Z9
+	VPADDD Z22, Z13, Z13
+	// v[a] += v[b] + x
+	VPADDD Z3, Z26, Z3
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z15, Z15
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z9, Z7, Z7
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z13, Z11, Z11
+	// v[a] += v[b] + x
+	VPADDD Z24, Z3, Z3
+	// v[c] += v[d]
+	VPADDD Z15, Z16, Z16
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z7, Z7
+	VPROLD $25, Z11, Z11
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z3, Z2, Z2
+	// v[a] += v[b] + y
+	VPADDD Z3, Z31, Z3
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z16, Z14, Z14
+	// v[a] += v[b] + y
+	VPADDD Z7, Z12, Z12
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z2, Z2
+	// v[a] += v[b] + x
+	VPADDD Z21, Z28, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z14, Z14
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z12, Z5, Z5
+	// v[c] += v[d]
+	VPADDD Z2, Z30, Z30
+	// v[a] += v[b] + x
+	VPADDD Z11, Z21, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z5, Z5
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z30, Z24, Z24
+	// v[c] += v[d]
+	VPADDD Z5, Z9, Z9
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z24, Z24
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z9, Z7, Z7
+	// v[a] += v[b] + y
+	VPADDD Z24, Z3, Z3
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z7, Z7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z3, Z2, Z2
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z2, Z2
+	// v[a] += v[b] + x
+	VPADDD 704(DX), Z20, Z20
+	// v[c] += v[d]
+	VPADDD Z2, Z30, Z30
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z21, Z2, Z2
+	// v[a] += v[b] + y
+	VPADDD Z21, Z29, Z21
+	// v[a] += v[b] + x
+	VPADDD Z7, Z20, Z20
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z30, Z24, Z24
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z2, Z2
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z20, Z15, Z15
+	// v[a] += v[b] + y
+	VPADDD Z20, Z6, Z20
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z24, Z24
+	// v[c] += v[d]
+	VPADDD Z2, Z9, Z9
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z15, Z15
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z9, Z11, Z11
+	// v[c] += v[d]
+	VPADDD Z15, Z30, Z30
+	// v[a] += v[b] + x
+	VPADDD 832(DX), Z12, Z12
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z11, Z11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z30, Z7, Z7
+	// v[a] += v[b] + x
+	VPADDD Z24, Z12, Z12
+	// v[a] += v[b] + y
+	VPADDD Z11, Z21, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z7, Z7
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z12, Z22, Z22
+	// v[a] += v[b] + y
+	VPADDD Z12, Z17, Z12
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z21, Z2, Z2
+	// v[a] += v[b] + y
+	VPADDD Z7, Z20, Z20
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z22, Z22
+	VPROLD $24, Z2, Z2
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z20, Z15, Z15
+	// v[c] += v[d]
+	VPADDD Z22, Z16, Z16
+	// v[a] += v[b] + x
+	VPADDD Z3, Z1, Z3
+	// v[c] += v[d]
+	VPADDD Z2, Z9, Z9
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z15, Z15
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z16, Z24, Z24
+	// v[a] += v[b] + x
+	VPADDD Z14, Z3, Z3
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z9, Z11, Z11
+	// v[c] += v[d]
+	VPADDD Z15, Z30, Z30
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z24, Z24
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z3, Z5, Z5
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z11, Z11
+	// v[a] += v[b] + y
+	VPADDD Z3, Z4, Z3
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z30, Z7, Z7
+	// v[a] += v[b] + y
+	VPADDD Z24, Z12, Z12
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z5, Z5
+	// v[a] += v[b] + x
+	VPADDD 832(DX), Z21, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z7, Z7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z12, Z22, Z22
+	// v[c] += v[d]
+	VPADDD Z5, Z13, Z13
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z22, Z22
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z13, Z14, Z14
+	// v[c] += v[d]
+	VPADDD Z22, Z16, Z16
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z14, Z14
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z16, Z24, Z24
+	// v[a] += v[b] + y
+	VPADDD Z14, Z3, Z3
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z24, Z24
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z3, Z5, Z5
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z5, Z5
+	// v[c] += v[d]
+	VPADDD Z5, Z13, Z13
+	// v[a] += v[b] + x
+	VPADDD 704(DX), Z20, Z20
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z13, Z14, Z14
+	// v[a] += v[b] + x
+	VPADDD Z11, Z20, Z20
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z14, Z14
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z20, Z22, Z22
+	// v[a] += v[b] + x
+	VPADDD Z14, Z21, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z22, Z22
+	// v[a] += v[b] + y
+	VPADDD Z20, Z17, Z20
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z21, Z15, Z15
+	// v[a] += v[b] + y
+	VPADDD Z21, Z1, Z21
+	// v[c] += v[d]
+	VPADDD Z22, Z13, Z13
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z15, Z15
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z13, Z11, Z11
+	// v[c] += v[d]
+	VPADDD Z15, Z16, Z16
+	// v[a] += v[b] + x
+	VPADDD Z12, Z31, Z12
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z11, Z11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z16, Z14, Z14
+	// v[a] += v[b] + x
+	VPADDD Z7, Z12, Z12
+	// v[a] += v[b] + y
+	VPADDD Z11, Z20, Z20
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z14, Z14
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z12, Z5, Z5
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z20, Z22, Z22
+	// v[a] += v[b] + y
+	VPADDD Z12, Z10, Z12
+	VPADDD Z14, Z21, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z5, Z5
+	VPROLD $24, Z22, Z22
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z21, Z15, Z15
+	// v[c] += v[d]
+	VPADDD Z5, Z9, Z9
+	VPADDD Z22, Z13, Z13
+	// v[a] += v[b] + x
+	VPADDD Z3, Z0, Z3
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z15, Z15
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z9, Z7, Z7
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z13, Z11, Z11
+	// v[a] += v[b] + x
+	VPADDD Z24, Z3, Z3
+	// v[c] += v[d]
+	VPADDD Z15, Z16, Z16
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z7, Z7
+	VPROLD $25, Z11, Z11
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z3, Z2, Z2
+	// v[a] += v[b] + y
+	VPADDD Z3, Z29, Z3
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z16, Z14, Z14
+	// v[a] += v[b] + y
+	VPADDD Z7, Z12, Z12
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z2, Z2
+	// v[a] += v[b] + x
+	VPADDD Z21, Z18, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z14, Z14
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z12, Z5, Z5
+	// v[c] += v[d]
+	VPADDD Z2, Z30, Z30
+	// v[a] += v[b] + x
+	VPADDD Z11, Z21, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z5, Z5
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z30, Z24, Z24
+	// v[c] += v[d]
+	VPADDD Z5, Z9, Z9
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z24, Z24
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z9, Z7, Z7
+	// v[a] += v[b] + y
+	VPADDD Z24, Z3, Z3
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z7, Z7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z3, Z2, Z2
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z2, Z2
+	// v[a] += v[b] + x
+	VPADDD 768(DX), Z20, Z20
+	// v[c] += v[d]
+	VPADDD Z2, Z30, Z30
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z21, Z2, Z2
+	// v[a] += v[b] + y
+	VPADDD Z21, Z6, Z21
+	// v[a] += v[b] + x
+	VPADDD Z7, Z20, Z20
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z30, Z24, Z24
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z2, Z2
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z20, Z15, Z15
+	// v[a] += v[b] + y
+	VPADDD Z20, Z28, Z20
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z24, Z24
+	// v[c] += v[d]
+	VPADDD Z2, Z9, Z9
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z15, Z15
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z9, Z11, Z11
+	// v[c] += v[d]
+	VPADDD Z15, Z30, Z30
+	// v[a] += v[b] + x
+	VPADDD Z12, Z4, Z12
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z11, Z11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z30, Z7, Z7
+	// v[a] += v[b] + x
+	VPADDD Z24, Z12, Z12
+	// v[a] += v[b] + y
+	VPADDD Z11, Z21, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z7, Z7
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z12, Z22, Z22
+	// v[a] += v[b] + y
+	VPADDD Z12, Z23, Z12
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z21, Z2, Z2
+	// v[a] += v[b] + y
+	VPADDD Z7, Z20, Z20
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z22, Z22
+	VPROLD $24, Z2, Z2
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z20, Z15, Z15
+	// v[c] += v[d]
+	VPADDD Z22, Z16, Z16
+	// v[a] += v[b] + x
+	VPADDD Z3, Z26, Z3
+	// v[c] += v[d]
+	VPADDD Z2, Z9, Z9
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z15, Z15
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z16, Z24, Z24
+	// v[a] += v[b] + x
+	VPADDD Z14, Z3, Z3
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z9, Z11, Z11
+	// v[c] += v[d]
+	VPADDD Z15, Z30, Z30
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z24, Z24
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z3, Z5, Z5
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z11, Z11
+	// v[a] += v[b] + y
+	VPADDD Z3, Z27, Z3
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z30, Z7, Z7
+	// v[a] += v[b] + y
+	VPADDD Z24, Z12, Z12
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z5, Z5
+	// v[a] += v[b] + x
+	VPADDD Z21, Z1, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z7, Z7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z12, Z22, Z22
+	// v[c] += v[d]
+	VPADDD Z5, Z13, Z13
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z22, Z22
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z13, Z14, Z14
+	// v[c] += v[d]
+	VPADDD Z22, Z16, Z16
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z14, Z14
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z16, Z24, Z24
+	// v[a] += v[b] + y
+	VPADDD Z14, Z3, Z3
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z24, Z24
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z3, Z5, Z5
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z5, Z5
+	// v[c] += v[d]
+	VPADDD Z5, Z13, Z13
+	// v[a] += v[b] + x
+	VPADDD 768(DX), Z20, Z20
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z13, Z14, Z14
+	// v[a] += v[b] + x
+	VPADDD Z11, Z20, Z20
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z14, Z14
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z20, Z22, Z22
+	// v[a] += v[b] + x
+	VPADDD Z14, Z21, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z22, Z22
+	// v[a] += v[b] + y
+	VPADDD 832(DX), Z20, Z20
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z21, Z15, Z15
+	// v[a] += v[b] + y
+	VPADDD Z21, Z23, Z21
+	// v[c] += v[d]
+	VPADDD Z22, Z13, Z13
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z15, Z15
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z13, Z11, Z11
+	// v[c] += v[d]
+	VPADDD Z15, Z16, Z16
+	// v[a] += v[b] + x
+	VPADDD Z12, Z18, Z12
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z11, Z11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z16, Z14, Z14
+	// v[a] += v[b] + x
+	VPADDD Z7, Z12, Z12
+	// v[a] += v[b] + y
+	VPADDD Z11, Z20, Z20
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z14, Z14
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z12, Z5, Z5
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z20, Z22, Z22
+	// v[a] += v[b] + y
+	VPADDD Z12, Z4, Z12
+	VPADDD Z14, Z21, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z5, Z5
+	VPROLD $24, Z22, Z22
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z21, Z15, Z15
+	// v[c] += v[d]
+	VPADDD Z5, Z9, Z9
+	VPADDD Z22, Z13, Z13
+	// v[a] += v[b] + x
+	VPADDD Z3, Z28, Z3
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z15, Z15
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z9, Z7, Z7
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z13, Z11, Z11
+	// v[a] += v[b] + x
+	VPADDD Z24, Z3, Z3
+	// v[c] += v[d]
+	VPADDD Z15, Z16, Z16
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z7, Z7
+	VPROLD $25, Z11, Z11
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z3, Z2, Z2
+	// v[a] += v[b] + y
+	VPADDD Z3, Z26, Z3
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z16, Z14, Z14
+	// v[a] += v[b] + y
+	VPADDD Z7, Z12, Z12
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z2, Z2
+	// v[a] += v[b] + x
+	VPADDD Z21, Z29, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z14, Z14
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z12, Z5, Z5
+	// v[c] += v[d]
+	VPADDD Z2, Z30, Z30
+	// v[a] += v[b] + x
+	VPADDD Z11, Z21, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z5, Z5
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z30, Z24, Z24
+	// v[c] += v[d]
+	VPADDD Z5, Z9, Z9
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z24, Z24
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z9, Z7, Z7
+	// v[a] += v[b] + y
+	VPADDD Z24, Z3, Z3
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z7, Z7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z3, Z2, Z2
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z2, Z2
+	// v[a] += v[b] + x
+	VPADDD Z20, Z0, Z20
+	// v[c] += v[d]
+	VPADDD Z2, Z30, Z30
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z21, Z2, Z2
+	// v[a] += v[b] + y
+	VPADDD Z21, Z17, Z21
+	// v[a] += v[b] + x
+	VPADDD Z7, Z20, Z20
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z30, Z24, Z24
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z2, Z2
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z20, Z15, Z15
+	// v[a] += v[b] + y
+	VPADDD Z20, Z10, Z20
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z24, Z24
+	// v[c] += v[d]
+	VPADDD Z2, Z9, Z9
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z15, Z15
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z9, Z11, Z11
+	// v[c] += v[d]
+	VPADDD Z15, Z30, Z30
+	// v[a] += v[b] + x
+	VPADDD Z12, Z6, Z12
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z11, Z11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z30, Z7, Z7
+	// v[a] += v[b] + x
+	VPADDD Z24, Z12, Z12
+	// v[a] += v[b] + y
+	VPADDD Z11, Z21, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z7, Z7
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z12, Z22, Z22
+	// v[a] += v[b] + y
+	VPADDD Z12, Z27, Z12
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z21, Z2, Z2
+	// v[a] += v[b] + y
+	VPADDD Z7, Z20, Z20
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z22, Z22
+	VPROLD $24, Z2, Z2
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z20, Z15, Z15
+	// v[c] += v[d]
+	VPADDD Z22, Z16, Z16
+	// v[a] += v[b] + x
+	VPADDD 704(DX), Z3, Z3
+	// v[c] += v[d]
+	VPADDD Z2, Z9, Z9
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z15, Z15
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z16, Z24, Z24
+	// v[a] += v[b] + x
+	VPADDD Z14, Z3, Z3
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z9, Z11, Z11
+	// v[c] += v[d]
+	VPADDD Z15, Z30, Z30
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z24, Z24
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z3, Z5, Z5
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z11, Z11
+	// v[a] += v[b] + y
+	VPADDD Z3, Z31, Z3
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z30, Z7, Z7
+	// v[a] += v[b] + y
+	VPADDD Z24, Z12, Z12
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z5, Z5
+	// v[a] += v[b] + x
+	VPADDD Z21, Z18, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z7, Z7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z12, Z22, Z22
+	// v[c] += v[d]
+	VPADDD Z5, Z13, Z13
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z22, Z22
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z13, Z14, Z14
+	// v[c] += v[d]
+	VPADDD Z22, Z16, Z16
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z14, Z14
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z16, Z24, Z24
+	// v[a] += v[b] + y
+	VPADDD Z14, Z3, Z3
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z24, Z24
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z3, Z5, Z5
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z5, Z5
+	// v[c] += v[d]
+	VPADDD Z5, Z13, Z13
+	// v[a] += v[b] + x
+	VPADDD Z20, Z6, Z20
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z13, Z14, Z14
+	// v[a] += v[b] + x
+	VPADDD Z11, Z20, Z20
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z14, Z14
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z20, Z22, Z22
+	// v[a] += v[b] + x
+	VPADDD Z14, Z21, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z22, Z22
+	// v[a] += v[b] + y
+	VPADDD Z20, Z28, Z20
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z21, Z15, Z15
+	// v[a] += v[b] + y
+	VPADDD Z21, Z10, Z21
+	// v[c] += v[d]
+	VPADDD Z22, Z13, Z13
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z15, Z15
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z13, Z11, Z11
+	// v[c] += v[d]
+	VPADDD Z15, Z16, Z16
+	// v[a] += v[b] + x
+	VPADDD Z12, Z23, Z12
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z11, Z11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z16, Z14, Z14
+	// v[a] += v[b] + x
+	VPADDD Z7, Z12, Z12
+	// v[a] += v[b] + y
+	VPADDD Z11, Z20, Z20
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z14, Z14
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z12, Z5, Z5
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z20, Z22, Z22
+	// v[a] += v[b] + y
+	VPADDD Z12, Z0, Z12
+	VPADDD Z14, Z21, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z5, Z5
+	VPROLD $24, Z22, Z22
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z21, Z15, Z15
+	// v[c] += v[d]
+	VPADDD Z5, Z9, Z9
+	VPADDD Z22, Z13, Z13
+	// v[a] += v[b] + x
+	VPADDD Z3, Z27, Z3
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z15, Z15
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z9, Z7, Z7
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z13, Z11, Z11
+	// v[a] += v[b] + x
+	VPADDD Z24, Z3, Z3
+	// v[c] += v[d]
+	VPADDD Z15, Z16, Z16
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z7, Z7
+	VPROLD $25, Z11, Z11
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z3, Z2, Z2
+	// v[a] += v[b] + y
+	VPADDD 704(DX), Z3, Z3
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z16, Z14, Z14
+	// v[a] += v[b] + y
+	VPADDD Z7, Z12, Z12
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z2, Z2
+	// v[a] += v[b] + x
+	VPADDD Z21, Z4, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z14, Z14
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z12, Z5, Z5
+	// v[c] += v[d]
+	VPADDD Z2, Z30, Z30
+	// v[a] += v[b] + x
+	VPADDD Z11, Z21, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z5, Z5
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z30, Z24, Z24
+	// v[c] += v[d]
+	VPADDD Z5, Z9, Z9
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z24, Z24
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z9, Z7, Z7
+	// v[a] += v[b] + y
+	VPADDD Z24, Z3, Z3
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z7, Z7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z3, Z2, Z2
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z2, Z2
+	// v[a] += v[b] + x
+	VPADDD 832(DX), Z20, Z20
+	// v[c] += v[d]
+	VPADDD Z2, Z30, Z30
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z21, Z2, Z2
+	// v[a] += v[b] + y
+	VPADDD Z21, Z31, Z21
+	// v[a] += v[b] + x
+	VPADDD Z7, Z20, Z20
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z30, Z24, Z24
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z2, Z2
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z20, Z15, Z15
+	// v[a] += v[b] + y
+	VPADDD 768(DX), Z20, Z20
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z24, Z24
+	// v[c] += v[d]
+	VPADDD Z2, Z9, Z9
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z15, Z15
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z9, Z11, Z11
+	// v[c] += v[d]
+	VPADDD Z15, Z30, Z30
+	// v[a] += v[b] + x
+	VPADDD Z12, Z26, Z12
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z11, Z11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z30, Z7, Z7
+	// v[a] += v[b] + x
+	VPADDD Z24, Z12, Z12
+	// v[a] += v[b] + y
+	VPADDD Z11, Z21, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z7, Z7
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z12, Z22, Z22
+	// v[a] += v[b] + y
+	VPADDD Z12, Z29, Z12
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z21, Z2, Z2
+	// v[a] += v[b] + y
+	VPADDD Z7, Z20, Z20
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z22, Z22
+	VPROLD $24, Z2, Z2
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z20, Z15, Z15
+	// v[c] += v[d]
+	VPADDD Z22, Z16, Z16
+	// v[a] += v[b] + x
+	VPADDD Z3, Z17, Z3
+	// v[c] += v[d]
+	VPADDD Z2, Z9, Z9
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z15, Z15
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z16, Z24, Z24
+	// v[a] += v[b] + x
+	VPADDD Z14, Z3, Z3
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z9, Z11, Z11
+	// v[c] += v[d]
+	VPADDD Z15, Z30, Z30
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z24, Z24
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z3, Z5, Z5
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z11, Z11
+	// v[a] += v[b] + y
+	VPADDD Z3, Z1, Z3
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z30, Z7, Z7
+	// v[a] += v[b] + y
+	VPADDD Z24, Z12, Z12
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z5, Z5
+	// v[a] += v[b] + x
+	VPADDD Z21, Z10, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z7, Z7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z12, Z22, Z22
+	// v[c] += v[d]
+	VPADDD Z5, Z13, Z13
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z22, Z22
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z13, Z14, Z14
+	// v[c] += v[d]
+	VPADDD Z22, Z16, Z16
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z14, Z14
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z16, Z24, Z24
+	// v[a] += v[b] + y
+	VPADDD Z14, Z3, Z3
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z24, Z24
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z3, Z5, Z5
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z5, Z5
+	// v[c] += v[d]
+	VPADDD Z5, Z13, Z13
+	// v[a] += v[b] + x
+	VPADDD Z20, Z17, Z20
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z13, Z14, Z14
+	// v[a] += v[b] + x
+	VPADDD Z11, Z20, Z20
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z14, Z14
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z20, Z22, Z22
+	// v[a] += v[b] + x
+	VPADDD Z14, Z21, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z22, Z22
+	// v[a] += v[b] + y
+	VPADDD Z20, Z26, Z20
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z21, Z15, Z15
+	// v[a] += v[b] + y
+	VPADDD 768(DX), Z21, Z21
+	// v[c] += v[d]
+	VPADDD Z22, Z13, Z13
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z15, Z15
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z13, Z11, Z11
+	// v[c] += v[d]
+	VPADDD Z15, Z16, Z16
+	// v[a] += v[b] + x
+	VPADDD Z12, Z29, Z12
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z11, Z11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z16, Z14, Z14
+	// v[a] += v[b] + x
+	VPADDD Z7, Z12, Z12
+	// v[a] += v[b] + y
+	VPADDD Z11, Z20, Z20
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z14, Z14
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z12, Z5, Z5
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z20, Z22, Z22
+	// v[a] += v[b] + y
+	VPADDD Z12, Z31, Z12
+	VPADDD Z14, Z21, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z5, Z5
+	VPROLD $24, Z22, Z22
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z21, Z15, Z15
+	// v[c] += v[d]
+	VPADDD Z5, Z9, Z9
+	VPADDD Z22, Z13, Z13
+	// v[a] += v[b] + x
+	VPADDD Z3, Z4, Z3
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z15, Z15
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z9, Z7, Z7
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z13, Z11, Z11
+	// v[a] += v[b] + x
+	VPADDD Z24, Z3, Z3
+	// v[c] += v[d]
+	VPADDD Z15, Z16, Z16
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z7, Z7
+	VPROLD $25, Z11, Z11
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z3, Z2, Z2
+	// v[a] += v[b] + y
+	VPADDD Z3, Z28, Z3
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z16, Z14, Z14
+	// v[a] += v[b] + y
+	VPADDD Z7, Z12, Z12
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z2, Z2
+	// v[a] += v[b] + x
+	VPADDD Z21, Z23, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z14, Z14
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z12, Z5, Z5
+	// v[c] += v[d]
+	VPADDD Z2, Z30, Z30
+	// v[a] += v[b] + x
+	VPADDD Z11, Z21, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z5, Z5
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z30, Z24, Z24
+	// v[c] += v[d]
+	VPADDD Z5, Z9, Z9
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z24, Z24
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z9, Z7, Z7
+	// v[a] += v[b] + y
+	VPADDD Z24, Z3, Z3
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z7, Z7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z3, Z2, Z2
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z2, Z2
+	// v[a] += v[b] + x
+	VPADDD Z20, Z6, Z20
+	// v[c] += v[d]
+	VPADDD Z2, Z30, Z30
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z21, Z2, Z2
+	// v[a] += v[b] + y
+	VPADDD 832(DX), Z21, Z21
+	// v[a] += v[b] + x
+	VPADDD Z7, Z20, Z20
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z30, Z24, Z24
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z2, Z2
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z20, Z15, Z15
+	// v[a] += v[b] + y
+	VPADDD 704(DX), Z20, Z20
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z24, Z24
+	// v[c] += v[d]
+	VPADDD Z2, Z9, Z9
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z15, Z15
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z9, Z11, Z11
+	// v[c] += v[d]
+	VPADDD Z15, Z30, Z30
+	// v[a] += v[b] + x
+	VPADDD Z12, Z1, Z12
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z11, Z11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z30, Z7, Z7
+	// v[a] += v[b] + x
+	VPADDD Z24, Z12, Z12
+	// v[a] += v[b] + y
+	VPADDD Z11, Z21, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z7, Z7
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z12, Z22, Z22
+	// v[a] += v[b] + y
+	VPADDD Z12, Z18, Z12
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z21, Z2, Z2
+	// v[a] += v[b] + y
+	VPADDD Z7, Z20, Z20
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z22, Z22
+	VPROLD $24, Z2, Z2
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z20, Z15, Z15
+	// v[c] += v[d]
+	VPADDD Z22, Z16, Z16
+	// v[a] += v[b] + x
+	VPADDD Z3, Z27, Z3
+	// v[c] += v[d]
+	VPADDD Z2, Z9, Z9
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z15, Z15
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z16, Z24, Z24
+	// v[a] += v[b] + x
+	VPADDD Z14, Z3, Z3
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z9, Z11, Z11
+	// v[c] += v[d]
+	VPADDD Z15, Z30, Z30
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z24, Z24
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z3, Z5, Z5
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z11, Z11
+	// v[a] += v[b] + y
+	VPADDD Z3, Z0, Z3
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z30, Z7, Z7
+	// v[a] += v[b] + y
+	VPADDD Z24, Z12, Z12
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z5, Z5
+	// v[a] += v[b] + x
+	VPADDD Z21, Z31, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z7, Z7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z12, Z22, Z22
+	// v[c] += v[d]
+	VPADDD Z5, Z13, Z13
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z22, Z22
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z13, Z14, Z14
+	// v[c] += v[d]
+	VPADDD Z22, Z16, Z16
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z14, Z14
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z16, Z24, Z24
+	// v[a] += v[b] + y
+	VPADDD Z14, Z3, Z3
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z24, Z24
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z3, Z5, Z5
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z5, Z5
+	// v[c] += v[d]
+	VPADDD Z5, Z13, Z13
+	// v[a] += v[b] + x
+	VPADDD 832(DX), Z20, Z20
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z13, Z14, Z14
+	// v[a] += v[b] + x
+	VPADDD Z11, Z20, Z20
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z14, Z14
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z20, Z22, Z22
+	// v[a] += v[b] + x
+	VPADDD Z14, Z21, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z22, Z22
+	// v[a] += v[b] + y
+	VPADDD Z20, Z29, Z20
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z21, Z15, Z15
+	// v[a] += v[b] + y
+	VPADDD Z21, Z0, Z21
+	// v[c] += v[d]
+	VPADDD Z22, Z13, Z13
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z15, Z15
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z13, Z11, Z11
+	// v[c] += v[d]
+	VPADDD Z15, Z16, Z16
+	// v[a] += v[b] + x
+	VPADDD Z12, Z10, Z12
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z11, Z11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z16, Z14, Z14
+	// v[a] += v[b] + x
+	VPADDD Z7, Z12, Z12
+	// v[a] += v[b] + y
+	VPADDD Z11, Z20, Z20
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z14, Z14
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z12, Z5, Z5
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z20, Z22, Z22
+	// v[a] += v[b] + y
+	VPADDD Z12, Z17, Z12
+	VPADDD Z14, Z21, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z5, Z5
+	VPROLD $24, Z22, Z22
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z21, Z15, Z15
+	// v[c] += v[d]
+	VPADDD Z5, Z9, Z9
+	VPADDD Z22, Z13, Z13
+	// v[a] += v[b] + x
+	VPADDD 704(DX), Z3, Z3
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z15, Z15
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z9, Z7, Z7
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z13, Z11, Z11
+	// v[a] += v[b] + x
+	VPADDD Z24, Z3, Z3
+	// v[c] += v[d]
+	VPADDD Z15, Z16, Z16
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z7, Z7
+	VPROLD $25, Z11, Z11
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z3, Z2, Z2
+	// v[a] += v[b] + y
+	VPADDD Z3, Z1, Z3
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z16, Z14, Z14
+	// v[a] += v[b] + y
+	VPADDD Z7, Z12, Z12
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z2, Z2
+	// v[a] += v[b] + x
+	VPADDD 768(DX), Z21, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z14, Z14
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z12, Z5, Z5
+	// v[c] += v[d]
+	VPADDD Z2, Z30, Z30
+	// v[a] += v[b] + x
+	VPADDD Z11, Z21, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z5, Z5
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z30, Z24, Z24
+	// v[c] += v[d]
+	VPADDD Z5, Z9, Z9
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z24, Z24
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z9, Z7, Z7
+	// v[a] += v[b] + y
+	VPADDD Z24, Z3, Z3
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z7, Z7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z3, Z2, Z2
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z2, Z2
+	// v[a] += v[b] + x
+	VPADDD Z20, Z26, Z20
+	// v[c] += v[d]
+	VPADDD Z2, Z30, Z30
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z21, Z2, Z2
+	// v[a] += v[b] + y
+	VPADDD Z21, Z23, Z21
+	// v[a] += v[b] + x
+	VPADDD Z7, Z20, Z20
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z30, Z24, Z24
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z2, Z2
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z20, Z15, Z15
+	// v[a] += v[b] + y
+	VPADDD Z20, Z4, Z20
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z24, Z24
+	// v[c] += v[d]
+	VPADDD Z2, Z9, Z9
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z15, Z15
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z9, Z11, Z11
+	// v[c] += v[d]
+	VPADDD Z15, Z30, Z30
+	// v[a] += v[b] + x
+	VPADDD Z12, Z27, Z12
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z11, Z11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z30, Z7, Z7
+	// v[a] += v[b] + x
+	VPADDD Z24, Z12, Z12
+	// v[a] += v[b] + y
+	VPADDD Z11, Z21, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z7, Z7
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z12, Z22, Z22
+	// v[a] += v[b] + y
+	VPADDD Z12, Z6, Z12
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z21, Z2, Z2
+	// v[a] += v[b] + y
+	VPADDD Z7, Z20, Z20
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z22, Z22
+	VPROLD $24, Z2, Z2
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z20, Z15, Z15
+	// v[c] += v[d]
+	VPADDD Z22, Z16, Z16
+	// v[a] += v[b] + x
+	VPADDD Z3, Z18, Z3
+	// v[c] += v[d]
+	VPADDD Z2, Z9, Z9
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z15, Z15
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z16, Z24, Z24
+	// v[a] += v[b] + x
+	VPADDD Z14, Z3, Z3
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z9, Z11, Z11
+	// v[c] += v[d]
+	VPADDD Z15, Z30, Z30
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z24, Z24
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z3, Z5, Z5
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z11, Z11
+	// v[a] += v[b] + y
+	VPADDD Z3, Z28, Z3
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z30, Z7, Z7
+	// v[a] += v[b] + y
+	VPADDD Z24, Z12, Z12
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z5, Z5
+	// v[a] += v[b] + x
+	VPADDD Z21, Z6, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z7, Z7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z12, Z22, Z22
+	// v[c] += v[d]
+	VPADDD Z5, Z13, Z13
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z22, Z22
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z13, Z14, Z14
+	// v[c] += v[d]
+	VPADDD Z22, Z16, Z16
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z14, Z14
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z16, Z24, Z24
+	// v[a] += v[b] + y
+	VPADDD Z14, Z3, Z3
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z24, Z24
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z3, Z5, Z5
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z5, Z5
+	// v[c] += v[d]
+	VPADDD Z5, Z13, Z13
+	// v[a] += v[b] + x
+	VPADDD Z20, Z29, Z20
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z13, Z14, Z14
+	// v[a] += v[b] + x
+	VPADDD Z11, Z20, Z20
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z14, Z14
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z20, Z22, Z22
+	// v[a] += v[b] + x
+	VPADDD Z14, Z21, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z22, Z22
+	// v[a] += v[b] + y
+	VPADDD Z20, Z1, Z20
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z21, Z15, Z15
+	// v[a] += v[b] + y
+	VPADDD Z21, Z26, Z21
+	// v[c] += v[d]
+	VPADDD Z22, Z13, Z13
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z15, Z15
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z13, Z11, Z11
+	// v[c] += v[d]
+	VPADDD Z15, Z16, Z16
+	// v[a] += v[b] + x
+	VPADDD Z12, Z0, Z12
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z11, Z11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z16, Z14, Z14
+	// v[a] += v[b] + x
+	VPADDD Z7, Z12, Z12
+	// v[a] += v[b] + y
+	VPADDD Z11, Z20, Z20
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z14, Z14
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z12, Z5, Z5
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z20, Z22, Z22
+	// v[a] += v[b] + y
+	VPADDD 704(DX), Z12, Z12
+	VPADDD Z14, Z21, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z5, Z5
+	VPROLD $24, Z22, Z22
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z21, Z15, Z15
+	// v[c] += v[d]
+	VPADDD Z5, Z9, Z9
+	VPADDD Z22, Z13, Z13
+	// v[a] += v[b] + x
+	VPADDD Z3, Z23, Z3
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z15, Z15
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z9, Z7, Z7
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z13, Z11, Z11
+	// v[a] += v[b] + x
+	VPADDD Z24, Z3, Z3
+	// v[c] += v[d]
+	VPADDD Z15, Z16, Z16
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z7, Z7
+	VPROLD $25, Z11, Z11
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z3, Z2, Z2
+	// v[a] += v[b] + y
+	VPADDD Z3, Z27, Z3
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z16, Z14, Z14
+	// v[a] += v[b] + y
+	VPADDD Z7, Z12, Z12
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z2, Z2
+	// v[a] += v[b] + x
+	VPADDD Z21, Z10, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z14, Z14
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z12, Z5, Z5
+	// v[c] += v[d]
+	VPADDD Z2, Z30, Z30
+	// v[a] += v[b] + x
+	VPADDD Z11, Z21, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z5, Z5
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z30, Z24, Z24
+	// v[c] += v[d]
+	VPADDD Z5, Z9, Z9
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z24, Z24
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z9, Z7, Z7
+	// v[a] += v[b] + y
+	VPADDD Z24, Z3, Z3
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z7, Z7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z3, Z2, Z2
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z2, Z2
+	// v[a] += v[b] + x
+	VPADDD Z20, Z31, Z20
+	// v[c] += v[d]
+	VPADDD Z2, Z30, Z30
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z21, Z2, Z2
+	// v[a] += v[b] + y
+	VPADDD Z21, Z18, Z21
+	// v[a] += v[b] + x
+	VPADDD Z7, Z20, Z20
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z30, Z24, Z24
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z2, Z2
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z20, Z15, Z15
+	// v[a] += v[b] + y
+	VPADDD 832(DX), Z20, Z20
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z24, Z24
+	// v[c] += v[d]
+	VPADDD Z2, Z9, Z9
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z15, Z15
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z9, Z11, Z11
+	// v[c] += v[d]
+	VPADDD Z15, Z30, Z30
+	// v[a] += v[b] + x
+	VPADDD Z12, Z17, Z12
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z11, Z11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z30, Z7, Z7
+	// v[a] += v[b] + x
+	VPADDD Z24, Z12, Z12
+	// v[a] += v[b] + y
+	VPADDD Z11, Z21, Z21
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z7, Z7
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z12, Z22, Z22
+	// v[a] += v[b] + y
+	VPADDD Z12, Z4, Z12
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z21, Z2, Z2
+	// v[a] += v[b] + y
+	VPADDD Z7, Z20, Z20
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z22, Z22
+	VPROLD $24, Z2, Z2
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z20, Z15, Z15
+	// v[c] += v[d]
+	VPADDD Z22, Z16, Z16
+	// v[a] += v[b] + x
+	VPADDD Z3, Z28, Z3
+	// v[c] += v[d]
+	VPADDD Z2, Z9, Z9
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z15, Z15
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z16, Z24, Z24
+	// v[a] += v[b] + x
+	VPADDD Z14, Z3, Z3
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z9, Z11, Z11
+	// v[c] += v[d]
+	VPADDD Z15, Z30, Z30
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z24, Z24
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z3, Z5, Z5
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z11, Z11
+	// v[a] += v[b] + y
+	VPADDD 768(DX), Z3, Z3
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z30, Z7, Z7
+	// v[a] += v[b] + y
+	VPADDD Z24, Z12, Z12
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z5, Z5
+	// v[a] += v[b] + x
+	VPADDD Z21, Z28, Z28
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z7, Z7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z12, Z22, Z22
+	// v[c] += v[d]
+	VPADDD Z5, Z13, Z13
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z22, Z22
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z13, Z14, Z14
+	// v[c] += v[d]
+	VPADDD Z22, Z16, Z16
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z14, Z14
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z16, Z24, Z24
+	// v[a] += v[b] + y
+	VPADDD Z14, Z3, Z3
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z24, Z24
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z3, Z5, Z5
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z5, Z5
+	// v[c] += v[d]
+	VPADDD Z5, Z13, Z13
+	// v[a] += v[b] + x
+	VPADDD Z20, Z27, Z27
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z13, Z14, Z14
+	// v[a] += v[b] + x
+	VPADDD Z11, Z27, Z27
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z14, Z14
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z27, Z22, Z22
+	// v[a] += v[b] + x
+	VPADDD Z14, Z28, Z28
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z22, Z22
+	// v[a] += v[b] + y
+	VPADDD Z27, Z4, Z4
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z28, Z15, Z15
+	// v[a] += v[b] + y
+	VPADDD Z28, Z18, Z18
+	// v[c] += v[d]
+	VPADDD Z22, Z13, Z13
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z15, Z15
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z13, Z11, Z11
+	// v[c] += v[d]
+	VPADDD Z15, Z16, Z16
+	// v[a] += v[b] + x
+	VPADDD 832(DX), Z12, Z12
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z11, Z11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z16, Z14, Z14
+	// v[a] += v[b] + x
+	VPADDD Z7, Z12, Z12
+	// v[a] += v[b] + y
+	VPADDD Z11, Z4, Z4
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z14, Z14
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z12, Z5, Z5
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z4, Z22, Z22
+	// v[a] += v[b] + y
+	VPADDD Z12, Z6, Z6
+	VPADDD Z14, Z18, Z18
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z5, Z5
+	VPROLD $24, Z22, Z22
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z18, Z15, Z15
+	// v[c] += v[d]
+	VPADDD Z5, Z9, Z9
+	VPADDD Z22, Z13, Z13
+	// v[a] += v[b] + x
+	VPADDD Z3, Z17, Z17
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z15, Z15
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z9, Z7, Z7
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z13, Z11, Z11
+	// v[a] += v[b] + x
+	VPADDD Z24, Z17, Z17
+	// v[c] += v[d]
+	VPADDD Z15, Z16, Z16
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z7, Z7
+	VPROLD $25, Z11, Z11
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z17, Z2, Z2
+	// v[a] += v[b] + y
+	VPADDD 768(DX), Z17, Z17
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z16, Z14, Z14
+	// v[a] += v[b] + y
+	VPADDD Z7, Z6, Z6
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z2, Z2
+	// v[a] += v[b] + x
+	VPADDD Z18, Z26, Z26
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z14, Z14
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z6, Z5, Z5
+	// v[c] += v[d]
+	VPADDD Z2, Z30, Z30
+	// v[a] += v[b] + x
+	VPADDD Z11, Z26, Z26
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z5, Z5
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z30, Z24, Z24
+	// v[a] += v[b] + y
+	VPADDD Z26, Z0, Z0
+	// v[c] += v[d]
+	VPADDD Z5, Z9, Z9
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z24, Z24
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z9, Z7, Z7
+	// v[a] += v[b] + y
+	VPADDD Z24, Z17, Z17
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z7, Z7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z17, Z2, Z2
+	// v[a] += v[b] + x
+	VPADDD Z4, Z1, Z1
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z2, Z2
+	// v[a] += v[b] + x
+	VPADDD Z7, Z1, Z1
+	// v[c] += v[d]
+	VPADDD Z2, Z30, Z30
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z26, Z2, Z2
+	VPXORQ Z1, Z15, Z15
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z30, Z24, Z24
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z2, Z2
+	VPROLD $16, Z15, Z15
+	// v[a] += v[b] + y
+	VPADDD Z1, Z29, Z29
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z24, Z24
+	// v[c] += v[d]
+	VPADDD Z2, Z9, Z9
+	VPADDD Z15, Z30, Z30
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z9, Z11, Z11
+	VPXORQ Z30, Z7, Z7
+	// v[a] += v[b] + x
+	VPADDD 704(DX), Z6, Z6
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z11, Z11
+	VPROLD $20, Z7, Z7
+	// v[a] += v[b] + x
+	VPADDD Z24, Z6, Z6
+	// v[a] += v[b] + y
+	VPADDD Z11, Z0, Z0
+	VPADDD Z7, Z29, Z29
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z6, Z22, Z22
+	// v[a] += v[b] + y
+	VPADDD Z6, Z10, Z10
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z0, Z2, Z2
+	VPXORQ Z29, Z15, Z15
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z22, Z22
+	VPROLD $24, Z2, Z2
+	VPROLD $24, Z15, Z15
+	// v[c] += v[d]
+	VPADDD Z22, Z16, Z16
+	// v[a] += v[b] + x
+	VPADDD Z17, Z31, Z31
+	// v[c] += v[d]
+	VPADDD Z2, Z9, Z9
+	VPADDD Z15, Z30, Z30
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z16, Z24, Z24
+	// v[a] += v[b] + x
+	VPADDD Z14, Z31, Z31
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z9, Z11, Z11
+	VPXORQ Z30, Z7, Z7
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z24, Z24
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXORQ Z31, Z5, Z5
+	// v[a] += v[b] + y
+	VPADDD Z31, Z23, Z23
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z11, Z11
+	VPROLD $25, Z7, Z7
+	// v[a] += v[b] + y
+	VPADDD Z24, Z10, Z10
+	// return x>>n | x<<(32-n) }
+	VPROLD $16, Z5, Z5
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z10, Z22, Z22
+	// v[c] += v[d]
+	VPADDD Z5, Z13, Z13
+	// h[i][j] ^= v[j] ^ v[j+8]
+	VPTERNLOGQ $150, 640(DX), Z10, Z9
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z22, Z22
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXORQ Z13, Z14, Z14
+	// v[c] += v[d]
+	VPADDD Z22, Z16, Z16
+	// return x>>n | x<<(32-n) }
+	VPROLD $20, Z14, Z14
+	// h[i][j] ^= v[j] ^ v[j+8]
+	VPTERNLOGQ $150, 576(DX), Z22, Z11
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z16, Z24, Z24
+	// v[a] += v[b] + y
+	VPADDD Z14, Z23, Z23
+	// h[i][j] ^= v[j] ^ v[j+8]
+	VPTERNLOGQ $150, 448(DX), Z16, Z0
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z24, Z24
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXORQ Z23, Z5, Z5
+	// h[i][j] ^= v[j] ^ v[j+8]
+	VPTERNLOGQ $150, 384(DX), Z23, Z30
+	VPTERNLOGQ $150, 512(DX), Z24, Z2
+	// return x>>n | x<<(32-n) }
+	VPROLD $24, Z5, Z5
+	// v[c] += v[d]
+	VPADDD Z5, Z13, Z13
+	// h[i][j] ^= v[j] ^ v[j+8]
+	VPTERNLOGQ $150, 320(DX), Z5, Z7
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXORQ Z13, Z14, Z14
+	// h[i][j] ^= v[j] ^ v[j+8]
+	VPTERNLOGQ $150, 256(DX), Z13, Z29
+	// return x>>n | x<<(32-n) }
+	VPROLD $25, Z14, Z14
+	// h[i][j] ^= v[j] ^ v[j+8]
+	VPTERNLOGQ $150, 192(DX), Z14, Z15
+	VMOVDQU64 Z0, Z24
+	VMOVDQU64 Z15, Z25
+	VMOVDQU64 Z2, Z26
+	VMOVDQU64 Z11, Z27
+	VMOVDQU64 Z7, Z28
+	VMOVDQU64 Z29, Z31
+	VMOVDQU64 Z9, Z29
+	SUBQ $1322, 128(DX)
+	JLT yield4
+
+resume5:
+	MOVQ 152(DX), AX
+	INCQ AX
+	MOVQ AX, 152(DX)
+	CMPQ AX, 136(DI)
+	JLT loop3
+	// for p := msgs[i]; len(p) > blockSize; p = p[blockSize:]
+	VPUNPCKLDQ Z31, Z24, Z23
+	VPUNPCKLDQ Z30, Z29, Z22
+	VPUNPCKHDQ Z31, Z24, Z24
+	VPUNPCKHDQ Z30, Z29, Z29
+	VPUNPCKLDQ Z27, Z25, Z31
+	VPUNPCKLDQ Z26, Z28, Z30
+	VPUNPCKLQDQ Z22, Z23, Z21
+	VPUNPCKHQDQ Z22, Z23, Z23
+	VPUNPCKLQDQ Z29, Z24, Z22
+	VPUNPCKHQDQ Z29, Z24, Z24
+	VPUNPCKLQDQ Z30, Z31, Z29
+	VMOVDQU64 X21, 0(R9)
+	VEXTRACTI32X4 $1, Z21, 128(R9)
+	VEXTRACTI32X4 $2, Z21, 256(R9)
+	VEXTRACTI32X4 $3, Z21, 384(R9)
+	VMOVDQU64 X23, 32(R9)
+	VEXTRACTI32X4 $1, Z23, 160(R9)
+	VEXTRACTI32X4 $2, Z23, 288(R9)
+	VEXTRACTI32X4 $3, Z23, 416(R9)
+	VMOVDQU64 X22, 64(R9)
+	VEXTRACTI32X4 $1, Z22, 192(R9)
+	VEXTRACTI32X4 $2, Z22, 320(R9)
+	VEXTRACTI32X4 $3, Z22, 448(R9)
+	VMOVDQU64 X24, 96(R9)
+	VEXTRACTI32X4 $1, Z24, 224(R9)
+	VEXTRACTI32X4 $2, Z24, 352(R9)
+	VEXTRACTI32X4 $3, Z24, 480(R9)
+	VMOVDQU64 X29, 16(R9)
+	VEXTRACTI32X4 $1, Z29, 144(R9)
+	VEXTRACTI32X4 $2, Z29, 272(R9)
+	VEXTRACTI32X4 $3, Z29, 400(R9)
+	VPUNPCKHQDQ Z30, Z31, Z31
+	VPUNPCKHDQ Z27, Z25, Z25
+	VPUNPCKHDQ Z26, Z28, Z28
+	VMOVDQU64 X31, 48(R9)
+	VEXTRACTI32X4 $1, Z31, 176(R9)
+	VEXTRACTI32X4 $2, Z31, 304(R9)
+	VEXTRACTI32X4 $3, Z31, 432(R9)
+	VPUNPCKLQDQ Z28, Z25, Z31
+	VPUNPCKHQDQ Z28, Z25, Z25
+	VMOVDQU64 X31, 80(R9)
+	VEXTRACTI32X4 $1, Z31, 208(R9)
+	VEXTRACTI32X4 $2, Z31, 336(R9)
+	VEXTRACTI32X4 $3, Z31, 464(R9)
+	VMOVDQU64 X25, 112(R9)
+	VEXTRACTI32X4 $1, Z25, 240(R9)
+	VEXTRACTI32X4 $2, Z25, 368(R9)
+	VEXTRACTI32X4 $3, Z25, 496(R9)
+	ADDQ $128, R8
+	ADDQ $512, R9
+	ADDQ $16, SI
+	LEAQ 16(SI), AX
+	CMPQ AX, to+16(FP)
+	JLE loop1
+
+rest2:
+	VZEROUPPER
+	MOVQ SI, ret+24(FP)
+	RET
+
+yield4:
+	VMOVDQU64 Z24, 896(DX)
+	VMOVDQU64 Z25, 960(DX)
+	VMOVDQU64 Z26, 1024(DX)
+	VMOVDQU64 Z27, 1088(DX)
+	VMOVDQU64 Z28, 1152(DX)
+	VMOVDQU64 Z29, 1216(DX)
+	VMOVDQU64 Z30, 1280(DX)
+	VMOVDQU64 Z31, 1344(DX)
+	MOVQ SI, 136(DX)
+	VZEROUPPER
+	CALL yield<>(SB)
+	MOVQ a+0(FP), DI
+	LEAQ 63(SP), DX
+	ANDQ $-64, DX
+	MOVQ $131072, 128(DX)
+	MOVQ 136(DX), SI
+	MOVQ SI, R8
+	SUBQ from+8(FP), R8
+	LEAQ (DI)(R8*8), R8
+	IMUL3Q $32, SI, R9
+	ADDQ 0(DI), R9
+	IMUL3Q $64, 152(DX), R14
+	VMOVDQU64 896(DX), Z24
+	VMOVDQU64 960(DX), Z25
+	VMOVDQU64 1024(DX), Z26
+	VMOVDQU64 1088(DX), Z27
+	VMOVDQU64 1152(DX), Z28
+	VMOVDQU64 1216(DX), Z29
+	VMOVDQU64 1280(DX), Z30
+	VMOVDQU64 1344(DX), Z31
+	JMP resume5
+
+REPEAT64(blocksLanes_loop1_avx512_constants, 0, 0x0000004000000040, 0x0000004000000040)
+REPEAT64(blocksLanes_loop1_avx512_constants, 64, 0x510e527f510e527f, 0x510e527f510e527f)
+REPEAT64(blocksLanes_loop1_avx512_constants, 128, 0x6a09e6676a09e667, 0x6a09e6676a09e667)
+REPEAT64(blocksLanes_loop1_avx512_constants, 192, 0x9b05688c9b05688c, 0x9b05688c9b05688c)
+REPEAT64(blocksLanes_loop1_avx512_constants, 256, 0xbb67ae85bb67ae85, 0xbb67ae85bb67ae85)
+REPEAT64(blocksLanes_loop1_avx512_constants, 320, 0x1f83d9ab1f83d9ab, 0x1f83d9ab1f83d9ab)
+REPEAT64(blocksLanes_loop1_avx512_constants, 384, 0x3c6ef3723c6ef372, 0x3c6ef3723c6ef372)
+REPEAT64(blocksLanes_loop1_avx512_constants, 448, 0x5be0cd195be0cd19, 0x5be0cd195be0cd19)
+REPEAT64(blocksLanes_loop1_avx512_constants, 512, 0xa54ff53aa54ff53a, 0xa54ff53aa54ff53a)
+GLOBL blocksLanes_loop1_avx512_constants<>(SB), RODATA|NOPTR, $576
+
+// func blocksLanes_loop1_avx2(a *args, from, to int64) int64
+//
+// 8 lanes of 32 bits, in groups of 8.
+TEXT ·blocksLanes_loop1_avx2(SB), 0, $1408-32
 	NO_LOCAL_POINTERS
 	MOVQ a+0(FP), DI
 	LEAQ 63(SP), DX
@@ -31,2768 +2634,2873 @@ TEXT ·blocksLanes_loop1_avx512(SB), 0, $1536-32
 
 loop1:
 	// v[j], v[j+8] = h[i][j], iv[j]
-	VMOVDQU64 0(R9), X30
-	VINSERTI32X4 $1, 64(R9), Z30, Z30
-	VINSERTI32X4 $2, 128(R9), Z30, Z30
-	VINSERTI32X4 $3, 192(R9), Z30, Z30
-	VMOVDQU64 32(R9), X29
-	VINSERTI32X4 $1, 96(R9), Z29, Z29
-	VINSERTI32X4 $2, 160(R9), Z29, Z29
-	VINSERTI32X4 $3, 224(R9), Z29, Z29
-	VMOVDQU64 16(R9), X28
-	VINSERTI32X4 $1, 80(R9), Z28, Z28
-	VINSERTI32X4 $2, 144(R9), Z28, Z28
-	VINSERTI32X4 $3, 208(R9), Z28, Z28
-	VMOVDQU64 48(R9), X27
-	VINSERTI32X4 $1, 112(R9), Z27, Z27
-	VINSERTI32X4 $2, 176(R9), Z27, Z27
-	VINSERTI32X4 $3, 240(R9), Z27, Z27
-	VPUNPCKLQDQ Z29, Z30, Z31
-	VPUNPCKHQDQ Z29, Z30, Z30
-	VPUNPCKLQDQ Z27, Z28, Z29
-	VPUNPCKHQDQ Z27, Z28, Z28
-	VPSRLQ $32, Z31, Z27
-	VPSRLQ $32, Z30, Z26
-	VPSRLQ $32, Z29, Z25
-	VPSRLQ $32, Z28, Z24
-	VMOVDQU64 blocksLanes_loop1_avx512_constants<>+0(SB), Z23
-	VPANDQ Z23, Z31, Z31
-	VPANDQ Z23, Z30, Z30
-	VPANDQ Z23, Z29, Z29
-	VPANDQ Z23, Z28, Z28
+	VMOVDQU 0(R9), X14
+	VINSERTI128 $1, 128(R9), Y14, Y14
+	VMOVDQU 32(R9), X13
+	VINSERTI128 $1, 160(R9), Y13, Y13
+	VMOVDQU 64(R9), X12
+	VINSERTI128 $1, 192(R9), Y12, Y12
+	VMOVDQU 96(R9), X11
+	VINSERTI128 $1, 224(R9), Y11, Y11
+	VPUNPCKLDQ Y13, Y14, Y15
+	VPUNPCKHDQ Y13, Y14, Y14
+	VPUNPCKLDQ Y11, Y12, Y13
+	VPUNPCKHDQ Y11, Y12, Y12
+	VMOVDQU 16(R9), X10
+	VINSERTI128 $1, 144(R9), Y10, Y10
+	VPUNPCKLQDQ Y13, Y15, Y11
+	VPUNPCKHQDQ Y13, Y15, Y15
+	VPUNPCKLQDQ Y12, Y14, Y13
+	VPUNPCKHQDQ Y12, Y14, Y14
+	VMOVDQU 48(R9), X9
+	VINSERTI128 $1, 176(R9), Y9, Y9
+	VMOVDQU 80(R9), X8
+	VINSERTI128 $1, 208(R9), Y8, Y8
+	VMOVDQU 112(R9), X7
+	VINSERTI128 $1, 240(R9), Y7, Y7
+	VPUNPCKLDQ Y9, Y10, Y12
+	VPUNPCKHDQ Y9, Y10, Y10
+	VPUNPCKLDQ Y7, Y8, Y9
+	VPUNPCKHDQ Y7, Y8, Y8
+	VPUNPCKLQDQ Y9, Y12, Y7
+	VPUNPCKHQDQ Y9, Y12, Y12
+	VPUNPCKLQDQ Y8, Y10, Y9
+	VPUNPCKHQDQ Y8, Y10, Y10
 	// for p := msgs[i]; len(p) > blockSize; p = p[blockSize:]
 	MOVQ $0, 152(DX)
 
 loop3:
 	IMUL3Q $64, 152(DX), R14
 	MOVQ 152(DX), AX
-	VMOVQ AX, X23
-	VPBROADCASTQ X23, Z23
-	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
-	MOVQ 8(R8), AX
-	VMOVDQU64 0(AX)(R14*1), X21
-	MOVQ 24(R8), AX
-	VINSERTI32X4 $1, 0(AX)(R14*1), Z21, Z21
-	MOVQ 40(R8), AX
-	VINSERTI32X4 $2, 0(AX)(R14*1), Z21, Z21
-	MOVQ 56(R8), AX
-	VINSERTI32X4 $3, 0(AX)(R14*1), Z21, Z21
-	MOVQ 16(R8), AX
-	VMOVDQU64 0(AX)(R14*1), X20
-	MOVQ 32(R8), AX
-	VINSERTI32X4 $1, 0(AX)(R14*1), Z20, Z20
-	MOVQ 48(R8), AX
-	VINSERTI32X4 $2, 0(AX)(R14*1), Z20, Z20
-	MOVQ 64(R8), AX
-	VINSERTI32X4 $3, 0(AX)(R14*1), Z20, Z20
-	MOVQ 8(R8), AX
-	VMOVDQU64 16(AX)(R14*1), X19
-	MOVQ 24(R8), AX
-	VINSERTI32X4 $1, 16(AX)(R14*1), Z19, Z19
-	MOVQ 40(R8), AX
-	VINSERTI32X4 $2, 16(AX)(R14*1), Z19, Z19
-	MOVQ 56(R8), AX
-	VINSERTI32X4 $3, 16(AX)(R14*1), Z19, Z19
-	MOVQ 16(R8), AX
-	VMOVDQU64 16(AX)(R14*1), X18
-	MOVQ 32(R8), AX
-	VINSERTI32X4 $1, 16(AX)(R14*1), Z18, Z18
-	MOVQ 48(R8), AX
-	VINSERTI32X4 $2, 16(AX)(R14*1), Z18, Z18
-	MOVQ 64(R8), AX
-	VINSERTI32X4 $3, 16(AX)(R14*1), Z18, Z18
-	// for p := msgs[i]; len(p) > blockSize; p = p[blockSize:]
-	VPSLLQ $6, Z23, Z23
-	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
-	MOVQ 8(R8), AX
-	VMOVDQU64 32(AX)(R14*1), X17
-	MOVQ 24(R8), AX
-	VINSERTI32X4 $1, 32(AX)(R14*1), Z17, Z17
-	MOVQ 40(R8), AX
-	VINSERTI32X4 $2, 32(AX)(R14*1), Z17, Z17
-	MOVQ 56(R8), AX
-	VINSERTI32X4 $3, 32(AX)(R14*1), Z17, Z17
-	VPUNPCKLQDQ Z20, Z21, Z22
-	VPUNPCKHQDQ Z20, Z21, Z21
-	VPUNPCKLQDQ Z18, Z19, Z20
-	VPUNPCKHQDQ Z18, Z19, Z19
-	MOVQ 16(R8), AX
-	VMOVDQU64 32(AX)(R14*1), X16
-	MOVQ 32(R8), AX
-	VINSERTI32X4 $1, 32(AX)(R14*1), Z16, Z16
-	MOVQ 48(R8), AX
-	VINSERTI32X4 $2, 32(AX)(R14*1), Z16, Z16
-	MOVQ 64(R8), AX
-	VINSERTI32X4 $3, 32(AX)(R14*1), Z16, Z16
-	VPSRLQ $32, Z22, Z18
-	VPSRLQ $32, Z21, Z15
-	VPSRLQ $32, Z20, Z14
-	VPSRLQ $32, Z19, Z13
-	VPUNPCKLQDQ Z16, Z17, Z12
-	VPUNPCKHQDQ Z16, Z17, Z17
-	MOVQ 8(R8), AX
-	VMOVDQU64 48(AX)(R14*1), X11
-	MOVQ 24(R8), AX
-	VINSERTI32X4 $1, 48(AX)(R14*1), Z11, Z11
-	MOVQ 40(R8), AX
-	VINSERTI32X4 $2, 48(AX)(R14*1), Z11, Z11
-	MOVQ 56(R8), AX
-	VINSERTI32X4 $3, 48(AX)(R14*1), Z11, Z11
-	MOVQ 16(R8), AX
-	VMOVDQU64 48(AX)(R14*1), X10
-	MOVQ 32(R8), AX
-	VINSERTI32X4 $1, 48(AX)(R14*1), Z10, Z10
-	MOVQ 48(R8), AX
-	VINSERTI32X4 $2, 48(AX)(R14*1), Z10, Z10
-	MOVQ 64(R8), AX
-	VINSERTI32X4 $3, 48(AX)(R14*1), Z10, Z10
-	// count += blockSize
-	VPADDQ blocksLanes_loop1_avx512_constants<>+128(SB), Z23, Z23
-	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
-	VPSRLQ $32, Z12, Z16
-	VPSRLQ $32, Z17, Z9
-	// v[a] += v[b] + x
-	VPADDQ Z29, Z31, Z8
-	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
-	VPUNPCKLQDQ Z10, Z11, Z7
-	VPUNPCKHQDQ Z10, Z11, Z11
+	VMOVQ AX, X8
+	VPBROADCASTD X8, Y8
 	// v[13] ^= uint32(count >> 32)
-	VPSRLQ $32, Z23, Z10
+	MOVQ 152(DX), AX
+	SHRQ $32, AX
+	VMOVQ AX, X6
+	VPBROADCASTD X6, Y6
 	// v[a] += v[b] + x
-	VPADDQ Z22, Z8, Z8
+	VPADDD Y7, Y11, Y5
+	// for p := msgs[i]; len(p) > blockSize; p = p[blockSize:]
+	VPSLLD $6, Y8, Y4
+	// v[13] ^= uint32(count >> 32)
+	VPSLLD $6, Y6, Y6
+	VPSRLD $26, Y8, Y8
+	// count += blockSize
+	VPADDD blocksLanes_loop1_avx2_constants<>+0(SB), Y4, Y3
+	// v[13] ^= uint32(count >> 32)
+	VMOVDQU blocksLanes_loop1_avx2_constants<>+128(SB), Y2
+	VPXOR Y2, Y4, Y4
+	VPOR Y8, Y6, Y6
+	VPXOR Y2, Y3, Y8
+	// v[12] ^= uint32(count)
+	VPXOR blocksLanes_loop1_avx2_constants<>+32(SB), Y3, Y3
 	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
-	VPSRLQ $32, Z7, Z6
-	VPSRLQ $32, Z11, Z5
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPTERNLOGQ $150, blocksLanes_loop1_avx512_constants<>+192(SB), Z8, Z23
+	MOVQ 8(R8), AX
+	VMOVDQU 0(AX)(R14*1), X0
+	MOVQ 40(R8), AX
+	VINSERTI128 $1, 0(AX)(R14*1), Y0, Y0
+	// v[13] ^= uint32(count >> 32)
+	VPCMPGTD Y8, Y4, Y4
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	MOVQ 16(R8), AX
+	VMOVDQU 0(AX)(R14*1), X1
+	MOVQ 48(R8), AX
+	VINSERTI128 $1, 0(AX)(R14*1), Y1, Y1
+	MOVQ 24(R8), AX
+	VMOVDQU 0(AX)(R14*1), X2
+	MOVQ 56(R8), AX
+	VINSERTI128 $1, 0(AX)(R14*1), Y2, Y2
+	// v[13] ^= uint32(count >> 32)
+	VPSUBD Y4, Y6, Y6
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	VPUNPCKLDQ Y1, Y0, Y8
+	VMOVDQU Y11, 192(DX)
+	MOVQ 32(R8), AX
+	VMOVDQU 0(AX)(R14*1), X11
+	MOVQ 64(R8), AX
+	VINSERTI128 $1, 0(AX)(R14*1), Y11, Y11
+	// v[13] ^= uint32(count >> 32)
+	VPXOR blocksLanes_loop1_avx2_constants<>+160(SB), Y6, Y6
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	VPUNPCKLDQ Y11, Y2, Y4
+	VMOVDQU Y10, 224(DX)
+	VPUNPCKLQDQ Y4, Y8, Y10
+	VPUNPCKHQDQ Y4, Y8, Y8
+	// v[a] += v[b] + x
+	VPADDD Y10, Y5, Y5
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXOR Y5, Y3, Y3
+	// v[a] += v[b] + y
+	VPADDD Y5, Y8, Y5
+	// v[a] += v[b] + x
+	VPADDD Y12, Y15, Y4
+	// return x>>n | x<<(32-n) }
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+64(SB), Y3, Y3
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	VPUNPCKHDQ Y1, Y0, Y0
+	VPUNPCKHDQ Y11, Y2, Y2
+	// v[c] += v[d]
+	VPADDD blocksLanes_loop1_avx2_constants<>+96(SB), Y3, Y11
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	VPUNPCKLQDQ Y2, Y0, Y1
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VMOVDQU Y15, 256(DX)
+	VPXOR Y11, Y7, Y15
+	// v[a] += v[b] + x
+	VPADDD Y1, Y4, Y4
+	// return x>>n | x<<(32-n) }
+	VMOVDQU Y7, 288(DX)
+	VPSLLD $20, Y15, Y7
+	VPSRLD $12, Y15, Y15
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXOR Y4, Y6, Y6
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	VPUNPCKHQDQ Y2, Y0, Y0
+	// return x>>n | x<<(32-n) }
+	VPOR Y15, Y7, Y7
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+64(SB), Y6, Y6
+	// v[a] += v[b] + y
+	VPADDD Y4, Y0, Y4
+	VPADDD Y7, Y5, Y5
+	// v[c] += v[d]
+	VPADDD blocksLanes_loop1_avx2_constants<>+192(SB), Y6, Y15
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXOR Y5, Y3, Y3
+	// return x>>n | x<<(32-n) }
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y3, Y3
+	// v[c] += v[d]
+	VPADDD Y3, Y11, Y11
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXOR Y11, Y7, Y7
+	// return x>>n | x<<(32-n) }
+	VPSLLD $25, Y7, Y2
+	VPSRLD $7, Y7, Y7
+	VPOR Y7, Y2, Y2
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXOR Y15, Y12, Y7
+	// return x>>n | x<<(32-n) }
+	VMOVDQU Y12, 320(DX)
+	VPSLLD $20, Y7, Y12
+	VPSRLD $12, Y7, Y7
+	VPOR Y7, Y12, Y12
 	// v[a] += v[b] + y
-	VPADDQ Z18, Z8, Z8
-	// v[a] += v[b] + x
-	VPADDQ Z25, Z27, Z4
+	VPADDD Y12, Y4, Y4
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXOR Y4, Y6, Y6
 	// return x>>n | x<<(32-n) }
-	VMOVDQU64 blocksLanes_loop1_avx512_constants<>+256(SB), Z3
-	VPSHUFB Z3, Z23, Z23
-	// v[a] += v[b] + x
-	VPADDQ Z21, Z4, Z4
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y6, Y6
 	// v[c] += v[d]
-	VPADDQ blocksLanes_loop1_avx512_constants<>+320(SB), Z23, Z2
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPTERNLOGQ $150, blocksLanes_loop1_avx512_constants<>+384(SB), Z4, Z10
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VMOVDQU64 blocksLanes_loop1_avx512_constants<>+0(SB), Z1
-	VMOVDQU64 Z29, Z0
-	VPTERNLOGQ $120, Z1, Z2, Z0
+	VPADDD Y6, Y15, Y15
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXOR Y15, Y12, Y12
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z3, Z10, Z10
-	VMOVDQU64 Z29, 192(DX)
-	VPSLLQ $20, Z0, Z29
-	VPSRLQ $12, Z0, Z0
+	VPSLLD $25, Y12, Y7
+	VPSRLD $7, Y12, Y12
+	VPOR Y12, Y7, Y7
+	// v[a] += v[b] + x
+	VPADDD Y9, Y13, Y12
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	VMOVDQU Y13, 352(DX)
+	VMOVDQU Y0, 384(DX)
+	MOVQ 8(R8), AX
+	VMOVDQU 16(AX)(R14*1), X0
+	MOVQ 40(R8), AX
+	VINSERTI128 $1, 16(AX)(R14*1), Y0, Y0
+	VMOVDQU Y1, 416(DX)
+	MOVQ 16(R8), AX
+	VMOVDQU 16(AX)(R14*1), X1
+	MOVQ 48(R8), AX
+	VINSERTI128 $1, 16(AX)(R14*1), Y1, Y1
+	VPUNPCKLDQ Y1, Y0, Y13
+	VMOVDQU Y10, 448(DX)
+	VMOVDQU Y8, 480(DX)
+	MOVQ 24(R8), AX
+	VMOVDQU 16(AX)(R14*1), X8
+	MOVQ 56(R8), AX
+	VINSERTI128 $1, 16(AX)(R14*1), Y8, Y8
+	VMOVDQU Y15, 512(DX)
+	MOVQ 32(R8), AX
+	VMOVDQU 16(AX)(R14*1), X15
+	MOVQ 64(R8), AX
+	VINSERTI128 $1, 16(AX)(R14*1), Y15, Y15
+	VPUNPCKLDQ Y15, Y8, Y10
+	VMOVDQU Y2, 544(DX)
+	VPUNPCKLQDQ Y10, Y13, Y2
+	VPUNPCKHQDQ Y10, Y13, Y13
+	// v[a] += v[b] + x
+	VPADDD Y2, Y12, Y12
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXOR blocksLanes_loop1_avx2_constants<>+256(SB), Y12, Y10
+	// v[a] += v[b] + y
+	VPADDD Y12, Y13, Y12
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	VPUNPCKHDQ Y1, Y0, Y0
+	// return x>>n | x<<(32-n) }
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+64(SB), Y10, Y10
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	VPUNPCKHDQ Y15, Y8, Y8
+	// v[c] += v[d]
+	VPADDD blocksLanes_loop1_avx2_constants<>+288(SB), Y10, Y15
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXOR Y15, Y9, Y1
+	// return x>>n | x<<(32-n) }
+	VMOVDQU Y9, 576(DX)
+	VPSLLD $20, Y1, Y9
+	VPSRLD $12, Y1, Y1
+	VPOR Y1, Y9, Y9
+	// v[a] += v[b] + y
+	VPADDD Y9, Y12, Y12
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXOR Y12, Y10, Y10
+	// return x>>n | x<<(32-n) }
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y10, Y10
+	// v[c] += v[d]
+	VPADDD Y10, Y15, Y15
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXOR Y15, Y9, Y9
+	// return x>>n | x<<(32-n) }
+	VPSLLD $25, Y9, Y1
+	VPSRLD $7, Y9, Y9
+	VPOR Y9, Y1, Y1
+	// v[a] += v[b] + x
+	VMOVDQU 224(DX), Y9
+	VMOVDQU Y13, 608(DX)
+	VPADDD Y9, Y14, Y13
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	VMOVDQU Y14, 640(DX)
+	VPUNPCKLQDQ Y8, Y0, Y14
+	VPUNPCKHQDQ Y8, Y0, Y0
+	// v[a] += v[b] + x
+	VPADDD Y14, Y13, Y13
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXOR blocksLanes_loop1_avx2_constants<>+320(SB), Y13, Y8
+	// v[a] += v[b] + y
+	VPADDD Y13, Y0, Y13
+	// return x>>n | x<<(32-n) }
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+64(SB), Y8, Y8
 	// v[c] += v[d]
-	VMOVDQU64 Z27, 256(DX)
-	VPADDQ blocksLanes_loop1_avx512_constants<>+448(SB), Z10, Z27
-	// v[a] += v[b] + y
-	VPADDQ Z15, Z4, Z4
-	// return x>>n | x<<(32-n) }
-	VPORQ Z0, Z29, Z29
+	VMOVDQU Y0, 672(DX)
+	VPADDD blocksLanes_loop1_avx2_constants<>+352(SB), Y8, Y0
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VMOVDQU64 Z25, Z0
-	VPTERNLOGQ $120, Z1, Z27, Z0
-	// v[a] += v[b] + y
-	VPADDQ Z29, Z8, Z8
+	VMOVDQU Y14, 704(DX)
+	VPXOR Y0, Y9, Y14
 	// return x>>n | x<<(32-n) }
-	VMOVDQU64 Z25, 320(DX)
-	VPSLLQ $20, Z0, Z25
-	VPSRLQ $12, Z0, Z0
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z8, Z23, Z23
-	// v[a] += v[b] + x
-	VMOVDQU64 Z31, 384(DX)
-	VPADDQ Z28, Z30, Z31
-	// return x>>n | x<<(32-n) }
-	VPORQ Z0, Z25, Z25
-	VMOVDQU64 blocksLanes_loop1_avx512_constants<>+512(SB), Z0
-	VPSHUFB Z0, Z23, Z23
-	// v[a] += v[b] + x
-	VPADDQ Z20, Z31, Z31
+	VPSLLD $20, Y14, Y9
+	VPSRLD $12, Y14, Y14
+	VPOR Y14, Y9, Y9
 	// v[a] += v[b] + y
-	VPADDQ Z25, Z4, Z4
-	// v[c] += v[d]
-	VPADDQ Z23, Z2, Z2
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VMOVDQU64 Z30, 448(DX)
-	VPXORQ blocksLanes_loop1_avx512_constants<>+576(SB), Z31, Z30
+	VPADDD Y9, Y13, Y13
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z4, Z10, Z10
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z2, Z1, Z29
-	// return x>>n | x<<(32-n) }
-	VPSHUFB Z3, Z30, Z30
-	VPSHUFB Z0, Z10, Z10
-	// v[a] += v[b] + y
-	VPADDQ Z14, Z31, Z31
+	VPXOR Y13, Y8, Y8
 	// return x>>n | x<<(32-n) }
-	VMOVDQU64 Z15, 512(DX)
-	VPSLLQ $25, Z29, Z15
-	VPSRLQ $7, Z29, Z29
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y8, Y8
 	// v[c] += v[d]
-	VPADDQ Z10, Z27, Z27
-	// return x>>n | x<<(32-n) }
-	VPORQ Z29, Z15, Z15
+	VPADDD Y8, Y0, Y0
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z27, Z1, Z25
-	// v[c] += v[d]
-	VPADDQ blocksLanes_loop1_avx512_constants<>+640(SB), Z30, Z29
-	// return x>>n | x<<(32-n) }
-	VMOVDQU64 Z14, 576(DX)
-	VPSLLQ $25, Z25, Z14
-	VPSRLQ $7, Z25, Z25
-	VPORQ Z25, Z14, Z14
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VMOVDQU64 Z28, Z25
-	VPTERNLOGQ $120, Z1, Z29, Z25
+	VPXOR Y0, Y9, Y9
 	// return x>>n | x<<(32-n) }
-	VMOVDQU64 Z28, 640(DX)
-	VPSLLQ $20, Z25, Z28
-	VPSRLQ $12, Z25, Z25
-	VPORQ Z25, Z28, Z28
-	// v[a] += v[b] + y
-	VPADDQ Z28, Z31, Z31
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z31, Z30, Z30
+	VPSLLD $25, Y9, Y14
+	VPSRLD $7, Y9, Y9
+	VPOR Y9, Y14, Y14
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	VMOVDQU Y2, 736(DX)
+	MOVQ 8(R8), AX
+	VMOVDQU 32(AX)(R14*1), X2
+	MOVQ 40(R8), AX
+	VINSERTI128 $1, 32(AX)(R14*1), Y2, Y2
+	VMOVDQU Y10, 768(DX)
+	MOVQ 16(R8), AX
+	VMOVDQU 32(AX)(R14*1), X10
+	MOVQ 48(R8), AX
+	VINSERTI128 $1, 32(AX)(R14*1), Y10, Y10
+	VPUNPCKLDQ Y10, Y2, Y9
+	VMOVDQU Y13, 800(DX)
+	VMOVDQU Y11, 832(DX)
+	MOVQ 24(R8), AX
+	VMOVDQU 32(AX)(R14*1), X11
+	MOVQ 56(R8), AX
+	VINSERTI128 $1, 32(AX)(R14*1), Y11, Y11
+	VMOVDQU Y6, 864(DX)
+	MOVQ 32(R8), AX
+	VMOVDQU 32(AX)(R14*1), X6
+	MOVQ 64(R8), AX
+	VINSERTI128 $1, 32(AX)(R14*1), Y6, Y6
+	VPUNPCKLDQ Y6, Y11, Y13
+	VMOVDQU Y14, 896(DX)
+	VPUNPCKLQDQ Y13, Y9, Y14
+	VPUNPCKHQDQ Y13, Y9, Y9
+	// v[a] += v[b] + x
+	VPADDD Y5, Y14, Y5
+	VPADDD Y7, Y5, Y5
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	VPXOR Y5, Y8, Y8
+	// v[a] += v[b] + y
+	VPADDD Y5, Y9, Y5
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	VPUNPCKHDQ Y10, Y2, Y2
+	// return x>>n | x<<(32-n) }
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+64(SB), Y8, Y8
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	VPUNPCKHDQ Y6, Y11, Y11
+	// v[c] += v[d]
+	VPADDD Y8, Y15, Y15
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXOR Y15, Y7, Y7
+	// return x>>n | x<<(32-n) }
+	VPSLLD $20, Y7, Y13
+	VPSRLD $12, Y7, Y7
+	VPOR Y7, Y13, Y13
+	// v[a] += v[b] + y
+	VPADDD Y13, Y5, Y5
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXOR Y5, Y8, Y8
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z30, Z30
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y8, Y8
 	// v[c] += v[d]
-	VPADDQ Z30, Z29, Z29
+	VPADDD Y8, Y15, Y15
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z29, Z1, Z28
+	VPXOR Y15, Y13, Y13
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z28, Z25
-	VPSRLQ $7, Z28, Z28
-	VPORQ Z28, Z25, Z25
+	VPSLLD $25, Y13, Y10
+	VPSRLD $7, Y13, Y13
+	VPOR Y13, Y10, Y10
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	VPUNPCKLQDQ Y11, Y2, Y13
+	VPUNPCKHQDQ Y11, Y2, Y2
 	// v[a] += v[b] + x
-	VPADDQ Z24, Z26, Z28
-	VPADDQ Z19, Z28, Z28
+	VPADDD Y4, Y13, Y4
+	VPADDD Y1, Y4, Y4
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VMOVDQU64 Z26, 704(DX)
-	VPXORQ blocksLanes_loop1_avx512_constants<>+704(SB), Z28, Z26
+	VPXOR Y4, Y3, Y3
 	// v[a] += v[b] + y
-	VPADDQ Z13, Z28, Z28
-	// v[a] += v[b] + x
-	VPADDQ Z8, Z12, Z8
+	VPADDD Y4, Y2, Y4
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z3, Z26, Z26
-	// v[a] += v[b] + x
-	VPADDQ Z14, Z8, Z8
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+64(SB), Y3, Y3
 	// v[c] += v[d]
-	VMOVDQU64 Z13, 768(DX)
-	VPADDQ blocksLanes_loop1_avx512_constants<>+768(SB), Z26, Z13
+	VPADDD Y3, Y0, Y0
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VMOVDQU64 Z21, 832(DX)
-	VMOVDQU64 Z24, Z21
-	VPTERNLOGQ $120, Z1, Z13, Z21
+	VPXOR Y0, Y1, Y1
 	// return x>>n | x<<(32-n) }
-	VMOVDQU64 Z24, 896(DX)
-	VPSLLQ $20, Z21, Z24
-	VPSRLQ $12, Z21, Z21
-	VPORQ Z21, Z24, Z24
+	VPSLLD $20, Y1, Y11
+	VPSRLD $12, Y1, Y1
+	VPOR Y1, Y11, Y11
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z28, Z28
+	VPADDD Y11, Y4, Y4
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z28, Z26, Z26
+	VPXOR Y4, Y3, Y3
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z26, Z26
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y3, Y3
 	// v[c] += v[d]
-	VPADDQ Z26, Z13, Z13
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z8, Z26, Z26
-	// v[a] += v[b] + y
-	VPADDQ Z8, Z16, Z8
+	VPADDD Y3, Y0, Y0
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z13, Z1, Z24
-	// return x>>n | x<<(32-n) }
-	VPSHUFB Z3, Z26, Z26
-	VPSLLQ $25, Z24, Z21
-	VPSRLQ $7, Z24, Z24
-	// v[c] += v[d]
-	VPADDQ Z26, Z29, Z29
-	// v[a] += v[b] + x
-	VPADDQ Z4, Z17, Z4
+	VPXOR Y0, Y11, Y11
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z21, Z21
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z29, Z1, Z14
+	VPSLLD $25, Y11, Y7
+	VPSRLD $7, Y11, Y11
+	VPOR Y11, Y7, Y7
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	MOVQ 8(R8), AX
+	VMOVDQU 48(AX)(R14*1), X6
+	MOVQ 40(R8), AX
+	VINSERTI128 $1, 48(AX)(R14*1), Y6, Y6
+	MOVQ 16(R8), AX
+	VMOVDQU 48(AX)(R14*1), X1
+	MOVQ 48(R8), AX
+	VINSERTI128 $1, 48(AX)(R14*1), Y1, Y1
+	VPUNPCKLDQ Y1, Y6, Y11
+	VMOVDQU Y2, 928(DX)
+	VMOVDQU Y0, 960(DX)
+	MOVQ 24(R8), AX
+	VMOVDQU 48(AX)(R14*1), X0
+	MOVQ 56(R8), AX
+	VINSERTI128 $1, 48(AX)(R14*1), Y0, Y0
+	VMOVDQU Y8, 992(DX)
+	MOVQ 32(R8), AX
+	VMOVDQU 48(AX)(R14*1), X8
+	MOVQ 64(R8), AX
+	VINSERTI128 $1, 48(AX)(R14*1), Y8, Y8
+	VPUNPCKLDQ Y8, Y0, Y2
+	VMOVDQU Y15, 1024(DX)
+	VPUNPCKLQDQ Y2, Y11, Y15
+	VPUNPCKHQDQ Y2, Y11, Y11
 	// v[a] += v[b] + x
-	VPADDQ Z25, Z4, Z4
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Z14, Z24
-	VPSRLQ $12, Z14, Z14
+	VPADDD Y12, Y15, Y12
+	VMOVDQU 896(DX), Y2
+	VPADDD Y2, Y12, Y12
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z4, Z23, Z23
+	VMOVDQU Y15, 1056(DX)
+	VPXOR 864(DX), Y12, Y15
 	// v[a] += v[b] + y
-	VPADDQ Z4, Z9, Z4
+	VPADDD Y12, Y11, Y12
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	VPUNPCKHDQ Y1, Y6, Y6
 	// return x>>n | x<<(32-n) }
-	VPORQ Z14, Z24, Z24
-	VPSHUFB Z3, Z23, Z23
-	// v[a] += v[b] + y
-	VPADDQ Z24, Z8, Z8
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+64(SB), Y15, Y15
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	VPUNPCKHDQ Y8, Y0, Y0
 	// v[c] += v[d]
-	VPADDQ Z23, Z13, Z13
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z8, Z26, Z26
+	VPADDD 832(DX), Y15, Y8
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z13, Z1, Z25
-	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z26, Z26
-	// v[c] += v[d]
-	VPADDQ Z26, Z29, Z29
-	// v[a] += v[b] + x
-	VPADDQ Z31, Z7, Z31
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z29, Z1, Z24
-	// v[a] += v[b] + x
-	VPADDQ Z21, Z31, Z31
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z14
-	VPSRLQ $7, Z24, Z24
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z31, Z10, Z10
-	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z14, Z14
-	VPSLLQ $20, Z25, Z24
-	VPSRLQ $12, Z25, Z25
-	VPSHUFB Z3, Z10, Z10
-	// v[a] += v[b] + y
-	VPADDQ Z31, Z6, Z31
+	VPXOR Y8, Y2, Y2
 	// return x>>n | x<<(32-n) }
-	VPORQ Z25, Z24, Z24
-	// v[c] += v[d]
-	VPADDQ Z10, Z2, Z2
+	VPSLLD $20, Y2, Y1
+	VPSRLD $12, Y2, Y2
+	VPOR Y2, Y1, Y1
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z4, Z4
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z2, Z1, Z21
+	VPADDD Y1, Y12, Y12
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z4, Z23, Z23
+	VPXOR Y12, Y15, Y15
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z23, Z23
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y15, Y15
 	// v[c] += v[d]
-	VPADDQ Z23, Z13, Z13
-	// v[a] += v[b] + x
-	VPADDQ Z28, Z11, Z28
+	VPADDD Y15, Y8, Y8
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z13, Z1, Z24
-	// v[a] += v[b] + x
-	VPADDQ Z15, Z28, Z28
+	VPXOR Y8, Y1, Y1
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z25
-	VPSRLQ $7, Z24, Z24
+	VPSLLD $25, Y1, Y2
+	VPSRLD $7, Y1, Y1
+	VPOR Y1, Y2, Y2
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	VPUNPCKLQDQ Y0, Y6, Y1
+	VPUNPCKHQDQ Y0, Y6, Y6
+	// v[a] += v[b] + x
+	VPADDD 800(DX), Y1, Y0
+	VPADDD 544(DX), Y0, Y0
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z28, Z30, Z30
-	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z25, Z25
-	VPSLLQ $20, Z21, Z24
-	VPSRLQ $12, Z21, Z21
-	VPSHUFB Z3, Z30, Z30
+	VMOVDQU Y2, 800(DX)
+	VPXOR 768(DX), Y0, Y2
 	// v[a] += v[b] + y
-	VPADDQ Z28, Z5, Z28
+	VPADDD Y0, Y6, Y0
+	// v[a] += v[b] + x
+	VPADDD Y5, Y1, Y5
 	// return x>>n | x<<(32-n) }
-	VPORQ Z21, Z24, Z24
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+64(SB), Y2, Y2
 	// v[c] += v[d]
-	VPADDQ Z30, Z27, Z27
-	// v[a] += v[b] + y
-	VPADDQ Z24, Z31, Z31
+	VMOVDQU Y1, 768(DX)
+	VPADDD 512(DX), Y2, Y1
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z27, Z1, Z15
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z31, Z10, Z10
-	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z10, Z10
-	// v[c] += v[d]
-	VPADDQ Z10, Z2, Z2
-	// v[a] += v[b] + x
-	VPADDQ Z8, Z11, Z8
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z2, Z1, Z24
+	VMOVDQU Y11, 512(DX)
+	VPXOR 544(DX), Y1, Y11
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z21
-	VPSRLQ $7, Z24, Z24
-	VPORQ Z24, Z21, Z21
-	VPSLLQ $20, Z15, Z24
-	VPSRLQ $12, Z15, Z15
-	VPORQ Z15, Z24, Z24
+	VMOVDQU Y6, 544(DX)
+	VPSLLD $20, Y11, Y6
+	VPSRLD $12, Y11, Y11
+	VPOR Y11, Y6, Y6
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z28, Z28
+	VPADDD Y6, Y0, Y0
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z28, Z30, Z30
+	VPXOR Y0, Y2, Y2
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z30, Z30
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y2, Y2
 	// v[c] += v[d]
-	VPADDQ Z30, Z27, Z27
+	VPADDD Y2, Y1, Y1
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z27, Z1, Z24
+	VPXOR Y1, Y6, Y6
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z15
-	VPSRLQ $7, Z24, Z24
-	VPORQ Z24, Z15, Z15
+	VPSLLD $25, Y6, Y11
+	VPSRLD $7, Y6, Y6
+	VPOR Y6, Y11, Y11
 	// v[a] += v[b] + x
-	VPADDQ Z15, Z8, Z8
+	VPADDD Y11, Y5, Y5
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z8, Z23, Z23
+	VPXOR Y5, Y3, Y3
 	// v[a] += v[b] + y
-	VPADDQ Z8, Z17, Z8
+	VPADDD Y5, Y13, Y5
 	// v[a] += v[b] + x
-	VPADDQ Z4, Z20, Z4
+	VPADDD 736(DX), Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z3, Z23, Z23
+	VMOVDQU blocksLanes_loop1_avx2_constants<>+64(SB), Y6
+	VPSHUFB Y6, Y3, Y3
 	// v[a] += v[b] + x
-	VPADDQ Z14, Z4, Z4
+	VPADDD Y10, Y4, Y4
 	// v[c] += v[d]
-	VPADDQ Z23, Z2, Z2
+	VPADDD Y3, Y8, Y8
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z4, Z10, Z10
+	VPXOR Y4, Y15, Y15
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z2, Z1, Z15
+	VPXOR Y8, Y11, Y11
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z3, Z10, Z10
-	VPSLLQ $20, Z15, Z24
-	VPSRLQ $12, Z15, Z15
+	VPSHUFB Y6, Y15, Y15
+	VMOVDQU Y13, 896(DX)
+	VPSLLD $20, Y11, Y13
+	VPSRLD $12, Y11, Y11
 	// v[c] += v[d]
-	VPADDQ Z10, Z27, Z27
+	VPADDD Y15, Y1, Y1
 	// v[a] += v[b] + y
-	VPADDQ Z4, Z12, Z4
+	VPADDD Y4, Y14, Y4
 	// return x>>n | x<<(32-n) }
-	VPORQ Z15, Z24, Z24
+	VPOR Y11, Y13, Y13
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z27, Z1, Z14
+	VPXOR Y1, Y10, Y10
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z8, Z8
+	VPADDD Y13, Y5, Y5
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z8, Z23, Z23
+	VPXOR Y5, Y3, Y3
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z23, Z23
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y3, Y3
 	// v[c] += v[d]
-	VPADDQ Z23, Z2, Z2
+	VPADDD Y3, Y8, Y8
 	// v[a] += v[b] + x
-	VPADDQ Z31, Z16, Z31
+	VPADDD Y12, Y9, Y12
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z2, Z1, Z24
+	VPXOR Y8, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z25, Z31, Z31
+	VPADDD Y7, Y12, Y12
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z15
-	VPSRLQ $7, Z24, Z24
+	VPSLLD $25, Y13, Y11
+	VPSRLD $7, Y13, Y13
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z31, Z30, Z30
+	VPXOR Y12, Y2, Y2
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z15, Z15
-	VPSLLQ $20, Z14, Z24
-	VPSRLQ $12, Z14, Z14
-	VPSHUFB Z3, Z30, Z30
+	VPOR Y13, Y11, Y11
+	VPSLLD $20, Y10, Y13
+	VPSRLD $12, Y10, Y10
+	VPSHUFB Y6, Y2, Y2
 	// v[a] += v[b] + y
-	VPADDQ Z31, Z5, Z31
+	VPADDD 544(DX), Y12, Y12
 	// return x>>n | x<<(32-n) }
-	VPORQ Z14, Z24, Z24
+	VPOR Y10, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z30, Z29, Z29
+	VPADDD 1024(DX), Y2, Y10
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z4, Z4
+	VPADDD Y13, Y4, Y4
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z29, Z1, Z25
+	VPXOR Y10, Y7, Y7
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z4, Z10, Z10
+	VPXOR Y4, Y15, Y15
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z10, Z10
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y15, Y15
 	// v[c] += v[d]
-	VPADDQ Z10, Z27, Z27
+	VPADDD Y15, Y1, Y1
 	// v[a] += v[b] + x
-	VPADDQ Z28, Z6, Z28
+	VPADDD 512(DX), Y0, Y0
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z27, Z1, Z24
+	VPXOR Y1, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z21, Z28, Z28
+	VPADDD 800(DX), Y0, Y0
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z14
-	VPSRLQ $7, Z24, Z24
+	VMOVDQU Y9, 1024(DX)
+	VPSLLD $25, Y13, Y9
+	VPSRLD $7, Y13, Y13
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z28, Z26, Z26
+	VMOVDQU Y14, 832(DX)
+	VPXOR 992(DX), Y0, Y14
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z14, Z14
-	VPSLLQ $20, Z25, Z24
-	VPSRLQ $12, Z25, Z25
-	VPSHUFB Z3, Z26, Z26
+	VPOR Y13, Y9, Y9
+	VPSLLD $20, Y7, Y13
+	VPSRLD $12, Y7, Y7
+	VPSHUFB Y6, Y14, Y14
 	// v[a] += v[b] + y
-	VPADDQ Z28, Z19, Z28
+	VPADDD 704(DX), Y0, Y0
 	// return x>>n | x<<(32-n) }
-	VPORQ Z25, Z24, Z24
+	VPOR Y7, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z26, Z13, Z13
+	VPADDD 960(DX), Y14, Y7
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z31, Z31
+	VPADDD Y13, Y12, Y12
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z13, Z1, Z21
+	VMOVDQU Y1, 960(DX)
+	VPXOR 800(DX), Y7, Y1
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z31, Z30, Z30
+	VPXOR Y12, Y2, Y2
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z30, Z30
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y2, Y2
 	// v[c] += v[d]
-	VPADDQ Z30, Z29, Z29
+	VPADDD Y2, Y10, Y10
 	// v[a] += v[b] + x
-	VPADDQ Z8, Z18, Z8
+	VPADDD 480(DX), Y5, Y5
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z29, Z1, Z24
+	VPXOR Y10, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z14, Z8, Z8
+	VPADDD Y9, Y5, Y5
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z25
-	VPSRLQ $7, Z24, Z24
-	VPORQ Z24, Z25, Z25
-	VPSLLQ $20, Z21, Z24
-	VPSRLQ $12, Z21, Z21
-	VPORQ Z21, Z24, Z24
+	VMOVDQU Y2, 800(DX)
+	VPSLLD $25, Y13, Y2
+	VPSRLD $7, Y13, Y13
+	VPOR Y13, Y2, Y2
+	VPSLLD $20, Y1, Y13
+	VPSRLD $12, Y1, Y1
+	VPOR Y1, Y13, Y13
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z28, Z28
+	VPADDD Y13, Y0, Y0
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z28, Z26, Z26
+	VPXOR Y0, Y14, Y14
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z26, Z26
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y14, Y14
 	// v[c] += v[d]
-	VPADDQ Z26, Z13, Z13
+	VPADDD Y14, Y7, Y7
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z8, Z26, Z26
+	VPXOR Y5, Y14, Y14
 	// v[a] += v[b] + y
-	VPADDQ Z8, Z7, Z8
+	VPADDD 1056(DX), Y5, Y5
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z13, Z1, Z24
+	VPXOR Y7, Y13, Y13
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z3, Z26, Z26
-	VPSLLQ $25, Z24, Z21
-	VPSRLQ $7, Z24, Z24
+	VPSHUFB Y6, Y14, Y14
+	VPSLLD $25, Y13, Y1
+	VPSRLD $7, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z26, Z29, Z29
+	VPADDD Y14, Y10, Y10
 	// v[a] += v[b] + x
-	VPADDQ Z4, Z22, Z4
+	VPADDD 448(DX), Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z21, Z21
+	VPOR Y13, Y1, Y1
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z29, Z1, Z14
+	VPXOR Y10, Y9, Y9
 	// v[a] += v[b] + x
-	VPADDQ Z25, Z4, Z4
+	VPADDD Y2, Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Z14, Z24
-	VPSRLQ $12, Z14, Z14
+	VPSLLD $20, Y9, Y13
+	VPSRLD $12, Y9, Y9
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z4, Z23, Z23
+	VPXOR Y4, Y3, Y3
 	// v[a] += v[b] + y
-	VPADDQ 832(DX), Z4, Z4
+	VPADDD 416(DX), Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPORQ Z14, Z24, Z24
-	VPSHUFB Z3, Z23, Z23
+	VPOR Y9, Y13, Y13
+	VPSHUFB Y6, Y3, Y3
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z8, Z8
+	VPADDD Y13, Y5, Y5
 	// v[c] += v[d]
-	VPADDQ Z23, Z13, Z13
+	VPADDD Y3, Y7, Y7
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z8, Z26, Z26
+	VPXOR Y5, Y14, Y14
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z13, Z1, Z25
+	VPXOR Y7, Y2, Y2
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z26, Z26
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y14, Y14
 	// v[c] += v[d]
-	VPADDQ Z26, Z29, Z29
+	VPADDD Y14, Y10, Y10
 	// v[a] += v[b] + x
-	VPADDQ Z31, Z9, Z31
+	VPADDD 928(DX), Y12, Y12
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z29, Z1, Z24
+	VPXOR Y10, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z21, Z31, Z31
+	VPADDD Y1, Y12, Y12
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z14
-	VPSRLQ $7, Z24, Z24
+	VPSLLD $25, Y13, Y9
+	VPSRLD $7, Y13, Y13
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z31, Z10, Z10
+	VPXOR Y12, Y15, Y15
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z14, Z14
-	VPSLLQ $20, Z25, Z24
-	VPSRLQ $12, Z25, Z25
-	VPSHUFB Z3, Z10, Z10
+	VPOR Y13, Y9, Y9
+	VPSLLD $20, Y2, Y13
+	VPSRLD $12, Y2, Y2
+	VPSHUFB Y6, Y15, Y15
 	// v[a] += v[b] + y
-	VPADDQ 768(DX), Z31, Z31
+	VPADDD 672(DX), Y12, Y12
 	// return x>>n | x<<(32-n) }
-	VPORQ Z25, Z24, Z24
+	VPOR Y2, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z10, Z2, Z2
+	VPADDD Y15, Y8, Y8
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z4, Z4
+	VPADDD Y13, Y4, Y4
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z2, Z1, Z21
+	VPXOR Y8, Y1, Y1
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z4, Z23, Z23
+	VPXOR Y4, Y3, Y3
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z23, Z23
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y3, Y3
 	// v[c] += v[d]
-	VPADDQ Z23, Z13, Z13
+	VPADDD Y3, Y7, Y7
 	// v[a] += v[b] + x
-	VPADDQ 576(DX), Z28, Z28
+	VPADDD 608(DX), Y0, Y0
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z13, Z1, Z24
+	VPXOR Y7, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z15, Z28, Z28
+	VPADDD Y11, Y0, Y0
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z25
-	VPSRLQ $7, Z24, Z24
+	VPSLLD $25, Y13, Y2
+	VPSRLD $7, Y13, Y13
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z28, Z30, Z30
+	VMOVDQU Y7, 992(DX)
+	VPXOR 800(DX), Y0, Y7
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z25, Z25
-	VPSLLQ $20, Z21, Z24
-	VPSRLQ $12, Z21, Z21
-	VPSHUFB Z3, Z30, Z30
+	VPOR Y13, Y2, Y2
+	VPSLLD $20, Y1, Y13
+	VPSRLD $12, Y1, Y1
+	VPSHUFB Y6, Y7, Y7
 	// v[a] += v[b] + y
-	VPADDQ 512(DX), Z28, Z28
+	VPADDD 384(DX), Y0, Y0
 	// return x>>n | x<<(32-n) }
-	VPORQ Z21, Z24, Z24
+	VPOR Y1, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z30, Z27, Z27
+	VPADDD 960(DX), Y7, Y1
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z31, Z31
+	VPADDD Y13, Y12, Y12
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z27, Z1, Z15
+	VPXOR Y1, Y11, Y11
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z31, Z10, Z10
+	VPXOR Y12, Y15, Y15
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z10, Z10
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y15, Y15
 	// v[c] += v[d]
-	VPADDQ Z10, Z2, Z2
+	VPADDD Y15, Y8, Y8
 	// v[a] += v[b] + x
-	VPADDQ Z8, Z9, Z8
+	VPADDD 928(DX), Y5, Y5
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z2, Z1, Z24
+	VPXOR Y8, Y13, Y13
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z21
-	VPSRLQ $7, Z24, Z24
-	VPORQ Z24, Z21, Z21
-	VPSLLQ $20, Z15, Z24
-	VPSRLQ $12, Z15, Z15
-	VPORQ Z15, Z24, Z24
+	VMOVDQU Y14, 960(DX)
+	VPSLLD $25, Y13, Y14
+	VPSRLD $7, Y13, Y13
+	VPOR Y13, Y14, Y14
+	VPSLLD $20, Y11, Y13
+	VPSRLD $12, Y11, Y11
+	VPOR Y11, Y13, Y13
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z28, Z28
+	VPADDD Y13, Y0, Y0
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z28, Z30, Z30
+	VPXOR Y0, Y7, Y7
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z30, Z30
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y7, Y7
 	// v[c] += v[d]
-	VPADDQ Z30, Z27, Z27
+	VPADDD Y7, Y1, Y1
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z27, Z1, Z24
+	VPXOR Y1, Y13, Y13
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z15
-	VPSRLQ $7, Z24, Z24
-	VPORQ Z24, Z15, Z15
+	VPSLLD $25, Y13, Y11
+	VPSRLD $7, Y13, Y13
+	VPOR Y13, Y11, Y11
 	// v[a] += v[b] + x
-	VPADDQ Z15, Z8, Z8
+	VPADDD Y11, Y5, Y5
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z8, Z23, Z23
+	VPXOR Y5, Y3, Y3
 	// v[a] += v[b] + y
-	VPADDQ Z8, Z12, Z8
+	VPADDD 832(DX), Y5, Y5
 	// v[a] += v[b] + x
-	VPADDQ Z4, Z7, Z4
+	VPADDD 1056(DX), Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z3, Z23, Z23
+	VPSHUFB Y6, Y3, Y3
 	// v[a] += v[b] + x
-	VPADDQ Z14, Z4, Z4
+	VPADDD Y9, Y4, Y4
 	// v[c] += v[d]
-	VPADDQ Z23, Z2, Z2
+	VPADDD Y3, Y8, Y8
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z4, Z10, Z10
+	VPXOR Y4, Y15, Y15
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z2, Z1, Z15
+	VPXOR Y8, Y11, Y11
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z3, Z10, Z10
-	VPSLLQ $20, Z15, Z24
-	VPSRLQ $12, Z15, Z15
+	VPSHUFB Y6, Y15, Y15
+	VPSLLD $20, Y11, Y13
+	VPSRLD $12, Y11, Y11
 	// v[c] += v[d]
-	VPADDQ Z10, Z27, Z27
+	VPADDD Y15, Y1, Y1
 	// v[a] += v[b] + y
-	VPADDQ Z4, Z22, Z4
+	VPADDD 448(DX), Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPORQ Z15, Z24, Z24
+	VPOR Y11, Y13, Y13
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z27, Z1, Z14
+	VPXOR Y1, Y9, Y9
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z8, Z8
+	VPADDD Y13, Y5, Y5
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z8, Z23, Z23
+	VPXOR Y5, Y3, Y3
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z23, Z23
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y3, Y3
 	// v[c] += v[d]
-	VPADDQ Z23, Z2, Z2
+	VPADDD Y3, Y8, Y8
 	// v[a] += v[b] + x
-	VPADDQ 576(DX), Z31, Z31
+	VPADDD 608(DX), Y12, Y12
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z2, Z1, Z24
+	VPXOR Y8, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z25, Z31, Z31
+	VPADDD Y2, Y12, Y12
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z15
-	VPSRLQ $7, Z24, Z24
+	VPSLLD $25, Y13, Y11
+	VPSRLD $7, Y13, Y13
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z31, Z30, Z30
+	VPXOR Y12, Y7, Y7
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z15, Z15
-	VPSLLQ $20, Z14, Z24
-	VPSRLQ $12, Z14, Z14
-	VPSHUFB Z3, Z30, Z30
+	VPOR Y13, Y11, Y11
+	VPSLLD $20, Y9, Y13
+	VPSRLD $12, Y9, Y9
+	VPSHUFB Y6, Y7, Y7
 	// v[a] += v[b] + y
-	VPADDQ 832(DX), Z31, Z31
+	VPADDD 416(DX), Y12, Y12
 	// return x>>n | x<<(32-n) }
-	VPORQ Z14, Z24, Z24
+	VPOR Y9, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z30, Z29, Z29
+	VPADDD Y7, Y10, Y10
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z4, Z4
+	VPADDD Y13, Y4, Y4
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z29, Z1, Z25
+	VPXOR Y10, Y2, Y2
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z4, Z10, Z10
+	VPXOR Y4, Y15, Y15
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z10, Z10
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y15, Y15
 	// v[c] += v[d]
-	VPADDQ Z10, Z27, Z27
+	VPADDD Y15, Y1, Y1
 	// v[a] += v[b] + x
-	VPADDQ Z28, Z5, Z28
+	VPADDD 544(DX), Y0, Y0
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z27, Z1, Z24
+	VPXOR Y1, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z21, Z28, Z28
+	VPADDD Y14, Y0, Y0
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z14
-	VPSRLQ $7, Z24, Z24
+	VPSLLD $25, Y13, Y9
+	VPSRLD $7, Y13, Y13
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z28, Z26, Z26
+	VMOVDQU Y1, 800(DX)
+	VPXOR 960(DX), Y0, Y1
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z14, Z14
-	VPSLLQ $20, Z25, Z24
-	VPSRLQ $12, Z25, Z25
-	VPSHUFB Z3, Z26, Z26
+	VPOR Y13, Y9, Y9
+	VPSLLD $20, Y2, Y13
+	VPSRLD $12, Y2, Y2
+	VPSHUFB Y6, Y1, Y1
 	// v[a] += v[b] + y
-	VPADDQ Z28, Z6, Z28
+	VPADDD 512(DX), Y0, Y0
 	// return x>>n | x<<(32-n) }
-	VPORQ Z25, Z24, Z24
+	VPOR Y2, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z26, Z13, Z13
+	VPADDD 992(DX), Y1, Y2
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z31, Z31
+	VPADDD Y13, Y12, Y12
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z13, Z1, Z21
+	VPXOR Y2, Y14, Y14
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z31, Z30, Z30
+	VPXOR Y12, Y7, Y7
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z30, Z30
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y7, Y7
 	// v[c] += v[d]
-	VPADDQ Z30, Z29, Z29
+	VPADDD Y7, Y10, Y10
 	// v[a] += v[b] + x
-	VPADDQ Z8, Z17, Z8
+	VPADDD 896(DX), Y5, Y5
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z29, Z1, Z24
+	VPXOR Y10, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z14, Z8, Z8
+	VPADDD Y9, Y5, Y5
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z25
-	VPSRLQ $7, Z24, Z24
-	VPORQ Z24, Z25, Z25
-	VPSLLQ $20, Z21, Z24
-	VPSRLQ $12, Z21, Z21
-	VPORQ Z21, Z24, Z24
+	VMOVDQU Y7, 992(DX)
+	VPSLLD $25, Y13, Y7
+	VPSRLD $7, Y13, Y13
+	VPOR Y13, Y7, Y7
+	VPSLLD $20, Y14, Y13
+	VPSRLD $12, Y14, Y14
+	VPOR Y14, Y13, Y13
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z28, Z28
+	VPADDD Y13, Y0, Y0
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z28, Z26, Z26
+	VPXOR Y0, Y1, Y1
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z26, Z26
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y1, Y1
 	// v[c] += v[d]
-	VPADDQ Z26, Z13, Z13
+	VPADDD Y1, Y2, Y2
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z8, Z26, Z26
+	VPXOR Y5, Y1, Y1
 	// v[a] += v[b] + y
-	VPADDQ Z8, Z11, Z8
+	VPADDD 768(DX), Y5, Y5
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z13, Z1, Z24
+	VPXOR Y2, Y13, Y13
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z3, Z26, Z26
-	VPSLLQ $25, Z24, Z21
-	VPSRLQ $7, Z24, Z24
+	VPSHUFB Y6, Y1, Y1
+	VPSLLD $25, Y13, Y14
+	VPSRLD $7, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z26, Z29, Z29
+	VPADDD Y1, Y10, Y10
 	// v[a] += v[b] + x
-	VPADDQ 512(DX), Z4, Z4
+	VPADDD 384(DX), Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z21, Z21
+	VPOR Y13, Y14, Y14
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z29, Z1, Z14
+	VPXOR Y10, Y9, Y9
 	// v[a] += v[b] + x
-	VPADDQ Z25, Z4, Z4
+	VPADDD Y7, Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Z14, Z24
-	VPSRLQ $12, Z14, Z14
+	VPSLLD $20, Y9, Y13
+	VPSRLD $12, Y9, Y9
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z4, Z23, Z23
+	VPXOR Y4, Y3, Y3
 	// v[a] += v[b] + y
-	VPADDQ Z4, Z19, Z4
+	VPADDD 704(DX), Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPORQ Z14, Z24, Z24
-	VPSHUFB Z3, Z23, Z23
+	VPOR Y9, Y13, Y13
+	VPSHUFB Y6, Y3, Y3
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z8, Z8
+	VPADDD Y13, Y5, Y5
 	// v[c] += v[d]
-	VPADDQ Z23, Z13, Z13
+	VPADDD Y3, Y2, Y2
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z8, Z26, Z26
+	VPXOR Y5, Y1, Y1
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z13, Z1, Z25
+	VPXOR Y2, Y7, Y7
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z26, Z26
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y1, Y1
 	// v[c] += v[d]
-	VPADDQ Z26, Z29, Z29
+	VPADDD Y1, Y10, Y10
 	// v[a] += v[b] + x
-	VPADDQ 768(DX), Z31, Z31
+	VPADDD 672(DX), Y12, Y12
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z29, Z1, Z24
+	VPXOR Y10, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z21, Z31, Z31
+	VPADDD Y14, Y12, Y12
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z14
-	VPSRLQ $7, Z24, Z24
+	VPSLLD $25, Y13, Y9
+	VPSRLD $7, Y13, Y13
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z31, Z10, Z10
+	VPXOR Y12, Y15, Y15
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z14, Z14
-	VPSLLQ $20, Z25, Z24
-	VPSRLQ $12, Z25, Z25
-	VPSHUFB Z3, Z10, Z10
+	VPOR Y13, Y9, Y9
+	VPSLLD $20, Y7, Y13
+	VPSRLD $12, Y7, Y7
+	VPSHUFB Y6, Y15, Y15
 	// v[a] += v[b] + y
-	VPADDQ Z31, Z18, Z31
+	VPADDD 480(DX), Y12, Y12
 	// return x>>n | x<<(32-n) }
-	VPORQ Z25, Z24, Z24
+	VPOR Y7, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z10, Z2, Z2
+	VPADDD Y15, Y8, Y8
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z4, Z4
+	VPADDD Y13, Y4, Y4
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z2, Z1, Z21
+	VPXOR Y8, Y14, Y14
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z4, Z23, Z23
+	VPXOR Y4, Y3, Y3
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z23, Z23
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y3, Y3
 	// v[c] += v[d]
-	VPADDQ Z23, Z13, Z13
+	VPADDD Y3, Y2, Y2
 	// v[a] += v[b] + x
-	VPADDQ Z28, Z16, Z28
+	VPADDD 1024(DX), Y0, Y0
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z13, Z1, Z24
+	VPXOR Y2, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z15, Z28, Z28
+	VPADDD Y11, Y0, Y0
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z25
-	VPSRLQ $7, Z24, Z24
+	VPSLLD $25, Y13, Y7
+	VPSRLD $7, Y13, Y13
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z28, Z30, Z30
+	VMOVDQU Y2, 960(DX)
+	VPXOR 992(DX), Y0, Y2
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z25, Z25
-	VPSLLQ $20, Z21, Z24
-	VPSRLQ $12, Z21, Z21
-	VPSHUFB Z3, Z30, Z30
+	VPOR Y13, Y7, Y7
+	VPSLLD $20, Y14, Y13
+	VPSRLD $12, Y14, Y14
+	VPSHUFB Y6, Y2, Y2
 	// v[a] += v[b] + y
-	VPADDQ Z28, Z20, Z28
+	VPADDD 736(DX), Y0, Y0
 	// return x>>n | x<<(32-n) }
-	VPORQ Z21, Z24, Z24
+	VPOR Y14, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z30, Z27, Z27
+	VPADDD 800(DX), Y2, Y14
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z31, Z31
+	VPADDD Y13, Y12, Y12
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z27, Z1, Z15
+	VPXOR Y14, Y11, Y11
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z31, Z10, Z10
+	VPXOR Y12, Y15, Y15
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z10, Z10
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y15, Y15
 	// v[c] += v[d]
-	VPADDQ Z10, Z2, Z2
+	VPADDD Y15, Y8, Y8
 	// v[a] += v[b] + x
-	VPADDQ 768(DX), Z8, Z8
+	VPADDD 672(DX), Y5, Y5
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z2, Z1, Z24
+	VPXOR Y8, Y13, Y13
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z21
-	VPSRLQ $7, Z24, Z24
-	VPORQ Z24, Z21, Z21
-	VPSLLQ $20, Z15, Z24
-	VPSRLQ $12, Z15, Z15
-	VPORQ Z15, Z24, Z24
+	VMOVDQU Y1, 800(DX)
+	VPSLLD $25, Y13, Y1
+	VPSRLD $7, Y13, Y13
+	VPOR Y13, Y1, Y1
+	VPSLLD $20, Y11, Y13
+	VPSRLD $12, Y11, Y11
+	VPOR Y11, Y13, Y13
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z28, Z28
+	VPADDD Y13, Y0, Y0
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z28, Z30, Z30
+	VPXOR Y0, Y2, Y2
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z30, Z30
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y2, Y2
 	// v[c] += v[d]
-	VPADDQ Z30, Z27, Z27
+	VPADDD Y2, Y14, Y14
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z27, Z1, Z24
+	VPXOR Y14, Y13, Y13
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z15
-	VPSRLQ $7, Z24, Z24
-	VPORQ Z24, Z15, Z15
+	VPSLLD $25, Y13, Y11
+	VPSRLD $7, Y13, Y13
+	VPOR Y13, Y11, Y11
 	// v[a] += v[b] + x
-	VPADDQ Z15, Z8, Z8
+	VPADDD Y11, Y5, Y5
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z8, Z23, Z23
+	VPXOR Y5, Y3, Y3
 	// v[a] += v[b] + y
-	VPADDQ Z8, Z16, Z8
+	VPADDD 1024(DX), Y5, Y5
 	// v[a] += v[b] + x
-	VPADDQ 512(DX), Z4, Z4
+	VPADDD 384(DX), Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z3, Z23, Z23
+	VPSHUFB Y6, Y3, Y3
 	// v[a] += v[b] + x
-	VPADDQ Z14, Z4, Z4
+	VPADDD Y9, Y4, Y4
 	// v[c] += v[d]
-	VPADDQ Z23, Z2, Z2
+	VPADDD Y3, Y8, Y8
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z4, Z10, Z10
+	VPXOR Y4, Y15, Y15
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z2, Z1, Z15
+	VPXOR Y8, Y11, Y11
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z3, Z10, Z10
-	VPSLLQ $20, Z15, Z24
-	VPSRLQ $12, Z15, Z15
+	VPSHUFB Y6, Y15, Y15
+	VPSLLD $20, Y11, Y13
+	VPSRLD $12, Y11, Y11
 	// v[c] += v[d]
-	VPADDQ Z10, Z27, Z27
+	VPADDD Y15, Y14, Y14
 	// v[a] += v[b] + y
-	VPADDQ Z4, Z18, Z4
+	VPADDD 480(DX), Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPORQ Z15, Z24, Z24
+	VPOR Y11, Y13, Y13
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z27, Z1, Z14
+	VPXOR Y14, Y9, Y9
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z8, Z8
+	VPADDD Y13, Y5, Y5
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z8, Z23, Z23
+	VPXOR Y5, Y3, Y3
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z23, Z23
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y3, Y3
 	// v[c] += v[d]
-	VPADDQ Z23, Z2, Z2
+	VPADDD Y3, Y8, Y8
 	// v[a] += v[b] + x
-	VPADDQ Z31, Z6, Z31
+	VPADDD 512(DX), Y12, Y12
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z2, Z1, Z24
+	VPXOR Y8, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z25, Z31, Z31
+	VPADDD Y7, Y12, Y12
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z15
-	VPSRLQ $7, Z24, Z24
+	VPSLLD $25, Y13, Y11
+	VPSRLD $7, Y13, Y13
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z31, Z30, Z30
+	VPXOR Y12, Y2, Y2
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z15, Z15
-	VPSLLQ $20, Z14, Z24
-	VPSRLQ $12, Z14, Z14
-	VPSHUFB Z3, Z30, Z30
+	VPOR Y13, Y11, Y11
+	VPSLLD $20, Y9, Y13
+	VPSRLD $12, Y9, Y9
+	VPSHUFB Y6, Y2, Y2
 	// v[a] += v[b] + y
-	VPADDQ Z31, Z7, Z31
+	VPADDD 1056(DX), Y12, Y12
 	// return x>>n | x<<(32-n) }
-	VPORQ Z14, Z24, Z24
+	VPOR Y9, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z30, Z29, Z29
+	VPADDD Y2, Y10, Y10
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z4, Z4
+	VPADDD Y13, Y4, Y4
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z29, Z1, Z25
+	VPXOR Y10, Y7, Y7
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z4, Z10, Z10
+	VPXOR Y4, Y15, Y15
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z10, Z10
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y15, Y15
 	// v[c] += v[d]
-	VPADDQ Z10, Z27, Z27
+	VPADDD Y15, Y14, Y14
 	// v[a] += v[b] + x
-	VPADDQ Z28, Z9, Z28
+	VPADDD 928(DX), Y0, Y0
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z27, Z1, Z24
+	VPXOR Y14, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z21, Z28, Z28
+	VPADDD Y1, Y0, Y0
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z14
-	VPSRLQ $7, Z24, Z24
+	VPSLLD $25, Y13, Y9
+	VPSRLD $7, Y13, Y13
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z28, Z26, Z26
+	VMOVDQU Y14, 992(DX)
+	VPXOR 800(DX), Y0, Y14
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z14, Z14
-	VPSLLQ $20, Z25, Z24
-	VPSRLQ $12, Z25, Z25
-	VPSHUFB Z3, Z26, Z26
+	VPOR Y13, Y9, Y9
+	VPSLLD $20, Y7, Y13
+	VPSRLD $12, Y7, Y7
+	VPSHUFB Y6, Y14, Y14
 	// v[a] += v[b] + y
-	VPADDQ Z28, Z11, Z28
+	VPADDD 768(DX), Y0, Y0
 	// return x>>n | x<<(32-n) }
-	VPORQ Z25, Z24, Z24
+	VPOR Y7, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z26, Z13, Z13
+	VPADDD 960(DX), Y14, Y7
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z31, Z31
+	VPADDD Y13, Y12, Y12
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z13, Z1, Z21
+	VPXOR Y7, Y1, Y1
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z31, Z30, Z30
+	VPXOR Y12, Y2, Y2
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z30, Z30
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y2, Y2
 	// v[c] += v[d]
-	VPADDQ Z30, Z29, Z29
+	VPADDD Y2, Y10, Y10
 	// v[a] += v[b] + x
-	VPADDQ 832(DX), Z8, Z8
+	VPADDD 416(DX), Y5, Y5
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z29, Z1, Z24
+	VPXOR Y10, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z14, Z8, Z8
+	VPADDD Y9, Y5, Y5
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z25
-	VPSRLQ $7, Z24, Z24
-	VPORQ Z24, Z25, Z25
-	VPSLLQ $20, Z21, Z24
-	VPSRLQ $12, Z21, Z21
-	VPORQ Z21, Z24, Z24
+	VMOVDQU Y2, 960(DX)
+	VPSLLD $25, Y13, Y2
+	VPSRLD $7, Y13, Y13
+	VPOR Y13, Y2, Y2
+	VPSLLD $20, Y1, Y13
+	VPSRLD $12, Y1, Y1
+	VPOR Y1, Y13, Y13
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z28, Z28
+	VPADDD Y13, Y0, Y0
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z28, Z26, Z26
+	VPXOR Y0, Y14, Y14
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z26, Z26
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y14, Y14
 	// v[c] += v[d]
-	VPADDQ Z26, Z13, Z13
+	VPADDD Y14, Y7, Y7
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z8, Z26, Z26
+	VPXOR Y5, Y14, Y14
 	// v[a] += v[b] + y
-	VPADDQ Z8, Z19, Z8
+	VPADDD 704(DX), Y5, Y5
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z13, Z1, Z24
+	VPXOR Y7, Y13, Y13
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z3, Z26, Z26
-	VPSLLQ $25, Z24, Z21
-	VPSRLQ $7, Z24, Z24
+	VPSHUFB Y6, Y14, Y14
+	VPSLLD $25, Y13, Y1
+	VPSRLD $7, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z26, Z29, Z29
+	VPADDD Y14, Y10, Y10
 	// v[a] += v[b] + x
-	VPADDQ 576(DX), Z4, Z4
+	VPADDD 608(DX), Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z21, Z21
+	VPOR Y13, Y1, Y1
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z29, Z1, Z14
+	VPXOR Y10, Y9, Y9
 	// v[a] += v[b] + x
-	VPADDQ Z25, Z4, Z4
+	VPADDD Y2, Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Z14, Z24
-	VPSRLQ $12, Z14, Z14
+	VPSLLD $20, Y9, Y13
+	VPSRLD $12, Y9, Y9
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z4, Z23, Z23
+	VPXOR Y4, Y3, Y3
 	// v[a] += v[b] + y
-	VPADDQ Z4, Z17, Z4
+	VPADDD 896(DX), Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPORQ Z14, Z24, Z24
-	VPSHUFB Z3, Z23, Z23
+	VPOR Y9, Y13, Y13
+	VPSHUFB Y6, Y3, Y3
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z8, Z8
+	VPADDD Y13, Y5, Y5
 	// v[c] += v[d]
-	VPADDQ Z23, Z13, Z13
+	VPADDD Y3, Y7, Y7
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z8, Z26, Z26
+	VPXOR Y5, Y14, Y14
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z13, Z1, Z25
+	VPXOR Y7, Y2, Y2
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z26, Z26
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y14, Y14
 	// v[c] += v[d]
-	VPADDQ Z26, Z29, Z29
+	VPADDD Y14, Y10, Y10
 	// v[a] += v[b] + x
-	VPADDQ Z31, Z20, Z31
+	VPADDD 736(DX), Y12, Y12
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z29, Z1, Z24
+	VPXOR Y10, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z21, Z31, Z31
+	VPADDD Y1, Y12, Y12
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z14
-	VPSRLQ $7, Z24, Z24
+	VPSLLD $25, Y13, Y9
+	VPSRLD $7, Y13, Y13
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z31, Z10, Z10
+	VPXOR Y12, Y15, Y15
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z14, Z14
-	VPSLLQ $20, Z25, Z24
-	VPSRLQ $12, Z25, Z25
-	VPSHUFB Z3, Z10, Z10
+	VPOR Y13, Y9, Y9
+	VPSLLD $20, Y2, Y13
+	VPSRLD $12, Y2, Y2
+	VPSHUFB Y6, Y15, Y15
 	// v[a] += v[b] + y
-	VPADDQ Z31, Z22, Z31
+	VPADDD 448(DX), Y12, Y12
 	// return x>>n | x<<(32-n) }
-	VPORQ Z25, Z24, Z24
+	VPOR Y2, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z10, Z2, Z2
+	VPADDD Y15, Y8, Y8
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z4, Z4
+	VPADDD Y13, Y4, Y4
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z2, Z1, Z21
+	VPXOR Y8, Y1, Y1
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z4, Z23, Z23
+	VPXOR Y4, Y3, Y3
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z23, Z23
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y3, Y3
 	// v[c] += v[d]
-	VPADDQ Z23, Z13, Z13
+	VPADDD Y3, Y7, Y7
 	// v[a] += v[b] + x
-	VPADDQ Z28, Z5, Z28
+	VPADDD 544(DX), Y0, Y0
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z13, Z1, Z24
+	VPXOR Y7, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z15, Z28, Z28
+	VPADDD Y11, Y0, Y0
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z25
-	VPSRLQ $7, Z24, Z24
+	VPSLLD $25, Y13, Y2
+	VPSRLD $7, Y13, Y13
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z28, Z30, Z30
+	VMOVDQU Y7, 800(DX)
+	VPXOR 960(DX), Y0, Y7
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z25, Z25
-	VPSLLQ $20, Z21, Z24
-	VPSRLQ $12, Z21, Z21
-	VPSHUFB Z3, Z30, Z30
+	VPOR Y13, Y2, Y2
+	VPSLLD $20, Y1, Y13
+	VPSRLD $12, Y1, Y1
+	VPSHUFB Y6, Y7, Y7
 	// v[a] += v[b] + y
-	VPADDQ Z28, Z12, Z28
+	VPADDD 832(DX), Y0, Y0
 	// return x>>n | x<<(32-n) }
-	VPORQ Z21, Z24, Z24
+	VPOR Y1, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z30, Z27, Z27
+	VPADDD 992(DX), Y7, Y1
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z31, Z31
+	VPADDD Y13, Y12, Y12
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z27, Z1, Z15
+	VPXOR Y1, Y11, Y11
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z31, Z10, Z10
+	VPXOR Y12, Y15, Y15
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z10, Z10
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y15, Y15
 	// v[c] += v[d]
-	VPADDQ Z10, Z2, Z2
+	VPADDD Y15, Y8, Y8
 	// v[a] += v[b] + x
-	VPADDQ Z8, Z16, Z8
+	VPADDD 1024(DX), Y5, Y5
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z2, Z1, Z24
+	VPXOR Y8, Y13, Y13
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z21
-	VPSRLQ $7, Z24, Z24
-	VPORQ Z24, Z21, Z21
-	VPSLLQ $20, Z15, Z24
-	VPSRLQ $12, Z15, Z15
-	VPORQ Z15, Z24, Z24
+	VMOVDQU Y14, 992(DX)
+	VPSLLD $25, Y13, Y14
+	VPSRLD $7, Y13, Y13
+	VPOR Y13, Y14, Y14
+	VPSLLD $20, Y11, Y13
+	VPSRLD $12, Y11, Y11
+	VPOR Y11, Y13, Y13
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z28, Z28
+	VPADDD Y13, Y0, Y0
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z28, Z30, Z30
+	VPXOR Y0, Y7, Y7
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z30, Z30
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y7, Y7
 	// v[c] += v[d]
-	VPADDQ Z30, Z27, Z27
+	VPADDD Y7, Y1, Y1
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z27, Z1, Z24
+	VPXOR Y1, Y13, Y13
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z15
-	VPSRLQ $7, Z24, Z24
-	VPORQ Z24, Z15, Z15
+	VPSLLD $25, Y13, Y11
+	VPSRLD $7, Y13, Y13
+	VPOR Y13, Y11, Y11
 	// v[a] += v[b] + x
-	VPADDQ Z15, Z8, Z8
+	VPADDD Y11, Y5, Y5
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z8, Z23, Z23
+	VPXOR Y5, Y3, Y3
 	// v[a] += v[b] + y
-	VPADDQ Z8, Z22, Z8
+	VPADDD 448(DX), Y5, Y5
 	// v[a] += v[b] + x
-	VPADDQ 576(DX), Z4, Z4
+	VPADDD 608(DX), Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z3, Z23, Z23
+	VPSHUFB Y6, Y3, Y3
 	// v[a] += v[b] + x
-	VPADDQ Z14, Z4, Z4
+	VPADDD Y9, Y4, Y4
 	// v[c] += v[d]
-	VPADDQ Z23, Z2, Z2
+	VPADDD Y3, Y8, Y8
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z4, Z10, Z10
+	VPXOR Y4, Y15, Y15
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z2, Z1, Z15
+	VPXOR Y8, Y11, Y11
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z3, Z10, Z10
-	VPSLLQ $20, Z15, Z24
-	VPSRLQ $12, Z15, Z15
+	VPSHUFB Y6, Y15, Y15
+	VPSLLD $20, Y11, Y13
+	VPSRLD $12, Y11, Y11
 	// v[c] += v[d]
-	VPADDQ Z10, Z27, Z27
+	VPADDD Y15, Y1, Y1
 	// v[a] += v[b] + y
-	VPADDQ 768(DX), Z4, Z4
+	VPADDD 672(DX), Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPORQ Z15, Z24, Z24
+	VPOR Y11, Y13, Y13
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z27, Z1, Z14
+	VPXOR Y1, Y9, Y9
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z8, Z8
+	VPADDD Y13, Y5, Y5
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z8, Z23, Z23
+	VPXOR Y5, Y3, Y3
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z23, Z23
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y3, Y3
 	// v[c] += v[d]
-	VPADDQ Z23, Z2, Z2
+	VPADDD Y3, Y8, Y8
 	// v[a] += v[b] + x
-	VPADDQ 832(DX), Z31, Z31
+	VPADDD 416(DX), Y12, Y12
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z2, Z1, Z24
+	VPXOR Y8, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z25, Z31, Z31
+	VPADDD Y2, Y12, Y12
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z15
-	VPSRLQ $7, Z24, Z24
+	VPSLLD $25, Y13, Y11
+	VPSRLD $7, Y13, Y13
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z31, Z30, Z30
+	VPXOR Y12, Y7, Y7
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z15, Z15
-	VPSLLQ $20, Z14, Z24
-	VPSRLQ $12, Z14, Z14
-	VPSHUFB Z3, Z30, Z30
+	VPOR Y13, Y11, Y11
+	VPSLLD $20, Y9, Y13
+	VPSRLD $12, Y9, Y9
+	VPSHUFB Y6, Y7, Y7
 	// v[a] += v[b] + y
-	VPADDQ Z31, Z20, Z31
+	VPADDD 736(DX), Y12, Y12
 	// return x>>n | x<<(32-n) }
-	VPORQ Z14, Z24, Z24
+	VPOR Y9, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z30, Z29, Z29
+	VPADDD Y7, Y10, Y10
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z4, Z4
+	VPADDD Y13, Y4, Y4
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z29, Z1, Z25
+	VPXOR Y10, Y2, Y2
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z4, Z10, Z10
+	VPXOR Y4, Y15, Y15
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z10, Z10
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y15, Y15
 	// v[c] += v[d]
-	VPADDQ Z10, Z27, Z27
+	VPADDD Y15, Y1, Y1
 	// v[a] += v[b] + x
-	VPADDQ Z28, Z17, Z28
+	VPADDD 896(DX), Y0, Y0
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z27, Z1, Z24
+	VPXOR Y1, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z21, Z28, Z28
+	VPADDD Y14, Y0, Y0
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z14
-	VPSRLQ $7, Z24, Z24
+	VPSLLD $25, Y13, Y9
+	VPSRLD $7, Y13, Y13
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z28, Z26, Z26
+	VMOVDQU Y1, 960(DX)
+	VPXOR 992(DX), Y0, Y1
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z14, Z14
-	VPSLLQ $20, Z25, Z24
-	VPSRLQ $12, Z25, Z25
-	VPSHUFB Z3, Z26, Z26
+	VPOR Y13, Y9, Y9
+	VPSLLD $20, Y2, Y13
+	VPSRLD $12, Y2, Y2
+	VPSHUFB Y6, Y1, Y1
 	// v[a] += v[b] + y
-	VPADDQ Z28, Z5, Z28
+	VPADDD 544(DX), Y0, Y0
 	// return x>>n | x<<(32-n) }
-	VPORQ Z25, Z24, Z24
+	VPOR Y2, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z26, Z13, Z13
+	VPADDD 800(DX), Y1, Y2
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z31, Z31
+	VPADDD Y13, Y12, Y12
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z13, Z1, Z21
+	VPXOR Y2, Y14, Y14
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z31, Z30, Z30
+	VPXOR Y12, Y7, Y7
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z30, Z30
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y7, Y7
 	// v[c] += v[d]
-	VPADDQ Z30, Z29, Z29
+	VPADDD Y7, Y10, Y10
 	// v[a] += v[b] + x
-	VPADDQ Z8, Z11, Z8
+	VPADDD 768(DX), Y5, Y5
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z29, Z1, Z24
+	VPXOR Y10, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z14, Z8, Z8
+	VPADDD Y9, Y5, Y5
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z25
-	VPSRLQ $7, Z24, Z24
-	VPORQ Z24, Z25, Z25
-	VPSLLQ $20, Z21, Z24
-	VPSRLQ $12, Z21, Z21
-	VPORQ Z21, Z24, Z24
+	VMOVDQU Y7, 800(DX)
+	VPSLLD $25, Y13, Y7
+	VPSRLD $7, Y13, Y13
+	VPOR Y13, Y7, Y7
+	VPSLLD $20, Y14, Y13
+	VPSRLD $12, Y14, Y14
+	VPOR Y14, Y13, Y13
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z28, Z28
+	VPADDD Y13, Y0, Y0
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z28, Z26, Z26
+	VPXOR Y0, Y1, Y1
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z26, Z26
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y1, Y1
 	// v[c] += v[d]
-	VPADDQ Z26, Z13, Z13
+	VPADDD Y1, Y2, Y2
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z8, Z26, Z26
+	VPXOR Y5, Y1, Y1
 	// v[a] += v[b] + y
-	VPADDQ Z8, Z18, Z8
+	VPADDD 480(DX), Y5, Y5
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z13, Z1, Z24
+	VPXOR Y2, Y13, Y13
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z3, Z26, Z26
-	VPSLLQ $25, Z24, Z21
-	VPSRLQ $7, Z24, Z24
+	VPSHUFB Y6, Y1, Y1
+	VPSLLD $25, Y13, Y14
+	VPSRLD $7, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z26, Z29, Z29
+	VPADDD Y1, Y10, Y10
 	// v[a] += v[b] + x
-	VPADDQ Z4, Z9, Z4
+	VPADDD 928(DX), Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z21, Z21
+	VPOR Y13, Y14, Y14
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z29, Z1, Z14
+	VPXOR Y10, Y9, Y9
 	// v[a] += v[b] + x
-	VPADDQ Z25, Z4, Z4
+	VPADDD Y7, Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Z14, Z24
-	VPSRLQ $12, Z14, Z14
+	VPSLLD $20, Y9, Y13
+	VPSRLD $12, Y9, Y9
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z4, Z23, Z23
+	VPXOR Y4, Y3, Y3
 	// v[a] += v[b] + y
-	VPADDQ Z4, Z7, Z4
+	VPADDD 1056(DX), Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPORQ Z14, Z24, Z24
-	VPSHUFB Z3, Z23, Z23
+	VPOR Y9, Y13, Y13
+	VPSHUFB Y6, Y3, Y3
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z8, Z8
+	VPADDD Y13, Y5, Y5
 	// v[c] += v[d]
-	VPADDQ Z23, Z13, Z13
+	VPADDD Y3, Y2, Y2
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z8, Z26, Z26
+	VPXOR Y5, Y1, Y1
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z13, Z1, Z25
+	VPXOR Y2, Y7, Y7
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z26, Z26
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y1, Y1
 	// v[c] += v[d]
-	VPADDQ Z26, Z29, Z29
+	VPADDD Y1, Y10, Y10
 	// v[a] += v[b] + x
-	VPADDQ Z31, Z19, Z31
+	VPADDD 704(DX), Y12, Y12
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z29, Z1, Z24
+	VPXOR Y10, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z21, Z31, Z31
+	VPADDD Y14, Y12, Y12
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z14
-	VPSRLQ $7, Z24, Z24
+	VPSLLD $25, Y13, Y9
+	VPSRLD $7, Y13, Y13
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z31, Z10, Z10
+	VPXOR Y12, Y15, Y15
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z14, Z14
-	VPSLLQ $20, Z25, Z24
-	VPSRLQ $12, Z25, Z25
-	VPSHUFB Z3, Z10, Z10
+	VPOR Y13, Y9, Y9
+	VPSLLD $20, Y7, Y13
+	VPSRLD $12, Y7, Y7
+	VPSHUFB Y6, Y15, Y15
 	// v[a] += v[b] + y
-	VPADDQ Z31, Z12, Z31
+	VPADDD 832(DX), Y12, Y12
 	// return x>>n | x<<(32-n) }
-	VPORQ Z25, Z24, Z24
+	VPOR Y7, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z10, Z2, Z2
+	VPADDD Y15, Y8, Y8
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z4, Z4
+	VPADDD Y13, Y4, Y4
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z2, Z1, Z21
+	VPXOR Y8, Y14, Y14
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z4, Z23, Z23
+	VPXOR Y4, Y3, Y3
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z23, Z23
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y3, Y3
 	// v[c] += v[d]
-	VPADDQ Z23, Z13, Z13
+	VPADDD Y3, Y2, Y2
 	// v[a] += v[b] + x
-	VPADDQ 512(DX), Z28, Z28
+	VPADDD 384(DX), Y0, Y0
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z13, Z1, Z24
+	VPXOR Y2, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z15, Z28, Z28
+	VPADDD Y11, Y0, Y0
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z25
-	VPSRLQ $7, Z24, Z24
+	VPSLLD $25, Y13, Y7
+	VPSRLD $7, Y13, Y13
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z28, Z30, Z30
+	VMOVDQU Y2, 992(DX)
+	VPXOR 800(DX), Y0, Y2
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z25, Z25
-	VPSLLQ $20, Z21, Z24
-	VPSRLQ $12, Z21, Z21
-	VPSHUFB Z3, Z30, Z30
+	VPOR Y13, Y7, Y7
+	VPSLLD $20, Y14, Y13
+	VPSRLD $12, Y14, Y14
+	VPSHUFB Y6, Y2, Y2
 	// v[a] += v[b] + y
-	VPADDQ Z28, Z6, Z28
+	VPADDD 512(DX), Y0, Y0
 	// return x>>n | x<<(32-n) }
-	VPORQ Z21, Z24, Z24
+	VPOR Y14, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z30, Z27, Z27
+	VPADDD 960(DX), Y2, Y14
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z31, Z31
+	VPADDD Y13, Y12, Y12
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z27, Z1, Z15
+	VPXOR Y14, Y11, Y11
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z31, Z10, Z10
+	VPXOR Y12, Y15, Y15
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z10, Z10
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y15, Y15
 	// v[c] += v[d]
-	VPADDQ Z10, Z2, Z2
+	VPADDD Y15, Y8, Y8
 	// v[a] += v[b] + x
-	VPADDQ 832(DX), Z8, Z8
+	VPADDD 416(DX), Y5, Y5
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z2, Z1, Z24
+	VPXOR Y8, Y13, Y13
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z21
-	VPSRLQ $7, Z24, Z24
-	VPORQ Z24, Z21, Z21
-	VPSLLQ $20, Z15, Z24
-	VPSRLQ $12, Z15, Z15
-	VPORQ Z15, Z24, Z24
+	VMOVDQU Y1, 960(DX)
+	VPSLLD $25, Y13, Y1
+	VPSRLD $7, Y13, Y13
+	VPOR Y13, Y1, Y1
+	VPSLLD $20, Y11, Y13
+	VPSRLD $12, Y11, Y11
+	VPOR Y11, Y13, Y13
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z28, Z28
+	VPADDD Y13, Y0, Y0
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z28, Z30, Z30
+	VPXOR Y0, Y2, Y2
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z30, Z30
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y2, Y2
 	// v[c] += v[d]
-	VPADDQ Z30, Z27, Z27
+	VPADDD Y2, Y14, Y14
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z27, Z1, Z24
+	VPXOR Y14, Y13, Y13
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z15
-	VPSRLQ $7, Z24, Z24
-	VPORQ Z24, Z15, Z15
+	VPSLLD $25, Y13, Y11
+	VPSRLD $7, Y13, Y13
+	VPOR Y13, Y11, Y11
 	// v[a] += v[b] + x
-	VPADDQ Z15, Z8, Z8
+	VPADDD Y11, Y5, Y5
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z8, Z23, Z23
+	VPXOR Y5, Y3, Y3
 	// v[a] += v[b] + y
-	VPADDQ Z8, Z7, Z8
+	VPADDD 1056(DX), Y5, Y5
 	// v[a] += v[b] + x
-	VPADDQ Z4, Z19, Z4
+	VPADDD 704(DX), Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z3, Z23, Z23
+	VPSHUFB Y6, Y3, Y3
 	// v[a] += v[b] + x
-	VPADDQ Z14, Z4, Z4
+	VPADDD Y9, Y4, Y4
 	// v[c] += v[d]
-	VPADDQ Z23, Z2, Z2
+	VPADDD Y3, Y8, Y8
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z4, Z10, Z10
+	VPXOR Y4, Y15, Y15
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z2, Z1, Z15
+	VPXOR Y8, Y11, Y11
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z3, Z10, Z10
-	VPSLLQ $20, Z15, Z24
-	VPSRLQ $12, Z15, Z15
+	VPSHUFB Y6, Y15, Y15
+	VPSLLD $20, Y11, Y13
+	VPSRLD $12, Y11, Y11
 	// v[c] += v[d]
-	VPADDQ Z10, Z27, Z27
+	VPADDD Y15, Y14, Y14
 	// v[a] += v[b] + y
-	VPADDQ Z4, Z17, Z4
+	VPADDD 896(DX), Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPORQ Z15, Z24, Z24
+	VPOR Y11, Y13, Y13
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z27, Z1, Z14
+	VPXOR Y14, Y9, Y9
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z8, Z8
+	VPADDD Y13, Y5, Y5
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z8, Z23, Z23
+	VPXOR Y5, Y3, Y3
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z23, Z23
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y3, Y3
 	// v[c] += v[d]
-	VPADDQ Z23, Z2, Z2
+	VPADDD Y3, Y8, Y8
 	// v[a] += v[b] + x
-	VPADDQ Z31, Z22, Z31
+	VPADDD 448(DX), Y12, Y12
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z2, Z1, Z24
+	VPXOR Y8, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z25, Z31, Z31
+	VPADDD Y7, Y12, Y12
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z15
-	VPSRLQ $7, Z24, Z24
+	VPSLLD $25, Y13, Y11
+	VPSRLD $7, Y13, Y13
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z31, Z30, Z30
+	VPXOR Y12, Y2, Y2
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z15, Z15
-	VPSLLQ $20, Z14, Z24
-	VPSRLQ $12, Z14, Z14
-	VPSHUFB Z3, Z30, Z30
+	VPOR Y13, Y11, Y11
+	VPSLLD $20, Y9, Y13
+	VPSRLD $12, Y9, Y9
+	VPSHUFB Y6, Y2, Y2
 	// v[a] += v[b] + y
-	VPADDQ Z31, Z9, Z31
+	VPADDD 928(DX), Y12, Y12
 	// return x>>n | x<<(32-n) }
-	VPORQ Z14, Z24, Z24
+	VPOR Y9, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z30, Z29, Z29
+	VPADDD Y2, Y10, Y10
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z4, Z4
+	VPADDD Y13, Y4, Y4
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z29, Z1, Z25
+	VPXOR Y10, Y7, Y7
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z4, Z10, Z10
+	VPXOR Y4, Y15, Y15
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z10, Z10
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y15, Y15
 	// v[c] += v[d]
-	VPADDQ Z10, Z27, Z27
+	VPADDD Y15, Y14, Y14
 	// v[a] += v[b] + x
-	VPADDQ Z28, Z12, Z28
+	VPADDD 832(DX), Y0, Y0
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z27, Z1, Z24
+	VPXOR Y14, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z21, Z28, Z28
+	VPADDD Y1, Y0, Y0
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z14
-	VPSRLQ $7, Z24, Z24
+	VPSLLD $25, Y13, Y9
+	VPSRLD $7, Y13, Y13
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z28, Z26, Z26
+	VMOVDQU Y14, 800(DX)
+	VPXOR 960(DX), Y0, Y14
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z14, Z14
-	VPSLLQ $20, Z25, Z24
-	VPSRLQ $12, Z25, Z25
-	VPSHUFB Z3, Z26, Z26
+	VPOR Y13, Y9, Y9
+	VPSLLD $20, Y7, Y13
+	VPSRLD $12, Y7, Y7
+	VPSHUFB Y6, Y14, Y14
 	// v[a] += v[b] + y
-	VPADDQ 512(DX), Z28, Z28
+	VPADDD 384(DX), Y0, Y0
 	// return x>>n | x<<(32-n) }
-	VPORQ Z25, Z24, Z24
+	VPOR Y7, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z26, Z13, Z13
+	VPADDD 992(DX), Y14, Y7
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z31, Z31
+	VPADDD Y13, Y12, Y12
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z13, Z1, Z21
+	VPXOR Y7, Y1, Y1
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z31, Z30, Z30
+	VPXOR Y12, Y2, Y2
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z30, Z30
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y2, Y2
 	// v[c] += v[d]
-	VPADDQ Z30, Z29, Z29
+	VPADDD Y2, Y10, Y10
 	// v[a] += v[b] + x
-	VPADDQ Z8, Z20, Z8
+	VPADDD 736(DX), Y5, Y5
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z29, Z1, Z24
+	VPXOR Y10, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z14, Z8, Z8
+	VPADDD Y9, Y5, Y5
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z25
-	VPSRLQ $7, Z24, Z24
-	VPORQ Z24, Z25, Z25
-	VPSLLQ $20, Z21, Z24
-	VPSRLQ $12, Z21, Z21
-	VPORQ Z21, Z24, Z24
+	VMOVDQU Y2, 992(DX)
+	VPSLLD $25, Y13, Y2
+	VPSRLD $7, Y13, Y13
+	VPOR Y13, Y2, Y2
+	VPSLLD $20, Y1, Y13
+	VPSRLD $12, Y1, Y1
+	VPOR Y1, Y13, Y13
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z28, Z28
+	VPADDD Y13, Y0, Y0
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z28, Z26, Z26
+	VPXOR Y0, Y14, Y14
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z26, Z26
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y14, Y14
 	// v[c] += v[d]
-	VPADDQ Z26, Z13, Z13
+	VPADDD Y14, Y7, Y7
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z8, Z26, Z26
+	VPXOR Y5, Y14, Y14
 	// v[a] += v[b] + y
-	VPADDQ Z8, Z6, Z8
+	VPADDD 512(DX), Y5, Y5
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z13, Z1, Z24
+	VPXOR Y7, Y13, Y13
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z3, Z26, Z26
-	VPSLLQ $25, Z24, Z21
-	VPSRLQ $7, Z24, Z24
+	VPSHUFB Y6, Y14, Y14
+	VPSLLD $25, Y13, Y1
+	VPSRLD $7, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z26, Z29, Z29
+	VPADDD Y14, Y10, Y10
 	// v[a] += v[b] + x
-	VPADDQ 768(DX), Z4, Z4
+	VPADDD 672(DX), Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z21, Z21
+	VPOR Y13, Y1, Y1
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z29, Z1, Z14
+	VPXOR Y10, Y9, Y9
 	// v[a] += v[b] + x
-	VPADDQ Z25, Z4, Z4
+	VPADDD Y2, Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Z14, Z24
-	VPSRLQ $12, Z14, Z14
+	VPSLLD $20, Y9, Y13
+	VPSRLD $12, Y9, Y9
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z4, Z23, Z23
+	VPXOR Y4, Y3, Y3
 	// v[a] += v[b] + y
-	VPADDQ 576(DX), Z4, Z4
+	VPADDD 608(DX), Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPORQ Z14, Z24, Z24
-	VPSHUFB Z3, Z23, Z23
+	VPOR Y9, Y13, Y13
+	VPSHUFB Y6, Y3, Y3
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z8, Z8
+	VPADDD Y13, Y5, Y5
 	// v[c] += v[d]
-	VPADDQ Z23, Z13, Z13
+	VPADDD Y3, Y7, Y7
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z8, Z26, Z26
+	VPXOR Y5, Y14, Y14
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z13, Z1, Z25
+	VPXOR Y7, Y2, Y2
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z26, Z26
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y14, Y14
 	// v[c] += v[d]
-	VPADDQ Z26, Z29, Z29
+	VPADDD Y14, Y10, Y10
 	// v[a] += v[b] + x
-	VPADDQ Z31, Z5, Z31
+	VPADDD 544(DX), Y12, Y12
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z29, Z1, Z24
+	VPXOR Y10, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z21, Z31, Z31
+	VPADDD Y1, Y12, Y12
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z14
-	VPSRLQ $7, Z24, Z24
+	VPSLLD $25, Y13, Y9
+	VPSRLD $7, Y13, Y13
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z31, Z10, Z10
+	VPXOR Y12, Y15, Y15
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z14, Z14
-	VPSLLQ $20, Z25, Z24
-	VPSRLQ $12, Z25, Z25
-	VPSHUFB Z3, Z10, Z10
+	VPOR Y13, Y9, Y9
+	VPSLLD $20, Y2, Y13
+	VPSRLD $12, Y2, Y2
+	VPSHUFB Y6, Y15, Y15
 	// v[a] += v[b] + y
-	VPADDQ Z31, Z11, Z31
+	VPADDD 768(DX), Y12, Y12
 	// return x>>n | x<<(32-n) }
-	VPORQ Z25, Z24, Z24
+	VPOR Y2, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z10, Z2, Z2
+	VPADDD Y15, Y8, Y8
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z4, Z4
+	VPADDD Y13, Y4, Y4
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z2, Z1, Z21
+	VPXOR Y8, Y1, Y1
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z4, Z23, Z23
+	VPXOR Y4, Y3, Y3
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z23, Z23
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y3, Y3
 	// v[c] += v[d]
-	VPADDQ Z23, Z13, Z13
+	VPADDD Y3, Y7, Y7
 	// v[a] += v[b] + x
-	VPADDQ Z28, Z18, Z28
+	VPADDD 480(DX), Y0, Y0
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z13, Z1, Z24
+	VPXOR Y7, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z15, Z28, Z28
+	VPADDD Y11, Y0, Y0
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z25
-	VPSRLQ $7, Z24, Z24
+	VPSLLD $25, Y13, Y2
+	VPSRLD $7, Y13, Y13
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z28, Z30, Z30
+	VMOVDQU Y7, 960(DX)
+	VPXOR 992(DX), Y0, Y7
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z25, Z25
-	VPSLLQ $20, Z21, Z24
-	VPSRLQ $12, Z21, Z21
-	VPSHUFB Z3, Z30, Z30
+	VPOR Y13, Y2, Y2
+	VPSLLD $20, Y1, Y13
+	VPSRLD $12, Y1, Y1
+	VPSHUFB Y6, Y7, Y7
 	// v[a] += v[b] + y
-	VPADDQ Z28, Z16, Z28
+	VPADDD 1024(DX), Y0, Y0
 	// return x>>n | x<<(32-n) }
-	VPORQ Z21, Z24, Z24
+	VPOR Y1, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z30, Z27, Z27
+	VPADDD 800(DX), Y7, Y1
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z31, Z31
+	VPADDD Y13, Y12, Y12
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z27, Z1, Z15
+	VPXOR Y1, Y11, Y11
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z31, Z10, Z10
+	VPXOR Y12, Y15, Y15
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z10, Z10
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y15, Y15
 	// v[c] += v[d]
-	VPADDQ Z10, Z2, Z2
+	VPADDD Y15, Y8, Y8
 	// v[a] += v[b] + x
-	VPADDQ Z8, Z7, Z8
+	VPADDD 1056(DX), Y5, Y5
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z2, Z1, Z24
+	VPXOR Y8, Y13, Y13
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z21
-	VPSRLQ $7, Z24, Z24
-	VPORQ Z24, Z21, Z21
-	VPSLLQ $20, Z15, Z24
-	VPSRLQ $12, Z15, Z15
-	VPORQ Z15, Z24, Z24
+	VMOVDQU Y14, 800(DX)
+	VPSLLD $25, Y13, Y14
+	VPSRLD $7, Y13, Y13
+	VPOR Y13, Y14, Y14
+	VPSLLD $20, Y11, Y13
+	VPSRLD $12, Y11, Y11
+	VPOR Y11, Y13, Y13
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z28, Z28
+	VPADDD Y13, Y0, Y0
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z28, Z30, Z30
+	VPXOR Y0, Y7, Y7
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z30, Z30
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y7, Y7
 	// v[c] += v[d]
-	VPADDQ Z30, Z27, Z27
+	VPADDD Y7, Y1, Y1
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z27, Z1, Z24
+	VPXOR Y1, Y13, Y13
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z15
-	VPSRLQ $7, Z24, Z24
-	VPORQ Z24, Z15, Z15
+	VPSLLD $25, Y13, Y11
+	VPSRLD $7, Y13, Y13
+	VPOR Y13, Y11, Y11
 	// v[a] += v[b] + x
-	VPADDQ Z15, Z8, Z8
+	VPADDD Y11, Y5, Y5
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z8, Z23, Z23
+	VPXOR Y5, Y3, Y3
 	// v[a] += v[b] + y
-	VPADDQ 576(DX), Z8, Z8
+	VPADDD 608(DX), Y5, Y5
 	// v[a] += v[b] + x
-	VPADDQ Z4, Z18, Z4
+	VPADDD 480(DX), Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z3, Z23, Z23
+	VPSHUFB Y6, Y3, Y3
 	// v[a] += v[b] + x
-	VPADDQ Z14, Z4, Z4
+	VPADDD Y9, Y4, Y4
 	// v[c] += v[d]
-	VPADDQ Z23, Z2, Z2
+	VPADDD Y3, Y8, Y8
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z4, Z10, Z10
+	VPXOR Y4, Y15, Y15
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z2, Z1, Z15
+	VPXOR Y8, Y11, Y11
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z3, Z10, Z10
-	VPSLLQ $20, Z15, Z24
-	VPSRLQ $12, Z15, Z15
+	VPSHUFB Y6, Y15, Y15
+	VPSLLD $20, Y11, Y13
+	VPSRLD $12, Y11, Y11
 	// v[c] += v[d]
-	VPADDQ Z10, Z27, Z27
+	VPADDD Y15, Y1, Y1
 	// v[a] += v[b] + y
-	VPADDQ Z4, Z5, Z4
+	VPADDD 544(DX), Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPORQ Z15, Z24, Z24
+	VPOR Y11, Y13, Y13
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z27, Z1, Z14
+	VPXOR Y1, Y9, Y9
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z8, Z8
+	VPADDD Y13, Y5, Y5
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z8, Z23, Z23
+	VPXOR Y5, Y3, Y3
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z23, Z23
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y3, Y3
 	// v[c] += v[d]
-	VPADDQ Z23, Z2, Z2
+	VPADDD Y3, Y8, Y8
 	// v[a] += v[b] + x
-	VPADDQ Z31, Z11, Z31
+	VPADDD 768(DX), Y12, Y12
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z2, Z1, Z24
+	VPXOR Y8, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z25, Z31, Z31
+	VPADDD Y2, Y12, Y12
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z15
-	VPSRLQ $7, Z24, Z24
+	VPSLLD $25, Y13, Y11
+	VPSRLD $7, Y13, Y13
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z31, Z30, Z30
+	VPXOR Y12, Y7, Y7
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z15, Z15
-	VPSLLQ $20, Z14, Z24
-	VPSRLQ $12, Z14, Z14
-	VPSHUFB Z3, Z30, Z30
+	VPOR Y13, Y11, Y11
+	VPSLLD $20, Y9, Y13
+	VPSRLD $12, Y9, Y9
+	VPSHUFB Y6, Y7, Y7
 	// v[a] += v[b] + y
-	VPADDQ Z31, Z6, Z31
+	VPADDD 512(DX), Y12, Y12
 	// return x>>n | x<<(32-n) }
-	VPORQ Z14, Z24, Z24
+	VPOR Y9, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z30, Z29, Z29
+	VPADDD Y7, Y10, Y10
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z4, Z4
+	VPADDD Y13, Y4, Y4
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z29, Z1, Z25
+	VPXOR Y10, Y2, Y2
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z4, Z10, Z10
+	VPXOR Y4, Y15, Y15
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z10, Z10
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y15, Y15
 	// v[c] += v[d]
-	VPADDQ Z10, Z27, Z27
+	VPADDD Y15, Y1, Y1
 	// v[a] += v[b] + x
-	VPADDQ Z28, Z20, Z28
+	VPADDD 736(DX), Y0, Y0
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z27, Z1, Z24
+	VPXOR Y1, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z21, Z28, Z28
+	VPADDD Y14, Y0, Y0
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z14
-	VPSRLQ $7, Z24, Z24
+	VPSLLD $25, Y13, Y9
+	VPSRLD $7, Y13, Y13
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z28, Z26, Z26
+	VMOVDQU Y1, 992(DX)
+	VPXOR 800(DX), Y0, Y1
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z14, Z14
-	VPSLLQ $20, Z25, Z24
-	VPSRLQ $12, Z25, Z25
-	VPSHUFB Z3, Z26, Z26
+	VPOR Y13, Y9, Y9
+	VPSLLD $20, Y2, Y13
+	VPSRLD $12, Y2, Y2
+	VPSHUFB Y6, Y1, Y1
 	// v[a] += v[b] + y
-	VPADDQ Z28, Z17, Z28
+	VPADDD 896(DX), Y0, Y0
 	// return x>>n | x<<(32-n) }
-	VPORQ Z25, Z24, Z24
+	VPOR Y2, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z26, Z13, Z13
+	VPADDD 960(DX), Y1, Y2
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z31, Z31
+	VPADDD Y13, Y12, Y12
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z13, Z1, Z21
+	VPXOR Y2, Y14, Y14
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z31, Z30, Z30
+	VPXOR Y12, Y7, Y7
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z30, Z30
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y7, Y7
 	// v[c] += v[d]
-	VPADDQ Z30, Z29, Z29
+	VPADDD Y7, Y10, Y10
 	// v[a] += v[b] + x
-	VPADDQ Z8, Z22, Z8
+	VPADDD 448(DX), Y5, Y5
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z29, Z1, Z24
+	VPXOR Y10, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z14, Z8, Z8
+	VPADDD Y9, Y5, Y5
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z25
-	VPSRLQ $7, Z24, Z24
-	VPORQ Z24, Z25, Z25
-	VPSLLQ $20, Z21, Z24
-	VPSRLQ $12, Z21, Z21
-	VPORQ Z21, Z24, Z24
+	VMOVDQU Y7, 960(DX)
+	VPSLLD $25, Y13, Y7
+	VPSRLD $7, Y13, Y13
+	VPOR Y13, Y7, Y7
+	VPSLLD $20, Y14, Y13
+	VPSRLD $12, Y14, Y14
+	VPOR Y14, Y13, Y13
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z28, Z28
+	VPADDD Y13, Y0, Y0
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z28, Z26, Z26
+	VPXOR Y0, Y1, Y1
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z26, Z26
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y1, Y1
 	// v[c] += v[d]
-	VPADDQ Z26, Z13, Z13
+	VPADDD Y1, Y2, Y2
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z8, Z26, Z26
+	VPXOR Y5, Y1, Y1
 	// v[a] += v[b] + y
-	VPADDQ 768(DX), Z8, Z8
+	VPADDD 672(DX), Y5, Y5
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z13, Z1, Z24
+	VPXOR Y2, Y13, Y13
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z3, Z26, Z26
-	VPSLLQ $25, Z24, Z21
-	VPSRLQ $7, Z24, Z24
+	VPSHUFB Y6, Y1, Y1
+	VPSLLD $25, Y13, Y14
+	VPSRLD $7, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z26, Z29, Z29
+	VPADDD Y1, Y10, Y10
 	// v[a] += v[b] + x
-	VPADDQ Z4, Z19, Z4
+	VPADDD 704(DX), Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z21, Z21
+	VPOR Y13, Y14, Y14
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z29, Z1, Z14
+	VPXOR Y10, Y9, Y9
 	// v[a] += v[b] + x
-	VPADDQ Z25, Z4, Z4
+	VPADDD Y7, Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Z14, Z24
-	VPSRLQ $12, Z14, Z14
+	VPSLLD $20, Y9, Y13
+	VPSRLD $12, Y9, Y9
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z4, Z23, Z23
+	VPXOR Y4, Y3, Y3
 	// v[a] += v[b] + y
-	VPADDQ 512(DX), Z4, Z4
+	VPADDD 384(DX), Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPORQ Z14, Z24, Z24
-	VPSHUFB Z3, Z23, Z23
+	VPOR Y9, Y13, Y13
+	VPSHUFB Y6, Y3, Y3
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z8, Z8
+	VPADDD Y13, Y5, Y5
 	// v[c] += v[d]
-	VPADDQ Z23, Z13, Z13
+	VPADDD Y3, Y2, Y2
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z8, Z26, Z26
+	VPXOR Y5, Y1, Y1
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z13, Z1, Z25
+	VPXOR Y2, Y7, Y7
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z26, Z26
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y1, Y1
 	// v[c] += v[d]
-	VPADDQ Z26, Z29, Z29
+	VPADDD Y1, Y10, Y10
 	// v[a] += v[b] + x
-	VPADDQ Z31, Z16, Z31
+	VPADDD 1024(DX), Y12, Y12
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z29, Z1, Z24
+	VPXOR Y10, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z21, Z31, Z31
+	VPADDD Y14, Y12, Y12
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z14
-	VPSRLQ $7, Z24, Z24
+	VPSLLD $25, Y13, Y9
+	VPSRLD $7, Y13, Y13
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z31, Z10, Z10
+	VPXOR Y12, Y15, Y15
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z14, Z14
-	VPSLLQ $20, Z25, Z24
-	VPSRLQ $12, Z25, Z25
-	VPSHUFB Z3, Z10, Z10
+	VPOR Y13, Y9, Y9
+	VPSLLD $20, Y7, Y13
+	VPSRLD $12, Y7, Y7
+	VPSHUFB Y6, Y15, Y15
 	// v[a] += v[b] + y
-	VPADDQ 832(DX), Z31, Z31
+	VPADDD 416(DX), Y12, Y12
 	// return x>>n | x<<(32-n) }
-	VPORQ Z25, Z24, Z24
+	VPOR Y7, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z10, Z2, Z2
+	VPADDD Y15, Y8, Y8
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z4, Z4
+	VPADDD Y13, Y4, Y4
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z2, Z1, Z21
+	VPXOR Y8, Y14, Y14
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z4, Z23, Z23
+	VPXOR Y4, Y3, Y3
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z23, Z23
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y3, Y3
 	// v[c] += v[d]
-	VPADDQ Z23, Z13, Z13
+	VPADDD Y3, Y2, Y2
 	// v[a] += v[b] + x
-	VPADDQ Z28, Z12, Z28
+	VPADDD 832(DX), Y0, Y0
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z13, Z1, Z24
+	VPXOR Y2, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z15, Z28, Z28
+	VPADDD Y11, Y0, Y0
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z25
-	VPSRLQ $7, Z24, Z24
+	VPSLLD $25, Y13, Y7
+	VPSRLD $7, Y13, Y13
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z28, Z30, Z30
+	VMOVDQU Y2, 800(DX)
+	VPXOR 960(DX), Y0, Y2
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z25, Z25
-	VPSLLQ $20, Z21, Z24
-	VPSRLQ $12, Z21, Z21
-	VPSHUFB Z3, Z30, Z30
+	VPOR Y13, Y7, Y7
+	VPSLLD $20, Y14, Y13
+	VPSRLD $12, Y14, Y14
+	VPSHUFB Y6, Y2, Y2
 	// v[a] += v[b] + y
-	VPADDQ Z28, Z9, Z28
+	VPADDD 928(DX), Y0, Y0
 	// return x>>n | x<<(32-n) }
-	VPORQ Z21, Z24, Z24
+	VPOR Y14, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z30, Z27, Z27
+	VPADDD 992(DX), Y2, Y14
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z31, Z31
+	VPADDD Y13, Y12, Y12
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z27, Z1, Z15
+	VPXOR Y14, Y11, Y11
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z31, Z10, Z10
+	VPXOR Y12, Y15, Y15
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z10, Z10
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y15, Y15
 	// v[c] += v[d]
-	VPADDQ Z10, Z2, Z2
+	VPADDD Y15, Y8, Y8
 	// v[a] += v[b] + x
-	VPADDQ Z8, Z6, Z8
+	VPADDD 512(DX), Y5, Y5
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z2, Z1, Z24
+	VPXOR Y8, Y13, Y13
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z21
-	VPSRLQ $7, Z24, Z24
-	VPORQ Z24, Z21, Z21
-	VPSLLQ $20, Z15, Z24
-	VPSRLQ $12, Z15, Z15
-	VPORQ Z15, Z24, Z24
+	VMOVDQU Y1, 992(DX)
+	VPSLLD $25, Y13, Y1
+	VPSRLD $7, Y13, Y13
+	VPOR Y13, Y1, Y1
+	VPSLLD $20, Y11, Y13
+	VPSRLD $12, Y11, Y11
+	VPOR Y11, Y13, Y13
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z28, Z28
+	VPADDD Y13, Y0, Y0
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z28, Z30, Z30
+	VPXOR Y0, Y2, Y2
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z30, Z30
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y2, Y2
 	// v[c] += v[d]
-	VPADDQ Z30, Z27, Z27
+	VPADDD Y2, Y14, Y14
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z27, Z1, Z24
+	VPXOR Y14, Y13, Y13
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z15
-	VPSRLQ $7, Z24, Z24
-	VPORQ Z24, Z15, Z15
+	VPSLLD $25, Y13, Y11
+	VPSRLD $7, Y13, Y13
+	VPOR Y13, Y11, Y11
 	// v[a] += v[b] + x
-	VPADDQ Z15, Z8, Z8
+	VPADDD Y11, Y5, Y5
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z8, Z23, Z23
+	VPXOR Y5, Y3, Y3
 	// v[a] += v[b] + y
-	VPADDQ Z8, Z9, Z8
+	VPADDD 928(DX), Y5, Y5
 	// v[a] += v[b] + x
-	VPADDQ 768(DX), Z4, Z4
+	VPADDD 672(DX), Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z3, Z23, Z23
+	VPSHUFB Y6, Y3, Y3
 	// v[a] += v[b] + x
-	VPADDQ Z14, Z4, Z4
+	VPADDD Y9, Y4, Y4
 	// v[c] += v[d]
-	VPADDQ Z23, Z2, Z2
+	VPADDD Y3, Y8, Y8
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z4, Z10, Z10
+	VPXOR Y4, Y15, Y15
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z2, Z1, Z15
+	VPXOR Y8, Y11, Y11
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z3, Z10, Z10
-	VPSLLQ $20, Z15, Z24
-	VPSRLQ $12, Z15, Z15
+	VPSHUFB Y6, Y15, Y15
+	VPSLLD $20, Y11, Y13
+	VPSRLD $12, Y11, Y11
 	// v[c] += v[d]
-	VPADDQ Z10, Z27, Z27
+	VPADDD Y15, Y14, Y14
 	// v[a] += v[b] + y
-	VPADDQ Z4, Z11, Z4
+	VPADDD 768(DX), Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPORQ Z15, Z24, Z24
+	VPOR Y11, Y13, Y13
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z27, Z1, Z14
+	VPXOR Y14, Y9, Y9
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z8, Z8
+	VPADDD Y13, Y5, Y5
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z8, Z23, Z23
+	VPXOR Y5, Y3, Y3
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z23, Z23
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y3, Y3
 	// v[c] += v[d]
-	VPADDQ Z23, Z2, Z2
+	VPADDD Y3, Y8, Y8
 	// v[a] += v[b] + x
-	VPADDQ Z31, Z7, Z31
+	VPADDD 1056(DX), Y12, Y12
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z2, Z1, Z24
+	VPXOR Y8, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z25, Z31, Z31
+	VPADDD Y7, Y12, Y12
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z15
-	VPSRLQ $7, Z24, Z24
+	VPSLLD $25, Y13, Y11
+	VPSRLD $7, Y13, Y13
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z31, Z30, Z30
+	VPXOR Y12, Y2, Y2
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z15, Z15
-	VPSLLQ $20, Z14, Z24
-	VPSRLQ $12, Z14, Z14
-	VPSHUFB Z3, Z30, Z30
+	VPOR Y13, Y11, Y11
+	VPSLLD $20, Y9, Y13
+	VPSRLD $12, Y9, Y9
+	VPSHUFB Y6, Y2, Y2
 	// v[a] += v[b] + y
-	VPADDQ Z31, Z18, Z31
+	VPADDD 480(DX), Y12, Y12
 	// return x>>n | x<<(32-n) }
-	VPORQ Z14, Z24, Z24
+	VPOR Y9, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z30, Z29, Z29
+	VPADDD Y2, Y10, Y10
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z4, Z4
+	VPADDD Y13, Y4, Y4
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z29, Z1, Z25
+	VPXOR Y10, Y7, Y7
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z4, Z10, Z10
+	VPXOR Y4, Y15, Y15
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z10, Z10
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y15, Y15
 	// v[c] += v[d]
-	VPADDQ Z10, Z27, Z27
+	VPADDD Y15, Y14, Y14
 	// v[a] += v[b] + x
-	VPADDQ 512(DX), Z28, Z28
+	VPADDD 384(DX), Y0, Y0
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z27, Z1, Z24
+	VPXOR Y14, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z21, Z28, Z28
+	VPADDD Y1, Y0, Y0
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z14
-	VPSRLQ $7, Z24, Z24
+	VPSLLD $25, Y13, Y9
+	VPSRLD $7, Y13, Y13
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z28, Z26, Z26
+	VMOVDQU Y14, 960(DX)
+	VPXOR 992(DX), Y0, Y14
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z14, Z14
-	VPSLLQ $20, Z25, Z24
-	VPSRLQ $12, Z25, Z25
-	VPSHUFB Z3, Z26, Z26
+	VPOR Y13, Y9, Y9
+	VPSLLD $20, Y7, Y13
+	VPSRLD $12, Y7, Y7
+	VPSHUFB Y6, Y14, Y14
 	// v[a] += v[b] + y
-	VPADDQ Z28, Z16, Z28
+	VPADDD 1024(DX), Y0, Y0
 	// return x>>n | x<<(32-n) }
-	VPORQ Z25, Z24, Z24
+	VPOR Y7, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z26, Z13, Z13
+	VPADDD 800(DX), Y14, Y7
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z31, Z31
+	VPADDD Y13, Y12, Y12
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z13, Z1, Z21
+	VPXOR Y7, Y1, Y1
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z31, Z30, Z30
+	VPXOR Y12, Y2, Y2
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z30, Z30
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y2, Y2
 	// v[c] += v[d]
-	VPADDQ Z30, Z29, Z29
+	VPADDD Y2, Y10, Y10
 	// v[a] += v[b] + x
-	VPADDQ 576(DX), Z8, Z8
+	VPADDD 608(DX), Y5, Y5
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z29, Z1, Z24
+	VPXOR Y10, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z14, Z8, Z8
+	VPADDD Y9, Y5, Y5
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z25
-	VPSRLQ $7, Z24, Z24
-	VPORQ Z24, Z25, Z25
-	VPSLLQ $20, Z21, Z24
-	VPSRLQ $12, Z21, Z21
-	VPORQ Z21, Z24, Z24
+	VMOVDQU Y2, 800(DX)
+	VPSLLD $25, Y13, Y2
+	VPSRLD $7, Y13, Y13
+	VPOR Y13, Y2, Y2
+	VPSLLD $20, Y1, Y13
+	VPSRLD $12, Y1, Y1
+	VPOR Y1, Y13, Y13
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z28, Z28
+	VPADDD Y13, Y0, Y0
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z28, Z26, Z26
+	VPXOR Y0, Y14, Y14
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z26, Z26
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y14, Y14
 	// v[c] += v[d]
-	VPADDQ Z26, Z13, Z13
+	VPADDD Y14, Y7, Y7
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z8, Z26, Z26
+	VPXOR Y5, Y14, Y14
 	// v[a] += v[b] + y
-	VPADDQ Z8, Z22, Z8
+	VPADDD 448(DX), Y5, Y5
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z13, Z1, Z24
+	VPXOR Y7, Y13, Y13
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z3, Z26, Z26
-	VPSLLQ $25, Z24, Z21
-	VPSRLQ $7, Z24, Z24
+	VPSHUFB Y6, Y14, Y14
+	VPSLLD $25, Y13, Y1
+	VPSRLD $7, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z26, Z29, Z29
+	VPADDD Y14, Y10, Y10
 	// v[a] += v[b] + x
-	VPADDQ Z4, Z5, Z4
+	VPADDD 544(DX), Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z21, Z21
+	VPOR Y13, Y1, Y1
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z29, Z1, Z14
+	VPXOR Y10, Y9, Y9
 	// v[a] += v[b] + x
-	VPADDQ Z25, Z4, Z4
+	VPADDD Y2, Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Z14, Z24
-	VPSRLQ $12, Z14, Z14
+	VPSLLD $20, Y9, Y13
+	VPSRLD $12, Y9, Y9
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z4, Z23, Z23
+	VPXOR Y4, Y3, Y3
 	// v[a] += v[b] + y
-	VPADDQ Z4, Z20, Z4
+	VPADDD 736(DX), Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPORQ Z14, Z24, Z24
-	VPSHUFB Z3, Z23, Z23
+	VPOR Y9, Y13, Y13
+	VPSHUFB Y6, Y3, Y3
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z8, Z8
+	VPADDD Y13, Y5, Y5
 	// v[c] += v[d]
-	VPADDQ Z23, Z13, Z13
+	VPADDD Y3, Y7, Y7
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z8, Z26, Z26
+	VPXOR Y5, Y14, Y14
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z13, Z1, Z25
+	VPXOR Y7, Y2, Y2
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z26, Z26
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y14, Y14
 	// v[c] += v[d]
-	VPADDQ Z26, Z29, Z29
+	VPADDD Y14, Y10, Y10
 	// v[a] += v[b] + x
-	VPADDQ Z31, Z12, Z31
+	VPADDD 832(DX), Y12, Y12
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z29, Z1, Z24
+	VPXOR Y10, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z21, Z31, Z31
+	VPADDD Y1, Y12, Y12
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z14
-	VPSRLQ $7, Z24, Z24
+	VPSLLD $25, Y13, Y9
+	VPSRLD $7, Y13, Y13
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z31, Z10, Z10
+	VPXOR Y12, Y15, Y15
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z14, Z14
-	VPSLLQ $20, Z25, Z24
-	VPSRLQ $12, Z25, Z25
-	VPSHUFB Z3, Z10, Z10
+	VPOR Y13, Y9, Y9
+	VPSLLD $20, Y2, Y13
+	VPSRLD $12, Y2, Y2
+	VPSHUFB Y6, Y15, Y15
 	// v[a] += v[b] + y
-	VPADDQ Z31, Z19, Z31
+	VPADDD 704(DX), Y12, Y12
 	// return x>>n | x<<(32-n) }
-	VPORQ Z25, Z24, Z24
+	VPOR Y2, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z10, Z2, Z2
+	VPADDD Y15, Y8, Y8
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z4, Z4
+	VPADDD Y13, Y4, Y4
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z2, Z1, Z21
+	VPXOR Y8, Y1, Y1
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z4, Z23, Z23
+	VPXOR Y4, Y3, Y3
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z23, Z23
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y3, Y3
 	// v[c] += v[d]
-	VPADDQ Z23, Z13, Z13
+	VPADDD Y3, Y7, Y7
 	// v[a] += v[b] + x
-	VPADDQ 832(DX), Z28, Z28
+	VPADDD 416(DX), Y0, Y0
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z13, Z1, Z24
+	VPXOR Y7, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z15, Z28, Z28
+	VPADDD Y11, Y0, Y0
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z25
-	VPSRLQ $7, Z24, Z24
+	VPSLLD $25, Y13, Y2
+	VPSRLD $7, Y13, Y13
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z28, Z30, Z30
+	VMOVDQU Y7, 992(DX)
+	VPXOR 800(DX), Y0, Y7
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z25, Z25
-	VPSLLQ $20, Z21, Z24
-	VPSRLQ $12, Z21, Z21
-	VPSHUFB Z3, Z30, Z30
+	VPOR Y13, Y2, Y2
+	VPSLLD $20, Y1, Y13
+	VPSRLD $12, Y1, Y1
+	VPSHUFB Y6, Y7, Y7
 	// v[a] += v[b] + y
-	VPADDQ Z28, Z17, Z28
+	VPADDD 896(DX), Y0, Y0
 	// return x>>n | x<<(32-n) }
-	VPORQ Z21, Z24, Z24
+	VPOR Y1, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z30, Z27, Z27
+	VPADDD 960(DX), Y7, Y1
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z31, Z31
+	VPADDD Y13, Y12, Y12
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z27, Z1, Z15
+	VPXOR Y1, Y11, Y11
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z31, Z10, Z10
+	VPXOR Y12, Y15, Y15
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z10, Z10
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y15, Y15
 	// v[c] += v[d]
-	VPADDQ Z10, Z2, Z2
+	VPADDD Y15, Y8, Y8
 	// v[a] += v[b] + x
-	VPADDQ Z8, Z19, Z8
+	VPADDD 704(DX), Y5, Y5
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z2, Z1, Z24
+	VPXOR Y8, Y13, Y13
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z21
-	VPSRLQ $7, Z24, Z24
-	VPORQ Z24, Z21, Z21
-	VPSLLQ $20, Z15, Z24
-	VPSRLQ $12, Z15, Z15
-	VPORQ Z15, Z24, Z24
+	VMOVDQU Y14, 960(DX)
+	VPSLLD $25, Y13, Y14
+	VPSRLD $7, Y13, Y13
+	VPOR Y13, Y14, Y14
+	VPSLLD $20, Y11, Y13
+	VPSRLD $12, Y11, Y11
+	VPOR Y11, Y13, Y13
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z28, Z28
+	VPADDD Y13, Y0, Y0
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z28, Z30, Z30
+	VPXOR Y0, Y7, Y7
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z30, Z30
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y7, Y7
 	// v[c] += v[d]
-	VPADDQ Z30, Z27, Z27
+	VPADDD Y7, Y1, Y1
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z27, Z1, Z24
+	VPXOR Y1, Y13, Y13
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z15
-	VPSRLQ $7, Z24, Z24
-	VPORQ Z24, Z15, Z15
+	VPSLLD $25, Y13, Y11
+	VPSRLD $7, Y13, Y13
+	VPOR Y13, Y11, Y11
 	// v[a] += v[b] + x
-	VPADDQ Z15, Z8, Z8
+	VPADDD Y11, Y5, Y5
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z8, Z23, Z23
+	VPXOR Y5, Y3, Y3
 	// v[a] += v[b] + y
-	VPADDQ Z8, Z5, Z8
+	VPADDD 544(DX), Y5, Y5
 	// v[a] += v[b] + x
-	VPADDQ Z4, Z11, Z4
+	VPADDD 768(DX), Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z3, Z23, Z23
+	VPSHUFB Y6, Y3, Y3
 	// v[a] += v[b] + x
-	VPADDQ Z14, Z4, Z4
+	VPADDD Y9, Y4, Y4
 	// v[c] += v[d]
-	VPADDQ Z23, Z2, Z2
+	VPADDD Y3, Y8, Y8
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z4, Z10, Z10
+	VPXOR Y4, Y15, Y15
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z2, Z1, Z15
+	VPXOR Y8, Y11, Y11
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z3, Z10, Z10
-	VPSLLQ $20, Z15, Z24
-	VPSRLQ $12, Z15, Z15
+	VPSHUFB Y6, Y15, Y15
+	VPSLLD $20, Y11, Y13
+	VPSRLD $12, Y11, Y11
 	// v[c] += v[d]
-	VPADDQ Z10, Z27, Z27
+	VPADDD Y15, Y1, Y1
 	// v[a] += v[b] + y
-	VPADDQ Z4, Z16, Z4
+	VPADDD 1024(DX), Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPORQ Z15, Z24, Z24
+	VPOR Y11, Y13, Y13
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z27, Z1, Z14
+	VPXOR Y1, Y9, Y9
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z8, Z8
+	VPADDD Y13, Y5, Y5
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z8, Z23, Z23
+	VPXOR Y5, Y3, Y3
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z23, Z23
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y3, Y3
 	// v[c] += v[d]
-	VPADDQ Z23, Z2, Z2
+	VPADDD Y3, Y8, Y8
 	// v[a] += v[b] + x
-	VPADDQ Z31, Z9, Z31
+	VPADDD 928(DX), Y12, Y12
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z2, Z1, Z24
+	VPXOR Y8, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z25, Z31, Z31
+	VPADDD Y2, Y12, Y12
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z15
-	VPSRLQ $7, Z24, Z24
+	VPSLLD $25, Y13, Y11
+	VPSRLD $7, Y13, Y13
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z31, Z30, Z30
+	VPXOR Y12, Y7, Y7
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z15, Z15
-	VPSLLQ $20, Z14, Z24
-	VPSRLQ $12, Z14, Z14
-	VPSHUFB Z3, Z30, Z30
+	VPOR Y13, Y11, Y11
+	VPSLLD $20, Y9, Y13
+	VPSRLD $12, Y9, Y9
+	VPSHUFB Y6, Y7, Y7
 	// v[a] += v[b] + y
-	VPADDQ 512(DX), Z31, Z31
+	VPADDD 384(DX), Y12, Y12
 	// return x>>n | x<<(32-n) }
-	VPORQ Z14, Z24, Z24
+	VPOR Y9, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z30, Z29, Z29
+	VPADDD Y7, Y10, Y10
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z4, Z4
+	VPADDD Y13, Y4, Y4
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z29, Z1, Z25
+	VPXOR Y10, Y2, Y2
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z4, Z10, Z10
+	VPXOR Y4, Y15, Y15
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z10, Z10
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y15, Y15
 	// v[c] += v[d]
-	VPADDQ Z10, Z27, Z27
+	VPADDD Y15, Y1, Y1
 	// v[a] += v[b] + x
-	VPADDQ Z28, Z22, Z28
+	VPADDD 448(DX), Y0, Y0
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z27, Z1, Z24
+	VPXOR Y1, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z21, Z28, Z28
+	VPADDD Y14, Y0, Y0
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z14
-	VPSRLQ $7, Z24, Z24
+	VPSLLD $25, Y13, Y9
+	VPSRLD $7, Y13, Y13
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z28, Z26, Z26
+	VMOVDQU Y1, 800(DX)
+	VPXOR 960(DX), Y0, Y1
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z14, Z14
-	VPSLLQ $20, Z25, Z24
-	VPSRLQ $12, Z25, Z25
-	VPSHUFB Z3, Z26, Z26
+	VPOR Y13, Y9, Y9
+	VPSLLD $20, Y2, Y13
+	VPSRLD $12, Y2, Y2
+	VPSHUFB Y6, Y1, Y1
 	// v[a] += v[b] + y
-	VPADDQ Z28, Z12, Z28
+	VPADDD 832(DX), Y0, Y0
 	// return x>>n | x<<(32-n) }
-	VPORQ Z25, Z24, Z24
+	VPOR Y2, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z26, Z13, Z13
+	VPADDD 992(DX), Y1, Y2
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z31, Z31
+	VPADDD Y13, Y12, Y12
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z13, Z1, Z21
+	VPXOR Y2, Y14, Y14
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z31, Z30, Z30
+	VPXOR Y12, Y7, Y7
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z30, Z30
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y7, Y7
 	// v[c] += v[d]
-	VPADDQ Z30, Z29, Z29
+	VPADDD Y7, Y10, Y10
 	// v[a] += v[b] + x
-	VPADDQ Z8, Z7, Z8
+	VPADDD 1056(DX), Y5, Y5
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z29, Z1, Z24
+	VPXOR Y10, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z14, Z8, Z8
+	VPADDD Y9, Y5, Y5
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z25
-	VPSRLQ $7, Z24, Z24
-	VPORQ Z24, Z25, Z25
-	VPSLLQ $20, Z21, Z24
-	VPSRLQ $12, Z21, Z21
-	VPORQ Z21, Z24, Z24
+	VMOVDQU Y7, 992(DX)
+	VPSLLD $25, Y13, Y7
+	VPSRLD $7, Y13, Y13
+	VPOR Y13, Y7, Y7
+	VPSLLD $20, Y14, Y13
+	VPSRLD $12, Y14, Y14
+	VPOR Y14, Y13, Y13
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z28, Z28
+	VPADDD Y13, Y0, Y0
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z28, Z26, Z26
+	VPXOR Y0, Y1, Y1
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z26, Z26
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y1, Y1
 	// v[c] += v[d]
-	VPADDQ Z26, Z13, Z13
+	VPADDD Y1, Y2, Y2
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z8, Z26, Z26
+	VPXOR Y5, Y1, Y1
 	// v[a] += v[b] + y
-	VPADDQ 832(DX), Z8, Z8
+	VPADDD 416(DX), Y5, Y5
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z13, Z1, Z24
+	VPXOR Y2, Y13, Y13
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z3, Z26, Z26
-	VPSLLQ $25, Z24, Z21
-	VPSRLQ $7, Z24, Z24
+	VPSHUFB Y6, Y1, Y1
+	VPSLLD $25, Y13, Y14
+	VPSRLD $7, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z26, Z29, Z29
+	VPADDD Y1, Y10, Y10
 	// v[a] += v[b] + x
-	VPADDQ Z4, Z6, Z4
+	VPADDD 512(DX), Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z21, Z21
+	VPOR Y13, Y14, Y14
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z29, Z1, Z14
+	VPXOR Y10, Y9, Y9
 	// v[a] += v[b] + x
-	VPADDQ Z25, Z4, Z4
+	VPADDD Y7, Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Z14, Z24
-	VPSRLQ $12, Z14, Z14
+	VPSLLD $20, Y9, Y13
+	VPSRLD $12, Y9, Y9
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z4, Z23, Z23
+	VPXOR Y4, Y3, Y3
 	// v[a] += v[b] + y
-	VPADDQ 768(DX), Z4, Z4
+	VPADDD 672(DX), Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPORQ Z14, Z24, Z24
-	VPSHUFB Z3, Z23, Z23
+	VPOR Y9, Y13, Y13
+	VPSHUFB Y6, Y3, Y3
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z8, Z8
+	VPADDD Y13, Y5, Y5
 	// v[c] += v[d]
-	VPADDQ Z23, Z13, Z13
+	VPADDD Y3, Y2, Y2
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z8, Z26, Z26
+	VPXOR Y5, Y1, Y1
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z13, Z1, Z25
+	VPXOR Y2, Y7, Y7
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z26, Z26
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y1, Y1
 	// v[c] += v[d]
-	VPADDQ Z26, Z29, Z29
+	VPADDD Y1, Y10, Y10
 	// v[a] += v[b] + x
-	VPADDQ Z31, Z18, Z31
+	VPADDD 480(DX), Y12, Y12
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z29, Z1, Z24
+	VPXOR Y10, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z21, Z31, Z31
+	VPADDD Y14, Y12, Y12
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z14
-	VPSRLQ $7, Z24, Z24
+	VPSLLD $25, Y13, Y9
+	VPSRLD $7, Y13, Y13
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z31, Z10, Z10
+	VPXOR Y12, Y15, Y15
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z14, Z14
-	VPSLLQ $20, Z25, Z24
-	VPSRLQ $12, Z25, Z25
-	VPSHUFB Z3, Z10, Z10
+	VPOR Y13, Y9, Y9
+	VPSLLD $20, Y7, Y13
+	VPSRLD $12, Y7, Y7
+	VPSHUFB Y6, Y15, Y15
 	// v[a] += v[b] + y
-	VPADDQ Z31, Z20, Z31
+	VPADDD 736(DX), Y12, Y12
 	// return x>>n | x<<(32-n) }
-	VPORQ Z25, Z24, Z24
+	VPOR Y7, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z10, Z2, Z2
+	VPADDD Y15, Y8, Y8
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z4, Z4
+	VPADDD Y13, Y4, Y4
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z2, Z1, Z21
+	VPXOR Y8, Y14, Y14
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z4, Z23, Z23
+	VPXOR Y4, Y3, Y3
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z23, Z23
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y3, Y3
 	// v[c] += v[d]
-	VPADDQ Z23, Z13, Z13
+	VPADDD Y3, Y2, Y2
 	// v[a] += v[b] + x
-	VPADDQ Z28, Z17, Z28
+	VPADDD 896(DX), Y0, Y0
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z13, Z1, Z24
+	VPXOR Y2, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z15, Z28, Z28
+	VPADDD Y11, Y0, Y0
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z25
-	VPSRLQ $7, Z24, Z24
+	VPSLLD $25, Y13, Y7
+	VPSRLD $7, Y13, Y13
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z28, Z30, Z30
+	VMOVDQU Y2, 960(DX)
+	VPXOR 992(DX), Y0, Y2
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z25, Z25
-	VPSLLQ $20, Z21, Z24
-	VPSRLQ $12, Z21, Z21
-	VPSHUFB Z3, Z30, Z30
+	VPOR Y13, Y7, Y7
+	VPSLLD $20, Y14, Y13
+	VPSRLD $12, Y14, Y14
+	VPSHUFB Y6, Y2, Y2
 	// v[a] += v[b] + y
-	VPADDQ 576(DX), Z28, Z28
+	VPADDD 608(DX), Y0, Y0
 	// return x>>n | x<<(32-n) }
-	VPORQ Z21, Z24, Z24
+	VPOR Y14, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z30, Z27, Z27
+	VPADDD 800(DX), Y2, Y14
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z31, Z31
+	VPADDD Y13, Y12, Y12
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z27, Z1, Z15
+	VPXOR Y14, Y11, Y11
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z31, Z10, Z10
+	VPXOR Y12, Y15, Y15
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z10, Z10
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y15, Y15
 	// v[c] += v[d]
-	VPADDQ Z10, Z2, Z2
+	VPADDD Y15, Y8, Y8
 	// v[a] += v[b] + x
-	VPADDQ Z8, Z17, Z17
+	VPADDD 896(DX), Y5, Y5
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z2, Z1, Z24
+	VPXOR Y8, Y13, Y13
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z21
-	VPSRLQ $7, Z24, Z24
-	VPORQ Z24, Z21, Z21
-	VPSLLQ $20, Z15, Z24
-	VPSRLQ $12, Z15, Z15
-	VPORQ Z15, Z24, Z24
+	VMOVDQU Y1, 896(DX)
+	VPSLLD $25, Y13, Y1
+	VPSRLD $7, Y13, Y13
+	VPOR Y13, Y1, Y1
+	VPSLLD $20, Y11, Y13
+	VPSRLD $12, Y11, Y11
+	VPOR Y11, Y13, Y13
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z28, Z28
+	VPADDD Y13, Y0, Y0
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z28, Z30, Z30
+	VPXOR Y0, Y2, Y2
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z30, Z30
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y2, Y2
 	// v[c] += v[d]
-	VPADDQ Z30, Z27, Z27
+	VPADDD Y2, Y14, Y14
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z27, Z1, Z24
+	VPXOR Y14, Y13, Y13
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z15
-	VPSRLQ $7, Z24, Z24
-	VPORQ Z24, Z15, Z15
+	VPSLLD $25, Y13, Y11
+	VPSRLD $7, Y13, Y13
+	VPOR Y13, Y11, Y11
 	// v[a] += v[b] + x
-	VPADDQ Z15, Z17, Z17
+	VPADDD Y11, Y5, Y5
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z17, Z23, Z23
+	VPXOR Y5, Y3, Y3
 	// v[a] += v[b] + y
-	VPADDQ 832(DX), Z17, Z17
+	VPADDD 416(DX), Y5, Y5
 	// v[a] += v[b] + x
-	VPADDQ Z4, Z12, Z12
+	VPADDD 832(DX), Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z3, Z23, Z23
+	VPSHUFB Y6, Y3, Y3
 	// v[a] += v[b] + x
-	VPADDQ Z14, Z12, Z12
+	VPADDD Y9, Y4, Y4
 	// v[c] += v[d]
-	VPADDQ Z23, Z2, Z2
+	VPADDD Y3, Y8, Y8
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z12, Z10, Z10
+	VPXOR Y4, Y15, Y15
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z2, Z1, Z15
+	VPXOR Y8, Y11, Y11
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z3, Z10, Z10
-	VPSLLQ $20, Z15, Z24
-	VPSRLQ $12, Z15, Z15
+	VPSHUFB Y6, Y15, Y15
+	VPSLLD $20, Y11, Y13
+	VPSRLD $12, Y11, Y11
 	// v[c] += v[d]
-	VPADDQ Z10, Z27, Z27
+	VPADDD Y15, Y14, Y14
 	// v[a] += v[b] + y
-	VPADDQ Z12, Z20, Z20
+	VPADDD 736(DX), Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPORQ Z15, Z24, Z24
+	VPOR Y11, Y13, Y13
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z27, Z1, Z14
+	VPXOR Y14, Y9, Y9
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z17, Z17
+	VPADDD Y13, Y5, Y5
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z17, Z23, Z23
+	VPXOR Y5, Y3, Y3
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z23, Z23
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y3, Y3
 	// v[c] += v[d]
-	VPADDQ Z23, Z2, Z2
+	VPADDD Y3, Y8, Y8
 	// v[a] += v[b] + x
-	VPADDQ 768(DX), Z31, Z31
+	VPADDD 672(DX), Y12, Y12
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z2, Z1, Z24
+	VPXOR Y8, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z25, Z31, Z31
+	VPADDD Y7, Y12, Y12
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z15
-	VPSRLQ $7, Z24, Z24
+	VPSLLD $25, Y13, Y11
+	VPSRLD $7, Y13, Y13
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z31, Z30, Z30
+	VPXOR Y12, Y2, Y2
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z15, Z15
-	VPSLLQ $20, Z14, Z24
-	VPSRLQ $12, Z14, Z14
-	VPSHUFB Z3, Z30, Z30
+	VPOR Y13, Y11, Y11
+	VPSLLD $20, Y9, Y13
+	VPSRLD $12, Y9, Y9
+	VPSHUFB Y6, Y2, Y2
 	// v[a] += v[b] + y
-	VPADDQ Z31, Z19, Z19
+	VPADDD 704(DX), Y12, Y12
 	// return x>>n | x<<(32-n) }
-	VPORQ Z14, Z24, Z24
+	VPOR Y9, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z30, Z29, Z29
+	VPADDD Y2, Y10, Y10
 	// v[a] += v[b] + y
-	VPADDQ Z24, Z20, Z20
+	VPADDD Y13, Y4, Y4
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z29, Z1, Z25
+	VPXOR Y10, Y7, Y7
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z20, Z10, Z10
+	VPXOR Y4, Y15, Y15
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Z25, Z31
-	VPSRLQ $12, Z25, Z25
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y15, Y15
+	// v[c] += v[d]
+	VPADDD Y15, Y14, Y14
 	// v[a] += v[b] + x
-	VPADDQ Z28, Z18, Z18
-	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z10, Z10
-	VPORQ Z25, Z31, Z31
+	VPADDD 480(DX), Y0, Y0
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXOR Y14, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z21, Z18, Z18
-	// v[c] += v[d]
-	VPADDQ Z10, Z27, Z27
-	// v[a] += v[b] + y
-	VPADDQ Z31, Z19, Z19
+	VPADDD Y1, Y0, Y0
+	// return x>>n | x<<(32-n) }
+	VPSLLD $25, Y13, Y9
+	VPSRLD $7, Y13, Y13
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z18, Z26, Z26
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z27, Z1, Z24
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z19, Z30, Z30
+	VMOVDQU Y14, 480(DX)
+	VPXOR 896(DX), Y0, Y14
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z3, Z26, Z26
+	VPOR Y13, Y9, Y9
+	VPSLLD $20, Y7, Y13
+	VPSRLD $12, Y7, Y7
+	VPSHUFB Y6, Y14, Y14
 	// v[a] += v[b] + y
-	VPADDQ 576(DX), Z18, Z18
+	VPADDD 608(DX), Y0, Y0
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z24, Z28
-	VPSRLQ $7, Z24, Z24
-	VPSHUFB Z0, Z30, Z30
+	VPOR Y7, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z26, Z13, Z13
+	VPADDD 960(DX), Y14, Y7
+	// v[a] += v[b] + y
+	VPADDD Y13, Y12, Y12
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	VPXOR Y7, Y1, Y1
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXOR Y12, Y2, Y2
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z28, Z28
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y2, Y2
 	// v[c] += v[d]
-	VPADDQ Z30, Z29, Z29
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z13, Z1, Z21
+	VPADDD Y2, Y10, Y10
 	// v[a] += v[b] + x
-	VPADDQ Z17, Z5, Z5
+	VPADDD 544(DX), Y5, Y5
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z29, Z1, Z31
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Z21, Z25
-	VPSRLQ $12, Z21, Z21
+	VPXOR Y10, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z28, Z5, Z5
+	VPADDD Y9, Y5, Y5
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z31, Z24
-	VPSRLQ $7, Z31, Z31
-	VPORQ Z21, Z25, Z25
-	VPORQ Z31, Z24, Z24
+	VMOVDQU Y2, 544(DX)
+	VPSLLD $25, Y13, Y2
+	VPSRLD $7, Y13, Y13
+	VPOR Y13, Y2, Y2
+	VPSLLD $20, Y1, Y13
+	VPSRLD $12, Y1, Y1
+	VPOR Y1, Y13, Y13
 	// v[a] += v[b] + y
-	VPADDQ Z25, Z18, Z18
-	VPADDQ Z5, Z9, Z9
+	VPADDD 928(DX), Y5, Y1
+	VPADDD Y13, Y0, Y0
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z18, Z26, Z26
+	VPXOR Y0, Y14, Y14
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z26, Z26
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y14, Y14
 	// v[c] += v[d]
-	VPADDQ Z26, Z13, Z13
+	VPADDD Y14, Y7, Y7
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z5, Z26, Z26
+	VPXOR Y5, Y14, Y14
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $72, Z13, Z1, Z25
+	VPXOR Y7, Y13, Y13
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z3, Z26, Z26
-	VPSLLQ $25, Z25, Z31
-	VPSRLQ $7, Z25, Z25
+	VPSHUFB Y6, Y14, Y14
+	VPSLLD $25, Y13, Y5
+	VPSRLD $7, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z26, Z29, Z29
+	VPADDD Y14, Y10, Y10
 	// v[a] += v[b] + x
-	VPADDQ Z20, Z16, Z16
+	VPADDD 1024(DX), Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPORQ Z25, Z31, Z31
+	VPOR Y13, Y5, Y5
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z29, Z1, Z28
+	VPXOR Y10, Y9, Y9
 	// v[a] += v[b] + x
-	VPADDQ Z24, Z16, Z16
+	VPADDD Y2, Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Z28, Z25
-	VPSRLQ $12, Z28, Z28
+	VPSLLD $20, Y9, Y13
+	VPSRLD $12, Y9, Y9
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z16, Z23, Z23
+	VPXOR Y4, Y3, Y3
+	// v[a] += v[b] + y
+	VPADDD 768(DX), Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPORQ Z28, Z25, Z25
-	VPSHUFB Z3, Z23, Z23
+	VPOR Y9, Y13, Y13
+	VPSHUFB Y6, Y3, Y3
 	// v[a] += v[b] + y
-	VPADDQ Z16, Z11, Z11
-	VPADDQ Z25, Z9, Z9
+	VPADDD Y13, Y1, Y1
 	// v[c] += v[d]
-	VPADDQ Z23, Z13, Z13
+	VPADDD Y3, Y7, Y7
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z9, Z26, Z26
+	VPXOR Y1, Y14, Y14
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z13, Z1, Z24
-	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z26, Z26
-	VPSLLQ $20, Z24, Z28
-	VPSRLQ $12, Z24, Z24
-	// v[c] += v[d]
-	VPADDQ Z26, Z29, Z29
-	// v[a] += v[b] + x
-	VPADDQ 512(DX), Z19, Z19
+	VPXOR Y7, Y2, Y2
 	// return x>>n | x<<(32-n) }
-	VPORQ Z24, Z28, Z28
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y14, Y14
 	// v[c] += v[d]
-	VPANDQ Z1, Z29, Z29
+	VPADDD Y14, Y10, Y10
 	// v[a] += v[b] + x
-	VPADDQ Z31, Z19, Z19
-	// v[a] += v[b] + y
-	VPADDQ Z28, Z11, Z11
+	VPADDD 384(DX), Y12, Y12
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $106, Z29, Z1, Z25
+	VPXOR Y10, Y13, Y13
+	// v[a] += v[b] + x
+	VPADDD Y5, Y12, Y12
+	// return x>>n | x<<(32-n) }
+	VPSLLD $25, Y13, Y9
+	VPSRLD $7, Y13, Y13
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z19, Z10, Z10
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z11, Z23, Z23
+	VPXOR Y12, Y15, Y15
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z25, Z24
-	VPSRLQ $7, Z25, Z25
-	VPSHUFB Z0, Z23, Z23
-	VPSHUFB Z3, Z10, Z10
+	VPOR Y13, Y9, Y9
+	VPSLLD $20, Y2, Y13
+	VPSRLD $12, Y2, Y2
+	VPSHUFB Y6, Y15, Y15
 	// v[a] += v[b] + y
-	VPADDQ Z19, Z7, Z7
+	VPADDD 1056(DX), Y12, Y12
 	// return x>>n | x<<(32-n) }
-	VPTERNLOGQ $168, Z1, Z25, Z24
+	VPOR Y2, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z23, Z13, Z13
-	VPADDQ Z10, Z2, Z2
-	VPANDQ Z1, Z13, Z13
+	VPADDD Y15, Y8, Y8
+	// v[a] += v[b] + y
+	VPADDD Y13, Y4, Y4
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z2, Z1, Z31
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $106, Z13, Z1, Z28
+	VPXOR Y8, Y5, Y5
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXOR Y4, Y3, Y3
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Z31, Z25
-	VPSRLQ $12, Z31, Z31
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y3, Y3
+	// v[c] += v[d]
+	VPADDD Y3, Y7, Y7
 	// v[a] += v[b] + x
-	VPADDQ Z18, Z6, Z6
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z28, Z21
-	VPSRLQ $7, Z28, Z28
-	VPORQ Z31, Z25, Z25
+	VPADDD 512(DX), Y0, Y0
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	VPXOR Y7, Y13, Y13
 	// v[a] += v[b] + x
-	VPADDQ Z15, Z6, Z6
+	VPADDD Y11, Y0, Y0
 	// return x>>n | x<<(32-n) }
-	VPTERNLOGQ $168, Z1, Z28, Z21
-	// v[a] += v[b] + y
-	VPADDQ Z25, Z7, Z7
+	VPSLLD $25, Y13, Y2
+	VPSRLD $7, Y13, Y13
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXORQ Z6, Z30, Z30
+	VMOVDQU Y3, 512(DX)
+	VPXOR 544(DX), Y0, Y3
+	// return x>>n | x<<(32-n) }
+	VPOR Y13, Y2, Y2
+	VPSLLD $20, Y5, Y13
+	VPSRLD $12, Y5, Y5
+	VPSHUFB Y6, Y3, Y3
 	// v[a] += v[b] + y
-	VPADDQ Z6, Z22, Z22
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z7, Z10, Z10
+	VPADDD 448(DX), Y0, Y0
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z3, Z30, Z30
-	VPSHUFB Z0, Z10, Z10
+	VPOR Y5, Y13, Y13
 	// v[c] += v[d]
-	VPADDQ Z30, Z27, Z27
-	VPADDQ Z10, Z2, Z2
+	VPADDD 480(DX), Y3, Y5
+	// v[a] += v[b] + y
+	VPADDD Y13, Y12, Y12
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPTERNLOGQ $72, Z27, Z1, Z15
-	// v[c] += v[d]
-	VPANDQ Z1, Z2, Z2
+	VPXOR Y5, Y11, Y11
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	VPXOR Y12, Y15, Y15
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Z15, Z31
-	VPSRLQ $12, Z15, Z15
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y15, Y15
+	// v[c] += v[d]
+	VPADDD Y15, Y8, Y8
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $106, Z2, Z1, Z25
+	VPXOR Y8, Y13, Y13
 	// h[i][j] ^= v[j] ^ v[j+8]
-	VPTERNLOGQ $106, Z2, Z1, Z9
+	VPXOR Y8, Y1, Y1
 	// return x>>n | x<<(32-n) }
-	VPORQ Z15, Z31, Z31
+	VPSLLD $25, Y13, Y8
+	VPSRLD $7, Y13, Y13
 	// h[i][j] ^= v[j] ^ v[j+8]
-	VPTERNLOGQ $120, Z1, Z7, Z29
+	VPXOR 192(DX), Y1, Y1
+	VPXOR Y12, Y10, Y10
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z25, Z28
-	VPSRLQ $7, Z25, Z25
+	VPOR Y13, Y8, Y8
+	VPSLLD $20, Y11, Y13
+	VPSRLD $12, Y11, Y11
+	// h[i][j] ^= v[j] ^ v[j+8]
+	VPXOR 352(DX), Y10, Y10
+	VPXOR Y15, Y9, Y9
+	// return x>>n | x<<(32-n) }
+	VPOR Y11, Y13, Y13
+	// h[i][j] ^= v[j] ^ v[j+8]
+	VPXOR 320(DX), Y9, Y12
 	// v[a] += v[b] + y
-	VPADDQ Z31, Z22, Z22
+	VPADDD Y13, Y0, Y0
 	// h[i][j] ^= v[j] ^ v[j+8]
-	VPXORQ 384(DX), Z9, Z9
-	VPXORQ 448(DX), Z29, Z29
-	VPTERNLOGQ $150, 320(DX), Z10, Z24
-	// return x>>n | x<<(32-n) }
-	VPTERNLOGQ $168, Z1, Z25, Z28
+	VPXOR Y8, Y14, Y14
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXORQ Z22, Z30, Z30
+	VPXOR Y0, Y3, Y3
 	// h[i][j] ^= v[j] ^ v[j+8]
-	VPTERNLOGQ $120, Z1, Z22, Z13
-	VPTERNLOGQ $150, 896(DX), Z28, Z26
+	VPXOR Y0, Y7, Y7
+	VPXOR 224(DX), Y14, Y14
 	// return x>>n | x<<(32-n) }
-	VPSHUFB Z0, Z30, Z30
+	VPSHUFB blocksLanes_loop1_avx2_constants<>+224(SB), Y3, Y3
 	// h[i][j] ^= v[j] ^ v[j+8]
-	VPXORQ 704(DX), Z13, Z13
+	VPXOR 640(DX), Y7, Y7
 	// v[c] += v[d]
-	VPADDQ Z30, Z27, Z27
+	VPADDD Y3, Y5, Y5
 	// h[i][j] ^= v[j] ^ v[j+8]
-	VPTERNLOGQ $150, 640(DX), Z30, Z21
-	// v[c] += v[d]
-	VPANDQ Z1, Z27, Z27
+	VPXOR Y3, Y2, Y2
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPTERNLOGQ $106, Z27, Z1, Z31
+	VPXOR Y5, Y13, Y13
 	// h[i][j] ^= v[j] ^ v[j+8]
-	VPTERNLOGQ $106, Z27, Z1, Z11
+	VPXOR Y5, Y4, Y4
+	VPXOR 576(DX), Y2, Y9
 	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Z31, Z30
-	VPSRLQ $7, Z31, Z31
+	VPSLLD $25, Y13, Y15
+	VPSRLD $7, Y13, Y13
 	// h[i][j] ^= v[j] ^ v[j+8]
-	VPXORQ 256(DX), Z11, Z27
+	VPXOR 256(DX), Y4, Y4
 	// return x>>n | x<<(32-n) }
-	VPTERNLOGQ $168, Z1, Z31, Z30
+	VPOR Y13, Y15, Y15
 	// h[i][j] ^= v[j] ^ v[j+8]
-	VPTERNLOGQ $150, 192(DX), Z30, Z23
-	VMOVDQU64 Z24, Z25
-	VMOVDQU64 Z26, Z24
-	VMOVDQU64 Z13, Z26
-	VMOVDQU64 Z21, Z28
-	VMOVDQU64 Z29, Z30
-	VMOVDQU64 Z23, Z29
-	VMOVDQU64 Z9, Z31
-	SUBQ $1569, 128(DX)
+	VPXOR 512(DX), Y15, Y15
+	VPXOR 288(DX), Y15, Y15
+	VMOVDQU Y1, Y11
+	VMOVDQU Y10, Y13
+	VMOVDQU Y14, Y10
+	VMOVDQU Y7, Y14
+	VMOVDQU Y15, Y7
+	VMOVDQU Y4, Y15
+	SUBQ $1651, 128(DX)
 	JLT yield4
 
 resume5:
 	MOVQ 152(DX), AX
 	INCQ AX
 	MOVQ AX, 152(DX)
-	CMPQ AX, 72(DI)
+	CMPQ AX, 136(DI)
 	JLT loop3
 	// for p := msgs[i]; len(p) > blockSize; p = p[blockSize:]
-	VMOVDQU64 blocksLanes_loop1_avx512_constants<>+64(SB), Z23
-	VPSHUFB Z23, Z27, Z27
-	VPSHUFB Z23, Z26, Z26
-	VPSHUFB Z23, Z25, Z25
-	VPSHUFB Z23, Z24, Z24
-	VMOVDQU64 blocksLanes_loop1_avx512_constants<>+0(SB), Z22
-	VPTERNLOGQ $236, Z22, Z27, Z31
-	VPTERNLOGQ $234, Z26, Z22, Z30
-	VPTERNLOGQ $234, Z25, Z22, Z29
-	VPTERNLOGQ $234, Z24, Z22, Z28
-	VPUNPCKLQDQ Z30, Z31, Z27
-	VPUNPCKHQDQ Z30, Z31, Z31
-	VPUNPCKLQDQ Z28, Z29, Z30
-	VPUNPCKHQDQ Z28, Z29, Z29
-	VMOVDQU64 X27, 0(R9)
-	VEXTRACTI32X4 $1, Z27, 64(R9)
-	VEXTRACTI32X4 $2, Z27, 128(R9)
-	VEXTRACTI32X4 $3, Z27, 192(R9)
-	VMOVDQU64 X31, 32(R9)
-	VEXTRACTI32X4 $1, Z31, 96(R9)
-	VEXTRACTI32X4 $2, Z31, 160(R9)
-	VEXTRACTI32X4 $3, Z31, 224(R9)
-	VMOVDQU64 X30, 16(R9)
-	VEXTRACTI32X4 $1, Z30, 80(R9)
-	VEXTRACTI32X4 $2, Z30, 144(R9)
-	VEXTRACTI32X4 $3, Z30, 208(R9)
-	VMOVDQU64 X29, 48(R9)
-	VEXTRACTI32X4 $1, Z29, 112(R9)
-	VEXTRACTI32X4 $2, Z29, 176(R9)
-	VEXTRACTI32X4 $3, Z29, 240(R9)
+	VPUNPCKLDQ Y15, Y11, Y8
+	VPUNPCKLDQ Y14, Y13, Y6
+	VPUNPCKHDQ Y15, Y11, Y11
+	VPUNPCKHDQ Y14, Y13, Y13
+	VPUNPCKLQDQ Y6, Y8, Y15
+	VPUNPCKHQDQ Y6, Y8, Y8
+	VPUNPCKLQDQ Y13, Y11, Y14
+	VMOVDQU X15, 0(R9)
+	VEXTRACTI128 $1, Y15, 128(R9)
+	VMOVDQU X8, 32(R9)
+	VEXTRACTI128 $1, Y8, 160(R9)
+	VMOVDQU X14, 64(R9)
+	VEXTRACTI128 $1, Y14, 192(R9)
+	VPUNPCKHQDQ Y13, Y11, Y11
+	VPUNPCKLDQ Y12, Y7, Y15
+	VPUNPCKLDQ Y10, Y9, Y14
+	VMOVDQU X11, 96(R9)
+	VEXTRACTI128 $1, Y11, 224(R9)
+	VPUNPCKHDQ Y12, Y7, Y7
+	VPUNPCKLQDQ Y14, Y15, Y13
+	VPUNPCKHQDQ Y14, Y15, Y15
+	VPUNPCKHDQ Y10, Y9, Y9
+	VMOVDQU X13, 16(R9)
+	VEXTRACTI128 $1, Y13, 144(R9)
+	VMOVDQU X15, 48(R9)
+	VEXTRACTI128 $1, Y15, 176(R9)
+	VPUNPCKLQDQ Y9, Y7, Y15
+	VPUNPCKHQDQ Y9, Y7, Y7
+	VMOVDQU X15, 80(R9)
+	VEXTRACTI128 $1, Y15, 208(R9)
+	VMOVDQU X7, 112(R9)
+	VEXTRACTI128 $1, Y7, 240(R9)
 	ADDQ $64, R8
 	ADDQ $256, R9
 	ADDQ $8, SI
@@ -2806,14 +5514,14 @@ rest2:
 	RET
 
 yield4:
-	VMOVDQU64 Z24, 960(DX)
-	VMOVDQU64 Z25, 1024(DX)
-	VMOVDQU64 Z26, 1088(DX)
-	VMOVDQU64 Z27, 1152(DX)
-	VMOVDQU64 Z28, 1216(DX)
-	VMOVDQU64 Z29, 1280(DX)
-	VMOVDQU64 Z30, 1344(DX)
-	VMOVDQU64 Z31, 1408(DX)
+	VMOVDQU Y7, 1088(DX)
+	VMOVDQU Y9, 1120(DX)
+	VMOVDQU Y10, 1152(DX)
+	VMOVDQU Y11, 1184(DX)
+	VMOVDQU Y12, 1216(DX)
+	VMOVDQU Y13, 1248(DX)
+	VMOVDQU Y14, 1280(DX)
+	VMOVDQU Y15, 1312(DX)
 	MOVQ SI, 136(DX)
 	VZEROUPPER
 	CALL yield<>(SB)
@@ -2828,3362 +5536,29 @@ yield4:
 	IMUL3Q $32, SI, R9
 	ADDQ 0(DI), R9
 	IMUL3Q $64, 152(DX), R14
-	VMOVDQU64 960(DX), Z24
-	VMOVDQU64 1024(DX), Z25
-	VMOVDQU64 1088(DX), Z26
-	VMOVDQU64 1152(DX), Z27
-	VMOVDQU64 1216(DX), Z28
-	VMOVDQU64 1280(DX), Z29
-	VMOVDQU64 1344(DX), Z30
-	VMOVDQU64 1408(DX), Z31
+	VMOVDQU 1088(DX), Y7
+	VMOVDQU 1120(DX), Y9
+	VMOVDQU 1152(DX), Y10
+	VMOVDQU 1184(DX), Y11
+	VMOVDQU 1216(DX), Y12
+	VMOVDQU 1248(DX), Y13
+	VMOVDQU 1280(DX), Y14
+	VMOVDQU 1312(DX), Y15
 	JMP resume5
 
-REPEAT64(blocksLanes_loop1_avx512_constants, 0, 0x00000000ffffffff, 0x00000000ffffffff)
-REPEAT64(blocksLanes_loop1_avx512_constants, 64, 0x0302010080808080, 0x0b0a090880808080)
-REPEAT64(blocksLanes_loop1_avx512_constants, 128, 0x0000000000000040, 0x0000000000000040)
-REPEAT64(blocksLanes_loop1_avx512_constants, 192, 0x00000000510e527f, 0x00000000510e527f)
-REPEAT64(blocksLanes_loop1_avx512_constants, 256, 0x8080808001000302, 0x8080808009080b0a)
-REPEAT64(blocksLanes_loop1_avx512_constants, 320, 0x000000006a09e667, 0x000000006a09e667)
-REPEAT64(blocksLanes_loop1_avx512_constants, 384, 0x000000009b05688c, 0x000000009b05688c)
-REPEAT64(blocksLanes_loop1_avx512_constants, 448, 0x00000000bb67ae85, 0x00000000bb67ae85)
-REPEAT64(blocksLanes_loop1_avx512_constants, 512, 0x8080808000030201, 0x80808080080b0a09)
-REPEAT64(blocksLanes_loop1_avx512_constants, 576, 0x000000001f83d9ab, 0x000000001f83d9ab)
-REPEAT64(blocksLanes_loop1_avx512_constants, 640, 0x000000003c6ef372, 0x000000003c6ef372)
-REPEAT64(blocksLanes_loop1_avx512_constants, 704, 0x000000005be0cd19, 0x000000005be0cd19)
-REPEAT64(blocksLanes_loop1_avx512_constants, 768, 0x00000000a54ff53a, 0x00000000a54ff53a)
-GLOBL blocksLanes_loop1_avx512_constants<>(SB), RODATA|NOPTR, $832
-
-// func blocksLanes_loop1_avx2(a *args, from, to int64) int64
-//
-// 4 lanes of 64 bits, in groups of 4.
-TEXT ·blocksLanes_loop1_avx2(SB), 0, $1440-32
-	NO_LOCAL_POINTERS
-	MOVQ a+0(FP), DI
-	LEAQ 63(SP), DX
-	ANDQ $-64, DX
-	MOVQ $131072, 128(DX)
-	MOVQ from+8(FP), SI
-	MOVQ SI, R8
-	SUBQ from+8(FP), R8
-	LEAQ (DI)(R8*8), R8
-	IMUL3Q $32, SI, R9
-	ADDQ 0(DI), R9
-	// for i := range h
-	LEAQ 4(SI), AX
-	CMPQ AX, to+16(FP)
-	JGT rest2
-
-loop1:
-	// v[j], v[j+8] = h[i][j], iv[j]
-	VMOVDQU 0(R9), X14
-	VINSERTI128 $1, 64(R9), Y14, Y14
-	VMOVDQU 32(R9), X13
-	VINSERTI128 $1, 96(R9), Y13, Y13
-	VMOVDQU 16(R9), X12
-	VINSERTI128 $1, 80(R9), Y12, Y12
-	VMOVDQU 48(R9), X11
-	VINSERTI128 $1, 112(R9), Y11, Y11
-	VPUNPCKLQDQ Y13, Y14, Y15
-	VPUNPCKHQDQ Y13, Y14, Y14
-	VPUNPCKLQDQ Y11, Y12, Y13
-	VPSRLQ $32, Y15, Y10
-	VPSRLQ $32, Y14, Y9
-	VPSRLQ $32, Y13, Y8
-	VPUNPCKHQDQ Y11, Y12, Y12
-	VMOVDQU blocksLanes_loop1_avx2_constants<>+0(SB), Y11
-	VPAND Y11, Y15, Y15
-	VPAND Y11, Y14, Y14
-	VPSRLQ $32, Y12, Y7
-	VPAND Y11, Y13, Y13
-	VPAND Y11, Y12, Y12
-	// for p := msgs[i]; len(p) > blockSize; p = p[blockSize:]
-	MOVQ $0, 152(DX)
-
-loop3:
-	IMUL3Q $64, 152(DX), R14
-	MOVQ 152(DX), AX
-	VMOVQ AX, X11
-	VPBROADCASTQ X11, Y11
-	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
-	MOVQ 8(R8), AX
-	VMOVDQU 0(AX)(R14*1), X5
-	MOVQ 24(R8), AX
-	VINSERTI128 $1, 0(AX)(R14*1), Y5, Y5
-	MOVQ 16(R8), AX
-	VMOVDQU 0(AX)(R14*1), X4
-	MOVQ 32(R8), AX
-	VINSERTI128 $1, 0(AX)(R14*1), Y4, Y4
-	// for p := msgs[i]; len(p) > blockSize; p = p[blockSize:]
-	VPSLLQ $6, Y11, Y11
-	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
-	MOVQ 8(R8), AX
-	VMOVDQU 16(AX)(R14*1), X3
-	MOVQ 24(R8), AX
-	VINSERTI128 $1, 16(AX)(R14*1), Y3, Y3
-	VPUNPCKLQDQ Y4, Y5, Y6
-	VPUNPCKHQDQ Y4, Y5, Y5
-	MOVQ 16(R8), AX
-	VMOVDQU 16(AX)(R14*1), X2
-	MOVQ 32(R8), AX
-	VINSERTI128 $1, 16(AX)(R14*1), Y2, Y2
-	VPSRLQ $32, Y6, Y4
-	VPSRLQ $32, Y5, Y1
-	VPUNPCKLQDQ Y2, Y3, Y0
-	VPUNPCKHQDQ Y2, Y3, Y3
-	VMOVDQU Y7, 192(DX)
-	MOVQ 8(R8), AX
-	VMOVDQU 32(AX)(R14*1), X7
-	MOVQ 24(R8), AX
-	VINSERTI128 $1, 32(AX)(R14*1), Y7, Y7
-	VPSRLQ $32, Y0, Y2
-	VMOVDQU Y9, 224(DX)
-	VPSRLQ $32, Y3, Y9
-	VMOVDQU Y9, 256(DX)
-	VMOVDQU Y3, 288(DX)
-	MOVQ 16(R8), AX
-	VMOVDQU 32(AX)(R14*1), X3
-	MOVQ 32(R8), AX
-	VINSERTI128 $1, 32(AX)(R14*1), Y3, Y3
-	// count += blockSize
-	VPADDQ blocksLanes_loop1_avx2_constants<>+64(SB), Y11, Y11
-	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
-	VPUNPCKLQDQ Y3, Y7, Y9
-	VPUNPCKHQDQ Y3, Y7, Y7
-	VPSRLQ $32, Y9, Y3
-	VMOVDQU Y3, 320(DX)
-	VPSRLQ $32, Y7, Y3
-	VMOVDQU Y3, 352(DX)
-	VMOVDQU Y7, 384(DX)
-	MOVQ 8(R8), AX
-	VMOVDQU 48(AX)(R14*1), X7
-	MOVQ 24(R8), AX
-	VINSERTI128 $1, 48(AX)(R14*1), Y7, Y7
-	VMOVDQU Y9, 416(DX)
-	MOVQ 16(R8), AX
-	VMOVDQU 48(AX)(R14*1), X9
-	MOVQ 32(R8), AX
-	VINSERTI128 $1, 48(AX)(R14*1), Y9, Y9
-	VPUNPCKLQDQ Y9, Y7, Y3
-	VPUNPCKHQDQ Y9, Y7, Y7
-	VPSRLQ $32, Y3, Y9
-	VMOVDQU Y9, 448(DX)
-	VPSRLQ $32, Y7, Y9
-	// v[12] ^= uint32(count)
-	VMOVDQU Y9, 480(DX)
-	VPXOR blocksLanes_loop1_avx2_constants<>+96(SB), Y11, Y9
-	// v[13] ^= uint32(count >> 32)
-	VPSRLQ $32, Y11, Y11
-	VPXOR blocksLanes_loop1_avx2_constants<>+192(SB), Y11, Y11
-	// v[a] += v[b] + x
-	VMOVDQU Y7, 512(DX)
-	VPADDQ Y13, Y15, Y7
-	VPADDQ Y6, Y7, Y7
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y7, Y9, Y9
-	// v[a] += v[b] + y
-	VPADDQ Y4, Y7, Y7
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y9, Y9
-	// v[c] += v[d]
-	VMOVDQU Y15, 544(DX)
-	VPADDQ blocksLanes_loop1_avx2_constants<>+160(SB), Y9, Y15
-	VMOVDQU Y6, 576(DX)
-	VPAND blocksLanes_loop1_avx2_constants<>+0(SB), Y15, Y6
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR Y6, Y13, Y6
-	// return x>>n | x<<(32-n) }
-	VMOVDQU Y13, 608(DX)
-	VPSLLQ $20, Y6, Y13
-	VPSRLQ $12, Y6, Y6
-	VPOR Y6, Y13, Y13
-	VMOVDQU blocksLanes_loop1_avx2_constants<>+0(SB), Y6
-	VMOVDQU Y4, 640(DX)
-	VPAND Y6, Y13, Y4
-	// v[a] += v[b] + y
-	VPADDQ Y13, Y7, Y7
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y7, Y9, Y9
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y9, Y9
-	// v[c] += v[d]
-	VPADDQ Y9, Y15, Y15
-	VPAND Y6, Y15, Y13
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y13, Y4, Y4
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y4, Y13
-	VPSRLQ $7, Y4, Y4
-	VPOR Y4, Y13, Y13
-	VPAND Y6, Y13, Y4
-	// v[a] += v[b] + x
-	VMOVDQU Y4, 672(DX)
-	VPADDQ Y8, Y10, Y4
-	VPADDQ Y5, Y4, Y4
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y4, Y11, Y11
-	// v[a] += v[b] + y
-	VPADDQ Y1, Y4, Y4
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y11, Y11
-	// v[c] += v[d]
-	VMOVDQU Y10, 704(DX)
-	VPADDQ blocksLanes_loop1_avx2_constants<>+224(SB), Y11, Y10
-	VMOVDQU Y1, 736(DX)
-	VPAND Y6, Y10, Y1
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR Y1, Y8, Y1
-	// return x>>n | x<<(32-n) }
-	VMOVDQU Y8, 768(DX)
-	VPSLLQ $20, Y1, Y8
-	VPSRLQ $12, Y1, Y1
-	VPOR Y1, Y8, Y8
-	VPAND Y6, Y8, Y1
-	// v[a] += v[b] + y
-	VPADDQ Y8, Y4, Y4
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y4, Y11, Y11
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y11, Y11
-	// v[c] += v[d]
-	VPADDQ Y11, Y10, Y10
-	VPAND Y6, Y10, Y8
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y8, Y1, Y1
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y1, Y8
-	VPSRLQ $7, Y1, Y1
-	VPOR Y1, Y8, Y8
-	VPAND Y6, Y8, Y1
-	// v[a] += v[b] + x
-	VMOVDQU Y5, 800(DX)
-	VPADDQ Y12, Y14, Y5
-	VPADDQ Y0, Y5, Y5
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VMOVDQU Y14, 832(DX)
-	VPXOR blocksLanes_loop1_avx2_constants<>+288(SB), Y5, Y14
-	// v[a] += v[b] + y
-	VPADDQ Y2, Y5, Y5
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y14, Y14
-	// v[c] += v[d]
-	VMOVDQU Y2, 864(DX)
-	VPADDQ blocksLanes_loop1_avx2_constants<>+320(SB), Y14, Y2
-	VMOVDQU Y0, 896(DX)
-	VPAND Y6, Y2, Y0
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR Y0, Y12, Y0
-	// return x>>n | x<<(32-n) }
-	VMOVDQU Y12, 928(DX)
-	VPSLLQ $20, Y0, Y12
-	VPSRLQ $12, Y0, Y0
-	VPOR Y0, Y12, Y12
-	VPAND Y6, Y12, Y0
-	// v[a] += v[b] + y
-	VPADDQ Y12, Y5, Y5
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y5, Y14, Y14
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y14, Y14
-	// v[c] += v[d]
-	VPADDQ Y14, Y2, Y2
-	VPAND Y6, Y2, Y12
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y12, Y0, Y0
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y0, Y12
-	VPSRLQ $7, Y0, Y0
-	VPOR Y0, Y12, Y12
-	VPAND Y6, Y12, Y0
-	// v[a] += v[b] + x
-	VMOVDQU Y10, 960(DX)
-	VMOVDQU 224(DX), Y10
-	VMOVDQU Y14, 992(DX)
-	VPADDQ 192(DX), Y10, Y14
-	VPADDQ 288(DX), Y14, Y14
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR blocksLanes_loop1_avx2_constants<>+352(SB), Y14, Y10
-	// v[a] += v[b] + y
-	VPADDQ 256(DX), Y14, Y14
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y10, Y10
-	// v[c] += v[d]
-	VMOVDQU Y13, 1024(DX)
-	VPADDQ blocksLanes_loop1_avx2_constants<>+384(SB), Y10, Y13
-	VMOVDQU Y15, 1056(DX)
-	VPAND Y6, Y13, Y15
-	// v[a] += v[b] + x
-	VPADDQ 416(DX), Y7, Y7
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR 192(DX), Y15, Y15
-	// v[a] += v[b] + x
-	VPADDQ Y8, Y7, Y7
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y15, Y8
-	VPSRLQ $12, Y15, Y15
-	VPOR Y15, Y8, Y8
-	VPAND Y6, Y8, Y15
-	// v[a] += v[b] + y
-	VPADDQ Y8, Y14, Y14
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y14, Y10, Y10
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y10, Y10
-	// v[c] += v[d]
-	VPADDQ Y10, Y13, Y13
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y7, Y10, Y10
-	// v[a] += v[b] + y
-	VPADDQ 320(DX), Y7, Y7
-	// v[c] += v[d]
-	VPAND Y6, Y13, Y8
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y10, Y10
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y8, Y15, Y15
-	// v[c] += v[d]
-	VPADDQ Y10, Y2, Y2
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y15, Y8
-	VPSRLQ $7, Y15, Y15
-	VPOR Y15, Y8, Y8
-	VPAND Y6, Y8, Y15
-	// v[c] += v[d]
-	VMOVDQU Y15, 1088(DX)
-	VPAND Y6, Y2, Y15
-	// v[a] += v[b] + x
-	VPADDQ 384(DX), Y4, Y4
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR Y15, Y1, Y1
-	// v[a] += v[b] + x
-	VPADDQ Y12, Y4, Y4
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y1, Y15
-	VPSRLQ $12, Y1, Y1
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y4, Y9, Y9
-	// return x>>n | x<<(32-n) }
-	VPOR Y1, Y15, Y15
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y9, Y9
-	VPAND Y6, Y15, Y12
-	// v[a] += v[b] + y
-	VPADDQ Y15, Y7, Y7
-	// v[c] += v[d]
-	VPADDQ Y9, Y13, Y13
-	// v[a] += v[b] + y
-	VPADDQ 352(DX), Y4, Y4
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y7, Y10, Y10
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y10, Y10
-	// v[c] += v[d]
-	VPADDQ Y10, Y2, Y2
-	VPAND Y6, Y2, Y15
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y15, Y12, Y12
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y12, Y15
-	VPSRLQ $7, Y12, Y12
-	VPOR Y12, Y15, Y15
-	VPAND Y6, Y15, Y12
-	// v[c] += v[d]
-	VPAND Y6, Y13, Y1
-	// v[a] += v[b] + x
-	VPADDQ Y5, Y3, Y5
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR Y1, Y0, Y0
-	// v[a] += v[b] + x
-	VPADDQ Y8, Y5, Y5
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y0, Y8
-	VPSRLQ $12, Y0, Y0
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y5, Y11, Y11
-	// return x>>n | x<<(32-n) }
-	VPOR Y0, Y8, Y8
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y11, Y11
-	VPAND Y6, Y8, Y1
-	// v[a] += v[b] + y
-	VPADDQ Y8, Y4, Y4
-	// v[c] += v[d]
-	VPADDQ 1056(DX), Y11, Y8
-	// v[a] += v[b] + y
-	VPADDQ 448(DX), Y5, Y5
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y4, Y9, Y9
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y9, Y9
-	// v[c] += v[d]
-	VPADDQ Y9, Y13, Y13
-	VPAND Y6, Y13, Y0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y0, Y1, Y1
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y1, Y0
-	VPSRLQ $7, Y1, Y1
-	VPOR Y1, Y0, Y0
-	VPAND Y6, Y0, Y1
-	// v[c] += v[d]
-	VMOVDQU Y3, 1056(DX)
-	VPAND Y6, Y8, Y3
-	// v[a] += v[b] + x
-	VPADDQ 512(DX), Y14, Y14
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR 1088(DX), Y3, Y3
-	// v[a] += v[b] + x
-	VPADDQ 1024(DX), Y14, Y14
-	// return x>>n | x<<(32-n) }
-	VMOVDQU Y13, 1024(DX)
-	VPSLLQ $20, Y3, Y13
-	VPSRLQ $12, Y3, Y3
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VMOVDQU Y10, 1088(DX)
-	VPXOR 992(DX), Y14, Y10
-	// return x>>n | x<<(32-n) }
-	VPOR Y3, Y13, Y13
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y10, Y10
-	VPAND Y6, Y13, Y3
-	// v[a] += v[b] + y
-	VPADDQ Y13, Y5, Y5
-	// v[c] += v[d]
-	VPADDQ 960(DX), Y10, Y13
-	// v[a] += v[b] + y
-	VPADDQ 480(DX), Y14, Y14
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y5, Y11, Y11
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y11, Y11
-	// v[c] += v[d]
-	VPADDQ Y11, Y8, Y8
-	VMOVDQU Y1, 960(DX)
-	VPAND Y6, Y8, Y1
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y1, Y3, Y3
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y3, Y1
-	VPSRLQ $7, Y3, Y3
-	VPOR Y3, Y1, Y1
-	VPAND Y6, Y1, Y3
-	// v[c] += v[d]
-	VMOVDQU Y3, 992(DX)
-	VPAND Y6, Y13, Y3
-	// v[a] += v[b] + x
-	VPADDQ 512(DX), Y7, Y7
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR 672(DX), Y3, Y3
-	// return x>>n | x<<(32-n) }
-	VMOVDQU Y1, 672(DX)
-	VPSLLQ $20, Y3, Y1
-	VPSRLQ $12, Y3, Y3
-	VPOR Y3, Y1, Y1
-	VPAND Y6, Y1, Y3
-	// v[a] += v[b] + y
-	VPADDQ Y1, Y14, Y14
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y14, Y10, Y10
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y10, Y10
-	// v[c] += v[d]
-	VPADDQ Y10, Y13, Y13
-	VPAND Y6, Y13, Y1
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y1, Y3, Y3
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y3, Y1
-	VPSRLQ $7, Y3, Y3
-	VPOR Y3, Y1, Y1
-	VPAND Y6, Y1, Y3
-	// v[a] += v[b] + x
-	VPADDQ Y1, Y7, Y7
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y7, Y9, Y9
-	// v[a] += v[b] + y
-	VPADDQ 384(DX), Y7, Y7
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y9, Y9
-	// v[c] += v[d]
-	VPADDQ Y9, Y8, Y8
-	VPAND Y6, Y8, Y1
-	// v[a] += v[b] + x
-	VPADDQ 896(DX), Y4, Y4
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR Y1, Y3, Y3
-	// v[a] += v[b] + x
-	VPADDQ Y15, Y4, Y4
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y3, Y15
-	VPSRLQ $12, Y3, Y3
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y4, Y11, Y11
-	// return x>>n | x<<(32-n) }
-	VPOR Y3, Y15, Y15
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y11, Y11
-	VPAND Y6, Y15, Y3
-	// v[a] += v[b] + y
-	VPADDQ Y15, Y7, Y7
-	// v[c] += v[d]
-	VPADDQ Y11, Y13, Y13
-	// v[a] += v[b] + y
-	VPADDQ 416(DX), Y4, Y4
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y7, Y9, Y9
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y9, Y9
-	// v[c] += v[d]
-	VPADDQ Y9, Y8, Y8
-	VPAND Y6, Y8, Y15
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y15, Y3, Y3
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y3, Y15
-	VPSRLQ $7, Y3, Y3
-	VPOR Y3, Y15, Y15
-	VPAND Y6, Y15, Y3
-	// v[c] += v[d]
-	VPAND Y6, Y13, Y1
-	// v[a] += v[b] + x
-	VPADDQ 320(DX), Y5, Y5
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR Y1, Y12, Y12
-	// v[a] += v[b] + x
-	VPADDQ Y0, Y5, Y5
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y12, Y1
-	VPSRLQ $12, Y12, Y12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y5, Y10, Y10
-	// return x>>n | x<<(32-n) }
-	VPOR Y12, Y1, Y1
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y10, Y10
-	VPAND Y6, Y1, Y12
-	// v[a] += v[b] + y
-	VPADDQ Y1, Y4, Y4
-	// v[c] += v[d]
-	VPADDQ Y10, Y2, Y2
-	// v[a] += v[b] + y
-	VPADDQ 480(DX), Y5, Y5
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y4, Y11, Y11
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y11, Y11
-	// v[c] += v[d]
-	VPADDQ Y11, Y13, Y13
-	VPAND Y6, Y13, Y1
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y1, Y12, Y12
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y12, Y1
-	VPSRLQ $7, Y12, Y12
-	VPOR Y12, Y1, Y1
-	VPAND Y6, Y1, Y12
-	// v[c] += v[d]
-	VPAND Y6, Y2, Y0
-	// v[a] += v[b] + x
-	VPADDQ 448(DX), Y14, Y14
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR 960(DX), Y0, Y0
-	// v[a] += v[b] + x
-	VPADDQ 672(DX), Y14, Y14
-	// return x>>n | x<<(32-n) }
-	VMOVDQU Y3, 672(DX)
-	VPSLLQ $20, Y0, Y3
-	VPSRLQ $12, Y0, Y0
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VMOVDQU Y13, 960(DX)
-	VPXOR 1088(DX), Y14, Y13
-	// return x>>n | x<<(32-n) }
-	VPOR Y0, Y3, Y3
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y13, Y13
-	VPAND Y6, Y3, Y0
-	// v[a] += v[b] + y
-	VPADDQ Y3, Y5, Y5
-	// v[c] += v[d]
-	VPADDQ 1024(DX), Y13, Y3
-	// v[a] += v[b] + y
-	VPADDQ 288(DX), Y14, Y14
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y5, Y10, Y10
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y10, Y10
-	// v[c] += v[d]
-	VPADDQ Y10, Y2, Y2
-	VMOVDQU Y10, 1024(DX)
-	VPAND Y6, Y2, Y10
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y10, Y0, Y0
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y0, Y10
-	VPSRLQ $7, Y0, Y0
-	VPOR Y0, Y10, Y10
-	VPAND Y6, Y10, Y0
-	// v[c] += v[d]
-	VMOVDQU Y15, 1088(DX)
-	VPAND Y6, Y3, Y15
-	// v[a] += v[b] + x
-	VPADDQ 640(DX), Y7, Y7
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR 992(DX), Y15, Y15
-	// v[a] += v[b] + x
-	VPADDQ Y1, Y7, Y7
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y15, Y1
-	VPSRLQ $12, Y15, Y15
-	VPOR Y15, Y1, Y1
-	VPAND Y6, Y1, Y15
-	// v[a] += v[b] + y
-	VPADDQ Y1, Y14, Y14
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y14, Y13, Y13
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y13, Y13
-	// v[c] += v[d]
-	VPADDQ Y13, Y3, Y3
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y7, Y13, Y13
-	// v[a] += v[b] + y
-	VPADDQ 1056(DX), Y7, Y7
-	// v[c] += v[d]
-	VPAND Y6, Y3, Y1
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y13, Y13
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y1, Y15, Y15
-	// v[c] += v[d]
-	VPADDQ Y13, Y2, Y2
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y15, Y1
-	VPSRLQ $7, Y15, Y15
-	VPOR Y15, Y1, Y1
-	VPAND Y6, Y1, Y15
-	// v[c] += v[d]
-	VMOVDQU Y15, 992(DX)
-	VPAND Y6, Y2, Y15
-	// v[a] += v[b] + x
-	VPADDQ 576(DX), Y4, Y4
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR Y15, Y12, Y12
-	// v[a] += v[b] + x
-	VPADDQ Y10, Y4, Y4
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y12, Y15
-	VPSRLQ $12, Y12, Y12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y4, Y9, Y9
-	// return x>>n | x<<(32-n) }
-	VPOR Y12, Y15, Y15
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y9, Y9
-	VPAND Y6, Y15, Y12
-	// v[a] += v[b] + y
-	VPADDQ Y15, Y7, Y7
-	// v[c] += v[d]
-	VPADDQ Y9, Y3, Y3
-	// v[a] += v[b] + y
-	VPADDQ 800(DX), Y4, Y4
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y7, Y13, Y13
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y13, Y13
-	// v[c] += v[d]
-	VPADDQ Y13, Y2, Y2
-	VPAND Y6, Y2, Y15
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y15, Y12, Y12
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y12, Y15
-	VPSRLQ $7, Y12, Y12
-	VPOR Y12, Y15, Y15
-	VPAND Y6, Y15, Y12
-	// v[c] += v[d]
-	VPAND Y6, Y3, Y10
-	// v[a] += v[b] + x
-	VPADDQ 352(DX), Y5, Y5
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR Y10, Y0, Y0
-	// v[a] += v[b] + x
-	VPADDQ Y1, Y5, Y5
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y0, Y10
-	VPSRLQ $12, Y0, Y0
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y5, Y11, Y11
-	// return x>>n | x<<(32-n) }
-	VPOR Y0, Y10, Y10
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y11, Y11
-	VPAND Y6, Y10, Y1
-	// v[a] += v[b] + y
-	VPADDQ Y10, Y4, Y4
-	// v[c] += v[d]
-	VPADDQ Y11, Y8, Y8
-	// v[a] += v[b] + y
-	VPADDQ 256(DX), Y5, Y5
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y4, Y9, Y9
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y9, Y9
-	// v[c] += v[d]
-	VPADDQ Y9, Y3, Y3
-	VPAND Y6, Y3, Y10
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y10, Y1, Y1
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y1, Y10
-	VPSRLQ $7, Y1, Y1
-	VPOR Y1, Y10, Y10
-	VPAND Y6, Y10, Y1
-	// v[c] += v[d]
-	VPAND Y6, Y8, Y0
-	// v[a] += v[b] + x
-	VPADDQ 864(DX), Y14, Y14
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR 992(DX), Y0, Y0
-	// v[a] += v[b] + x
-	VPADDQ 1088(DX), Y14, Y14
-	// return x>>n | x<<(32-n) }
-	VMOVDQU Y3, 1088(DX)
-	VPSLLQ $20, Y0, Y3
-	VPSRLQ $12, Y0, Y0
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VMOVDQU Y13, 992(DX)
-	VPXOR 1024(DX), Y14, Y13
-	// return x>>n | x<<(32-n) }
-	VPOR Y0, Y3, Y3
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y13, Y13
-	VPAND Y6, Y3, Y0
-	// v[a] += v[b] + y
-	VPADDQ Y3, Y5, Y5
-	// v[c] += v[d]
-	VPADDQ 960(DX), Y13, Y3
-	// v[a] += v[b] + y
-	VPADDQ 736(DX), Y14, Y14
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y5, Y11, Y11
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y11, Y11
-	// v[c] += v[d]
-	VPADDQ Y11, Y8, Y8
-	VMOVDQU Y1, 960(DX)
-	VPAND Y6, Y8, Y1
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y1, Y0, Y0
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y0, Y1
-	VPSRLQ $7, Y0, Y0
-	VPOR Y0, Y1, Y1
-	VPAND Y6, Y1, Y0
-	// v[c] += v[d]
-	VMOVDQU Y0, 1024(DX)
-	VPAND Y6, Y3, Y0
-	// v[a] += v[b] + x
-	VPADDQ 352(DX), Y7, Y7
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR 672(DX), Y0, Y0
-	// return x>>n | x<<(32-n) }
-	VMOVDQU Y1, 672(DX)
-	VPSLLQ $20, Y0, Y1
-	VPSRLQ $12, Y0, Y0
-	VPOR Y0, Y1, Y1
-	VPAND Y6, Y1, Y0
-	// v[a] += v[b] + y
-	VPADDQ Y1, Y14, Y14
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y14, Y13, Y13
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y13, Y13
-	// v[c] += v[d]
-	VPADDQ Y13, Y3, Y3
-	VPAND Y6, Y3, Y1
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y1, Y0, Y0
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y0, Y1
-	VPSRLQ $7, Y0, Y0
-	VPOR Y0, Y1, Y1
-	VPAND Y6, Y1, Y0
-	// v[a] += v[b] + x
-	VPADDQ Y1, Y7, Y7
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y7, Y9, Y9
-	// v[a] += v[b] + y
-	VPADDQ 416(DX), Y7, Y7
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y9, Y9
-	// v[c] += v[d]
-	VPADDQ Y9, Y8, Y8
-	VPAND Y6, Y8, Y1
-	// v[a] += v[b] + x
-	VPADDQ 1056(DX), Y4, Y4
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR Y1, Y0, Y0
-	// v[a] += v[b] + x
-	VPADDQ Y15, Y4, Y4
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y0, Y15
-	VPSRLQ $12, Y0, Y0
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y4, Y11, Y11
-	// return x>>n | x<<(32-n) }
-	VPOR Y0, Y15, Y15
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y11, Y11
-	VPAND Y6, Y15, Y1
-	// v[a] += v[b] + y
-	VPADDQ Y15, Y7, Y7
-	// v[c] += v[d]
-	VPADDQ Y11, Y3, Y3
-	// v[a] += v[b] + y
-	VPADDQ 576(DX), Y4, Y4
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y7, Y9, Y9
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y9, Y9
-	// v[c] += v[d]
-	VPADDQ Y9, Y8, Y8
-	VPAND Y6, Y8, Y15
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y15, Y1, Y1
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y1, Y15
-	VPSRLQ $7, Y1, Y1
-	VPOR Y1, Y15, Y15
-	VPAND Y6, Y15, Y1
-	// v[c] += v[d]
-	VPAND Y6, Y3, Y0
-	// v[a] += v[b] + x
-	VPADDQ 864(DX), Y5, Y5
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR Y0, Y12, Y12
-	// v[a] += v[b] + x
-	VPADDQ Y10, Y5, Y5
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y12, Y10
-	VPSRLQ $12, Y12, Y12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y5, Y13, Y13
-	// return x>>n | x<<(32-n) }
-	VPOR Y12, Y10, Y10
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y13, Y13
-	VPAND Y6, Y10, Y12
-	// v[a] += v[b] + y
-	VPADDQ Y10, Y4, Y4
-	// v[c] += v[d]
-	VPADDQ Y13, Y2, Y2
-	// v[a] += v[b] + y
-	VPADDQ 800(DX), Y5, Y5
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y4, Y11, Y11
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y11, Y11
-	// v[c] += v[d]
-	VPADDQ Y11, Y3, Y3
-	VPAND Y6, Y3, Y10
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y10, Y12, Y12
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y12, Y10
-	VPSRLQ $7, Y12, Y12
-	VPOR Y12, Y10, Y10
-	VPAND Y6, Y10, Y12
-	// v[c] += v[d]
-	VPAND Y6, Y2, Y0
-	// v[a] += v[b] + x
-	VPADDQ 480(DX), Y14, Y14
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR 960(DX), Y0, Y0
-	// v[a] += v[b] + x
-	VPADDQ 672(DX), Y14, Y14
-	// return x>>n | x<<(32-n) }
-	VMOVDQU Y1, 672(DX)
-	VPSLLQ $20, Y0, Y1
-	VPSRLQ $12, Y0, Y0
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VMOVDQU Y3, 960(DX)
-	VPXOR 992(DX), Y14, Y3
-	// return x>>n | x<<(32-n) }
-	VPOR Y0, Y1, Y1
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y3, Y3
-	VPAND Y6, Y1, Y0
-	// v[a] += v[b] + y
-	VPADDQ Y1, Y5, Y5
-	// v[c] += v[d]
-	VPADDQ 1088(DX), Y3, Y1
-	// v[a] += v[b] + y
-	VPADDQ 448(DX), Y14, Y14
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y5, Y13, Y13
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y13, Y13
-	// v[c] += v[d]
-	VPADDQ Y13, Y2, Y2
-	VMOVDQU Y13, 1088(DX)
-	VPAND Y6, Y2, Y13
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y13, Y0, Y0
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y0, Y13
-	VPSRLQ $7, Y0, Y0
-	VPOR Y0, Y13, Y13
-	VPAND Y6, Y13, Y0
-	// v[c] += v[d]
-	VMOVDQU Y15, 992(DX)
-	VPAND Y6, Y1, Y15
-	// v[a] += v[b] + x
-	VPADDQ 384(DX), Y7, Y7
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR 1024(DX), Y15, Y15
-	// v[a] += v[b] + x
-	VPADDQ Y10, Y7, Y7
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y15, Y10
-	VPSRLQ $12, Y15, Y15
-	VPOR Y15, Y10, Y10
-	VPAND Y6, Y10, Y15
-	// v[a] += v[b] + y
-	VPADDQ Y10, Y14, Y14
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y14, Y3, Y3
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y3, Y3
-	// v[c] += v[d]
-	VPADDQ Y3, Y1, Y1
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y7, Y3, Y3
-	// v[a] += v[b] + y
-	VPADDQ 512(DX), Y7, Y7
-	// v[c] += v[d]
-	VPAND Y6, Y1, Y10
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y3, Y3
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y10, Y15, Y15
-	// v[c] += v[d]
-	VPADDQ Y3, Y2, Y2
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y15, Y10
-	VPSRLQ $7, Y15, Y15
-	VPOR Y15, Y10, Y10
-	VPAND Y6, Y10, Y15
-	// v[c] += v[d]
-	VMOVDQU Y15, 1024(DX)
-	VPAND Y6, Y2, Y15
-	// v[a] += v[b] + x
-	VPADDQ 736(DX), Y4, Y4
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR Y15, Y12, Y12
-	// v[a] += v[b] + x
-	VPADDQ Y13, Y4, Y4
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y12, Y15
-	VPSRLQ $12, Y12, Y12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y4, Y9, Y9
-	// return x>>n | x<<(32-n) }
-	VPOR Y12, Y15, Y15
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y9, Y9
-	VPAND Y6, Y15, Y13
-	// v[a] += v[b] + y
-	VPADDQ Y15, Y7, Y7
-	// v[c] += v[d]
-	VPADDQ Y9, Y1, Y1
-	// v[a] += v[b] + y
-	VPADDQ 288(DX), Y4, Y4
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y7, Y3, Y3
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y3, Y3
-	// v[c] += v[d]
-	VPADDQ Y3, Y2, Y2
-	VPAND Y6, Y2, Y15
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y15, Y13, Y13
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y13, Y15
-	VPSRLQ $7, Y13, Y13
-	VPOR Y13, Y15, Y15
-	VPAND Y6, Y15, Y13
-	// v[c] += v[d]
-	VPAND Y6, Y1, Y12
-	// v[a] += v[b] + x
-	VPADDQ 256(DX), Y5, Y5
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR Y12, Y0, Y0
-	// v[a] += v[b] + x
-	VPADDQ Y10, Y5, Y5
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y0, Y12
-	VPSRLQ $12, Y0, Y0
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y5, Y11, Y11
-	// return x>>n | x<<(32-n) }
-	VPOR Y0, Y12, Y12
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y11, Y11
-	VPAND Y6, Y12, Y10
-	// v[a] += v[b] + y
-	VPADDQ Y12, Y4, Y4
-	// v[c] += v[d]
-	VPADDQ Y11, Y8, Y8
-	// v[a] += v[b] + y
-	VPADDQ 640(DX), Y5, Y5
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y4, Y9, Y9
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y9, Y9
-	// v[c] += v[d]
-	VPADDQ Y9, Y1, Y1
-	VPAND Y6, Y1, Y12
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y12, Y10, Y10
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y10, Y12
-	VPSRLQ $7, Y10, Y10
-	VPOR Y10, Y12, Y12
-	VPAND Y6, Y12, Y10
-	// v[c] += v[d]
-	VPAND Y6, Y8, Y0
-	// v[a] += v[b] + x
-	VPADDQ 320(DX), Y14, Y14
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR 1024(DX), Y0, Y0
-	// v[a] += v[b] + x
-	VPADDQ 992(DX), Y14, Y14
-	// return x>>n | x<<(32-n) }
-	VMOVDQU Y1, 992(DX)
-	VPSLLQ $20, Y0, Y1
-	VPSRLQ $12, Y0, Y0
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VMOVDQU Y3, 1024(DX)
-	VPXOR 1088(DX), Y14, Y3
-	// return x>>n | x<<(32-n) }
-	VPOR Y0, Y1, Y1
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y3, Y3
-	VPAND Y6, Y1, Y0
-	// v[a] += v[b] + y
-	VPADDQ Y1, Y5, Y5
-	// v[c] += v[d]
-	VPADDQ 960(DX), Y3, Y1
-	// v[a] += v[b] + y
-	VPADDQ 896(DX), Y14, Y14
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y5, Y11, Y11
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y11, Y11
-	// v[c] += v[d]
-	VPADDQ Y11, Y8, Y8
-	VMOVDQU Y10, 960(DX)
-	VPAND Y6, Y8, Y10
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y10, Y0, Y0
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y0, Y10
-	VPSRLQ $7, Y0, Y0
-	VPOR Y0, Y10, Y10
-	VPAND Y6, Y10, Y0
-	// v[c] += v[d]
-	VMOVDQU Y0, 1088(DX)
-	VPAND Y6, Y1, Y0
-	// v[a] += v[b] + x
-	VPADDQ 256(DX), Y7, Y7
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR 672(DX), Y0, Y0
-	// return x>>n | x<<(32-n) }
-	VMOVDQU Y10, 672(DX)
-	VPSLLQ $20, Y0, Y10
-	VPSRLQ $12, Y0, Y0
-	VPOR Y0, Y10, Y10
-	VPAND Y6, Y10, Y0
-	// v[a] += v[b] + y
-	VPADDQ Y10, Y14, Y14
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y14, Y3, Y3
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y3, Y3
-	// v[c] += v[d]
-	VPADDQ Y3, Y1, Y1
-	VPAND Y6, Y1, Y10
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y10, Y0, Y0
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y0, Y10
-	VPSRLQ $7, Y0, Y0
-	VPOR Y0, Y10, Y10
-	VPAND Y6, Y10, Y0
-	// v[a] += v[b] + x
-	VPADDQ Y10, Y7, Y7
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y7, Y9, Y9
-	// v[a] += v[b] + y
-	VPADDQ 320(DX), Y7, Y7
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y9, Y9
-	// v[c] += v[d]
-	VPADDQ Y9, Y8, Y8
-	VPAND Y6, Y8, Y10
-	// v[a] += v[b] + x
-	VPADDQ 736(DX), Y4, Y4
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR Y10, Y0, Y0
-	// v[a] += v[b] + x
-	VPADDQ Y15, Y4, Y4
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y0, Y15
-	VPSRLQ $12, Y0, Y0
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y4, Y11, Y11
-	// return x>>n | x<<(32-n) }
-	VPOR Y0, Y15, Y15
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y11, Y11
-	VPAND Y6, Y15, Y10
-	// v[a] += v[b] + y
-	VPADDQ Y15, Y7, Y7
-	// v[c] += v[d]
-	VPADDQ Y11, Y1, Y1
-	// v[a] += v[b] + y
-	VPADDQ 640(DX), Y4, Y4
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y7, Y9, Y9
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y9, Y9
-	// v[c] += v[d]
-	VPADDQ Y9, Y8, Y8
-	VPAND Y6, Y8, Y15
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y15, Y10, Y10
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y10, Y15
-	VPSRLQ $7, Y10, Y10
-	VPOR Y10, Y15, Y15
-	VPAND Y6, Y15, Y10
-	// v[c] += v[d]
-	VPAND Y6, Y1, Y0
-	// v[a] += v[b] + x
-	VPADDQ 448(DX), Y5, Y5
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR Y0, Y13, Y13
-	// v[a] += v[b] + x
-	VPADDQ Y12, Y5, Y5
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y13, Y12
-	VPSRLQ $12, Y13, Y13
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y5, Y3, Y3
-	// return x>>n | x<<(32-n) }
-	VPOR Y13, Y12, Y12
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y3, Y3
-	VPAND Y6, Y12, Y13
-	// v[a] += v[b] + y
-	VPADDQ Y12, Y4, Y4
-	// v[c] += v[d]
-	VPADDQ Y3, Y2, Y2
-	// v[a] += v[b] + y
-	VPADDQ 1056(DX), Y5, Y5
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y4, Y11, Y11
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y11, Y11
-	// v[c] += v[d]
-	VPADDQ Y11, Y1, Y1
-	VPAND Y6, Y1, Y12
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y12, Y13, Y13
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y13, Y12
-	VPSRLQ $7, Y13, Y13
-	VPOR Y13, Y12, Y12
-	VPAND Y6, Y12, Y13
-	// v[c] += v[d]
-	VPAND Y6, Y2, Y0
-	// v[a] += v[b] + x
-	VPADDQ 352(DX), Y14, Y14
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR 960(DX), Y0, Y0
-	// v[a] += v[b] + x
-	VPADDQ 672(DX), Y14, Y14
-	// return x>>n | x<<(32-n) }
-	VMOVDQU Y10, 672(DX)
-	VPSLLQ $20, Y0, Y10
-	VPSRLQ $12, Y0, Y0
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VMOVDQU Y1, 960(DX)
-	VPXOR 1024(DX), Y14, Y1
-	// return x>>n | x<<(32-n) }
-	VPOR Y0, Y10, Y10
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y1, Y1
-	VPAND Y6, Y10, Y0
-	// v[a] += v[b] + y
-	VPADDQ Y10, Y5, Y5
-	// v[c] += v[d]
-	VPADDQ 992(DX), Y1, Y10
-	// v[a] += v[b] + y
-	VPADDQ 512(DX), Y14, Y14
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y5, Y3, Y3
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y3, Y3
-	// v[c] += v[d]
-	VPADDQ Y3, Y2, Y2
-	VMOVDQU Y3, 992(DX)
-	VPAND Y6, Y2, Y3
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y3, Y0, Y0
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y0, Y3
-	VPSRLQ $7, Y0, Y0
-	VPOR Y0, Y3, Y3
-	VPAND Y6, Y3, Y0
-	// v[c] += v[d]
-	VMOVDQU Y15, 1024(DX)
-	VPAND Y6, Y10, Y15
-	// v[a] += v[b] + x
-	VPADDQ 800(DX), Y7, Y7
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR 1088(DX), Y15, Y15
-	// v[a] += v[b] + x
-	VPADDQ Y12, Y7, Y7
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y15, Y12
-	VPSRLQ $12, Y15, Y15
-	VPOR Y15, Y12, Y12
-	VPAND Y6, Y12, Y15
-	// v[a] += v[b] + y
-	VPADDQ Y12, Y14, Y14
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y14, Y1, Y1
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y1, Y1
-	// v[c] += v[d]
-	VPADDQ Y1, Y10, Y10
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y7, Y1, Y1
-	// v[a] += v[b] + y
-	VPADDQ 288(DX), Y7, Y7
-	// v[c] += v[d]
-	VPAND Y6, Y10, Y12
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y1, Y1
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y12, Y15, Y15
-	// v[c] += v[d]
-	VPADDQ Y1, Y2, Y2
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y15, Y12
-	VPSRLQ $7, Y15, Y15
-	VPOR Y15, Y12, Y12
-	VPAND Y6, Y12, Y15
-	// v[c] += v[d]
-	VMOVDQU Y15, 1088(DX)
-	VPAND Y6, Y2, Y15
-	// v[a] += v[b] + x
-	VPADDQ 864(DX), Y4, Y4
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR Y15, Y13, Y13
-	// v[a] += v[b] + x
-	VPADDQ Y3, Y4, Y4
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y13, Y15
-	VPSRLQ $12, Y13, Y13
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y4, Y9, Y9
-	// return x>>n | x<<(32-n) }
-	VPOR Y13, Y15, Y15
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y9, Y9
-	VPAND Y6, Y15, Y13
-	// v[a] += v[b] + y
-	VPADDQ Y15, Y7, Y7
-	// v[c] += v[d]
-	VPADDQ Y9, Y10, Y10
-	// v[a] += v[b] + y
-	VPADDQ 384(DX), Y4, Y4
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y7, Y1, Y1
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y1, Y1
-	// v[c] += v[d]
-	VPADDQ Y1, Y2, Y2
-	VPAND Y6, Y2, Y15
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y15, Y13, Y13
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y13, Y15
-	VPSRLQ $7, Y13, Y13
-	VPOR Y13, Y15, Y15
-	VPAND Y6, Y15, Y13
-	// v[c] += v[d]
-	VPAND Y6, Y10, Y3
-	// v[a] += v[b] + x
-	VPADDQ 896(DX), Y5, Y5
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR Y3, Y0, Y0
-	// v[a] += v[b] + x
-	VPADDQ Y12, Y5, Y5
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y0, Y12
-	VPSRLQ $12, Y0, Y0
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y5, Y11, Y11
-	// return x>>n | x<<(32-n) }
-	VPOR Y0, Y12, Y12
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y11, Y11
-	VPAND Y6, Y12, Y3
-	// v[a] += v[b] + y
-	VPADDQ Y12, Y4, Y4
-	// v[c] += v[d]
-	VPADDQ Y11, Y8, Y8
-	// v[a] += v[b] + y
-	VPADDQ 576(DX), Y5, Y5
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y4, Y9, Y9
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y9, Y9
-	// v[c] += v[d]
-	VPADDQ Y9, Y10, Y10
-	VPAND Y6, Y10, Y12
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y12, Y3, Y3
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y3, Y12
-	VPSRLQ $7, Y3, Y3
-	VPOR Y3, Y12, Y12
-	VPAND Y6, Y12, Y3
-	// v[c] += v[d]
-	VPAND Y6, Y8, Y0
-	// v[a] += v[b] + x
-	VPADDQ 480(DX), Y14, Y14
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR 1088(DX), Y0, Y0
-	// v[a] += v[b] + x
-	VPADDQ 1024(DX), Y14, Y14
-	// return x>>n | x<<(32-n) }
-	VMOVDQU Y10, 1024(DX)
-	VPSLLQ $20, Y0, Y10
-	VPSRLQ $12, Y0, Y0
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VMOVDQU Y1, 1088(DX)
-	VPXOR 992(DX), Y14, Y1
-	// return x>>n | x<<(32-n) }
-	VPOR Y0, Y10, Y10
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y1, Y1
-	VPAND Y6, Y10, Y0
-	// v[a] += v[b] + y
-	VPADDQ Y10, Y5, Y5
-	// v[c] += v[d]
-	VPADDQ 960(DX), Y1, Y10
-	// v[a] += v[b] + y
-	VPADDQ 416(DX), Y14, Y14
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y5, Y11, Y11
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y11, Y11
-	// v[c] += v[d]
-	VPADDQ Y11, Y8, Y8
-	VMOVDQU Y3, 960(DX)
-	VPAND Y6, Y8, Y3
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y3, Y0, Y0
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y0, Y3
-	VPSRLQ $7, Y0, Y0
-	VPOR Y0, Y3, Y3
-	VPAND Y6, Y3, Y0
-	// v[c] += v[d]
-	VMOVDQU Y0, 992(DX)
-	VPAND Y6, Y10, Y0
-	// v[a] += v[b] + x
-	VPADDQ 320(DX), Y7, Y7
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR 672(DX), Y0, Y0
-	// return x>>n | x<<(32-n) }
-	VMOVDQU Y3, 672(DX)
-	VPSLLQ $20, Y0, Y3
-	VPSRLQ $12, Y0, Y0
-	VPOR Y0, Y3, Y3
-	VPAND Y6, Y3, Y0
-	// v[a] += v[b] + y
-	VPADDQ Y3, Y14, Y14
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y14, Y1, Y1
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y1, Y1
-	// v[c] += v[d]
-	VPADDQ Y1, Y10, Y10
-	VPAND Y6, Y10, Y3
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y3, Y0, Y0
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y0, Y3
-	VPSRLQ $7, Y0, Y0
-	VPOR Y0, Y3, Y3
-	VPAND Y6, Y3, Y0
-	// v[a] += v[b] + x
-	VPADDQ Y3, Y7, Y7
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y7, Y9, Y9
-	// v[a] += v[b] + y
-	VPADDQ 576(DX), Y7, Y7
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y9, Y9
-	// v[c] += v[d]
-	VPADDQ Y9, Y8, Y8
-	VPAND Y6, Y8, Y3
-	// v[a] += v[b] + x
-	VPADDQ 864(DX), Y4, Y4
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR Y3, Y0, Y0
-	// v[a] += v[b] + x
-	VPADDQ Y15, Y4, Y4
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y0, Y15
-	VPSRLQ $12, Y0, Y0
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y4, Y11, Y11
-	// return x>>n | x<<(32-n) }
-	VPOR Y0, Y15, Y15
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y11, Y11
-	VPAND Y6, Y15, Y3
-	// v[a] += v[b] + y
-	VPADDQ Y15, Y7, Y7
-	// v[c] += v[d]
-	VPADDQ Y11, Y10, Y10
-	// v[a] += v[b] + y
-	VPADDQ 256(DX), Y4, Y4
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y7, Y9, Y9
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y9, Y9
-	// v[c] += v[d]
-	VPADDQ Y9, Y8, Y8
-	VPAND Y6, Y8, Y15
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y15, Y3, Y3
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y3, Y15
-	VPSRLQ $7, Y3, Y3
-	VPOR Y3, Y15, Y15
-	VPAND Y6, Y15, Y3
-	// v[c] += v[d]
-	VPAND Y6, Y10, Y0
-	// v[a] += v[b] + x
-	VPADDQ 800(DX), Y5, Y5
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR Y0, Y13, Y13
-	// v[a] += v[b] + x
-	VPADDQ Y12, Y5, Y5
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y13, Y12
-	VPSRLQ $12, Y13, Y13
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y5, Y1, Y1
-	// return x>>n | x<<(32-n) }
-	VPOR Y13, Y12, Y12
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y1, Y1
-	VPAND Y6, Y12, Y13
-	// v[a] += v[b] + y
-	VPADDQ Y12, Y4, Y4
-	// v[c] += v[d]
-	VPADDQ Y1, Y2, Y2
-	// v[a] += v[b] + y
-	VPADDQ 896(DX), Y5, Y5
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y4, Y11, Y11
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y11, Y11
-	// v[c] += v[d]
-	VPADDQ Y11, Y10, Y10
-	VPAND Y6, Y10, Y12
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y12, Y13, Y13
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y13, Y12
-	VPSRLQ $7, Y13, Y13
-	VPOR Y13, Y12, Y12
-	VPAND Y6, Y12, Y13
-	// v[c] += v[d]
-	VPAND Y6, Y2, Y0
-	// v[a] += v[b] + x
-	VPADDQ 384(DX), Y14, Y14
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR 960(DX), Y0, Y0
-	// v[a] += v[b] + x
-	VPADDQ 672(DX), Y14, Y14
-	// return x>>n | x<<(32-n) }
-	VMOVDQU Y3, 672(DX)
-	VPSLLQ $20, Y0, Y3
-	VPSRLQ $12, Y0, Y0
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VMOVDQU Y10, 960(DX)
-	VPXOR 1088(DX), Y14, Y10
-	// return x>>n | x<<(32-n) }
-	VPOR Y0, Y3, Y3
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y10, Y10
-	VPAND Y6, Y3, Y0
-	// v[a] += v[b] + y
-	VPADDQ Y3, Y5, Y5
-	// v[c] += v[d]
-	VPADDQ 1024(DX), Y10, Y3
-	// v[a] += v[b] + y
-	VPADDQ 480(DX), Y14, Y14
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y5, Y1, Y1
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y1, Y1
-	// v[c] += v[d]
-	VPADDQ Y1, Y2, Y2
-	VMOVDQU Y1, 1024(DX)
-	VPAND Y6, Y2, Y1
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y1, Y0, Y0
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y0, Y1
-	VPSRLQ $7, Y0, Y0
-	VPOR Y0, Y1, Y1
-	VPAND Y6, Y1, Y0
-	// v[c] += v[d]
-	VMOVDQU Y15, 1088(DX)
-	VPAND Y6, Y3, Y15
-	// v[a] += v[b] + x
-	VPADDQ 512(DX), Y7, Y7
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR 992(DX), Y15, Y15
-	// v[a] += v[b] + x
-	VPADDQ Y12, Y7, Y7
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y15, Y12
-	VPSRLQ $12, Y15, Y15
-	VPOR Y15, Y12, Y12
-	VPAND Y6, Y12, Y15
-	// v[a] += v[b] + y
-	VPADDQ Y12, Y14, Y14
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y14, Y10, Y10
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y10, Y10
-	// v[c] += v[d]
-	VPADDQ Y10, Y3, Y3
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y7, Y10, Y10
-	// v[a] += v[b] + y
-	VPADDQ 640(DX), Y7, Y7
-	// v[c] += v[d]
-	VPAND Y6, Y3, Y12
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y10, Y10
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y12, Y15, Y15
-	// v[c] += v[d]
-	VPADDQ Y10, Y2, Y2
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y15, Y12
-	VPSRLQ $7, Y15, Y15
-	VPOR Y15, Y12, Y12
-	VPAND Y6, Y12, Y15
-	// v[c] += v[d]
-	VMOVDQU Y15, 992(DX)
-	VPAND Y6, Y2, Y15
-	// v[a] += v[b] + x
-	VPADDQ 352(DX), Y4, Y4
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR Y15, Y13, Y13
-	// v[a] += v[b] + x
-	VPADDQ Y1, Y4, Y4
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y13, Y15
-	VPSRLQ $12, Y13, Y13
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y4, Y9, Y9
-	// return x>>n | x<<(32-n) }
-	VPOR Y13, Y15, Y15
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y9, Y9
-	VPAND Y6, Y15, Y13
-	// v[a] += v[b] + y
-	VPADDQ Y15, Y7, Y7
-	// v[c] += v[d]
-	VPADDQ Y9, Y3, Y3
-	// v[a] += v[b] + y
-	VPADDQ 1056(DX), Y4, Y4
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y7, Y10, Y10
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y10, Y10
-	// v[c] += v[d]
-	VPADDQ Y10, Y2, Y2
-	VPAND Y6, Y2, Y15
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y15, Y13, Y13
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y13, Y15
-	VPSRLQ $7, Y13, Y13
-	VPOR Y13, Y15, Y15
-	VPAND Y6, Y15, Y13
-	// v[c] += v[d]
-	VPAND Y6, Y3, Y1
-	// v[a] += v[b] + x
-	VPADDQ 288(DX), Y5, Y5
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR Y1, Y0, Y0
-	// v[a] += v[b] + x
-	VPADDQ Y12, Y5, Y5
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y0, Y12
-	VPSRLQ $12, Y0, Y0
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y5, Y11, Y11
-	// return x>>n | x<<(32-n) }
-	VPOR Y0, Y12, Y12
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y11, Y11
-	VPAND Y6, Y12, Y1
-	// v[a] += v[b] + y
-	VPADDQ Y12, Y4, Y4
-	// v[c] += v[d]
-	VPADDQ Y11, Y8, Y8
-	// v[a] += v[b] + y
-	VPADDQ 416(DX), Y5, Y5
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y4, Y9, Y9
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y9, Y9
-	// v[c] += v[d]
-	VPADDQ Y9, Y3, Y3
-	VPAND Y6, Y3, Y12
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y12, Y1, Y1
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y1, Y12
-	VPSRLQ $7, Y1, Y1
-	VPOR Y1, Y12, Y12
-	VPAND Y6, Y12, Y1
-	// v[c] += v[d]
-	VPAND Y6, Y8, Y0
-	// v[a] += v[b] + x
-	VPADDQ 736(DX), Y14, Y14
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR 992(DX), Y0, Y0
-	// v[a] += v[b] + x
-	VPADDQ 1088(DX), Y14, Y14
-	// return x>>n | x<<(32-n) }
-	VMOVDQU Y3, 1088(DX)
-	VPSLLQ $20, Y0, Y3
-	VPSRLQ $12, Y0, Y0
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VMOVDQU Y10, 992(DX)
-	VPXOR 1024(DX), Y14, Y10
-	// return x>>n | x<<(32-n) }
-	VPOR Y0, Y3, Y3
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y10, Y10
-	VPAND Y6, Y3, Y0
-	// v[a] += v[b] + y
-	VPADDQ Y3, Y5, Y5
-	// v[c] += v[d]
-	VPADDQ 960(DX), Y10, Y3
-	// v[a] += v[b] + y
-	VPADDQ 448(DX), Y14, Y14
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y5, Y11, Y11
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y11, Y11
-	// v[c] += v[d]
-	VPADDQ Y11, Y8, Y8
-	VMOVDQU Y1, 960(DX)
-	VPAND Y6, Y8, Y1
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y1, Y0, Y0
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y0, Y1
-	VPSRLQ $7, Y0, Y0
-	VPOR Y0, Y1, Y1
-	VPAND Y6, Y1, Y0
-	// v[c] += v[d]
-	VMOVDQU Y0, 1024(DX)
-	VPAND Y6, Y3, Y0
-	// v[a] += v[b] + x
-	VPADDQ 800(DX), Y7, Y7
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR 672(DX), Y0, Y0
-	// return x>>n | x<<(32-n) }
-	VMOVDQU Y1, 672(DX)
-	VPSLLQ $20, Y0, Y1
-	VPSRLQ $12, Y0, Y0
-	VPOR Y0, Y1, Y1
-	VPAND Y6, Y1, Y0
-	// v[a] += v[b] + y
-	VPADDQ Y1, Y14, Y14
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y14, Y10, Y10
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y10, Y10
-	// v[c] += v[d]
-	VPADDQ Y10, Y3, Y3
-	VPAND Y6, Y3, Y1
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y1, Y0, Y0
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y0, Y1
-	VPSRLQ $7, Y0, Y0
-	VPOR Y0, Y1, Y1
-	VPAND Y6, Y1, Y0
-	// v[a] += v[b] + x
-	VPADDQ Y1, Y7, Y7
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y7, Y9, Y9
-	// v[a] += v[b] + y
-	VPADDQ 1056(DX), Y7, Y7
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y9, Y9
-	// v[c] += v[d]
-	VPADDQ Y9, Y8, Y8
-	VPAND Y6, Y8, Y1
-	// v[a] += v[b] + x
-	VPADDQ 288(DX), Y4, Y4
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR Y1, Y0, Y0
-	// v[a] += v[b] + x
-	VPADDQ Y15, Y4, Y4
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y0, Y15
-	VPSRLQ $12, Y0, Y0
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y4, Y11, Y11
-	// return x>>n | x<<(32-n) }
-	VPOR Y0, Y15, Y15
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y11, Y11
-	VPAND Y6, Y15, Y1
-	// v[a] += v[b] + y
-	VPADDQ Y15, Y7, Y7
-	// v[c] += v[d]
-	VPADDQ Y11, Y3, Y3
-	// v[a] += v[b] + y
-	VPADDQ 384(DX), Y4, Y4
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y7, Y9, Y9
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y9, Y9
-	// v[c] += v[d]
-	VPADDQ Y9, Y8, Y8
-	VPAND Y6, Y8, Y15
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y15, Y1, Y1
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y1, Y15
-	VPSRLQ $7, Y1, Y1
-	VPOR Y1, Y15, Y15
-	VPAND Y6, Y15, Y1
-	// v[c] += v[d]
-	VPAND Y6, Y3, Y0
-	// v[a] += v[b] + x
-	VPADDQ 576(DX), Y5, Y5
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR Y0, Y13, Y13
-	// v[a] += v[b] + x
-	VPADDQ Y12, Y5, Y5
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y13, Y12
-	VPSRLQ $12, Y13, Y13
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y5, Y10, Y10
-	// return x>>n | x<<(32-n) }
-	VPOR Y13, Y12, Y12
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y10, Y10
-	VPAND Y6, Y12, Y13
-	// v[a] += v[b] + y
-	VPADDQ Y12, Y4, Y4
-	// v[c] += v[d]
-	VPADDQ Y10, Y2, Y2
-	// v[a] += v[b] + y
-	VPADDQ 352(DX), Y5, Y5
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y4, Y11, Y11
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y11, Y11
-	// v[c] += v[d]
-	VPADDQ Y11, Y3, Y3
-	VPAND Y6, Y3, Y12
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y12, Y13, Y13
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y13, Y12
-	VPSRLQ $7, Y13, Y13
-	VPOR Y13, Y12, Y12
-	VPAND Y6, Y12, Y13
-	// v[c] += v[d]
-	VPAND Y6, Y2, Y0
-	// v[a] += v[b] + x
-	VPADDQ 416(DX), Y14, Y14
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR 960(DX), Y0, Y0
-	// v[a] += v[b] + x
-	VPADDQ 672(DX), Y14, Y14
-	// return x>>n | x<<(32-n) }
-	VMOVDQU Y1, 672(DX)
-	VPSLLQ $20, Y0, Y1
-	VPSRLQ $12, Y0, Y0
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VMOVDQU Y3, 960(DX)
-	VPXOR 992(DX), Y14, Y3
-	// return x>>n | x<<(32-n) }
-	VPOR Y0, Y1, Y1
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y3, Y3
-	VPAND Y6, Y1, Y0
-	// v[a] += v[b] + y
-	VPADDQ Y1, Y5, Y5
-	// v[c] += v[d]
-	VPADDQ 1088(DX), Y3, Y1
-	// v[a] += v[b] + y
-	VPADDQ 736(DX), Y14, Y14
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y5, Y10, Y10
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y10, Y10
-	// v[c] += v[d]
-	VPADDQ Y10, Y2, Y2
-	VMOVDQU Y10, 1088(DX)
-	VPAND Y6, Y2, Y10
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y10, Y0, Y0
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y0, Y10
-	VPSRLQ $7, Y0, Y0
-	VPOR Y0, Y10, Y10
-	VPAND Y6, Y10, Y0
-	// v[c] += v[d]
-	VMOVDQU Y15, 992(DX)
-	VPAND Y6, Y1, Y15
-	// v[a] += v[b] + x
-	VPADDQ 896(DX), Y7, Y7
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR 1024(DX), Y15, Y15
-	// v[a] += v[b] + x
-	VPADDQ Y12, Y7, Y7
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y15, Y12
-	VPSRLQ $12, Y15, Y15
-	VPOR Y15, Y12, Y12
-	VPAND Y6, Y12, Y15
-	// v[a] += v[b] + y
-	VPADDQ Y12, Y14, Y14
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y14, Y3, Y3
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y3, Y3
-	// v[c] += v[d]
-	VPADDQ Y3, Y1, Y1
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y7, Y3, Y3
-	// v[a] += v[b] + y
-	VPADDQ 448(DX), Y7, Y7
-	// v[c] += v[d]
-	VPAND Y6, Y1, Y12
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y3, Y3
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y12, Y15, Y15
-	// v[c] += v[d]
-	VPADDQ Y3, Y2, Y2
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y15, Y12
-	VPSRLQ $7, Y15, Y15
-	VPOR Y15, Y12, Y12
-	VPAND Y6, Y12, Y15
-	// v[c] += v[d]
-	VMOVDQU Y15, 1024(DX)
-	VPAND Y6, Y2, Y15
-	// v[a] += v[b] + x
-	VPADDQ 256(DX), Y4, Y4
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR Y15, Y13, Y13
-	// v[a] += v[b] + x
-	VPADDQ Y10, Y4, Y4
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y13, Y15
-	VPSRLQ $12, Y13, Y13
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y4, Y9, Y9
-	// return x>>n | x<<(32-n) }
-	VPOR Y13, Y15, Y15
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y9, Y9
-	VPAND Y6, Y15, Y13
-	// v[a] += v[b] + y
-	VPADDQ Y15, Y7, Y7
-	// v[c] += v[d]
-	VPADDQ Y9, Y1, Y1
-	// v[a] += v[b] + y
-	VPADDQ 864(DX), Y4, Y4
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y7, Y3, Y3
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y3, Y3
-	// v[c] += v[d]
-	VPADDQ Y3, Y2, Y2
-	VPAND Y6, Y2, Y15
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y15, Y13, Y13
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y13, Y15
-	VPSRLQ $7, Y13, Y13
-	VPOR Y13, Y15, Y15
-	VPAND Y6, Y15, Y13
-	// v[c] += v[d]
-	VPAND Y6, Y1, Y10
-	// v[a] += v[b] + x
-	VPADDQ 480(DX), Y5, Y5
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR Y10, Y0, Y0
-	// v[a] += v[b] + x
-	VPADDQ Y12, Y5, Y5
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y0, Y12
-	VPSRLQ $12, Y0, Y0
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y5, Y11, Y11
-	// return x>>n | x<<(32-n) }
-	VPOR Y0, Y12, Y12
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y11, Y11
-	VPAND Y6, Y12, Y10
-	// v[a] += v[b] + y
-	VPADDQ Y12, Y4, Y4
-	// v[c] += v[d]
-	VPADDQ Y11, Y8, Y8
-	// v[a] += v[b] + y
-	VPADDQ 512(DX), Y5, Y5
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y4, Y9, Y9
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y9, Y9
-	// v[c] += v[d]
-	VPADDQ Y9, Y1, Y1
-	VPAND Y6, Y1, Y12
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y12, Y10, Y10
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y10, Y12
-	VPSRLQ $7, Y10, Y10
-	VPOR Y10, Y12, Y12
-	VPAND Y6, Y12, Y10
-	// v[c] += v[d]
-	VPAND Y6, Y8, Y0
-	// v[a] += v[b] + x
-	VPADDQ 640(DX), Y14, Y14
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR 1024(DX), Y0, Y0
-	// v[a] += v[b] + x
-	VPADDQ 992(DX), Y14, Y14
-	// return x>>n | x<<(32-n) }
-	VMOVDQU Y1, 992(DX)
-	VPSLLQ $20, Y0, Y1
-	VPSRLQ $12, Y0, Y0
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VMOVDQU Y3, 1024(DX)
-	VPXOR 1088(DX), Y14, Y3
-	// return x>>n | x<<(32-n) }
-	VPOR Y0, Y1, Y1
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y3, Y3
-	VPAND Y6, Y1, Y0
-	// v[a] += v[b] + y
-	VPADDQ Y1, Y5, Y5
-	// v[c] += v[d]
-	VPADDQ 960(DX), Y3, Y1
-	// v[a] += v[b] + y
-	VPADDQ 320(DX), Y14, Y14
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y5, Y11, Y11
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y11, Y11
-	// v[c] += v[d]
-	VPADDQ Y11, Y8, Y8
-	VMOVDQU Y10, 960(DX)
-	VPAND Y6, Y8, Y10
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y10, Y0, Y0
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y0, Y10
-	VPSRLQ $7, Y0, Y0
-	VPOR Y0, Y10, Y10
-	VPAND Y6, Y10, Y0
-	// v[c] += v[d]
-	VMOVDQU Y0, 1088(DX)
-	VPAND Y6, Y1, Y0
-	// v[a] += v[b] + x
-	VPADDQ 1056(DX), Y7, Y7
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR 672(DX), Y0, Y0
-	// return x>>n | x<<(32-n) }
-	VMOVDQU Y10, 672(DX)
-	VPSLLQ $20, Y0, Y10
-	VPSRLQ $12, Y0, Y0
-	VPOR Y0, Y10, Y10
-	VPAND Y6, Y10, Y0
-	// v[a] += v[b] + y
-	VPADDQ Y10, Y14, Y14
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y14, Y3, Y3
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y3, Y3
-	// v[c] += v[d]
-	VPADDQ Y3, Y1, Y1
-	VPAND Y6, Y1, Y10
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y10, Y0, Y0
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y0, Y10
-	VPSRLQ $7, Y0, Y0
-	VPOR Y0, Y10, Y10
-	VPAND Y6, Y10, Y0
-	// v[a] += v[b] + x
-	VPADDQ Y10, Y7, Y7
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y7, Y9, Y9
-	// v[a] += v[b] + y
-	VPADDQ 864(DX), Y7, Y7
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y9, Y9
-	// v[c] += v[d]
-	VPADDQ Y9, Y8, Y8
-	VPAND Y6, Y8, Y10
-	// v[a] += v[b] + x
-	VPADDQ 640(DX), Y4, Y4
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR Y10, Y0, Y0
-	// v[a] += v[b] + x
-	VPADDQ Y15, Y4, Y4
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y0, Y15
-	VPSRLQ $12, Y0, Y0
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y4, Y11, Y11
-	// return x>>n | x<<(32-n) }
-	VPOR Y0, Y15, Y15
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y11, Y11
-	VPAND Y6, Y15, Y10
-	// v[a] += v[b] + y
-	VPADDQ Y15, Y7, Y7
-	// v[c] += v[d]
-	VPADDQ Y11, Y1, Y1
-	// v[a] += v[b] + y
-	VPADDQ 480(DX), Y4, Y4
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y7, Y9, Y9
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y9, Y9
-	// v[c] += v[d]
-	VPADDQ Y9, Y8, Y8
-	VPAND Y6, Y8, Y15
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y15, Y10, Y10
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y10, Y15
-	VPSRLQ $7, Y10, Y10
-	VPOR Y10, Y15, Y15
-	VPAND Y6, Y15, Y10
-	// v[c] += v[d]
-	VPAND Y6, Y1, Y0
-	// v[a] += v[b] + x
-	VPADDQ 512(DX), Y5, Y5
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR Y0, Y13, Y13
-	// v[a] += v[b] + x
-	VPADDQ Y12, Y5, Y5
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y13, Y12
-	VPSRLQ $12, Y13, Y13
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y5, Y3, Y3
-	// return x>>n | x<<(32-n) }
-	VPOR Y13, Y12, Y12
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y3, Y3
-	VPAND Y6, Y12, Y13
-	// v[a] += v[b] + y
-	VPADDQ Y12, Y4, Y4
-	// v[c] += v[d]
-	VPADDQ Y3, Y2, Y2
-	// v[a] += v[b] + y
-	VPADDQ 448(DX), Y5, Y5
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y4, Y11, Y11
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y11, Y11
-	// v[c] += v[d]
-	VPADDQ Y11, Y1, Y1
-	VPAND Y6, Y1, Y12
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y12, Y13, Y13
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y13, Y12
-	VPSRLQ $7, Y13, Y13
-	VPOR Y13, Y12, Y12
-	VPAND Y6, Y12, Y13
-	// v[c] += v[d]
-	VPAND Y6, Y2, Y0
-	// v[a] += v[b] + x
-	VPADDQ 896(DX), Y14, Y14
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR 960(DX), Y0, Y0
-	// v[a] += v[b] + x
-	VPADDQ 672(DX), Y14, Y14
-	// return x>>n | x<<(32-n) }
-	VMOVDQU Y10, 672(DX)
-	VPSLLQ $20, Y0, Y10
-	VPSRLQ $12, Y0, Y0
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VMOVDQU Y1, 960(DX)
-	VPXOR 1024(DX), Y14, Y1
-	// return x>>n | x<<(32-n) }
-	VPOR Y0, Y10, Y10
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y1, Y1
-	VPAND Y6, Y10, Y0
-	// v[a] += v[b] + y
-	VPADDQ Y10, Y5, Y5
-	// v[c] += v[d]
-	VPADDQ 992(DX), Y1, Y10
-	// v[a] += v[b] + y
-	VPADDQ 384(DX), Y14, Y14
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y5, Y3, Y3
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y3, Y3
-	// v[c] += v[d]
-	VPADDQ Y3, Y2, Y2
-	VMOVDQU Y3, 992(DX)
-	VPAND Y6, Y2, Y3
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y3, Y0, Y0
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y0, Y3
-	VPSRLQ $7, Y0, Y0
-	VPOR Y0, Y3, Y3
-	VPAND Y6, Y3, Y0
-	// v[c] += v[d]
-	VMOVDQU Y15, 1024(DX)
-	VPAND Y6, Y10, Y15
-	// v[a] += v[b] + x
-	VPADDQ 576(DX), Y7, Y7
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR 1088(DX), Y15, Y15
-	// v[a] += v[b] + x
-	VPADDQ Y12, Y7, Y7
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y15, Y12
-	VPSRLQ $12, Y15, Y15
-	VPOR Y15, Y12, Y12
-	VPAND Y6, Y12, Y15
-	// v[a] += v[b] + y
-	VPADDQ Y12, Y14, Y14
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y14, Y1, Y1
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y1, Y1
-	// v[c] += v[d]
-	VPADDQ Y1, Y10, Y10
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y7, Y1, Y1
-	// v[a] += v[b] + y
-	VPADDQ 256(DX), Y7, Y7
-	// v[c] += v[d]
-	VPAND Y6, Y10, Y12
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y1, Y1
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y12, Y15, Y15
-	// v[c] += v[d]
-	VPADDQ Y1, Y2, Y2
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y15, Y12
-	VPSRLQ $7, Y15, Y15
-	VPOR Y15, Y12, Y12
-	VPAND Y6, Y12, Y15
-	// v[c] += v[d]
-	VMOVDQU Y15, 1088(DX)
-	VPAND Y6, Y2, Y15
-	// v[a] += v[b] + x
-	VPADDQ 288(DX), Y4, Y4
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR Y15, Y13, Y13
-	// v[a] += v[b] + x
-	VPADDQ Y3, Y4, Y4
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y13, Y15
-	VPSRLQ $12, Y13, Y13
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y4, Y9, Y9
-	// return x>>n | x<<(32-n) }
-	VPOR Y13, Y15, Y15
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y9, Y9
-	VPAND Y6, Y15, Y13
-	// v[a] += v[b] + y
-	VPADDQ Y15, Y7, Y7
-	// v[c] += v[d]
-	VPADDQ Y9, Y10, Y10
-	// v[a] += v[b] + y
-	VPADDQ 736(DX), Y4, Y4
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y7, Y1, Y1
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y1, Y1
-	// v[c] += v[d]
-	VPADDQ Y1, Y2, Y2
-	VPAND Y6, Y2, Y15
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y15, Y13, Y13
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y13, Y15
-	VPSRLQ $7, Y13, Y13
-	VPOR Y13, Y15, Y15
-	VPAND Y6, Y15, Y13
-	// v[c] += v[d]
-	VPAND Y6, Y10, Y3
-	// v[a] += v[b] + x
-	VPADDQ 320(DX), Y5, Y5
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR Y3, Y0, Y0
-	// v[a] += v[b] + x
-	VPADDQ Y12, Y5, Y5
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y0, Y12
-	VPSRLQ $12, Y0, Y0
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y5, Y11, Y11
-	// return x>>n | x<<(32-n) }
-	VPOR Y0, Y12, Y12
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y11, Y11
-	VPAND Y6, Y12, Y3
-	// v[a] += v[b] + y
-	VPADDQ Y12, Y4, Y4
-	// v[c] += v[d]
-	VPADDQ Y11, Y8, Y8
-	// v[a] += v[b] + y
-	VPADDQ 800(DX), Y5, Y5
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y4, Y9, Y9
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y9, Y9
-	// v[c] += v[d]
-	VPADDQ Y9, Y10, Y10
-	VPAND Y6, Y10, Y12
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y12, Y3, Y3
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y3, Y12
-	VPSRLQ $7, Y3, Y3
-	VPOR Y3, Y12, Y12
-	VPAND Y6, Y12, Y3
-	// v[c] += v[d]
-	VPAND Y6, Y8, Y0
-	// v[a] += v[b] + x
-	VPADDQ 416(DX), Y14, Y14
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR 1088(DX), Y0, Y0
-	// v[a] += v[b] + x
-	VPADDQ 1024(DX), Y14, Y14
-	// return x>>n | x<<(32-n) }
-	VMOVDQU Y10, 1024(DX)
-	VPSLLQ $20, Y0, Y10
-	VPSRLQ $12, Y0, Y0
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VMOVDQU Y1, 1088(DX)
-	VPXOR 992(DX), Y14, Y1
-	// return x>>n | x<<(32-n) }
-	VPOR Y0, Y10, Y10
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y1, Y1
-	VPAND Y6, Y10, Y0
-	// v[a] += v[b] + y
-	VPADDQ Y10, Y5, Y5
-	// v[c] += v[d]
-	VPADDQ 960(DX), Y1, Y10
-	// v[a] += v[b] + y
-	VPADDQ 352(DX), Y14, Y14
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y5, Y11, Y11
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y11, Y11
-	// v[c] += v[d]
-	VPADDQ Y11, Y8, Y8
-	VMOVDQU Y3, 960(DX)
-	VPAND Y6, Y8, Y3
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y3, Y0, Y0
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y0, Y3
-	VPSRLQ $7, Y0, Y0
-	VPOR Y0, Y3, Y3
-	VPAND Y6, Y3, Y0
-	// v[c] += v[d]
-	VMOVDQU Y0, 992(DX)
-	VPAND Y6, Y10, Y0
-	// v[a] += v[b] + x
-	VPADDQ 448(DX), Y7, Y7
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR 672(DX), Y0, Y0
-	// return x>>n | x<<(32-n) }
-	VMOVDQU Y3, 672(DX)
-	VPSLLQ $20, Y0, Y3
-	VPSRLQ $12, Y0, Y0
-	VPOR Y0, Y3, Y3
-	VPAND Y6, Y3, Y0
-	// v[a] += v[b] + y
-	VPADDQ Y3, Y14, Y14
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y14, Y1, Y1
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y1, Y1
-	// v[c] += v[d]
-	VPADDQ Y1, Y10, Y10
-	VPAND Y6, Y10, Y3
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y3, Y0, Y0
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y0, Y3
-	VPSRLQ $7, Y0, Y0
-	VPOR Y0, Y3, Y3
-	VPAND Y6, Y3, Y0
-	// v[a] += v[b] + x
-	VPADDQ Y3, Y7, Y7
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y7, Y9, Y9
-	// v[a] += v[b] + y
-	VPADDQ 352(DX), Y7, Y7
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y9, Y9
-	// v[c] += v[d]
-	VPADDQ Y9, Y8, Y8
-	VPAND Y6, Y8, Y3
-	// v[a] += v[b] + x
-	VPADDQ 256(DX), Y4, Y4
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR Y3, Y0, Y0
-	// v[a] += v[b] + x
-	VPADDQ Y15, Y4, Y4
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y0, Y15
-	VPSRLQ $12, Y0, Y0
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y4, Y11, Y11
-	// return x>>n | x<<(32-n) }
-	VPOR Y0, Y15, Y15
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y11, Y11
-	VPAND Y6, Y15, Y3
-	// v[a] += v[b] + y
-	VPADDQ Y15, Y7, Y7
-	// v[c] += v[d]
-	VPADDQ Y11, Y10, Y10
-	// v[a] += v[b] + y
-	VPADDQ 512(DX), Y4, Y4
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y7, Y9, Y9
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y9, Y9
-	// v[c] += v[d]
-	VPADDQ Y9, Y8, Y8
-	VPAND Y6, Y8, Y15
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y15, Y3, Y3
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y3, Y15
-	VPSRLQ $7, Y3, Y3
-	VPOR Y3, Y15, Y15
-	VPAND Y6, Y15, Y3
-	// v[c] += v[d]
-	VPAND Y6, Y10, Y0
-	// v[a] += v[b] + x
-	VPADDQ 1056(DX), Y5, Y5
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR Y0, Y13, Y13
-	// v[a] += v[b] + x
-	VPADDQ Y12, Y5, Y5
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y13, Y12
-	VPSRLQ $12, Y13, Y13
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y5, Y1, Y1
-	// return x>>n | x<<(32-n) }
-	VPOR Y13, Y12, Y12
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y1, Y1
-	VPAND Y6, Y12, Y13
-	// v[a] += v[b] + y
-	VPADDQ Y12, Y4, Y4
-	// v[c] += v[d]
-	VPADDQ Y1, Y2, Y2
-	// v[a] += v[b] + y
-	VPADDQ 640(DX), Y5, Y5
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y4, Y11, Y11
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y11, Y11
-	// v[c] += v[d]
-	VPADDQ Y11, Y10, Y10
-	VPAND Y6, Y10, Y12
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y12, Y13, Y13
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y13, Y12
-	VPSRLQ $7, Y13, Y13
-	VPOR Y13, Y12, Y12
-	VPAND Y6, Y12, Y13
-	// v[c] += v[d]
-	VPAND Y6, Y2, Y0
-	// v[a] += v[b] + x
-	VPADDQ 736(DX), Y14, Y14
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR 960(DX), Y0, Y0
-	// v[a] += v[b] + x
-	VPADDQ 672(DX), Y14, Y14
-	// return x>>n | x<<(32-n) }
-	VMOVDQU Y3, 672(DX)
-	VPSLLQ $20, Y0, Y3
-	VPSRLQ $12, Y0, Y0
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VMOVDQU Y10, 960(DX)
-	VPXOR 1088(DX), Y14, Y10
-	// return x>>n | x<<(32-n) }
-	VPOR Y0, Y3, Y3
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y10, Y10
-	VPAND Y6, Y3, Y0
-	// v[a] += v[b] + y
-	VPADDQ Y3, Y5, Y5
-	// v[c] += v[d]
-	VPADDQ 1024(DX), Y10, Y3
-	// v[a] += v[b] + y
-	VPADDQ 320(DX), Y14, Y14
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y5, Y1, Y1
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y1, Y1
-	// v[c] += v[d]
-	VPADDQ Y1, Y2, Y2
-	VMOVDQU Y1, 1024(DX)
-	VPAND Y6, Y2, Y1
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y1, Y0, Y0
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y0, Y1
-	VPSRLQ $7, Y0, Y0
-	VPOR Y0, Y1, Y1
-	VPAND Y6, Y1, Y0
-	// v[c] += v[d]
-	VMOVDQU Y15, 1088(DX)
-	VPAND Y6, Y3, Y15
-	// v[a] += v[b] + x
-	VPADDQ 864(DX), Y7, Y7
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR 992(DX), Y15, Y15
-	// v[a] += v[b] + x
-	VPADDQ Y12, Y7, Y7
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y15, Y12
-	VPSRLQ $12, Y15, Y15
-	VPOR Y15, Y12, Y12
-	VPAND Y6, Y12, Y15
-	// v[a] += v[b] + y
-	VPADDQ Y12, Y14, Y14
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y14, Y10, Y10
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y10, Y10
-	// v[c] += v[d]
-	VPADDQ Y10, Y3, Y3
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y7, Y10, Y10
-	// v[a] += v[b] + y
-	VPADDQ 576(DX), Y7, Y7
-	// v[c] += v[d]
-	VPAND Y6, Y3, Y12
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y10, Y10
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y12, Y15, Y15
-	// v[c] += v[d]
-	VPADDQ Y10, Y2, Y2
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y15, Y12
-	VPSRLQ $7, Y15, Y15
-	VPOR Y15, Y12, Y12
-	VPAND Y6, Y12, Y15
-	// v[c] += v[d]
-	VMOVDQU Y15, 992(DX)
-	VPAND Y6, Y2, Y15
-	// v[a] += v[b] + x
-	VPADDQ 480(DX), Y4, Y4
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR Y15, Y13, Y13
-	// v[a] += v[b] + x
-	VPADDQ Y1, Y4, Y4
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y13, Y15
-	VPSRLQ $12, Y13, Y13
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y4, Y9, Y9
-	// return x>>n | x<<(32-n) }
-	VPOR Y13, Y15, Y15
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y9, Y9
-	VPAND Y6, Y15, Y13
-	// v[a] += v[b] + y
-	VPADDQ Y15, Y7, Y7
-	// v[c] += v[d]
-	VPADDQ Y9, Y3, Y3
-	// v[a] += v[b] + y
-	VPADDQ 896(DX), Y4, Y4
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y7, Y10, Y10
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y10, Y10
-	// v[c] += v[d]
-	VPADDQ Y10, Y2, Y2
-	VPAND Y6, Y2, Y15
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y15, Y13, Y13
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y13, Y15
-	VPSRLQ $7, Y13, Y13
-	VPOR Y13, Y15, Y15
-	VPAND Y6, Y15, Y13
-	// v[c] += v[d]
-	VPAND Y6, Y3, Y1
-	// v[a] += v[b] + x
-	VPADDQ 416(DX), Y5, Y5
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR Y1, Y0, Y0
-	// v[a] += v[b] + x
-	VPADDQ Y12, Y5, Y5
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y0, Y12
-	VPSRLQ $12, Y0, Y0
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y5, Y11, Y11
-	// return x>>n | x<<(32-n) }
-	VPOR Y0, Y12, Y12
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y11, Y11
-	VPAND Y6, Y12, Y1
-	// v[a] += v[b] + y
-	VPADDQ Y12, Y4, Y4
-	// v[c] += v[d]
-	VPADDQ Y11, Y8, Y8
-	// v[a] += v[b] + y
-	VPADDQ 288(DX), Y5, Y5
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y4, Y9, Y9
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y9, Y9
-	// v[c] += v[d]
-	VPADDQ Y9, Y3, Y3
-	VPAND Y6, Y3, Y12
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y12, Y1, Y1
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y1, Y12
-	VPSRLQ $7, Y1, Y1
-	VPOR Y1, Y12, Y12
-	VPAND Y6, Y12, Y1
-	// v[c] += v[d]
-	VPAND Y6, Y8, Y0
-	// v[a] += v[b] + x
-	VPADDQ 800(DX), Y14, Y14
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR 992(DX), Y0, Y0
-	// v[a] += v[b] + x
-	VPADDQ 1088(DX), Y14, Y14
-	// return x>>n | x<<(32-n) }
-	VMOVDQU Y3, 1088(DX)
-	VPSLLQ $20, Y0, Y3
-	VPSRLQ $12, Y0, Y0
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VMOVDQU Y10, 992(DX)
-	VPXOR 1024(DX), Y14, Y10
-	// return x>>n | x<<(32-n) }
-	VPOR Y0, Y3, Y3
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y10, Y10
-	VPAND Y6, Y3, Y0
-	// v[a] += v[b] + y
-	VPADDQ Y3, Y5, Y5
-	// v[c] += v[d]
-	VPADDQ 960(DX), Y10, Y3
-	// v[a] += v[b] + y
-	VPADDQ 384(DX), Y14, Y14
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y5, Y11, Y11
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y11, Y11
-	// v[c] += v[d]
-	VPADDQ Y11, Y8, Y8
-	VMOVDQU Y1, 960(DX)
-	VPAND Y6, Y8, Y1
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y1, Y0, Y0
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y0, Y1
-	VPSRLQ $7, Y0, Y0
-	VPOR Y0, Y1, Y1
-	VPAND Y6, Y1, Y0
-	// v[c] += v[d]
-	VMOVDQU Y0, 1024(DX)
-	VPAND Y6, Y3, Y0
-	// v[a] += v[b] + x
-	VPADDQ 288(DX), Y7, Y7
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR 672(DX), Y0, Y0
-	// return x>>n | x<<(32-n) }
-	VMOVDQU Y1, 672(DX)
-	VPSLLQ $20, Y0, Y1
-	VPSRLQ $12, Y0, Y0
-	VPOR Y0, Y1, Y1
-	VPAND Y6, Y1, Y0
-	// v[a] += v[b] + y
-	VPADDQ Y1, Y14, Y14
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y14, Y10, Y10
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y10, Y10
-	// v[c] += v[d]
-	VPADDQ Y10, Y3, Y3
-	VPAND Y6, Y3, Y1
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y1, Y0, Y0
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y0, Y1
-	VPSRLQ $7, Y0, Y0
-	VPOR Y0, Y1, Y1
-	VPAND Y6, Y1, Y0
-	// v[a] += v[b] + x
-	VPADDQ Y1, Y7, Y7
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y7, Y9, Y9
-	// v[a] += v[b] + y
-	VPADDQ 480(DX), Y7, Y7
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y9, Y9
-	// v[c] += v[d]
-	VPADDQ Y9, Y8, Y8
-	VPAND Y6, Y8, Y1
-	// v[a] += v[b] + x
-	VPADDQ 512(DX), Y4, Y4
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR Y1, Y0, Y0
-	// v[a] += v[b] + x
-	VPADDQ Y15, Y4, Y4
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y0, Y15
-	VPSRLQ $12, Y0, Y0
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y4, Y11, Y11
-	// return x>>n | x<<(32-n) }
-	VPOR Y0, Y15, Y15
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y11, Y11
-	VPAND Y6, Y15, Y1
-	// v[a] += v[b] + y
-	VPADDQ Y15, Y7, Y7
-	// v[c] += v[d]
-	VPADDQ Y11, Y3, Y3
-	// v[a] += v[b] + y
-	VPADDQ 320(DX), Y4, Y4
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y7, Y9, Y9
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y9, Y9
-	// v[c] += v[d]
-	VPADDQ Y9, Y8, Y8
-	VPAND Y6, Y8, Y15
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y15, Y1, Y1
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y1, Y15
-	VPSRLQ $7, Y1, Y1
-	VPOR Y1, Y15, Y15
-	VPAND Y6, Y15, Y1
-	// v[c] += v[d]
-	VPAND Y6, Y3, Y0
-	// v[a] += v[b] + x
-	VPADDQ 352(DX), Y5, Y5
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR Y0, Y13, Y13
-	// v[a] += v[b] + x
-	VPADDQ Y12, Y5, Y5
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y13, Y12
-	VPSRLQ $12, Y13, Y13
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y5, Y10, Y10
-	// return x>>n | x<<(32-n) }
-	VPOR Y13, Y12, Y12
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y10, Y10
-	VPAND Y6, Y12, Y13
-	// v[a] += v[b] + y
-	VPADDQ Y12, Y4, Y4
-	// v[c] += v[d]
-	VPADDQ Y10, Y2, Y2
-	// v[a] += v[b] + y
-	VPADDQ 736(DX), Y5, Y5
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y4, Y11, Y11
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y11, Y11
-	// v[c] += v[d]
-	VPADDQ Y11, Y3, Y3
-	VPAND Y6, Y3, Y12
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y12, Y13, Y13
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y13, Y12
-	VPSRLQ $7, Y13, Y13
-	VPOR Y13, Y12, Y12
-	VPAND Y6, Y12, Y13
-	// v[c] += v[d]
-	VPAND Y6, Y2, Y0
-	// v[a] += v[b] + x
-	VPADDQ 576(DX), Y14, Y14
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR 960(DX), Y0, Y0
-	// v[a] += v[b] + x
-	VPADDQ 672(DX), Y14, Y14
-	// return x>>n | x<<(32-n) }
-	VMOVDQU Y1, 672(DX)
-	VPSLLQ $20, Y0, Y1
-	VPSRLQ $12, Y0, Y0
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VMOVDQU Y3, 960(DX)
-	VPXOR 992(DX), Y14, Y3
-	// return x>>n | x<<(32-n) }
-	VPOR Y0, Y1, Y1
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y3, Y3
-	VPAND Y6, Y1, Y0
-	// v[a] += v[b] + y
-	VPADDQ Y1, Y5, Y5
-	// v[c] += v[d]
-	VPADDQ 1088(DX), Y3, Y1
-	// v[a] += v[b] + y
-	VPADDQ 416(DX), Y14, Y14
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y5, Y10, Y10
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y10, Y10
-	// v[c] += v[d]
-	VPADDQ Y10, Y2, Y2
-	VMOVDQU Y10, 1088(DX)
-	VPAND Y6, Y2, Y10
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y10, Y0, Y0
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y0, Y10
-	VPSRLQ $7, Y0, Y0
-	VPOR Y0, Y10, Y10
-	VPAND Y6, Y10, Y0
-	// v[c] += v[d]
-	VMOVDQU Y15, 992(DX)
-	VPAND Y6, Y1, Y15
-	// v[a] += v[b] + x
-	VPADDQ 1056(DX), Y7, Y7
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR 1024(DX), Y15, Y15
-	// v[a] += v[b] + x
-	VPADDQ Y12, Y7, Y7
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y15, Y12
-	VPSRLQ $12, Y15, Y15
-	VPOR Y15, Y12, Y12
-	VPAND Y6, Y12, Y15
-	// v[a] += v[b] + y
-	VPADDQ Y12, Y14, Y14
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y14, Y3, Y3
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y3, Y3
-	// v[c] += v[d]
-	VPADDQ Y3, Y1, Y1
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y7, Y3, Y3
-	// v[a] += v[b] + y
-	VPADDQ 800(DX), Y7, Y7
-	// v[c] += v[d]
-	VPAND Y6, Y1, Y12
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y3, Y3
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y12, Y15, Y15
-	// v[c] += v[d]
-	VPADDQ Y3, Y2, Y2
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y15, Y12
-	VPSRLQ $7, Y15, Y15
-	VPOR Y15, Y12, Y12
-	VPAND Y6, Y12, Y15
-	// v[c] += v[d]
-	VMOVDQU Y15, 1024(DX)
-	VPAND Y6, Y2, Y15
-	// v[a] += v[b] + x
-	VPADDQ 448(DX), Y4, Y4
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR Y15, Y13, Y13
-	// v[a] += v[b] + x
-	VPADDQ Y10, Y4, Y4
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y13, Y15
-	VPSRLQ $12, Y13, Y13
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y4, Y9, Y9
-	// return x>>n | x<<(32-n) }
-	VPOR Y13, Y15, Y15
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y9, Y9
-	VPAND Y6, Y15, Y13
-	// v[a] += v[b] + y
-	VPADDQ Y15, Y7, Y7
-	// v[c] += v[d]
-	VPADDQ Y9, Y1, Y1
-	// v[a] += v[b] + y
-	VPADDQ 256(DX), Y4, Y4
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y7, Y3, Y3
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y3, Y3
-	// v[c] += v[d]
-	VPADDQ Y3, Y2, Y2
-	VPAND Y6, Y2, Y15
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y15, Y13, Y13
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y13, Y15
-	VPSRLQ $7, Y13, Y13
-	VPOR Y13, Y15, Y15
-	VPAND Y6, Y15, Y13
-	// v[c] += v[d]
-	VPAND Y6, Y1, Y10
-	// v[a] += v[b] + x
-	VPADDQ 640(DX), Y5, Y5
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR Y10, Y0, Y0
-	// v[a] += v[b] + x
-	VPADDQ Y12, Y5, Y5
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y0, Y12
-	VPSRLQ $12, Y0, Y0
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y5, Y11, Y11
-	// return x>>n | x<<(32-n) }
-	VPOR Y0, Y12, Y12
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y11, Y11
-	VPAND Y6, Y12, Y10
-	// v[a] += v[b] + y
-	VPADDQ Y12, Y4, Y4
-	// v[c] += v[d]
-	VPADDQ Y11, Y8, Y8
-	// v[a] += v[b] + y
-	VPADDQ 896(DX), Y5, Y5
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y4, Y9, Y9
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y9, Y9
-	// v[c] += v[d]
-	VPADDQ Y9, Y1, Y1
-	VPAND Y6, Y1, Y12
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y12, Y10, Y10
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y10, Y12
-	VPSRLQ $7, Y10, Y10
-	VPOR Y10, Y12, Y12
-	VPAND Y6, Y12, Y10
-	// v[c] += v[d]
-	VPAND Y6, Y8, Y0
-	// v[a] += v[b] + x
-	VPADDQ 384(DX), Y14, Y14
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR 1024(DX), Y0, Y0
-	// v[a] += v[b] + x
-	VPADDQ 992(DX), Y14, Y14
-	// return x>>n | x<<(32-n) }
-	VMOVDQU Y1, 992(DX)
-	VPSLLQ $20, Y0, Y1
-	VPSRLQ $12, Y0, Y0
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VMOVDQU Y3, 1024(DX)
-	VPXOR 1088(DX), Y14, Y3
-	// return x>>n | x<<(32-n) }
-	VPOR Y0, Y1, Y1
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y3, Y3
-	VPAND Y6, Y1, Y0
-	// v[a] += v[b] + y
-	VPADDQ Y1, Y5, Y5
-	// v[c] += v[d]
-	VPADDQ 960(DX), Y3, Y1
-	// v[a] += v[b] + y
-	VPADDQ 864(DX), Y14, Y14
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y5, Y11, Y11
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y11, Y11
-	// v[c] += v[d]
-	VPADDQ Y11, Y8, Y8
-	VMOVDQU Y10, 960(DX)
-	VPAND Y6, Y8, Y10
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y10, Y0, Y0
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y0, Y10
-	VPSRLQ $7, Y0, Y0
-	VPOR Y0, Y10, Y10
-	VPAND Y6, Y10, Y0
-	// v[c] += v[d]
-	VMOVDQU Y0, 1088(DX)
-	VPAND Y6, Y1, Y0
-	// v[a] += v[b] + x
-	VPADDQ 384(DX), Y7, Y7
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR 672(DX), Y0, Y0
-	// return x>>n | x<<(32-n) }
-	VMOVDQU Y10, 672(DX)
-	VPSLLQ $20, Y0, Y10
-	VPSRLQ $12, Y0, Y0
-	VPOR Y0, Y10, Y10
-	VPAND Y6, Y10, Y0
-	// v[a] += v[b] + y
-	VPADDQ Y10, Y14, Y14
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y14, Y3, Y3
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y3, Y3
-	// v[c] += v[d]
-	VPADDQ Y3, Y1, Y1
-	VPAND Y6, Y1, Y10
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y10, Y0, Y0
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y0, Y10
-	VPSRLQ $7, Y0, Y0
-	VPOR Y0, Y10, Y10
-	VPAND Y6, Y10, Y0
-	// v[a] += v[b] + x
-	VPADDQ Y10, Y7, Y7
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y7, Y9, Y9
-	// v[a] += v[b] + y
-	VPADDQ 800(DX), Y7, Y7
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y9, Y9
-	// v[c] += v[d]
-	VPADDQ Y9, Y8, Y8
-	VPAND Y6, Y8, Y10
-	// v[a] += v[b] + x
-	VPADDQ 416(DX), Y4, Y4
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR Y10, Y0, Y0
-	// v[a] += v[b] + x
-	VPADDQ Y15, Y4, Y4
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y0, Y15
-	VPSRLQ $12, Y0, Y0
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y4, Y11, Y11
-	// return x>>n | x<<(32-n) }
-	VPOR Y0, Y15, Y15
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y11, Y11
-	VPAND Y6, Y15, Y10
-	// v[a] += v[b] + y
-	VPADDQ Y15, Y7, Y7
-	// v[c] += v[d]
-	VPADDQ Y11, Y1, Y1
-	// v[a] += v[b] + y
-	VPADDQ 896(DX), Y4, Y4
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y7, Y9, Y9
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y9, Y9
-	// v[c] += v[d]
-	VPADDQ Y9, Y8, Y8
-	VPAND Y6, Y8, Y15
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y15, Y10, Y10
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y10, Y15
-	VPSRLQ $7, Y10, Y10
-	VPOR Y10, Y15, Y15
-	VPAND Y6, Y15, Y10
-	// v[c] += v[d]
-	VPAND Y6, Y1, Y0
-	// v[a] += v[b] + x
-	VPADDQ 256(DX), Y5, Y5
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR Y0, Y13, Y13
-	// v[a] += v[b] + x
-	VPADDQ Y12, Y5, Y5
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y13, Y12
-	VPSRLQ $12, Y13, Y13
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y5, Y3, Y3
-	// return x>>n | x<<(32-n) }
-	VPOR Y13, Y12, Y12
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y3, Y3
-	VPAND Y6, Y12, Y13
-	// v[a] += v[b] + y
-	VPADDQ Y12, Y4, Y4
-	// v[c] += v[d]
-	VPADDQ Y3, Y2, Y2
-	// v[a] += v[b] + y
-	VPADDQ 288(DX), Y5, Y5
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y4, Y11, Y11
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y11, Y11
-	// v[c] += v[d]
-	VPADDQ Y11, Y1, Y1
-	VPAND Y6, Y1, Y12
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y12, Y13, Y13
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y13, Y12
-	VPSRLQ $7, Y13, Y13
-	VPOR Y13, Y12, Y12
-	VPAND Y6, Y12, Y13
-	// v[c] += v[d]
-	VPAND Y6, Y2, Y0
-	// v[a] += v[b] + x
-	VPADDQ 640(DX), Y14, Y14
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR 960(DX), Y0, Y0
-	// v[a] += v[b] + x
-	VPADDQ 672(DX), Y14, Y14
-	// return x>>n | x<<(32-n) }
-	VMOVDQU Y10, 672(DX)
-	VPSLLQ $20, Y0, Y10
-	VPSRLQ $12, Y0, Y0
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VMOVDQU Y1, 960(DX)
-	VPXOR 1024(DX), Y14, Y1
-	// return x>>n | x<<(32-n) }
-	VPOR Y0, Y10, Y10
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y1, Y1
-	VPAND Y6, Y10, Y0
-	// v[a] += v[b] + y
-	VPADDQ Y10, Y5, Y5
-	// v[c] += v[d]
-	VPADDQ 992(DX), Y1, Y10
-	// v[a] += v[b] + y
-	VPADDQ 864(DX), Y14, Y14
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y5, Y3, Y3
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y3, Y3
-	// v[c] += v[d]
-	VPADDQ Y3, Y2, Y2
-	VMOVDQU Y3, 864(DX)
-	VPAND Y6, Y2, Y3
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y3, Y0, Y0
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y0, Y3
-	VPSRLQ $7, Y0, Y0
-	VPOR Y0, Y3, Y3
-	VPAND Y6, Y3, Y0
-	// v[c] += v[d]
-	VMOVDQU Y15, 992(DX)
-	VPAND Y6, Y10, Y15
-	// v[a] += v[b] + x
-	VPADDQ 480(DX), Y7, Y7
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR 1088(DX), Y15, Y15
-	// v[a] += v[b] + x
-	VPADDQ Y12, Y7, Y7
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y15, Y12
-	VPSRLQ $12, Y15, Y15
-	VPOR Y15, Y12, Y12
-	VPAND Y6, Y12, Y15
-	// v[a] += v[b] + y
-	VPADDQ Y12, Y14, Y14
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y14, Y1, Y1
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y1, Y1
-	// v[c] += v[d]
-	VPADDQ Y1, Y10, Y10
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y7, Y1, Y1
-	// v[a] += v[b] + y
-	VPADDQ 352(DX), Y7, Y7
-	// v[c] += v[d]
-	VPAND Y6, Y10, Y12
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y1, Y1
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y12, Y15, Y15
-	// v[c] += v[d]
-	VPADDQ Y1, Y2, Y2
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y15, Y12
-	VPSRLQ $7, Y15, Y15
-	VPOR Y15, Y12, Y12
-	VPAND Y6, Y12, Y15
-	// v[c] += v[d]
-	VMOVDQU Y14, 352(DX)
-	VPAND Y6, Y2, Y14
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR Y14, Y13, Y13
-	// v[a] += v[b] + x
-	VPADDQ 320(DX), Y4, Y4
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y13, Y14
-	VPSRLQ $12, Y13, Y13
-	// v[a] += v[b] + x
-	VPADDQ Y3, Y4, Y4
-	// return x>>n | x<<(32-n) }
-	VPOR Y13, Y14, Y14
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y4, Y9, Y9
-	// return x>>n | x<<(32-n) }
-	VPAND Y6, Y14, Y13
-	// v[a] += v[b] + y
-	VPADDQ Y14, Y7, Y7
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y9, Y9
-	// v[a] += v[b] + y
-	VPAND Y6, Y7, Y14
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y7, Y1, Y1
-	// v[c] += v[d]
-	VPADDQ Y9, Y10, Y10
-	// v[a] += v[b] + y
-	VPADDQ 512(DX), Y4, Y4
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y1, Y1
-	// v[c] += v[d]
-	VPADDQ Y1, Y2, Y2
-	VPAND Y6, Y2, Y2
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y2, Y13, Y13
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y13, Y7
-	VPSRLQ $7, Y13, Y13
-	VPOR Y13, Y7, Y7
-	VPAND Y6, Y7, Y7
-	// v[c] += v[d]
-	VPAND Y6, Y10, Y13
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR Y13, Y0, Y0
-	// v[a] += v[b] + x
-	VPADDQ 736(DX), Y5, Y5
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y0, Y13
-	VPSRLQ $12, Y0, Y0
-	// v[a] += v[b] + x
-	VPADDQ Y12, Y5, Y5
-	// return x>>n | x<<(32-n) }
-	VPOR Y0, Y13, Y13
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR Y5, Y11, Y11
-	// return x>>n | x<<(32-n) }
-	VPAND Y6, Y13, Y12
-	// v[a] += v[b] + y
-	VPADDQ Y13, Y4, Y4
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y11, Y11
-	// v[a] += v[b] + y
-	VPAND Y6, Y4, Y13
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y4, Y9, Y9
-	// v[c] += v[d]
-	VPADDQ Y11, Y8, Y8
-	// v[a] += v[b] + y
-	VPADDQ 1056(DX), Y5, Y5
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y9, Y9
-	// v[c] += v[d]
-	VPADDQ Y9, Y10, Y10
-	VPAND Y6, Y10, Y10
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y10, Y12, Y12
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y12, Y4
-	VPSRLQ $7, Y12, Y12
-	VPOR Y12, Y4, Y4
-	VPAND Y6, Y4, Y4
-	// v[c] += v[d]
-	VPAND Y6, Y8, Y12
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR Y12, Y15, Y15
-	// v[a] += v[b] + x
-	VMOVDQU 352(DX), Y12
-	VPADDQ 448(DX), Y12, Y12
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y15, Y3
-	VPSRLQ $12, Y15, Y15
-	// v[a] += v[b] + x
-	VPADDQ 992(DX), Y12, Y12
-	// return x>>n | x<<(32-n) }
-	VPOR Y15, Y3, Y3
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	VPXOR 864(DX), Y12, Y15
-	// return x>>n | x<<(32-n) }
-	VPAND Y6, Y3, Y0
-	// v[a] += v[b] + y
-	VPADDQ Y3, Y5, Y5
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+128(SB), Y15, Y15
-	// v[a] += v[b] + y
-	VPAND Y6, Y5, Y3
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y5, Y11, Y11
-	// v[c] += v[d]
-	VPADDQ 960(DX), Y15, Y5
-	// v[a] += v[b] + y
-	VPADDQ 576(DX), Y12, Y12
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y11, Y11
-	// v[c] += v[d]
-	VPADDQ Y11, Y8, Y8
-	VPAND Y6, Y8, Y8
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y8, Y0, Y0
-	// return x>>n | x<<(32-n) }
-	VMOVDQU Y9, 576(DX)
-	VPSLLQ $25, Y0, Y9
-	VPSRLQ $7, Y0, Y0
-	VPOR Y0, Y9, Y9
-	VPAND Y6, Y9, Y9
-	// v[c] += v[d]
-	VPAND Y6, Y5, Y0
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	VPXOR 672(DX), Y0, Y0
-	// h[i][j] ^= v[j] ^ v[j+8]
-	VPXOR Y8, Y14, Y14
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $20, Y0, Y8
-	VPSRLQ $12, Y0, Y0
-	// h[i][j] ^= v[j] ^ v[j+8]
-	VPXOR 544(DX), Y14, Y14
-	VPXOR Y3, Y2, Y2
-	// return x>>n | x<<(32-n) }
-	VPOR Y0, Y8, Y8
-	// h[i][j] ^= v[j] ^ v[j+8]
-	VPXOR 832(DX), Y2, Y2
-	// return x>>n | x<<(32-n) }
-	VPAND Y6, Y8, Y3
-	// v[a] += v[b] + y
-	VPADDQ Y8, Y12, Y12
-	VPAND Y6, Y12, Y8
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	VPXOR Y12, Y15, Y15
-	// h[i][j] ^= v[j] ^ v[j+8]
-	VPXOR Y11, Y7, Y7
-	VPXOR Y8, Y10, Y10
-	// return x>>n | x<<(32-n) }
-	VPSHUFB blocksLanes_loop1_avx2_constants<>+256(SB), Y15, Y15
-	// h[i][j] ^= v[j] ^ v[j+8]
-	VPXOR 768(DX), Y7, Y8
-	VPXOR 224(DX), Y10, Y10
-	// v[c] += v[d]
-	VPADDQ Y15, Y5, Y5
-	// h[i][j] ^= v[j] ^ v[j+8]
-	VPXOR Y15, Y4, Y4
-	VPXOR Y9, Y1, Y1
-	// v[c] += v[d]
-	VPAND Y6, Y5, Y5
-	// h[i][j] ^= v[j] ^ v[j+8]
-	VPXOR 928(DX), Y4, Y12
-	VPXOR 192(DX), Y1, Y7
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	VPXOR Y5, Y3, Y3
-	// h[i][j] ^= v[j] ^ v[j+8]
-	VPXOR Y5, Y13, Y13
-	// return x>>n | x<<(32-n) }
-	VPSLLQ $25, Y3, Y15
-	VPSRLQ $7, Y3, Y3
-	// h[i][j] ^= v[j] ^ v[j+8]
-	VPXOR 704(DX), Y13, Y13
-	// return x>>n | x<<(32-n) }
-	VPOR Y3, Y15, Y15
-	VPAND Y6, Y15, Y15
-	// h[i][j] ^= v[j] ^ v[j+8]
-	VPXOR 576(DX), Y15, Y15
-	VPXOR 608(DX), Y15, Y15
-	VMOVDQU Y10, Y9
-	VMOVDQU Y13, Y10
-	VMOVDQU Y15, Y13
-	VMOVDQU Y14, Y15
-	VMOVDQU Y2, Y14
-	SUBQ $1966, 128(DX)
-	JLT yield4
-
-resume5:
-	MOVQ 152(DX), AX
-	INCQ AX
-	MOVQ AX, 152(DX)
-	CMPQ AX, 72(DI)
-	JLT loop3
-	// for p := msgs[i]; len(p) > blockSize; p = p[blockSize:]
-	VMOVDQU blocksLanes_loop1_avx2_constants<>+0(SB), Y11
-	VPAND Y11, Y15, Y15
-	VMOVDQU blocksLanes_loop1_avx2_constants<>+32(SB), Y6
-	VPSHUFB Y6, Y10, Y10
-	VPAND Y11, Y14, Y14
-	VPSHUFB Y6, Y9, Y9
-	VPOR Y10, Y15, Y15
-	VPAND Y11, Y13, Y13
-	VPOR Y9, Y14, Y14
-	VPSHUFB Y6, Y8, Y8
-	VPAND Y11, Y12, Y12
-	VPUNPCKLQDQ Y14, Y15, Y10
-	VPUNPCKHQDQ Y14, Y15, Y15
-	VPOR Y8, Y13, Y13
-	VMOVDQU X10, 0(R9)
-	VEXTRACTI128 $1, Y10, 64(R9)
-	VMOVDQU X15, 32(R9)
-	VEXTRACTI128 $1, Y15, 96(R9)
-	VPSHUFB Y6, Y7, Y7
-	VPOR Y7, Y12, Y12
-	VPUNPCKLQDQ Y12, Y13, Y15
-	VPUNPCKHQDQ Y12, Y13, Y13
-	VMOVDQU X15, 16(R9)
-	VEXTRACTI128 $1, Y15, 80(R9)
-	VMOVDQU X13, 48(R9)
-	VEXTRACTI128 $1, Y13, 112(R9)
-	ADDQ $32, R8
-	ADDQ $128, R9
-	ADDQ $4, SI
-	LEAQ 4(SI), AX
-	CMPQ AX, to+16(FP)
-	JLE loop1
-
-rest2:
-	VZEROUPPER
-	MOVQ SI, ret+24(FP)
-	RET
-
-yield4:
-	VMOVDQU Y7, 1120(DX)
-	VMOVDQU Y8, 1152(DX)
-	VMOVDQU Y9, 1184(DX)
-	VMOVDQU Y10, 1216(DX)
-	VMOVDQU Y12, 1248(DX)
-	VMOVDQU Y13, 1280(DX)
-	VMOVDQU Y14, 1312(DX)
-	VMOVDQU Y15, 1344(DX)
-	MOVQ SI, 136(DX)
-	VZEROUPPER
-	CALL yield<>(SB)
-	MOVQ a+0(FP), DI
-	LEAQ 63(SP), DX
-	ANDQ $-64, DX
-	MOVQ $131072, 128(DX)
-	MOVQ 136(DX), SI
-	MOVQ SI, R8
-	SUBQ from+8(FP), R8
-	LEAQ (DI)(R8*8), R8
-	IMUL3Q $32, SI, R9
-	ADDQ 0(DI), R9
-	IMUL3Q $64, 152(DX), R14
-	VMOVDQU 1120(DX), Y7
-	VMOVDQU 1152(DX), Y8
-	VMOVDQU 1184(DX), Y9
-	VMOVDQU 1216(DX), Y10
-	VMOVDQU 1248(DX), Y12
-	VMOVDQU 1280(DX), Y13
-	VMOVDQU 1312(DX), Y14
-	VMOVDQU 1344(DX), Y15
-	JMP resume5
-
-REPEAT32(blocksLanes_loop1_avx2_constants, 0, 0x00000000ffffffff, 0x00000000ffffffff)
-REPEAT32(blocksLanes_loop1_avx2_constants, 32, 0x0302010080808080, 0x0b0a090880808080)
-REPEAT32(blocksLanes_loop1_avx2_constants, 64, 0x0000000000000040, 0x0000000000000040)
-REPEAT32(blocksLanes_loop1_avx2_constants, 96, 0x00000000510e527f, 0x00000000510e527f)
-REPEAT32(blocksLanes_loop1_avx2_constants, 128, 0x8080808001000302, 0x8080808009080b0a)
-REPEAT32(blocksLanes_loop1_avx2_constants, 160, 0x000000006a09e667, 0x000000006a09e667)
-REPEAT32(blocksLanes_loop1_avx2_constants, 192, 0x000000009b05688c, 0x000000009b05688c)
-REPEAT32(blocksLanes_loop1_avx2_constants, 224, 0x00000000bb67ae85, 0x00000000bb67ae85)
-REPEAT32(blocksLanes_loop1_avx2_constants, 256, 0x8080808000030201, 0x80808080080b0a09)
-REPEAT32(blocksLanes_loop1_avx2_constants, 288, 0x000000001f83d9ab, 0x000000001f83d9ab)
-REPEAT32(blocksLanes_loop1_avx2_constants, 320, 0x000000003c6ef372, 0x000000003c6ef372)
-REPEAT32(blocksLanes_loop1_avx2_constants, 352, 0x000000005be0cd19, 0x000000005be0cd19)
-REPEAT32(blocksLanes_loop1_avx2_constants, 384, 0x00000000a54ff53a, 0x00000000a54ff53a)
-GLOBL blocksLanes_loop1_avx2_constants<>(SB), RODATA|NOPTR, $416
+REPEAT32(blocksLanes_loop1_avx2_constants, 0, 0x0000004000000040, 0x0000004000000040)
+REPEAT32(blocksLanes_loop1_avx2_constants, 32, 0x510e527f510e527f, 0x510e527f510e527f)
+REPEAT32(blocksLanes_loop1_avx2_constants, 64, 0x0504070601000302, 0x0d0c0f0e09080b0a)
+REPEAT32(blocksLanes_loop1_avx2_constants, 96, 0x6a09e6676a09e667, 0x6a09e6676a09e667)
+REPEAT32(blocksLanes_loop1_avx2_constants, 128, 0x8000000080000000, 0x8000000080000000)
+REPEAT32(blocksLanes_loop1_avx2_constants, 160, 0x9b05688c9b05688c, 0x9b05688c9b05688c)
+REPEAT32(blocksLanes_loop1_avx2_constants, 192, 0xbb67ae85bb67ae85, 0xbb67ae85bb67ae85)
+REPEAT32(blocksLanes_loop1_avx2_constants, 224, 0x0407060500030201, 0x0c0f0e0d080b0a09)
+REPEAT32(blocksLanes_loop1_avx2_constants, 256, 0x1f83d9ab1f83d9ab, 0x1f83d9ab1f83d9ab)
+REPEAT32(blocksLanes_loop1_avx2_constants, 288, 0x3c6ef3723c6ef372, 0x3c6ef3723c6ef372)
+REPEAT32(blocksLanes_loop1_avx2_constants, 320, 0x5be0cd195be0cd19, 0x5be0cd195be0cd19)
+REPEAT32(blocksLanes_loop1_avx2_constants, 352, 0xa54ff53aa54ff53a, 0xa54ff53aa54ff53a)
+GLOBL blocksLanes_loop1_avx2_constants<>(SB), RODATA|NOPTR, $384
 
 TEXT yield<>(SB), 0, $256-0
 	NO_LOCAL_POINTERS

@@ -11,8 +11,8 @@
 
 // func blocksLanes_loop1_neon(a *args, from, to int64) int64
 //
-// 2 lanes of 64 bits, in groups of 2.
-TEXT ·blocksLanes_loop1_neon(SB), 0, $720-32
+// 4 lanes of 32 bits, in groups of 4.
+TEXT ·blocksLanes_loop1_neon(SB), 0, $624-32
 	NO_LOCAL_POINTERS
 	MOVD a+0(FP), R0
 	MOVD to+16(FP), R2
@@ -28,7 +28,7 @@ TEXT ·blocksLanes_loop1_neon(SB), 0, $720-32
 	MOVD $32, R6
 	MADD R6, R11, R1, R11
 	// for i := range h
-	ADD $2, R1, R5
+	ADD $4, R1, R5
 	CMP R2, R5
 	BGT rest2
 
@@ -36,21 +36,28 @@ loop1:
 	// v[j], v[j+8] = h[i][j], iv[j]
 	FMOVQ 0(R11), F31
 	FMOVQ 32(R11), F30
-	FMOVQ 16(R11), F29
-	FMOVQ 48(R11), F28
-	WORD $0x4ede3bfb // zip1.64 v27, v31, v30
-	WORD $0x4ede7bff // zip2.64 v31, v31, v30
-	WORD $0x4edc3bbe // zip1.64 v30, v29, v28
-	WORD $0x4edc7bbd // zip2.64 v29, v29, v28
-	WORD $0x6f60077c // ushr.64 v28, v27, #32
-	WORD $0x6f6007fa // ushr.64 v26, v31, #32
-	WORD $0x6f6007d9 // ushr.64 v25, v30, #32
-	WORD $0x6f6007b8 // ushr.64 v24, v29, #32
-	FMOVQ 0(R4), F23
-	WORD $0x4e371f7b // and v27, v27, v23
-	WORD $0x4e371fff // and v31, v31, v23
-	WORD $0x4e371fde // and v30, v30, v23
-	WORD $0x4e371fbd // and v29, v29, v23
+	FMOVQ 64(R11), F29
+	FMOVQ 96(R11), F28
+	FMOVQ 16(R11), F27
+	FMOVQ 48(R11), F26
+	WORD $0x4e9e3bf9 // zip1.32 v25, v31, v30
+	WORD $0x4e9e7bff // zip2.32 v31, v31, v30
+	WORD $0x4e9c3bbe // zip1.32 v30, v29, v28
+	WORD $0x4e9c7bbd // zip2.32 v29, v29, v28
+	WORD $0x4e9a3b7c // zip1.32 v28, v27, v26
+	FMOVQ 80(R11), F24
+	FMOVQ 112(R11), F23
+	WORD $0x4ede3b36 // zip1.64 v22, v25, v30
+	WORD $0x4ede7b39 // zip2.64 v25, v25, v30
+	WORD $0x4edd3bfe // zip1.64 v30, v31, v29
+	WORD $0x4edd7bff // zip2.64 v31, v31, v29
+	WORD $0x4e973b1d // zip1.32 v29, v24, v23
+	WORD $0x4e9a7b7b // zip2.32 v27, v27, v26
+	WORD $0x4e977b18 // zip2.32 v24, v24, v23
+	WORD $0x4edd3b9a // zip1.64 v26, v28, v29
+	WORD $0x4edd7b9c // zip2.64 v28, v28, v29
+	WORD $0x4ed83b7d // zip1.64 v29, v27, v24
+	WORD $0x4ed87b7b // zip2.64 v27, v27, v24
 	// for p := msgs[i]; len(p) > blockSize; p = p[blockSize:]
 	MOVD ZR, 152(R3)
 
@@ -59,3173 +66,2561 @@ loop3:
 	MOVD $64, R7
 	MADD R6, ZR, R7, R17
 	MOVD 152(R3), R8
-	VDUP R8, V23.D2
+	VDUP R8, V24.S4
+	// v[13] ^= uint32(count >> 32)
+	MOVD 152(R3), R8
+	LSR $32, R8
+	VDUP R8, V23.S4
+	// v[a] += v[b] + x
+	WORD $0x4eba86d5 // add.32 v21, v22, v26
 	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
 	MOVD 8(R10), R5
 	ADD R17, R5, R5
-	FMOVQ 0(R5), F22
+	FMOVQ 0(R5), F20
 	MOVD 16(R10), R5
 	ADD R17, R5, R5
-	FMOVQ 0(R5), F21
-	MOVD 8(R10), R5
-	ADD R17, R5, R5
-	FMOVQ 16(R5), F20
-	MOVD 16(R10), R5
-	ADD R17, R5, R5
-	FMOVQ 16(R5), F19
+	FMOVQ 0(R5), F19
 	// for p := msgs[i]; len(p) > blockSize; p = p[blockSize:]
-	WORD $0x4f4656f7 // shl.64 v23, v23, #6
+	WORD $0x4f265712 // shl.32 v18, v24, #6
+	// v[13] ^= uint32(count >> 32)
+	WORD $0x4f2656f7 // shl.32 v23, v23, #6
+	WORD $0x6f260718 // ushr.32 v24, v24, #26
 	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
-	MOVD 8(R10), R5
+	MOVD 24(R10), R5
 	ADD R17, R5, R5
-	FMOVQ 32(R5), F18
-	WORD $0x4ed53ad1 // zip1.64 v17, v22, v21
-	WORD $0x4ed57ad6 // zip2.64 v22, v22, v21
-	WORD $0x4ed33a95 // zip1.64 v21, v20, v19
-	WORD $0x4ed37a94 // zip2.64 v20, v20, v19
-	MOVD 16(R10), R5
-	ADD R17, R5, R5
-	FMOVQ 32(R5), F19
-	WORD $0x6f600630 // ushr.64 v16, v17, #32
-	WORD $0x6f6006cf // ushr.64 v15, v22, #32
-	WORD $0x6f6006ae // ushr.64 v14, v21, #32
-	WORD $0x6f60068d // ushr.64 v13, v20, #32
-	WORD $0x4ed33a4c // zip1.64 v12, v18, v19
-	WORD $0x4ed37a52 // zip2.64 v18, v18, v19
-	MOVD 8(R10), R5
-	ADD R17, R5, R5
-	FMOVQ 48(R5), F19
-	MOVD 16(R10), R5
-	ADD R17, R5, R5
-	FMOVQ 48(R5), F11
+	FMOVQ 0(R5), F17
+	WORD $0x4e933a90 // zip1.32 v16, v20, v19
 	// count += blockSize
-	FMOVQ 32(R4), F10
-	WORD $0x4eea86f7 // add.64 v23, v23, v10
+	FMOVQ 0(R4), F15
+	WORD $0x4eaf864e // add.32 v14, v18, v15
 	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
-	WORD $0x6f600589 // ushr.64 v9, v12, #32
-	WORD $0x6f600648 // ushr.64 v8, v18, #32
-	// v[a] += v[b] + x
-	WORD $0x4efe8767 // add.64 v7, v27, v30
-	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
-	WORD $0x4ecb3a66 // zip1.64 v6, v19, v11
-	WORD $0x4ecb7a73 // zip2.64 v19, v19, v11
+	MOVD 32(R10), R5
+	ADD R17, R5, R5
+	FMOVQ 0(R5), F13
+	// v[13] ^= uint32(count >> 32)
+	WORD $0x4eb81ef7 // orr v23, v23, v24
+	WORD $0x6eae3652 // cmhi.32 v18, v18, v14
 	// v[12] ^= uint32(count)
-	FMOVQ 48(R4), F11
-	WORD $0x6e2b1ee5 // eor v5, v23, v11
-	// v[13] ^= uint32(count >> 32)
-	WORD $0x6f6006f7 // ushr.64 v23, v23, #32
-	// v[a] += v[b] + x
-	WORD $0x4ef184e7 // add.64 v7, v7, v17
+	FMOVQ 16(R4), F24
+	WORD $0x6e381dce // eor v14, v14, v24
 	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
-	WORD $0x6f6004c4 // ushr.64 v4, v6, #32
-	WORD $0x6f600663 // ushr.64 v3, v19, #32
+	WORD $0x4e8d3a2c // zip1.32 v12, v17, v13
 	// v[13] ^= uint32(count >> 32)
-	FMOVQ 96(R4), F2
-	WORD $0x6e221ef7 // eor v23, v23, v2
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e271ca5 // eor v5, v5, v7
-	// v[a] += v[b] + y
-	WORD $0x4ef084e7 // add.64 v7, v7, v16
-	// return x>>n | x<<(32-n) }
-	FMOVQ 64(R4), F1
-	WORD $0x4e0100a5 // tbl v5, v5, v1
-	// v[c] += v[d]
-	FMOVQ 80(R4), F0
-	WORD $0x4ee084a2 // add.64 v2, v5, v0
-	FMOVQ 0(R4), F0
-	WORD $0x4e201c4a // and v10, v2, v0
+	WORD $0x6eb286f7 // sub.32 v23, v23, v18
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	WORD $0x4ecc3a12 // zip1.64 v18, v16, v12
+	WORD $0x4ecc7a10 // zip2.64 v16, v16, v12
 	// v[a] += v[b] + x
-	WORD $0x4ef9878b // add.64 v11, v28, v25
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e2a1fca // eor v10, v30, v10
-	// v[a] += v[b] + x
-	WORD $0x4ef6856b // add.64 v11, v11, v22
-	// return x>>n | x<<(32-n) }
-	FMOVQ F30, 192(R3)
-	WORD $0x4f54555e // shl.64 v30, v10, #20
-	WORD $0x6f74054a // ushr.64 v10, v10, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x4ebc872c // add.32 v12, v25, v28
+	// v[13] ^= uint32(count >> 32)
+	FMOVQ 64(R4), F11
 	WORD $0x6e2b1ef7 // eor v23, v23, v11
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eaa1fde // orr v30, v30, v10
-	WORD $0x4e0102f7 // tbl v23, v23, v1
-	WORD $0x4e201fca // and v10, v30, v0
-	// v[a] += v[b] + y
-	WORD $0x4efe84e7 // add.64 v7, v7, v30
-	// v[c] += v[d]
-	FMOVQ 112(R4), F30
-	FMOVQ F28, 208(R3)
-	WORD $0x4efe86fc // add.64 v28, v23, v30
-	// v[a] += v[b] + y
-	WORD $0x4eef856b // add.64 v11, v11, v15
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e271ca5 // eor v5, v5, v7
-	// v[c] += v[d]
-	WORD $0x4e201f9e // and v30, v28, v0
-	// return x>>n | x<<(32-n) }
-	FMOVQ F27, 224(R3)
-	FMOVQ 128(R4), F27
-	WORD $0x4e1b00a5 // tbl v5, v5, v27
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e3e1f3e // eor v30, v25, v30
-	// v[c] += v[d]
-	WORD $0x4ee58442 // add.64 v2, v2, v5
-	// return x>>n | x<<(32-n) }
-	FMOVQ F25, 240(R3)
-	WORD $0x4f5457d9 // shl.64 v25, v30, #20
-	WORD $0x6f7407de // ushr.64 v30, v30, #12
-	// v[c] += v[d]
-	FMOVQ F15, 256(R3)
-	WORD $0x4e201c4f // and v15, v2, v0
-	// return x>>n | x<<(32-n) }
-	WORD $0x4ebe1f39 // orr v25, v25, v30
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e2f1d4a // eor v10, v10, v15
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	WORD $0x4e937a94 // zip2.32 v20, v20, v19
 	// v[a] += v[b] + x
-	WORD $0x4efd87fe // add.64 v30, v31, v29
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e201f2f // and v15, v25, v0
-	// v[a] += v[b] + y
-	WORD $0x4ef9856b // add.64 v11, v11, v25
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f595559 // shl.64 v25, v10, #25
-	WORD $0x6f79054a // ushr.64 v10, v10, #7
-	// v[a] += v[b] + x
-	WORD $0x4ef587de // add.64 v30, v30, v21
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e2b1ef7 // eor v23, v23, v11
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eaa1f39 // orr v25, v25, v10
+	WORD $0x4eb286b5 // add.32 v21, v21, v18
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	WORD $0x4e8d7a31 // zip2.32 v17, v17, v13
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	FMOVQ 144(R4), F10
-	FMOVQ F31, 272(R3)
-	WORD $0x6e2a1fdf // eor v31, v30, v10
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b02f7 // tbl v23, v23, v27
-	WORD $0x4e201f2a // and v10, v25, v0
-	WORD $0x4e0103ff // tbl v31, v31, v1
-	// v[c] += v[d]
-	WORD $0x4ef7879c // add.64 v28, v28, v23
+	WORD $0x6e351dce // eor v14, v14, v21
 	// v[a] += v[b] + y
-	WORD $0x4eee87de // add.64 v30, v30, v14
-	// v[c] += v[d]
-	FMOVQ F14, 288(R3)
-	WORD $0x4e201f8e // and v14, v28, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e2e1def // eor v15, v15, v14
+	WORD $0x4eb58615 // add.32 v21, v16, v21
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	WORD $0x4ed13a93 // zip1.64 v19, v20, v17
 	// return x>>n | x<<(32-n) }
-	WORD $0x4f5955ee // shl.64 v14, v15, #25
-	WORD $0x6f7905ef // ushr.64 v15, v15, #7
-	WORD $0x4eaf1dce // orr v14, v14, v15
-	WORD $0x4e201dcf // and v15, v14, v0
-	// v[c] += v[d]
-	FMOVQ F22, 304(R3)
-	FMOVQ 160(R4), F22
-	FMOVQ F17, 320(R3)
-	WORD $0x4ef687f1 // add.64 v17, v31, v22
-	WORD $0x4e201e36 // and v22, v17, v0
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e361fb6 // eor v22, v29, v22
-	// return x>>n | x<<(32-n) }
-	FMOVQ F29, 336(R3)
-	WORD $0x4f5456dd // shl.64 v29, v22, #20
-	WORD $0x6f7406d6 // ushr.64 v22, v22, #12
-	WORD $0x4eb61fbd // orr v29, v29, v22
-	WORD $0x4e201fb6 // and v22, v29, v0
-	// v[a] += v[b] + y
-	WORD $0x4efd87de // add.64 v30, v30, v29
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e3e1fff // eor v31, v31, v30
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b03ff // tbl v31, v31, v27
-	// v[c] += v[d]
-	WORD $0x4eff8631 // add.64 v17, v17, v31
-	WORD $0x4e201e3d // and v29, v17, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e3d1ed6 // eor v22, v22, v29
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5956dd // shl.64 v29, v22, #25
-	WORD $0x6f7906d6 // ushr.64 v22, v22, #7
-	WORD $0x4eb61fbd // orr v29, v29, v22
-	WORD $0x4e201fb6 // and v22, v29, v0
+	FMOVQ 32(R4), F13
+	WORD $0x4e0d01ce // tbl v14, v14, v13
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	WORD $0x4ed17a94 // zip2.64 v20, v20, v17
 	// v[a] += v[b] + x
-	FMOVQ F16, 352(R3)
-	WORD $0x4ef88750 // add.64 v16, v26, v24
-	WORD $0x4ef48610 // add.64 v16, v16, v20
+	WORD $0x4eb3858c // add.32 v12, v12, v19
+	// v[c] += v[d]
+	FMOVQ 48(R4), F17
+	WORD $0x4eb185ca // add.32 v10, v14, v17
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	FMOVQ F26, 368(R3)
-	FMOVQ 176(R4), F26
-	FMOVQ F20, 384(R3)
-	WORD $0x6e3a1e14 // eor v20, v16, v26
+	WORD $0x6e2c1ef7 // eor v23, v23, v12
 	// v[a] += v[b] + y
-	WORD $0x4eed8610 // add.64 v16, v16, v13
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e010294 // tbl v20, v20, v1
-	// v[c] += v[d]
-	FMOVQ 192(R4), F26
-	FMOVQ F13, 400(R3)
-	WORD $0x4efa868d // add.64 v13, v20, v26
-	WORD $0x4e201dba // and v26, v13, v0
-	// v[a] += v[b] + x
-	WORD $0x4ee78587 // add.64 v7, v12, v7
+	WORD $0x4eac868c // add.32 v12, v20, v12
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e3a1f1a // eor v26, v24, v26
-	// v[a] += v[b] + x
-	WORD $0x4eee84e7 // add.64 v7, v7, v14
+	WORD $0x6e2a1f49 // eor v9, v26, v10
 	// return x>>n | x<<(32-n) }
-	WORD $0x4f54574e // shl.64 v14, v26, #20
-	WORD $0x6f74075a // ushr.64 v26, v26, #12
-	WORD $0x4eba1dce // orr v14, v14, v26
-	WORD $0x4e201dda // and v26, v14, v0
+	WORD $0x4e0d02f7 // tbl v23, v23, v13
+	WORD $0x4f345528 // shl.32 v8, v9, #20
+	WORD $0x6f344528 // sri.32 v8, v9, #12
+	// v[a] += v[b] + x
+	WORD $0x4ebd87c9 // add.32 v9, v30, v29
+	// v[c] += v[d]
+	FMOVQ 80(R4), F7
+	WORD $0x4ea786e6 // add.32 v6, v23, v7
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	MOVD 8(R10), R5
+	ADD R17, R5, R5
+	FMOVQ 16(R5), F5
+	MOVD 16(R10), R5
+	ADD R17, R5, R5
+	FMOVQ 16(R5), F4
 	// v[a] += v[b] + y
-	WORD $0x4eee8610 // add.64 v16, v16, v14
+	WORD $0x4ea886b5 // add.32 v21, v21, v8
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	MOVD 24(R10), R5
+	ADD R17, R5, R5
+	FMOVQ 16(R5), F3
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e261f82 // eor v2, v28, v6
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	MOVD 32(R10), R5
+	ADD R17, R5, R5
+	FMOVQ 16(R5), F1
+	WORD $0x4e8438a0 // zip1.32 v0, v5, v4
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e301e94 // eor v20, v20, v16
+	WORD $0x6e351dce // eor v14, v14, v21
 	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b0294 // tbl v20, v20, v27
-	// v[c] += v[d]
-	WORD $0x4ef485ad // add.64 v13, v13, v20
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e271e94 // eor v20, v20, v7
+	WORD $0x4f345447 // shl.32 v7, v2, #20
+	WORD $0x6f344447 // sri.32 v7, v2, #12
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	WORD $0x4e813862 // zip1.32 v2, v3, v1
+	// return x>>n | x<<(32-n) }
+	FMOVQ 96(R4), F11
+	WORD $0x4e0b01ce // tbl v14, v14, v11
 	// v[a] += v[b] + y
-	WORD $0x4ee78527 // add.64 v7, v9, v7
+	WORD $0x4ea7858c // add.32 v12, v12, v7
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	WORD $0x4ec2380f // zip1.64 v15, v0, v2
+	WORD $0x4ec27800 // zip2.64 v0, v0, v2
 	// v[c] += v[d]
-	WORD $0x4e201dae // and v14, v13, v0
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e010294 // tbl v20, v20, v1
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e2e1f5a // eor v26, v26, v14
-	// v[c] += v[d]
-	WORD $0x4ef48631 // add.64 v17, v17, v20
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f59574e // shl.64 v14, v26, #25
-	WORD $0x6f79075a // ushr.64 v26, v26, #7
-	WORD $0x4eba1dce // orr v14, v14, v26
-	WORD $0x4e201dda // and v26, v14, v0
-	// v[c] += v[d]
-	FMOVQ F24, 416(R3)
-	WORD $0x4e201e38 // and v24, v17, v0
-	// v[a] += v[b] + x
-	WORD $0x4eeb864b // add.64 v11, v18, v11
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e381def // eor v15, v15, v24
-	// v[a] += v[b] + x
-	WORD $0x4efd856b // add.64 v11, v11, v29
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5455fd // shl.64 v29, v15, #20
-	WORD $0x6f7405ef // ushr.64 v15, v15, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e2b1ca5 // eor v5, v5, v11
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eaf1fbd // orr v29, v29, v15
-	WORD $0x4e0100a5 // tbl v5, v5, v1
-	WORD $0x4e201fb8 // and v24, v29, v0
-	// v[a] += v[b] + y
-	WORD $0x4efd84e7 // add.64 v7, v7, v29
-	// v[c] += v[d]
-	WORD $0x4ee585ad // add.64 v13, v13, v5
-	// v[a] += v[b] + y
-	WORD $0x4eeb850b // add.64 v11, v8, v11
+	WORD $0x4eae854a // add.32 v10, v10, v14
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e271e94 // eor v20, v20, v7
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b0294 // tbl v20, v20, v27
-	// v[c] += v[d]
-	WORD $0x4ef48631 // add.64 v17, v17, v20
-	WORD $0x4e201e3d // and v29, v17, v0
+	WORD $0x6e2c1ef7 // eor v23, v23, v12
+	// v[a] += v[b] + x
+	WORD $0x4eaf8529 // add.32 v9, v9, v15
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e3d1f18 // eor v24, v24, v29
+	WORD $0x6e2a1d08 // eor v8, v8, v10
 	// return x>>n | x<<(32-n) }
-	WORD $0x4f59571d // shl.64 v29, v24, #25
-	WORD $0x6f790718 // ushr.64 v24, v24, #7
-	WORD $0x4eb81fbd // orr v29, v29, v24
-	WORD $0x4e201fb8 // and v24, v29, v0
-	// v[c] += v[d]
-	WORD $0x4e201daf // and v15, v13, v0
-	// v[a] += v[b] + x
-	WORD $0x4efe84de // add.64 v30, v6, v30
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e2f1ed6 // eor v22, v22, v15
-	// v[a] += v[b] + x
-	WORD $0x4eee87de // add.64 v30, v30, v14
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5456cf // shl.64 v15, v22, #20
-	WORD $0x6f7406d6 // ushr.64 v22, v22, #12
+	WORD $0x4e0b02f7 // tbl v23, v23, v11
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e3e1ef7 // eor v23, v23, v30
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eb61def // orr v15, v15, v22
-	WORD $0x4e0102f7 // tbl v23, v23, v1
-	WORD $0x4e201df6 // and v22, v15, v0
+	FMOVQ 112(R4), F2
+	WORD $0x6e221d31 // eor v17, v9, v2
 	// v[a] += v[b] + y
-	WORD $0x4eef856b // add.64 v11, v11, v15
-	// v[c] += v[d]
-	WORD $0x4ef78442 // add.64 v2, v2, v23
-	// v[a] += v[b] + y
-	WORD $0x4efe849e // add.64 v30, v4, v30
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e2b1ca5 // eor v5, v5, v11
+	WORD $0x4ea98409 // add.32 v9, v0, v9
 	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b00a5 // tbl v5, v5, v27
+	WORD $0x4f395502 // shl.32 v2, v8, #25
+	WORD $0x6f394502 // sri.32 v2, v8, #7
+	// v[a] += v[b] + x
+	WORD $0x4ebb87e8 // add.32 v8, v31, v27
 	// v[c] += v[d]
-	WORD $0x4ee585ad // add.64 v13, v13, v5
-	WORD $0x4e201daf // and v15, v13, v0
+	WORD $0x4eb784c6 // add.32 v6, v6, v23
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d0231 // tbl v17, v17, v13
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	WORD $0x4e8478a5 // zip2.32 v5, v5, v4
+	WORD $0x4e817863 // zip2.32 v3, v3, v1
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e2f1ed6 // eor v22, v22, v15
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5956cf // shl.64 v15, v22, #25
-	WORD $0x6f7906d6 // ushr.64 v22, v22, #7
-	WORD $0x4eb61def // orr v15, v15, v22
-	WORD $0x4e201df6 // and v22, v15, v0
+	WORD $0x6e261ce7 // eor v7, v7, v6
 	// v[c] += v[d]
-	WORD $0x4e201c4e // and v14, v2, v0
-	// v[a] += v[b] + x
-	WORD $0x4ef08670 // add.64 v16, v19, v16
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e2e1f5a // eor v26, v26, v14
-	// v[a] += v[b] + x
-	WORD $0x4ef98610 // add.64 v16, v16, v25
+	FMOVQ 128(R4), F4
+	WORD $0x4ea48621 // add.32 v1, v17, v4
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	WORD $0x4ec338a4 // zip1.64 v4, v5, v3
+	WORD $0x4ec378a5 // zip2.64 v5, v5, v3
 	// return x>>n | x<<(32-n) }
-	WORD $0x4f545759 // shl.64 v25, v26, #20
-	WORD $0x6f74075a // ushr.64 v26, v26, #12
+	WORD $0x4f3954e3 // shl.32 v3, v7, #25
+	WORD $0x6f3944e3 // sri.32 v3, v7, #7
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e211fa7 // eor v7, v29, v1
+	// v[a] += v[b] + x
+	WORD $0x4ea48508 // add.32 v8, v8, v4
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3454f8 // shl.32 v24, v7, #20
+	WORD $0x6f3444f8 // sri.32 v24, v7, #12
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e301fff // eor v31, v31, v16
+	FMOVQ 144(R4), F7
+	FMOVQ F26, 192(R3)
+	WORD $0x6e271d1a // eor v26, v8, v7
+	// v[a] += v[b] + y
+	WORD $0x4ea884a8 // add.32 v8, v5, v8
+	WORD $0x4eb88529 // add.32 v9, v9, v24
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	MOVD 8(R10), R5
+	ADD R17, R5, R5
+	FMOVQ 32(R5), F7
 	// return x>>n | x<<(32-n) }
-	WORD $0x4eba1f39 // orr v25, v25, v26
-	WORD $0x4e0103ff // tbl v31, v31, v1
-	WORD $0x4e201f3a // and v26, v25, v0
-	// v[a] += v[b] + y
-	WORD $0x4ef987de // add.64 v30, v30, v25
-	// v[c] += v[d]
-	WORD $0x4eff879c // add.64 v28, v28, v31
-	// v[a] += v[b] + y
-	WORD $0x4ef08470 // add.64 v16, v3, v16
+	WORD $0x4e0d035a // tbl v26, v26, v13
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	FMOVQ F25, 208(R3)
+	MOVD 16(R10), R5
+	ADD R17, R5, R5
+	FMOVQ 32(R5), F25
+	FMOVQ F29, 224(R3)
+	MOVD 24(R10), R5
+	ADD R17, R5, R5
+	FMOVQ 32(R5), F29
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e3e1ef7 // eor v23, v23, v30
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b02f7 // tbl v23, v23, v27
+	WORD $0x6e291e31 // eor v17, v17, v9
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	FMOVQ F31, 240(R3)
+	MOVD 32(R10), R5
+	ADD R17, R5, R5
+	FMOVQ 32(R5), F31
 	// v[c] += v[d]
-	WORD $0x4ef78442 // add.64 v2, v2, v23
-	WORD $0x4e201c59 // and v25, v2, v0
+	FMOVQ F28, 256(R3)
+	FMOVQ 160(R4), F28
+	FMOVQ F22, 272(R3)
+	WORD $0x4ebc8756 // add.32 v22, v26, v28
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b0231 // tbl v17, v17, v11
+	// v[c] += v[d]
+	WORD $0x4eb18421 // add.32 v1, v1, v17
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e391f5a // eor v26, v26, v25
+	WORD $0x6e211f18 // eor v24, v24, v1
 	// return x>>n | x<<(32-n) }
-	WORD $0x4f595759 // shl.64 v25, v26, #25
-	WORD $0x6f79075a // ushr.64 v26, v26, #7
-	WORD $0x4eba1f39 // orr v25, v25, v26
-	WORD $0x4e201f3a // and v26, v25, v0
-	// v[c] += v[d]
-	WORD $0x4e201f8e // and v14, v28, v0
-	// v[a] += v[b] + x
-	WORD $0x4ee78667 // add.64 v7, v19, v7
+	WORD $0x4f39571c // shl.32 v28, v24, #25
+	WORD $0x6f39471c // sri.32 v28, v24, #7
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e2e1d4a // eor v10, v10, v14
+	WORD $0x6e361f78 // eor v24, v27, v22
 	// return x>>n | x<<(32-n) }
-	WORD $0x4f54554e // shl.64 v14, v10, #20
-	WORD $0x6f74054a // ushr.64 v10, v10, #12
-	WORD $0x4eaa1dce // orr v14, v14, v10
-	WORD $0x4e201dca // and v10, v14, v0
+	FMOVQ F27, 288(R3)
+	WORD $0x4f34571b // shl.32 v27, v24, #20
+	WORD $0x6f34471b // sri.32 v27, v24, #12
 	// v[a] += v[b] + y
-	WORD $0x4eee8610 // add.64 v16, v16, v14
+	WORD $0x4ebb8508 // add.32 v8, v8, v27
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e301fff // eor v31, v31, v16
+	WORD $0x6e281f5a // eor v26, v26, v8
 	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b03ff // tbl v31, v31, v27
+	WORD $0x4e0b035a // tbl v26, v26, v11
 	// v[c] += v[d]
-	WORD $0x4eff879c // add.64 v28, v28, v31
-	WORD $0x4e201f8e // and v14, v28, v0
+	WORD $0x4eba86d6 // add.32 v22, v22, v26
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e2e1d4a // eor v10, v10, v14
+	WORD $0x6e361f7b // eor v27, v27, v22
 	// return x>>n | x<<(32-n) }
-	WORD $0x4f59554e // shl.64 v14, v10, #25
-	WORD $0x6f79054a // ushr.64 v10, v10, #7
-	WORD $0x4eaa1dce // orr v14, v14, v10
-	WORD $0x4e201dca // and v10, v14, v0
+	WORD $0x4f395778 // shl.32 v24, v27, #25
+	WORD $0x6f394778 // sri.32 v24, v27, #7
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	WORD $0x4e9938fb // zip1.32 v27, v7, v25
+	FMOVQ F30, 304(R3)
+	WORD $0x4e9f3bbe // zip1.32 v30, v29, v31
+	FMOVQ F20, 320(R3)
+	WORD $0x4ede3b74 // zip1.64 v20, v27, v30
+	WORD $0x4ede7b7b // zip2.64 v27, v27, v30
+	WORD $0x4e9978e7 // zip2.32 v7, v7, v25
+	WORD $0x4e9f7bbd // zip2.32 v29, v29, v31
 	// v[a] += v[b] + x
-	WORD $0x4eee84e7 // add.64 v7, v7, v14
+	WORD $0x4eb58695 // add.32 v21, v20, v21
+	WORD $0x4ea386b5 // add.32 v21, v21, v3
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e271ca5 // eor v5, v5, v7
-	// v[a] += v[b] + y
-	WORD $0x4ee78647 // add.64 v7, v18, v7
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e0100a5 // tbl v5, v5, v1
-	// v[c] += v[d]
-	WORD $0x4ee58442 // add.64 v2, v2, v5
-	WORD $0x4e201c4e // and v14, v2, v0
-	// v[a] += v[b] + x
-	WORD $0x4eeb86ab // add.64 v11, v21, v11
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e2e1d4a // eor v10, v10, v14
-	// v[a] += v[b] + x
-	WORD $0x4efd856b // add.64 v11, v11, v29
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f54555d // shl.64 v29, v10, #20
-	WORD $0x6f74054a // ushr.64 v10, v10, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e2b1ef7 // eor v23, v23, v11
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eaa1fbd // orr v29, v29, v10
-	WORD $0x4e0102f7 // tbl v23, v23, v1
-	WORD $0x4e201fae // and v14, v29, v0
-	// v[a] += v[b] + y
-	WORD $0x4efd84e7 // add.64 v7, v7, v29
-	// v[c] += v[d]
-	WORD $0x4ef7879c // add.64 v28, v28, v23
-	// v[a] += v[b] + y
-	WORD $0x4eeb858b // add.64 v11, v12, v11
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e271ca5 // eor v5, v5, v7
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b00a5 // tbl v5, v5, v27
-	// v[c] += v[d]
-	WORD $0x4ee58442 // add.64 v2, v2, v5
-	WORD $0x4e201c5d // and v29, v2, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e3d1dce // eor v14, v14, v29
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5955dd // shl.64 v29, v14, #25
-	WORD $0x6f7905ce // ushr.64 v14, v14, #7
-	WORD $0x4eae1fbd // orr v29, v29, v14
-	WORD $0x4e201fae // and v14, v29, v0
-	// v[c] += v[d]
-	WORD $0x4e201f8a // and v10, v28, v0
-	// v[a] += v[b] + x
-	WORD $0x4efe853e // add.64 v30, v9, v30
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e2a1f18 // eor v24, v24, v10
-	// v[a] += v[b] + x
-	WORD $0x4eef87de // add.64 v30, v30, v15
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f54570f // shl.64 v15, v24, #20
-	WORD $0x6f740718 // ushr.64 v24, v24, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e3e1fff // eor v31, v31, v30
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eb81def // orr v15, v15, v24
-	WORD $0x4e0103ff // tbl v31, v31, v1
-	WORD $0x4e201df8 // and v24, v15, v0
-	// v[a] += v[b] + y
-	WORD $0x4eef856b // add.64 v11, v11, v15
-	// v[c] += v[d]
-	WORD $0x4eff8631 // add.64 v17, v17, v31
-	// v[a] += v[b] + y
-	WORD $0x4efe847e // add.64 v30, v3, v30
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e2b1ef7 // eor v23, v23, v11
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b02f7 // tbl v23, v23, v27
-	// v[c] += v[d]
-	WORD $0x4ef7879c // add.64 v28, v28, v23
-	WORD $0x4e201f8f // and v15, v28, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e2f1f18 // eor v24, v24, v15
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f59570f // shl.64 v15, v24, #25
-	WORD $0x6f790718 // ushr.64 v24, v24, #7
-	WORD $0x4eb81def // orr v15, v15, v24
-	WORD $0x4e201df8 // and v24, v15, v0
-	// v[c] += v[d]
-	WORD $0x4e201e2a // and v10, v17, v0
-	// v[a] += v[b] + x
-	WORD $0x4ef08490 // add.64 v16, v4, v16
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e2a1ed6 // eor v22, v22, v10
-	// v[a] += v[b] + x
-	WORD $0x4ef98610 // add.64 v16, v16, v25
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5456d9 // shl.64 v25, v22, #20
-	WORD $0x6f7406d6 // ushr.64 v22, v22, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e301e94 // eor v20, v20, v16
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eb61f39 // orr v25, v25, v22
-	WORD $0x4e010294 // tbl v20, v20, v1
-	WORD $0x4e201f36 // and v22, v25, v0
-	// v[a] += v[b] + y
-	WORD $0x4ef987de // add.64 v30, v30, v25
-	// v[c] += v[d]
-	WORD $0x4ef485ad // add.64 v13, v13, v20
-	// v[a] += v[b] + y
-	FMOVQ 384(R3), F25
-	WORD $0x4ef08730 // add.64 v16, v25, v16
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e3e1fff // eor v31, v31, v30
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b03ff // tbl v31, v31, v27
-	// v[c] += v[d]
-	WORD $0x4eff8631 // add.64 v17, v17, v31
-	WORD $0x4e201e2a // and v10, v17, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e2a1ed6 // eor v22, v22, v10
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5956ca // shl.64 v10, v22, #25
-	WORD $0x6f7906d6 // ushr.64 v22, v22, #7
-	WORD $0x4eb61d4a // orr v10, v10, v22
-	WORD $0x4e201d56 // and v22, v10, v0
-	// v[c] += v[d]
-	WORD $0x4e201db9 // and v25, v13, v0
-	// v[a] += v[b] + x
-	FMOVQ F21, 432(R3)
-	FMOVQ 352(R3), F21
-	WORD $0x4ee786a7 // add.64 v7, v21, v7
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e391f5a // eor v26, v26, v25
-	// v[a] += v[b] + x
-	WORD $0x4eef84e7 // add.64 v7, v7, v15
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f545759 // shl.64 v25, v26, #20
-	WORD $0x6f74075a // ushr.64 v26, v26, #12
-	WORD $0x4eba1f39 // orr v25, v25, v26
-	WORD $0x4e201f3a // and v26, v25, v0
-	// v[a] += v[b] + y
-	WORD $0x4ef98610 // add.64 v16, v16, v25
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e301e94 // eor v20, v20, v16
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b0294 // tbl v20, v20, v27
-	// v[c] += v[d]
-	WORD $0x4ef485ad // add.64 v13, v13, v20
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e271e94 // eor v20, v20, v7
-	// v[a] += v[b] + y
-	WORD $0x4ee784c7 // add.64 v7, v6, v7
-	// v[c] += v[d]
-	WORD $0x4e201db9 // and v25, v13, v0
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e010294 // tbl v20, v20, v1
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e391f5a // eor v26, v26, v25
-	// v[c] += v[d]
-	WORD $0x4ef48631 // add.64 v17, v17, v20
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f595759 // shl.64 v25, v26, #25
-	WORD $0x6f79075a // ushr.64 v26, v26, #7
-	WORD $0x4eba1f39 // orr v25, v25, v26
-	WORD $0x4e201f3a // and v26, v25, v0
-	// v[c] += v[d]
-	WORD $0x4e201e2f // and v15, v17, v0
-	// v[a] += v[b] + x
-	FMOVQ 320(R3), F21
-	WORD $0x4eeb86ab // add.64 v11, v21, v11
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e2f1f18 // eor v24, v24, v15
-	// v[a] += v[b] + x
-	WORD $0x4eea856b // add.64 v11, v11, v10
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f54570f // shl.64 v15, v24, #20
-	WORD $0x6f740718 // ushr.64 v24, v24, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e2b1ca5 // eor v5, v5, v11
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eb81def // orr v15, v15, v24
-	WORD $0x4e0100a5 // tbl v5, v5, v1
-	WORD $0x4e201df8 // and v24, v15, v0
-	// v[a] += v[b] + y
-	WORD $0x4eef84e7 // add.64 v7, v7, v15
-	// v[c] += v[d]
-	WORD $0x4ee585ad // add.64 v13, v13, v5
-	// v[a] += v[b] + y
-	FMOVQ 304(R3), F15
-	WORD $0x4eeb85eb // add.64 v11, v15, v11
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e271e94 // eor v20, v20, v7
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b0294 // tbl v20, v20, v27
-	// v[c] += v[d]
-	WORD $0x4ef48631 // add.64 v17, v17, v20
-	WORD $0x4e201e2a // and v10, v17, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e2a1f18 // eor v24, v24, v10
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f59570a // shl.64 v10, v24, #25
-	WORD $0x6f790718 // ushr.64 v24, v24, #7
-	WORD $0x4eb81d4a // orr v10, v10, v24
-	WORD $0x4e201d58 // and v24, v10, v0
-	// v[c] += v[d]
-	WORD $0x4e201daf // and v15, v13, v0
-	// v[a] += v[b] + x
-	WORD $0x4efe851e // add.64 v30, v8, v30
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e2f1ed6 // eor v22, v22, v15
-	// v[a] += v[b] + x
-	WORD $0x4ef987de // add.64 v30, v30, v25
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5456d9 // shl.64 v25, v22, #20
-	WORD $0x6f7406d6 // ushr.64 v22, v22, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e3e1ef7 // eor v23, v23, v30
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eb61f39 // orr v25, v25, v22
-	WORD $0x4e0102f7 // tbl v23, v23, v1
-	WORD $0x4e201f36 // and v22, v25, v0
-	// v[a] += v[b] + y
-	WORD $0x4ef9856b // add.64 v11, v11, v25
-	// v[c] += v[d]
-	WORD $0x4ef78442 // add.64 v2, v2, v23
-	// v[a] += v[b] + y
-	FMOVQ 400(R3), F25
-	WORD $0x4efe873e // add.64 v30, v25, v30
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e2b1ca5 // eor v5, v5, v11
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b00a5 // tbl v5, v5, v27
-	// v[c] += v[d]
-	WORD $0x4ee585ad // add.64 v13, v13, v5
-	WORD $0x4e201daf // and v15, v13, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e2f1ed6 // eor v22, v22, v15
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5956cf // shl.64 v15, v22, #25
-	WORD $0x6f7906d6 // ushr.64 v22, v22, #7
-	WORD $0x4eb61def // orr v15, v15, v22
-	WORD $0x4e201df6 // and v22, v15, v0
-	// v[c] += v[d]
-	WORD $0x4e201c59 // and v25, v2, v0
-	// v[a] += v[b] + x
-	FMOVQ F9, 448(R3)
-	FMOVQ 288(R3), F9
-	WORD $0x4ef08530 // add.64 v16, v9, v16
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e391f5a // eor v26, v26, v25
-	// v[a] += v[b] + x
-	WORD $0x4efd8610 // add.64 v16, v16, v29
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f54575d // shl.64 v29, v26, #20
-	WORD $0x6f74075a // ushr.64 v26, v26, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e301fff // eor v31, v31, v16
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eba1fbd // orr v29, v29, v26
-	WORD $0x4e0103ff // tbl v31, v31, v1
-	WORD $0x4e201fba // and v26, v29, v0
-	// v[a] += v[b] + y
-	WORD $0x4efd87de // add.64 v30, v30, v29
-	// v[c] += v[d]
-	WORD $0x4eff879c // add.64 v28, v28, v31
-	// v[a] += v[b] + y
-	FMOVQ 256(R3), F29
-	WORD $0x4ef087b0 // add.64 v16, v29, v16
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e3e1ef7 // eor v23, v23, v30
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b02f7 // tbl v23, v23, v27
-	// v[c] += v[d]
-	WORD $0x4ef78442 // add.64 v2, v2, v23
-	WORD $0x4e201c59 // and v25, v2, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e391f5a // eor v26, v26, v25
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f595759 // shl.64 v25, v26, #25
-	WORD $0x6f79075a // ushr.64 v26, v26, #7
-	WORD $0x4eba1f39 // orr v25, v25, v26
-	WORD $0x4e201f3a // and v26, v25, v0
-	// v[c] += v[d]
-	WORD $0x4e201f9d // and v29, v28, v0
-	// v[a] += v[b] + x
-	WORD $0x4ee78507 // add.64 v7, v8, v7
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e3d1dce // eor v14, v14, v29
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5455dd // shl.64 v29, v14, #20
-	WORD $0x6f7405ce // ushr.64 v14, v14, #12
-	WORD $0x4eae1fbd // orr v29, v29, v14
-	WORD $0x4e201fae // and v14, v29, v0
-	// v[a] += v[b] + y
-	WORD $0x4efd8610 // add.64 v16, v16, v29
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e301fff // eor v31, v31, v16
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b03ff // tbl v31, v31, v27
-	// v[c] += v[d]
-	WORD $0x4eff879c // add.64 v28, v28, v31
-	WORD $0x4e201f9d // and v29, v28, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e3d1dce // eor v14, v14, v29
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5955dd // shl.64 v29, v14, #25
-	WORD $0x6f7905ce // ushr.64 v14, v14, #7
-	WORD $0x4eae1fbd // orr v29, v29, v14
-	WORD $0x4e201fae // and v14, v29, v0
-	// v[a] += v[b] + x
-	WORD $0x4efd84e7 // add.64 v7, v7, v29
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e271ca5 // eor v5, v5, v7
-	// v[a] += v[b] + y
-	WORD $0x4ee78587 // add.64 v7, v12, v7
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e0100a5 // tbl v5, v5, v1
-	// v[c] += v[d]
-	WORD $0x4ee58442 // add.64 v2, v2, v5
-	WORD $0x4e201c5d // and v29, v2, v0
-	// v[a] += v[b] + x
-	WORD $0x4eeb84cb // add.64 v11, v6, v11
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e3d1dce // eor v14, v14, v29
-	// v[a] += v[b] + x
-	WORD $0x4eea856b // add.64 v11, v11, v10
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5455dd // shl.64 v29, v14, #20
-	WORD $0x6f7405ce // ushr.64 v14, v14, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e2b1ef7 // eor v23, v23, v11
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eae1fbd // orr v29, v29, v14
-	WORD $0x4e0102f7 // tbl v23, v23, v1
-	WORD $0x4e201fae // and v14, v29, v0
-	// v[a] += v[b] + y
-	WORD $0x4efd84e7 // add.64 v7, v7, v29
-	// v[c] += v[d]
-	WORD $0x4ef7879c // add.64 v28, v28, v23
-	// v[a] += v[b] + y
-	WORD $0x4eeb86ab // add.64 v11, v21, v11
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e271ca5 // eor v5, v5, v7
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b00a5 // tbl v5, v5, v27
-	// v[c] += v[d]
-	WORD $0x4ee58442 // add.64 v2, v2, v5
-	WORD $0x4e201c5d // and v29, v2, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e3d1dce // eor v14, v14, v29
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5955dd // shl.64 v29, v14, #25
-	WORD $0x6f7905ce // ushr.64 v14, v14, #7
-	WORD $0x4eae1fbd // orr v29, v29, v14
-	WORD $0x4e201fae // and v14, v29, v0
-	// v[c] += v[d]
-	WORD $0x4e201f8a // and v10, v28, v0
-	// v[a] += v[b] + x
-	WORD $0x4efe853e // add.64 v30, v9, v30
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e2a1f18 // eor v24, v24, v10
-	// v[a] += v[b] + x
-	WORD $0x4eef87de // add.64 v30, v30, v15
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f54570f // shl.64 v15, v24, #20
-	WORD $0x6f740718 // ushr.64 v24, v24, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e3e1fff // eor v31, v31, v30
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eb81def // orr v15, v15, v24
-	WORD $0x4e0103ff // tbl v31, v31, v1
-	WORD $0x4e201df8 // and v24, v15, v0
-	// v[a] += v[b] + y
-	WORD $0x4eef856b // add.64 v11, v11, v15
-	// v[c] += v[d]
-	WORD $0x4eff8631 // add.64 v17, v17, v31
-	// v[a] += v[b] + y
-	FMOVQ 304(R3), F15
-	WORD $0x4efe85fe // add.64 v30, v15, v30
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e2b1ef7 // eor v23, v23, v11
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b02f7 // tbl v23, v23, v27
-	// v[c] += v[d]
-	WORD $0x4ef7879c // add.64 v28, v28, v23
-	WORD $0x4e201f8a // and v10, v28, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e2a1f18 // eor v24, v24, v10
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f59570a // shl.64 v10, v24, #25
-	WORD $0x6f790718 // ushr.64 v24, v24, #7
-	WORD $0x4eb81d4a // orr v10, v10, v24
-	WORD $0x4e201d58 // and v24, v10, v0
-	// v[c] += v[d]
-	WORD $0x4e201e35 // and v21, v17, v0
-	// v[a] += v[b] + x
-	WORD $0x4ef08470 // add.64 v16, v3, v16
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e351ed6 // eor v22, v22, v21
-	// v[a] += v[b] + x
-	WORD $0x4ef98610 // add.64 v16, v16, v25
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5456d9 // shl.64 v25, v22, #20
-	WORD $0x6f7406d6 // ushr.64 v22, v22, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e301e94 // eor v20, v20, v16
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eb61f39 // orr v25, v25, v22
-	WORD $0x4e010294 // tbl v20, v20, v1
-	WORD $0x4e201f36 // and v22, v25, v0
-	// v[a] += v[b] + y
-	WORD $0x4ef987de // add.64 v30, v30, v25
-	// v[c] += v[d]
-	WORD $0x4ef485ad // add.64 v13, v13, v20
-	// v[a] += v[b] + y
-	WORD $0x4ef08490 // add.64 v16, v4, v16
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e3e1fff // eor v31, v31, v30
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b03ff // tbl v31, v31, v27
-	// v[c] += v[d]
-	WORD $0x4eff8631 // add.64 v17, v17, v31
-	WORD $0x4e201e39 // and v25, v17, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e391ed6 // eor v22, v22, v25
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5956d9 // shl.64 v25, v22, #25
-	WORD $0x6f7906d6 // ushr.64 v22, v22, #7
-	WORD $0x4eb61f39 // orr v25, v25, v22
-	WORD $0x4e201f36 // and v22, v25, v0
-	// v[c] += v[d]
-	WORD $0x4e201db5 // and v21, v13, v0
-	// v[a] += v[b] + x
-	WORD $0x4ee78647 // add.64 v7, v18, v7
-	// v[b] = rotateRight(v[b]^v[c], 12)
 	WORD $0x6e351f5a // eor v26, v26, v21
-	// v[a] += v[b] + x
-	WORD $0x4eea84e7 // add.64 v7, v7, v10
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f545755 // shl.64 v21, v26, #20
-	WORD $0x6f74075a // ushr.64 v26, v26, #12
-	WORD $0x4eba1eb5 // orr v21, v21, v26
-	WORD $0x4e201eba // and v26, v21, v0
 	// v[a] += v[b] + y
-	WORD $0x4ef58610 // add.64 v16, v16, v21
+	WORD $0x4eb58775 // add.32 v21, v27, v21
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d035a // tbl v26, v26, v13
+	// v[c] += v[d]
+	WORD $0x4eba8421 // add.32 v1, v1, v26
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e211c63 // eor v3, v3, v1
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f34547f // shl.32 v31, v3, #20
+	WORD $0x6f34447f // sri.32 v31, v3, #12
+	// v[a] += v[b] + y
+	WORD $0x4ebf86b5 // add.32 v21, v21, v31
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e301e94 // eor v20, v20, v16
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b0294 // tbl v20, v20, v27
-	// v[c] += v[d]
-	WORD $0x4ef485ad // add.64 v13, v13, v20
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e271e94 // eor v20, v20, v7
-	// v[a] += v[b] + y
-	WORD $0x4ee78667 // add.64 v7, v19, v7
-	// v[c] += v[d]
-	WORD $0x4e201db5 // and v21, v13, v0
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e010294 // tbl v20, v20, v1
-	// v[b] = rotateRight(v[b]^v[c], 7)
 	WORD $0x6e351f5a // eor v26, v26, v21
-	// v[c] += v[d]
-	WORD $0x4ef48631 // add.64 v17, v17, v20
 	// return x>>n | x<<(32-n) }
-	WORD $0x4f595755 // shl.64 v21, v26, #25
-	WORD $0x6f79075a // ushr.64 v26, v26, #7
-	WORD $0x4eba1eb5 // orr v21, v21, v26
-	WORD $0x4e201eba // and v26, v21, v0
+	WORD $0x4e0b035a // tbl v26, v26, v11
 	// v[c] += v[d]
-	WORD $0x4e201e2a // and v10, v17, v0
+	WORD $0x4eba8421 // add.32 v1, v1, v26
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e211fff // eor v31, v31, v1
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3957fe // shl.32 v30, v31, #25
+	WORD $0x6f3947fe // sri.32 v30, v31, #7
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	WORD $0x4edd38ff // zip1.64 v31, v7, v29
+	WORD $0x4edd78e7 // zip2.64 v7, v7, v29
 	// v[a] += v[b] + x
-	FMOVQ 256(R3), F9
-	WORD $0x4eeb852b // add.64 v11, v9, v11
+	WORD $0x4eac87ec // add.32 v12, v31, v12
+	WORD $0x4ebc858c // add.32 v12, v12, v28
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e2c1dce // eor v14, v14, v12
+	// v[a] += v[b] + y
+	WORD $0x4eac84ec // add.32 v12, v7, v12
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d01ce // tbl v14, v14, v13
+	// v[c] += v[d]
+	WORD $0x4eae86d6 // add.32 v22, v22, v14
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e361f9c // eor v28, v28, v22
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f34579d // shl.32 v29, v28, #20
+	WORD $0x6f34479d // sri.32 v29, v28, #12
+	// v[a] += v[b] + y
+	WORD $0x4ebd858c // add.32 v12, v12, v29
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e2c1dce // eor v14, v14, v12
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b01ce // tbl v14, v14, v11
+	// v[c] += v[d]
+	WORD $0x4eae86d6 // add.32 v22, v22, v14
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e361fbd // eor v29, v29, v22
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3957bc // shl.32 v28, v29, #25
+	WORD $0x6f3947bc // sri.32 v28, v29, #7
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	MOVD 8(R10), R5
+	ADD R17, R5, R5
+	FMOVQ 48(R5), F29
+	MOVD 16(R10), R5
+	ADD R17, R5, R5
+	FMOVQ 48(R5), F25
+	WORD $0x4e993ba3 // zip1.32 v3, v29, v25
+	FMOVQ F0, 336(R3)
+	MOVD 24(R10), R5
+	ADD R17, R5, R5
+	FMOVQ 48(R5), F0
+	FMOVQ F5, 352(R3)
+	MOVD 32(R10), R5
+	ADD R17, R5, R5
+	FMOVQ 48(R5), F5
+	FMOVQ F7, 368(R3)
+	WORD $0x4e853807 // zip1.32 v7, v0, v5
+	FMOVQ F19, 384(R3)
+	WORD $0x4ec73873 // zip1.64 v19, v3, v7
+	WORD $0x4ec77863 // zip2.64 v3, v3, v7
+	WORD $0x4e997bbd // zip2.32 v29, v29, v25
+	WORD $0x4e857800 // zip2.32 v0, v0, v5
+	// v[a] += v[b] + x
+	WORD $0x4ea98669 // add.32 v9, v19, v9
+	WORD $0x4eb88529 // add.32 v9, v9, v24
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e291ef7 // eor v23, v23, v9
+	// v[a] += v[b] + y
+	WORD $0x4ea98469 // add.32 v9, v3, v9
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d02f7 // tbl v23, v23, v13
+	// v[c] += v[d]
+	WORD $0x4eb7854a // add.32 v10, v10, v23
 	// v[b] = rotateRight(v[b]^v[c], 12)
 	WORD $0x6e2a1f18 // eor v24, v24, v10
-	// v[a] += v[b] + x
-	WORD $0x4ef9856b // add.64 v11, v11, v25
 	// return x>>n | x<<(32-n) }
-	WORD $0x4f545719 // shl.64 v25, v24, #20
-	WORD $0x6f740718 // ushr.64 v24, v24, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e2b1ca5 // eor v5, v5, v11
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eb81f39 // orr v25, v25, v24
-	WORD $0x4e0100a5 // tbl v5, v5, v1
-	WORD $0x4e201f38 // and v24, v25, v0
+	WORD $0x4f345719 // shl.32 v25, v24, #20
+	WORD $0x6f344719 // sri.32 v25, v24, #12
 	// v[a] += v[b] + y
-	WORD $0x4ef984e7 // add.64 v7, v7, v25
-	// v[c] += v[d]
-	WORD $0x4ee585ad // add.64 v13, v13, v5
-	// v[a] += v[b] + y
-	FMOVQ 384(R3), F25
-	WORD $0x4eeb872b // add.64 v11, v25, v11
+	WORD $0x4eb98529 // add.32 v9, v9, v25
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e271e94 // eor v20, v20, v7
+	WORD $0x6e291ef7 // eor v23, v23, v9
 	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b0294 // tbl v20, v20, v27
+	WORD $0x4e0b02f7 // tbl v23, v23, v11
 	// v[c] += v[d]
-	WORD $0x4ef48631 // add.64 v17, v17, v20
-	WORD $0x4e201e2a // and v10, v17, v0
+	WORD $0x4eb7854a // add.32 v10, v10, v23
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e2a1f18 // eor v24, v24, v10
+	WORD $0x6e2a1f39 // eor v25, v25, v10
 	// return x>>n | x<<(32-n) }
-	WORD $0x4f59570a // shl.64 v10, v24, #25
-	WORD $0x6f790718 // ushr.64 v24, v24, #7
-	WORD $0x4eb81d4a // orr v10, v10, v24
-	WORD $0x4e201d58 // and v24, v10, v0
-	// v[c] += v[d]
-	WORD $0x4e201db9 // and v25, v13, v0
+	WORD $0x4f395738 // shl.32 v24, v25, #25
+	WORD $0x6f394738 // sri.32 v24, v25, #7
+	// m[j] = binary.LittleEndian.Uint32(p[4*j:])
+	WORD $0x4ec03bb9 // zip1.64 v25, v29, v0
+	WORD $0x4ec07bbd // zip2.64 v29, v29, v0
 	// v[a] += v[b] + x
-	FMOVQ 400(R3), F15
-	WORD $0x4efe85fe // add.64 v30, v15, v30
+	WORD $0x4ea88728 // add.32 v8, v25, v8
+	WORD $0x4eb58735 // add.32 v21, v25, v21
+	WORD $0x4ea28508 // add.32 v8, v8, v2
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e281e31 // eor v17, v17, v8
+	// v[a] += v[b] + y
+	WORD $0x4ea887a8 // add.32 v8, v29, v8
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d0231 // tbl v17, v17, v13
+	// v[c] += v[d]
+	WORD $0x4eb184c6 // add.32 v6, v6, v17
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e391ed6 // eor v22, v22, v25
-	// v[a] += v[b] + x
-	WORD $0x4ef587de // add.64 v30, v30, v21
+	WORD $0x6e261c42 // eor v2, v2, v6
 	// return x>>n | x<<(32-n) }
-	WORD $0x4f5456d9 // shl.64 v25, v22, #20
-	WORD $0x6f7406d6 // ushr.64 v22, v22, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e3e1ef7 // eor v23, v23, v30
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eb61f39 // orr v25, v25, v22
-	WORD $0x4e0102f7 // tbl v23, v23, v1
-	WORD $0x4e201f36 // and v22, v25, v0
+	WORD $0x4f345447 // shl.32 v7, v2, #20
+	WORD $0x6f344447 // sri.32 v7, v2, #12
 	// v[a] += v[b] + y
-	WORD $0x4ef9856b // add.64 v11, v11, v25
-	// v[c] += v[d]
-	WORD $0x4ef78442 // add.64 v2, v2, v23
-	// v[a] += v[b] + y
-	FMOVQ 352(R3), F25
-	WORD $0x4efe873e // add.64 v30, v25, v30
+	WORD $0x4ea78508 // add.32 v8, v8, v7
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e2b1ca5 // eor v5, v5, v11
+	WORD $0x6e281e31 // eor v17, v17, v8
 	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b00a5 // tbl v5, v5, v27
+	WORD $0x4e0b0231 // tbl v17, v17, v11
 	// v[c] += v[d]
-	WORD $0x4ee585ad // add.64 v13, v13, v5
-	WORD $0x4e201db5 // and v21, v13, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e351ed6 // eor v22, v22, v21
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5956d5 // shl.64 v21, v22, #25
-	WORD $0x6f7906d6 // ushr.64 v22, v22, #7
-	WORD $0x4eb61eb5 // orr v21, v21, v22
-	WORD $0x4e201eb6 // and v22, v21, v0
-	// v[c] += v[d]
-	FMOVQ F12, 464(R3)
-	WORD $0x4e201c4c // and v12, v2, v0
+	WORD $0x4eb184c6 // add.32 v6, v6, v17
 	// v[a] += v[b] + x
-	FMOVQ F3, 480(R3)
-	FMOVQ 448(R3), F3
-	WORD $0x4ef08470 // add.64 v16, v3, v16
+	WORD $0x4eac85ec // add.32 v12, v15, v12
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e261ce7 // eor v7, v7, v6
+	// v[a] += v[b] + x
+	WORD $0x4ebe858c // add.32 v12, v12, v30
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3954e5 // shl.32 v5, v7, #25
+	WORD $0x6f3944e5 // sri.32 v5, v7, #7
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e2c1ef7 // eor v23, v23, v12
+	// v[a] += v[b] + x
+	WORD $0x4ea586b5 // add.32 v21, v21, v5
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d02f7 // tbl v23, v23, v13
+	// v[a] += v[b] + y
+	WORD $0x4eac868c // add.32 v12, v20, v12
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e351dce // eor v14, v14, v21
+	// v[a] += v[b] + y
+	WORD $0x4eb587f5 // add.32 v21, v31, v21
+	// v[c] += v[d]
+	WORD $0x4eb784c6 // add.32 v6, v6, v23
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d01ce // tbl v14, v14, v13
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e2c1f5a // eor v26, v26, v12
+	WORD $0x6e261fde // eor v30, v30, v6
+	// v[c] += v[d]
+	WORD $0x4eae854a // add.32 v10, v10, v14
 	// v[a] += v[b] + x
-	WORD $0x4efd8610 // add.64 v16, v16, v29
+	WORD $0x4ea98769 // add.32 v9, v27, v9
 	// return x>>n | x<<(32-n) }
-	WORD $0x4f54575d // shl.64 v29, v26, #20
-	WORD $0x6f74075a // ushr.64 v26, v26, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e301fff // eor v31, v31, v16
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eba1fbd // orr v29, v29, v26
-	WORD $0x4e0103ff // tbl v31, v31, v1
-	WORD $0x4e201fba // and v26, v29, v0
-	// v[a] += v[b] + y
-	WORD $0x4efd87de // add.64 v30, v30, v29
-	// v[c] += v[d]
-	WORD $0x4eff879c // add.64 v28, v28, v31
-	// v[a] += v[b] + y
-	FMOVQ 432(R3), F29
-	WORD $0x4ef087b0 // add.64 v16, v29, v16
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e3e1ef7 // eor v23, v23, v30
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b02f7 // tbl v23, v23, v27
-	// v[c] += v[d]
-	WORD $0x4ef78442 // add.64 v2, v2, v23
-	WORD $0x4e201c4c // and v12, v2, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e2c1f5a // eor v26, v26, v12
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f59574c // shl.64 v12, v26, #25
-	WORD $0x6f79075a // ushr.64 v26, v26, #7
-	WORD $0x4eba1d8c // orr v12, v12, v26
-	WORD $0x4e201d9a // and v26, v12, v0
-	// v[c] += v[d]
-	WORD $0x4e201f9d // and v29, v28, v0
-	// v[a] += v[b] + x
-	WORD $0x4ee785e7 // add.64 v7, v15, v7
+	WORD $0x4f3457c7 // shl.32 v7, v30, #20
+	WORD $0x6f3447c7 // sri.32 v7, v30, #12
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e3d1dce // eor v14, v14, v29
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5455dd // shl.64 v29, v14, #20
-	WORD $0x6f7405ce // ushr.64 v14, v14, #12
-	WORD $0x4eae1fbd // orr v29, v29, v14
-	WORD $0x4e201fae // and v14, v29, v0
-	// v[a] += v[b] + y
-	WORD $0x4efd8610 // add.64 v16, v16, v29
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e301fff // eor v31, v31, v16
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b03ff // tbl v31, v31, v27
-	// v[c] += v[d]
-	WORD $0x4eff879c // add.64 v28, v28, v31
-	WORD $0x4e201f9d // and v29, v28, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e3d1dce // eor v14, v14, v29
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5955dd // shl.64 v29, v14, #25
-	WORD $0x6f7905ce // ushr.64 v14, v14, #7
-	WORD $0x4eae1fbd // orr v29, v29, v14
-	WORD $0x4e201fae // and v14, v29, v0
+	WORD $0x6e2a1ca5 // eor v5, v5, v10
 	// v[a] += v[b] + x
-	WORD $0x4efd84e7 // add.64 v7, v7, v29
+	WORD $0x4ebc8529 // add.32 v9, v9, v28
+	// v[a] += v[b] + y
+	WORD $0x4ea7858c // add.32 v12, v12, v7
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3454be // shl.32 v30, v5, #20
+	WORD $0x6f3444be // sri.32 v30, v5, #12
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e271ca5 // eor v5, v5, v7
+	WORD $0x6e291e31 // eor v17, v17, v9
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e2c1ef7 // eor v23, v23, v12
 	// v[a] += v[b] + y
-	WORD $0x4ee78467 // add.64 v7, v3, v7
+	WORD $0x4ea987a9 // add.32 v9, v29, v9
+	WORD $0x4ebe86b5 // add.32 v21, v21, v30
 	// return x>>n | x<<(32-n) }
-	WORD $0x4e0100a5 // tbl v5, v5, v1
+	WORD $0x4e0d0231 // tbl v17, v17, v13
+	WORD $0x4e0b02f7 // tbl v23, v23, v11
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e351dce // eor v14, v14, v21
 	// v[c] += v[d]
-	WORD $0x4ee58442 // add.64 v2, v2, v5
-	WORD $0x4e201c5d // and v29, v2, v0
+	WORD $0x4eb18421 // add.32 v1, v1, v17
+	WORD $0x4eb784c6 // add.32 v6, v6, v23
 	// v[a] += v[b] + x
-	WORD $0x4eeb852b // add.64 v11, v9, v11
+	WORD $0x4ea88468 // add.32 v8, v3, v8
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b01ce // tbl v14, v14, v11
 	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e3d1dce // eor v14, v14, v29
-	// v[a] += v[b] + x
-	WORD $0x4eea856b // add.64 v11, v11, v10
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5455dd // shl.64 v29, v14, #20
-	WORD $0x6f7405ce // ushr.64 v14, v14, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e2b1ef7 // eor v23, v23, v11
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eae1fbd // orr v29, v29, v14
-	WORD $0x4e0102f7 // tbl v23, v23, v1
-	WORD $0x4e201fae // and v14, v29, v0
-	// v[a] += v[b] + y
-	WORD $0x4efd84e7 // add.64 v7, v7, v29
-	// v[c] += v[d]
-	WORD $0x4ef7879c // add.64 v28, v28, v23
-	// v[a] += v[b] + y
-	WORD $0x4eeb872b // add.64 v11, v25, v11
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e271ca5 // eor v5, v5, v7
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b00a5 // tbl v5, v5, v27
-	// v[c] += v[d]
-	WORD $0x4ee58442 // add.64 v2, v2, v5
-	WORD $0x4e201c5d // and v29, v2, v0
+	WORD $0x6e211f9c // eor v28, v28, v1
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e3d1dce // eor v14, v14, v29
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5955dd // shl.64 v29, v14, #25
-	WORD $0x6f7905ce // ushr.64 v14, v14, #7
-	WORD $0x4eae1fbd // orr v29, v29, v14
-	WORD $0x4e201fae // and v14, v29, v0
+	WORD $0x6e261ce7 // eor v7, v7, v6
+	// v[a] += v[b] + x
+	WORD $0x4eb88508 // add.32 v8, v8, v24
 	// v[c] += v[d]
-	WORD $0x4e201f8a // and v10, v28, v0
-	// v[a] += v[b] + x
-	WORD $0x4efe849e // add.64 v30, v4, v30
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e2a1f18 // eor v24, v24, v10
-	// v[a] += v[b] + x
-	WORD $0x4ef587de // add.64 v30, v30, v21
+	WORD $0x4eae854a // add.32 v10, v10, v14
 	// return x>>n | x<<(32-n) }
-	WORD $0x4f545715 // shl.64 v21, v24, #20
-	WORD $0x6f740718 // ushr.64 v24, v24, #12
+	WORD $0x4f345785 // shl.32 v5, v28, #20
+	WORD $0x6f344785 // sri.32 v5, v28, #12
+	WORD $0x4f3954fc // shl.32 v28, v7, #25
+	WORD $0x6f3944fc // sri.32 v28, v7, #7
 	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e3e1fff // eor v31, v31, v30
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eb81eb5 // orr v21, v21, v24
-	WORD $0x4e0103ff // tbl v31, v31, v1
-	WORD $0x4e201eb8 // and v24, v21, v0
+	WORD $0x6e281f5a // eor v26, v26, v8
 	// v[a] += v[b] + y
-	WORD $0x4ef5856b // add.64 v11, v11, v21
-	// v[c] += v[d]
-	WORD $0x4eff8631 // add.64 v17, v17, v31
-	// v[a] += v[b] + y
-	WORD $0x4efe84de // add.64 v30, v6, v30
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e2b1ef7 // eor v23, v23, v11
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b02f7 // tbl v23, v23, v27
-	// v[c] += v[d]
-	WORD $0x4ef7879c // add.64 v28, v28, v23
-	WORD $0x4e201f95 // and v21, v28, v0
+	WORD $0x4ea88488 // add.32 v8, v4, v8
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e351f18 // eor v24, v24, v21
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f595715 // shl.64 v21, v24, #25
-	WORD $0x6f790718 // ushr.64 v24, v24, #7
-	WORD $0x4eb81eb5 // orr v21, v21, v24
-	WORD $0x4e201eb8 // and v24, v21, v0
-	// v[c] += v[d]
-	WORD $0x4e201e2a // and v10, v17, v0
-	// v[a] += v[b] + x
-	WORD $0x4ef08510 // add.64 v16, v8, v16
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e2a1ed6 // eor v22, v22, v10
-	// v[a] += v[b] + x
-	WORD $0x4eec8610 // add.64 v16, v16, v12
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5456cc // shl.64 v12, v22, #20
-	WORD $0x6f7406d6 // ushr.64 v22, v22, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e301e94 // eor v20, v20, v16
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eb61d8c // orr v12, v12, v22
-	WORD $0x4e010294 // tbl v20, v20, v1
-	WORD $0x4e201d96 // and v22, v12, v0
+	WORD $0x6e2a1fde // eor v30, v30, v10
 	// v[a] += v[b] + y
-	WORD $0x4eec87de // add.64 v30, v30, v12
-	// v[c] += v[d]
-	WORD $0x4ef485ad // add.64 v13, v13, v20
-	// v[a] += v[b] + y
-	WORD $0x4ef08670 // add.64 v16, v19, v16
+	WORD $0x4ea58529 // add.32 v9, v9, v5
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d035a // tbl v26, v26, v13
+	// v[a] += v[b] + x
+	WORD $0x4eb58615 // add.32 v21, v16, v21
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3957c7 // shl.32 v7, v30, #25
+	WORD $0x6f3947c7 // sri.32 v7, v30, #7
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e3e1fff // eor v31, v31, v30
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b03ff // tbl v31, v31, v27
-	// v[c] += v[d]
-	WORD $0x4eff8631 // add.64 v17, v17, v31
-	WORD $0x4e201e2c // and v12, v17, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e2c1ed6 // eor v22, v22, v12
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5956cc // shl.64 v12, v22, #25
-	WORD $0x6f7906d6 // ushr.64 v22, v22, #7
-	WORD $0x4eb61d8c // orr v12, v12, v22
-	WORD $0x4e201d96 // and v22, v12, v0
-	// v[c] += v[d]
-	WORD $0x4e201daa // and v10, v13, v0
-	// v[a] += v[b] + x
-	FMOVQ 304(R3), F9
-	WORD $0x4ee78527 // add.64 v7, v9, v7
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e2a1f5a // eor v26, v26, v10
-	// v[a] += v[b] + x
-	WORD $0x4ef584e7 // add.64 v7, v7, v21
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f545755 // shl.64 v21, v26, #20
-	WORD $0x6f74075a // ushr.64 v26, v26, #12
-	WORD $0x4eba1eb5 // orr v21, v21, v26
-	WORD $0x4e201eba // and v26, v21, v0
-	// v[a] += v[b] + y
-	WORD $0x4ef58610 // add.64 v16, v16, v21
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e301e94 // eor v20, v20, v16
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b0294 // tbl v20, v20, v27
-	// v[c] += v[d]
-	WORD $0x4ef485ad // add.64 v13, v13, v20
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e271e94 // eor v20, v20, v7
-	// v[a] += v[b] + y
-	FMOVQ 384(R3), F21
-	WORD $0x4ee786a7 // add.64 v7, v21, v7
-	// v[c] += v[d]
-	WORD $0x4e201daa // and v10, v13, v0
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e010294 // tbl v20, v20, v1
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e2a1f5a // eor v26, v26, v10
-	// v[c] += v[d]
-	WORD $0x4ef48631 // add.64 v17, v17, v20
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f59574a // shl.64 v10, v26, #25
-	WORD $0x6f79075a // ushr.64 v26, v26, #7
-	WORD $0x4eba1d4a // orr v10, v10, v26
-	WORD $0x4e201d5a // and v26, v10, v0
-	// v[c] += v[d]
-	WORD $0x4e201e35 // and v21, v17, v0
-	// v[a] += v[b] + x
-	FMOVQ 288(R3), F25
-	WORD $0x4eeb872b // add.64 v11, v25, v11
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e351f18 // eor v24, v24, v21
-	// v[a] += v[b] + x
-	WORD $0x4eec856b // add.64 v11, v11, v12
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f545715 // shl.64 v21, v24, #20
-	WORD $0x6f740718 // ushr.64 v24, v24, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e2b1ca5 // eor v5, v5, v11
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eb81eb5 // orr v21, v21, v24
-	WORD $0x4e0100a5 // tbl v5, v5, v1
-	WORD $0x4e201eb8 // and v24, v21, v0
-	// v[a] += v[b] + y
-	WORD $0x4ef584e7 // add.64 v7, v7, v21
-	// v[c] += v[d]
-	WORD $0x4ee585ad // add.64 v13, v13, v5
-	// v[a] += v[b] + y
-	WORD $0x4eeb864b // add.64 v11, v18, v11
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e271e94 // eor v20, v20, v7
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b0294 // tbl v20, v20, v27
-	// v[c] += v[d]
-	WORD $0x4ef48631 // add.64 v17, v17, v20
-	WORD $0x4e201e35 // and v21, v17, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e351f18 // eor v24, v24, v21
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f595715 // shl.64 v21, v24, #25
-	WORD $0x6f790718 // ushr.64 v24, v24, #7
-	WORD $0x4eb81eb5 // orr v21, v21, v24
-	WORD $0x4e201eb8 // and v24, v21, v0
-	// v[c] += v[d]
-	WORD $0x4e201dac // and v12, v13, v0
-	// v[a] += v[b] + x
-	FMOVQ F4, 496(R3)
-	FMOVQ 432(R3), F4
-	WORD $0x4efe849e // add.64 v30, v4, v30
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e2c1ed6 // eor v22, v22, v12
-	// v[a] += v[b] + x
-	WORD $0x4eea87de // add.64 v30, v30, v10
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5456cc // shl.64 v12, v22, #20
-	WORD $0x6f7406d6 // ushr.64 v22, v22, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e3e1ef7 // eor v23, v23, v30
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eb61d8c // orr v12, v12, v22
-	WORD $0x4e0102f7 // tbl v23, v23, v1
-	WORD $0x4e201d96 // and v22, v12, v0
-	// v[a] += v[b] + y
-	WORD $0x4eec856b // add.64 v11, v11, v12
-	// v[c] += v[d]
-	WORD $0x4ef78442 // add.64 v2, v2, v23
-	// v[a] += v[b] + y
-	FMOVQ 320(R3), F12
-	WORD $0x4efe859e // add.64 v30, v12, v30
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e2b1ca5 // eor v5, v5, v11
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b00a5 // tbl v5, v5, v27
-	// v[c] += v[d]
-	WORD $0x4ee585ad // add.64 v13, v13, v5
-	WORD $0x4e201daa // and v10, v13, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e2a1ed6 // eor v22, v22, v10
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5956ca // shl.64 v10, v22, #25
-	WORD $0x6f7906d6 // ushr.64 v22, v22, #7
-	WORD $0x4eb61d4a // orr v10, v10, v22
-	WORD $0x4e201d56 // and v22, v10, v0
-	// v[c] += v[d]
-	WORD $0x4e201c44 // and v4, v2, v0
-	// v[a] += v[b] + x
-	FMOVQ F6, 512(R3)
-	FMOVQ 480(R3), F6
-	WORD $0x4ef084d0 // add.64 v16, v6, v16
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e241f5a // eor v26, v26, v4
-	// v[a] += v[b] + x
-	WORD $0x4efd8610 // add.64 v16, v16, v29
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f54575d // shl.64 v29, v26, #20
-	WORD $0x6f74075a // ushr.64 v26, v26, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e301fff // eor v31, v31, v16
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eba1fbd // orr v29, v29, v26
-	WORD $0x4e0103ff // tbl v31, v31, v1
-	WORD $0x4e201fba // and v26, v29, v0
-	// v[a] += v[b] + y
-	WORD $0x4efd87de // add.64 v30, v30, v29
-	// v[c] += v[d]
-	WORD $0x4eff879c // add.64 v28, v28, v31
-	// v[a] += v[b] + y
-	FMOVQ 464(R3), F29
-	WORD $0x4ef087b0 // add.64 v16, v29, v16
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e3e1ef7 // eor v23, v23, v30
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b02f7 // tbl v23, v23, v27
-	// v[c] += v[d]
-	WORD $0x4ef78442 // add.64 v2, v2, v23
-	WORD $0x4e201c44 // and v4, v2, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e241f5a // eor v26, v26, v4
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f595744 // shl.64 v4, v26, #25
-	WORD $0x6f79075a // ushr.64 v26, v26, #7
-	WORD $0x4eba1c84 // orr v4, v4, v26
-	WORD $0x4e201c9a // and v26, v4, v0
-	// v[c] += v[d]
-	WORD $0x4e201f9d // and v29, v28, v0
-	// v[a] += v[b] + x
-	WORD $0x4ee78467 // add.64 v7, v3, v7
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e3d1dce // eor v14, v14, v29
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5455dd // shl.64 v29, v14, #20
-	WORD $0x6f7405ce // ushr.64 v14, v14, #12
-	WORD $0x4eae1fbd // orr v29, v29, v14
-	WORD $0x4e201fae // and v14, v29, v0
-	// v[a] += v[b] + y
-	WORD $0x4efd8610 // add.64 v16, v16, v29
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e301fff // eor v31, v31, v16
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b03ff // tbl v31, v31, v27
-	// v[c] += v[d]
-	WORD $0x4eff879c // add.64 v28, v28, v31
-	WORD $0x4e201f9d // and v29, v28, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e3d1dce // eor v14, v14, v29
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5955dd // shl.64 v29, v14, #25
-	WORD $0x6f7905ce // ushr.64 v14, v14, #7
-	WORD $0x4eae1fbd // orr v29, v29, v14
-	WORD $0x4e201fae // and v14, v29, v0
-	// v[a] += v[b] + x
-	WORD $0x4efd84e7 // add.64 v7, v7, v29
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e271ca5 // eor v5, v5, v7
-	// v[a] += v[b] + y
-	WORD $0x4ee78587 // add.64 v7, v12, v7
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e0100a5 // tbl v5, v5, v1
-	// v[c] += v[d]
-	WORD $0x4ee58442 // add.64 v2, v2, v5
-	WORD $0x4e201c5d // and v29, v2, v0
-	// v[a] += v[b] + x
-	WORD $0x4eeb872b // add.64 v11, v25, v11
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e3d1dce // eor v14, v14, v29
-	// v[a] += v[b] + x
-	WORD $0x4ef5856b // add.64 v11, v11, v21
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5455dd // shl.64 v29, v14, #20
-	WORD $0x6f7405ce // ushr.64 v14, v14, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e2b1ef7 // eor v23, v23, v11
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eae1fbd // orr v29, v29, v14
-	WORD $0x4e0102f7 // tbl v23, v23, v1
-	WORD $0x4e201fb5 // and v21, v29, v0
-	// v[a] += v[b] + y
-	WORD $0x4efd84e7 // add.64 v7, v7, v29
-	// v[c] += v[d]
-	WORD $0x4ef7879c // add.64 v28, v28, v23
-	// v[a] += v[b] + y
-	WORD $0x4eeb85eb // add.64 v11, v15, v11
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e271ca5 // eor v5, v5, v7
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b00a5 // tbl v5, v5, v27
-	// v[c] += v[d]
-	WORD $0x4ee58442 // add.64 v2, v2, v5
-	WORD $0x4e201c5d // and v29, v2, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e3d1eb5 // eor v21, v21, v29
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5956bd // shl.64 v29, v21, #25
-	WORD $0x6f7906b5 // ushr.64 v21, v21, #7
-	WORD $0x4eb51fbd // orr v29, v29, v21
-	WORD $0x4e201fb5 // and v21, v29, v0
-	// v[c] += v[d]
-	WORD $0x4e201f8e // and v14, v28, v0
-	// v[a] += v[b] + x
-	WORD $0x4efe853e // add.64 v30, v9, v30
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e2e1f18 // eor v24, v24, v14
-	// v[a] += v[b] + x
-	WORD $0x4eea87de // add.64 v30, v30, v10
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f54570e // shl.64 v14, v24, #20
-	WORD $0x6f740718 // ushr.64 v24, v24, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e3e1fff // eor v31, v31, v30
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eb81dce // orr v14, v14, v24
-	WORD $0x4e0103ff // tbl v31, v31, v1
-	WORD $0x4e201dd8 // and v24, v14, v0
-	// v[a] += v[b] + y
-	WORD $0x4eee856b // add.64 v11, v11, v14
-	// v[c] += v[d]
-	WORD $0x4eff8631 // add.64 v17, v17, v31
-	// v[a] += v[b] + y
-	FMOVQ 432(R3), F14
-	WORD $0x4efe85de // add.64 v30, v14, v30
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e2b1ef7 // eor v23, v23, v11
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b02f7 // tbl v23, v23, v27
-	// v[c] += v[d]
-	WORD $0x4ef7879c // add.64 v28, v28, v23
-	WORD $0x4e201f8a // and v10, v28, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e2a1f18 // eor v24, v24, v10
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f59570a // shl.64 v10, v24, #25
-	WORD $0x6f790718 // ushr.64 v24, v24, #7
-	WORD $0x4eb81d4a // orr v10, v10, v24
-	WORD $0x4e201d58 // and v24, v10, v0
-	// v[c] += v[d]
-	WORD $0x4e201e23 // and v3, v17, v0
-	// v[a] += v[b] + x
-	WORD $0x4ef08650 // add.64 v16, v18, v16
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e231ed6 // eor v22, v22, v3
-	// v[a] += v[b] + x
-	WORD $0x4ee48610 // add.64 v16, v16, v4
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5456c4 // shl.64 v4, v22, #20
-	WORD $0x6f7406d6 // ushr.64 v22, v22, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e301e94 // eor v20, v20, v16
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eb61c84 // orr v4, v4, v22
-	WORD $0x4e010294 // tbl v20, v20, v1
-	WORD $0x4e201c96 // and v22, v4, v0
-	// v[a] += v[b] + y
-	WORD $0x4ee487de // add.64 v30, v30, v4
-	// v[c] += v[d]
-	WORD $0x4ef485ad // add.64 v13, v13, v20
-	// v[a] += v[b] + y
-	WORD $0x4ef084d0 // add.64 v16, v6, v16
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e3e1fff // eor v31, v31, v30
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b03ff // tbl v31, v31, v27
-	// v[c] += v[d]
-	WORD $0x4eff8631 // add.64 v17, v17, v31
-	WORD $0x4e201e24 // and v4, v17, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e241ed6 // eor v22, v22, v4
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5956c4 // shl.64 v4, v22, #25
-	WORD $0x6f7906d6 // ushr.64 v22, v22, #7
-	WORD $0x4eb61c84 // orr v4, v4, v22
-	WORD $0x4e201c96 // and v22, v4, v0
-	// v[c] += v[d]
-	WORD $0x4e201da3 // and v3, v13, v0
-	// v[a] += v[b] + x
-	WORD $0x4ee78667 // add.64 v7, v19, v7
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e231f5a // eor v26, v26, v3
-	// v[a] += v[b] + x
-	WORD $0x4eea84e7 // add.64 v7, v7, v10
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f54574a // shl.64 v10, v26, #20
-	WORD $0x6f74075a // ushr.64 v26, v26, #12
-	WORD $0x4eba1d4a // orr v10, v10, v26
-	WORD $0x4e201d5a // and v26, v10, v0
-	// v[a] += v[b] + y
-	WORD $0x4eea8610 // add.64 v16, v16, v10
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e301e94 // eor v20, v20, v16
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b0294 // tbl v20, v20, v27
-	// v[c] += v[d]
-	WORD $0x4ef485ad // add.64 v13, v13, v20
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e271e94 // eor v20, v20, v7
-	// v[a] += v[b] + y
-	FMOVQ 352(R3), F10
-	WORD $0x4ee78547 // add.64 v7, v10, v7
-	// v[c] += v[d]
-	WORD $0x4e201da3 // and v3, v13, v0
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e010294 // tbl v20, v20, v1
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e231f5a // eor v26, v26, v3
-	// v[c] += v[d]
-	WORD $0x4ef48631 // add.64 v17, v17, v20
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f595743 // shl.64 v3, v26, #25
-	WORD $0x6f79075a // ushr.64 v26, v26, #7
-	WORD $0x4eba1c63 // orr v3, v3, v26
-	WORD $0x4e201c7a // and v26, v3, v0
-	// v[c] += v[d]
-	WORD $0x4e201e2a // and v10, v17, v0
-	// v[a] += v[b] + x
-	WORD $0x4eeb850b // add.64 v11, v8, v11
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e2a1f18 // eor v24, v24, v10
-	// v[a] += v[b] + x
-	WORD $0x4ee4856b // add.64 v11, v11, v4
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f54570a // shl.64 v10, v24, #20
-	WORD $0x6f740718 // ushr.64 v24, v24, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e2b1ca5 // eor v5, v5, v11
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eb81d4a // orr v10, v10, v24
-	WORD $0x4e0100a5 // tbl v5, v5, v1
-	WORD $0x4e201d58 // and v24, v10, v0
-	// v[a] += v[b] + y
-	WORD $0x4eea84e7 // add.64 v7, v7, v10
-	// v[c] += v[d]
-	WORD $0x4ee585ad // add.64 v13, v13, v5
-	// v[a] += v[b] + y
-	FMOVQ 512(R3), F10
-	WORD $0x4eeb854b // add.64 v11, v10, v11
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e271e94 // eor v20, v20, v7
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b0294 // tbl v20, v20, v27
-	// v[c] += v[d]
-	WORD $0x4ef48631 // add.64 v17, v17, v20
-	WORD $0x4e201e24 // and v4, v17, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e241f18 // eor v24, v24, v4
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f595704 // shl.64 v4, v24, #25
-	WORD $0x6f790718 // ushr.64 v24, v24, #7
-	WORD $0x4eb81c84 // orr v4, v4, v24
-	WORD $0x4e201c98 // and v24, v4, v0
-	// v[c] += v[d]
-	WORD $0x4e201da6 // and v6, v13, v0
-	// v[a] += v[b] + x
-	FMOVQ 384(R3), F25
-	WORD $0x4efe873e // add.64 v30, v25, v30
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e261ed6 // eor v22, v22, v6
-	// v[a] += v[b] + x
-	WORD $0x4ee387de // add.64 v30, v30, v3
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5456c6 // shl.64 v6, v22, #20
-	WORD $0x6f7406d6 // ushr.64 v22, v22, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e3e1ef7 // eor v23, v23, v30
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eb61cc6 // orr v6, v6, v22
-	WORD $0x4e0102f7 // tbl v23, v23, v1
-	WORD $0x4e201cd6 // and v22, v6, v0
-	// v[a] += v[b] + y
-	WORD $0x4ee6856b // add.64 v11, v11, v6
-	// v[c] += v[d]
-	WORD $0x4ef78442 // add.64 v2, v2, v23
-	// v[a] += v[b] + y
-	FMOVQ 464(R3), F6
-	WORD $0x4efe84de // add.64 v30, v6, v30
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e2b1ca5 // eor v5, v5, v11
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b00a5 // tbl v5, v5, v27
-	// v[c] += v[d]
-	WORD $0x4ee585ad // add.64 v13, v13, v5
-	WORD $0x4e201da3 // and v3, v13, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e231ed6 // eor v22, v22, v3
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5956c3 // shl.64 v3, v22, #25
-	WORD $0x6f7906d6 // ushr.64 v22, v22, #7
-	WORD $0x4eb61c63 // orr v3, v3, v22
-	WORD $0x4e201c76 // and v22, v3, v0
-	// v[c] += v[d]
-	WORD $0x4e201c4f // and v15, v2, v0
-	// v[a] += v[b] + x
-	FMOVQ 256(R3), F14
-	WORD $0x4ef085d0 // add.64 v16, v14, v16
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e2f1f5a // eor v26, v26, v15
-	// v[a] += v[b] + x
-	WORD $0x4efd8610 // add.64 v16, v16, v29
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f54575d // shl.64 v29, v26, #20
-	WORD $0x6f74075a // ushr.64 v26, v26, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e301fff // eor v31, v31, v16
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eba1fbd // orr v29, v29, v26
-	WORD $0x4e0103ff // tbl v31, v31, v1
-	WORD $0x4e201fba // and v26, v29, v0
-	// v[a] += v[b] + y
-	WORD $0x4efd87de // add.64 v30, v30, v29
-	// v[c] += v[d]
-	WORD $0x4eff879c // add.64 v28, v28, v31
-	// v[a] += v[b] + y
-	FMOVQ 496(R3), F29
-	WORD $0x4ef087b0 // add.64 v16, v29, v16
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e3e1ef7 // eor v23, v23, v30
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b02f7 // tbl v23, v23, v27
-	// v[c] += v[d]
-	WORD $0x4ef78442 // add.64 v2, v2, v23
-	WORD $0x4e201c4f // and v15, v2, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e2f1f5a // eor v26, v26, v15
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f59574f // shl.64 v15, v26, #25
-	WORD $0x6f79075a // ushr.64 v26, v26, #7
-	WORD $0x4eba1def // orr v15, v15, v26
-	WORD $0x4e201dfa // and v26, v15, v0
-	// v[c] += v[d]
-	WORD $0x4e201f9d // and v29, v28, v0
-	// v[a] += v[b] + x
-	WORD $0x4ee78527 // add.64 v7, v9, v7
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e3d1eb5 // eor v21, v21, v29
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5456bd // shl.64 v29, v21, #20
-	WORD $0x6f7406b5 // ushr.64 v21, v21, #12
-	WORD $0x4eb51fbd // orr v29, v29, v21
-	WORD $0x4e201fb5 // and v21, v29, v0
-	// v[a] += v[b] + y
-	WORD $0x4efd8610 // add.64 v16, v16, v29
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e301fff // eor v31, v31, v16
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b03ff // tbl v31, v31, v27
-	// v[c] += v[d]
-	WORD $0x4eff879c // add.64 v28, v28, v31
-	WORD $0x4e201f9d // and v29, v28, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e3d1eb5 // eor v21, v21, v29
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5956bd // shl.64 v29, v21, #25
-	WORD $0x6f7906b5 // ushr.64 v21, v21, #7
-	WORD $0x4eb51fbd // orr v29, v29, v21
-	WORD $0x4e201fb5 // and v21, v29, v0
-	// v[a] += v[b] + x
-	WORD $0x4efd84e7 // add.64 v7, v7, v29
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e271ca5 // eor v5, v5, v7
-	// v[a] += v[b] + y
-	WORD $0x4ee78547 // add.64 v7, v10, v7
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e0100a5 // tbl v5, v5, v1
-	// v[c] += v[d]
-	WORD $0x4ee58442 // add.64 v2, v2, v5
-	WORD $0x4e201c5d // and v29, v2, v0
-	// v[a] += v[b] + x
-	WORD $0x4eeb872b // add.64 v11, v25, v11
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e3d1eb5 // eor v21, v21, v29
-	// v[a] += v[b] + x
-	WORD $0x4ee4856b // add.64 v11, v11, v4
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5456bd // shl.64 v29, v21, #20
-	WORD $0x6f7406b5 // ushr.64 v21, v21, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e2b1ef7 // eor v23, v23, v11
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eb51fbd // orr v29, v29, v21
-	WORD $0x4e0102f7 // tbl v23, v23, v1
-	WORD $0x4e201fb5 // and v21, v29, v0
-	// v[a] += v[b] + y
-	WORD $0x4efd84e7 // add.64 v7, v7, v29
-	// v[c] += v[d]
-	WORD $0x4ef7879c // add.64 v28, v28, v23
-	// v[a] += v[b] + y
-	WORD $0x4eeb864b // add.64 v11, v18, v11
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e271ca5 // eor v5, v5, v7
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b00a5 // tbl v5, v5, v27
-	// v[c] += v[d]
-	WORD $0x4ee58442 // add.64 v2, v2, v5
-	WORD $0x4e201c5d // and v29, v2, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e3d1eb5 // eor v21, v21, v29
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5956bd // shl.64 v29, v21, #25
-	WORD $0x6f7906b5 // ushr.64 v21, v21, #7
-	WORD $0x4eb51fbd // orr v29, v29, v21
-	WORD $0x4e201fb5 // and v21, v29, v0
-	// v[c] += v[d]
-	WORD $0x4e201f84 // and v4, v28, v0
-	// v[a] += v[b] + x
-	WORD $0x4efe859e // add.64 v30, v12, v30
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e241f18 // eor v24, v24, v4
-	// v[a] += v[b] + x
-	WORD $0x4ee387de // add.64 v30, v30, v3
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f545704 // shl.64 v4, v24, #20
-	WORD $0x6f740718 // ushr.64 v24, v24, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e3e1fff // eor v31, v31, v30
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eb81c84 // orr v4, v4, v24
-	WORD $0x4e0103ff // tbl v31, v31, v1
-	WORD $0x4e201c98 // and v24, v4, v0
-	// v[a] += v[b] + y
-	WORD $0x4ee4856b // add.64 v11, v11, v4
-	// v[c] += v[d]
-	WORD $0x4eff8631 // add.64 v17, v17, v31
-	// v[a] += v[b] + y
-	WORD $0x4efe851e // add.64 v30, v8, v30
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e2b1ef7 // eor v23, v23, v11
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b02f7 // tbl v23, v23, v27
-	// v[c] += v[d]
-	WORD $0x4ef7879c // add.64 v28, v28, v23
-	WORD $0x4e201f84 // and v4, v28, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e241f18 // eor v24, v24, v4
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f595704 // shl.64 v4, v24, #25
-	WORD $0x6f790718 // ushr.64 v24, v24, #7
-	WORD $0x4eb81c84 // orr v4, v4, v24
-	WORD $0x4e201c98 // and v24, v4, v0
-	// v[c] += v[d]
-	WORD $0x4e201e23 // and v3, v17, v0
-	// v[a] += v[b] + x
-	WORD $0x4ef084d0 // add.64 v16, v6, v16
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e231ed6 // eor v22, v22, v3
-	// v[a] += v[b] + x
-	WORD $0x4eef8610 // add.64 v16, v16, v15
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5456cf // shl.64 v15, v22, #20
-	WORD $0x6f7406d6 // ushr.64 v22, v22, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e301e94 // eor v20, v20, v16
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eb61def // orr v15, v15, v22
-	WORD $0x4e010294 // tbl v20, v20, v1
-	WORD $0x4e201df6 // and v22, v15, v0
-	// v[a] += v[b] + y
-	WORD $0x4eef87de // add.64 v30, v30, v15
-	// v[c] += v[d]
-	WORD $0x4ef485ad // add.64 v13, v13, v20
-	// v[a] += v[b] + y
-	WORD $0x4ef085d0 // add.64 v16, v14, v16
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e3e1fff // eor v31, v31, v30
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b03ff // tbl v31, v31, v27
-	// v[c] += v[d]
-	WORD $0x4eff8631 // add.64 v17, v17, v31
-	WORD $0x4e201e2f // and v15, v17, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e2f1ed6 // eor v22, v22, v15
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5956cf // shl.64 v15, v22, #25
-	WORD $0x6f7906d6 // ushr.64 v22, v22, #7
-	WORD $0x4eb61def // orr v15, v15, v22
-	WORD $0x4e201df6 // and v22, v15, v0
-	// v[c] += v[d]
-	WORD $0x4e201da3 // and v3, v13, v0
-	// v[a] += v[b] + x
-	FMOVQ 432(R3), F6
-	WORD $0x4ee784c7 // add.64 v7, v6, v7
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e231f5a // eor v26, v26, v3
-	// v[a] += v[b] + x
-	WORD $0x4ee484e7 // add.64 v7, v7, v4
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f545744 // shl.64 v4, v26, #20
-	WORD $0x6f74075a // ushr.64 v26, v26, #12
-	WORD $0x4eba1c84 // orr v4, v4, v26
-	WORD $0x4e201c9a // and v26, v4, v0
-	// v[a] += v[b] + y
-	WORD $0x4ee48610 // add.64 v16, v16, v4
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e301e94 // eor v20, v20, v16
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b0294 // tbl v20, v20, v27
-	// v[c] += v[d]
-	WORD $0x4ef485ad // add.64 v13, v13, v20
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e271e94 // eor v20, v20, v7
-	// v[a] += v[b] + y
-	FMOVQ 496(R3), F4
-	WORD $0x4ee78487 // add.64 v7, v4, v7
-	// v[c] += v[d]
-	WORD $0x4e201da3 // and v3, v13, v0
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e010294 // tbl v20, v20, v1
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e231f5a // eor v26, v26, v3
-	// v[c] += v[d]
-	WORD $0x4ef48631 // add.64 v17, v17, v20
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f595743 // shl.64 v3, v26, #25
-	WORD $0x6f79075a // ushr.64 v26, v26, #7
-	WORD $0x4eba1c63 // orr v3, v3, v26
-	WORD $0x4e201c7a // and v26, v3, v0
-	// v[c] += v[d]
-	WORD $0x4e201e29 // and v9, v17, v0
-	// v[a] += v[b] + x
-	FMOVQ 400(R3), F14
-	WORD $0x4eeb85cb // add.64 v11, v14, v11
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e291f18 // eor v24, v24, v9
-	// v[a] += v[b] + x
-	WORD $0x4eef856b // add.64 v11, v11, v15
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f54570f // shl.64 v15, v24, #20
-	WORD $0x6f740718 // ushr.64 v24, v24, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e2b1ca5 // eor v5, v5, v11
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eb81def // orr v15, v15, v24
-	WORD $0x4e0100a5 // tbl v5, v5, v1
-	WORD $0x4e201df8 // and v24, v15, v0
-	// v[a] += v[b] + y
-	WORD $0x4eef84e7 // add.64 v7, v7, v15
-	// v[c] += v[d]
-	WORD $0x4ee585ad // add.64 v13, v13, v5
-	// v[a] += v[b] + y
-	FMOVQ 288(R3), F15
-	WORD $0x4eeb85eb // add.64 v11, v15, v11
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e271e94 // eor v20, v20, v7
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b0294 // tbl v20, v20, v27
-	// v[c] += v[d]
-	WORD $0x4ef48631 // add.64 v17, v17, v20
-	WORD $0x4e201e29 // and v9, v17, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e291f18 // eor v24, v24, v9
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f595709 // shl.64 v9, v24, #25
-	WORD $0x6f790718 // ushr.64 v24, v24, #7
-	WORD $0x4eb81d29 // orr v9, v9, v24
-	WORD $0x4e201d38 // and v24, v9, v0
-	// v[c] += v[d]
-	WORD $0x4e201db9 // and v25, v13, v0
-	// v[a] += v[b] + x
-	FMOVQ 480(R3), F14
-	WORD $0x4efe85de // add.64 v30, v14, v30
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e391ed6 // eor v22, v22, v25
-	// v[a] += v[b] + x
-	WORD $0x4ee387de // add.64 v30, v30, v3
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5456d9 // shl.64 v25, v22, #20
-	WORD $0x6f7406d6 // ushr.64 v22, v22, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e3e1ef7 // eor v23, v23, v30
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eb61f39 // orr v25, v25, v22
-	WORD $0x4e0102f7 // tbl v23, v23, v1
-	WORD $0x4e201f36 // and v22, v25, v0
-	// v[a] += v[b] + y
-	WORD $0x4ef9856b // add.64 v11, v11, v25
-	// v[c] += v[d]
-	WORD $0x4ef78442 // add.64 v2, v2, v23
-	// v[a] += v[b] + y
-	WORD $0x4efe867e // add.64 v30, v19, v30
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e2b1ca5 // eor v5, v5, v11
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b00a5 // tbl v5, v5, v27
-	// v[c] += v[d]
-	WORD $0x4ee585ad // add.64 v13, v13, v5
-	WORD $0x4e201db9 // and v25, v13, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e391ed6 // eor v22, v22, v25
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5956d9 // shl.64 v25, v22, #25
-	WORD $0x6f7906d6 // ushr.64 v22, v22, #7
-	WORD $0x4eb61f39 // orr v25, v25, v22
-	WORD $0x4e201f36 // and v22, v25, v0
-	// v[c] += v[d]
-	WORD $0x4e201c43 // and v3, v2, v0
-	// v[a] += v[b] + x
-	FMOVQ 352(R3), F12
-	WORD $0x4ef08590 // add.64 v16, v12, v16
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e231f5a // eor v26, v26, v3
-	// v[a] += v[b] + x
-	WORD $0x4efd8610 // add.64 v16, v16, v29
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f54575d // shl.64 v29, v26, #20
-	WORD $0x6f74075a // ushr.64 v26, v26, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e301fff // eor v31, v31, v16
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eba1fbd // orr v29, v29, v26
-	WORD $0x4e0103ff // tbl v31, v31, v1
-	WORD $0x4e201fba // and v26, v29, v0
-	// v[a] += v[b] + y
-	WORD $0x4efd87de // add.64 v30, v30, v29
-	// v[c] += v[d]
-	WORD $0x4eff879c // add.64 v28, v28, v31
-	// v[a] += v[b] + y
-	FMOVQ 448(R3), F29
-	WORD $0x4ef087b0 // add.64 v16, v29, v16
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e3e1ef7 // eor v23, v23, v30
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b02f7 // tbl v23, v23, v27
-	// v[c] += v[d]
-	WORD $0x4ef78442 // add.64 v2, v2, v23
-	WORD $0x4e201c43 // and v3, v2, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e231f5a // eor v26, v26, v3
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f595743 // shl.64 v3, v26, #25
-	WORD $0x6f79075a // ushr.64 v26, v26, #7
-	WORD $0x4eba1c63 // orr v3, v3, v26
-	WORD $0x4e201c7a // and v26, v3, v0
-	// v[c] += v[d]
-	WORD $0x4e201f9d // and v29, v28, v0
-	// v[a] += v[b] + x
-	WORD $0x4ee78547 // add.64 v7, v10, v7
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e3d1eb5 // eor v21, v21, v29
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5456bd // shl.64 v29, v21, #20
-	WORD $0x6f7406b5 // ushr.64 v21, v21, #12
-	WORD $0x4eb51fbd // orr v29, v29, v21
-	WORD $0x4e201fb5 // and v21, v29, v0
-	// v[a] += v[b] + y
-	WORD $0x4efd8610 // add.64 v16, v16, v29
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e301fff // eor v31, v31, v16
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b03ff // tbl v31, v31, v27
-	// v[c] += v[d]
-	WORD $0x4eff879c // add.64 v28, v28, v31
-	WORD $0x4e201f9d // and v29, v28, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e3d1eb5 // eor v21, v21, v29
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5956bd // shl.64 v29, v21, #25
-	WORD $0x6f7906b5 // ushr.64 v21, v21, #7
-	WORD $0x4eb51fbd // orr v29, v29, v21
-	WORD $0x4e201fb5 // and v21, v29, v0
-	// v[a] += v[b] + x
-	WORD $0x4efd84e7 // add.64 v7, v7, v29
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e271ca5 // eor v5, v5, v7
-	// v[a] += v[b] + y
-	WORD $0x4ee785e7 // add.64 v7, v15, v7
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e0100a5 // tbl v5, v5, v1
-	// v[c] += v[d]
-	WORD $0x4ee58442 // add.64 v2, v2, v5
-	WORD $0x4e201c5d // and v29, v2, v0
-	// v[a] += v[b] + x
-	WORD $0x4eeb858b // add.64 v11, v12, v11
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e3d1eb5 // eor v21, v21, v29
-	// v[a] += v[b] + x
-	WORD $0x4ee9856b // add.64 v11, v11, v9
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5456bd // shl.64 v29, v21, #20
-	WORD $0x6f7406b5 // ushr.64 v21, v21, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e2b1ef7 // eor v23, v23, v11
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eb51fbd // orr v29, v29, v21
-	WORD $0x4e0102f7 // tbl v23, v23, v1
-	WORD $0x4e201fb5 // and v21, v29, v0
-	// v[a] += v[b] + y
-	WORD $0x4efd84e7 // add.64 v7, v7, v29
-	// v[c] += v[d]
-	WORD $0x4ef7879c // add.64 v28, v28, v23
-	// v[a] += v[b] + y
-	WORD $0x4eeb85cb // add.64 v11, v14, v11
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e271ca5 // eor v5, v5, v7
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b00a5 // tbl v5, v5, v27
-	// v[c] += v[d]
-	WORD $0x4ee58442 // add.64 v2, v2, v5
-	WORD $0x4e201c5d // and v29, v2, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e3d1eb5 // eor v21, v21, v29
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5956bd // shl.64 v29, v21, #25
-	WORD $0x6f7906b5 // ushr.64 v21, v21, #7
-	WORD $0x4eb51fbd // orr v29, v29, v21
-	WORD $0x4e201fb5 // and v21, v29, v0
-	// v[c] += v[d]
-	WORD $0x4e201f89 // and v9, v28, v0
-	// v[a] += v[b] + x
-	WORD $0x4efe867e // add.64 v30, v19, v30
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e291f18 // eor v24, v24, v9
-	// v[a] += v[b] + x
-	WORD $0x4ef987de // add.64 v30, v30, v25
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f545719 // shl.64 v25, v24, #20
-	WORD $0x6f740718 // ushr.64 v24, v24, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e3e1fff // eor v31, v31, v30
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eb81f39 // orr v25, v25, v24
-	WORD $0x4e0103ff // tbl v31, v31, v1
-	WORD $0x4e201f38 // and v24, v25, v0
-	// v[a] += v[b] + y
-	WORD $0x4ef9856b // add.64 v11, v11, v25
-	// v[c] += v[d]
-	WORD $0x4eff8631 // add.64 v17, v17, v31
-	// v[a] += v[b] + y
-	WORD $0x4efe849e // add.64 v30, v4, v30
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e2b1ef7 // eor v23, v23, v11
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b02f7 // tbl v23, v23, v27
-	// v[c] += v[d]
-	WORD $0x4ef7879c // add.64 v28, v28, v23
-	WORD $0x4e201f99 // and v25, v28, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e391f18 // eor v24, v24, v25
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f595719 // shl.64 v25, v24, #25
-	WORD $0x6f790718 // ushr.64 v24, v24, #7
-	WORD $0x4eb81f39 // orr v25, v25, v24
-	WORD $0x4e201f38 // and v24, v25, v0
-	// v[c] += v[d]
-	WORD $0x4e201e29 // and v9, v17, v0
-	// v[a] += v[b] + x
-	WORD $0x4ef084d0 // add.64 v16, v6, v16
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e291ed6 // eor v22, v22, v9
-	// v[a] += v[b] + x
-	WORD $0x4ee38610 // add.64 v16, v16, v3
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5456c9 // shl.64 v9, v22, #20
-	WORD $0x6f7406d6 // ushr.64 v22, v22, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e301e94 // eor v20, v20, v16
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eb61d29 // orr v9, v9, v22
-	WORD $0x4e010294 // tbl v20, v20, v1
-	WORD $0x4e201d36 // and v22, v9, v0
-	// v[a] += v[b] + y
-	WORD $0x4ee987de // add.64 v30, v30, v9
-	// v[c] += v[d]
-	WORD $0x4ef485ad // add.64 v13, v13, v20
-	// v[a] += v[b] + y
-	WORD $0x4ef08650 // add.64 v16, v18, v16
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e3e1fff // eor v31, v31, v30
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b03ff // tbl v31, v31, v27
-	// v[c] += v[d]
-	WORD $0x4eff8631 // add.64 v17, v17, v31
-	WORD $0x4e201e29 // and v9, v17, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e291ed6 // eor v22, v22, v9
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5956c9 // shl.64 v9, v22, #25
-	WORD $0x6f7906d6 // ushr.64 v22, v22, #7
-	WORD $0x4eb61d29 // orr v9, v9, v22
-	WORD $0x4e201d36 // and v22, v9, v0
-	// v[c] += v[d]
-	WORD $0x4e201da3 // and v3, v13, v0
-	// v[a] += v[b] + x
-	FMOVQ 320(R3), F6
-	WORD $0x4ee784c7 // add.64 v7, v6, v7
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e231f5a // eor v26, v26, v3
-	// v[a] += v[b] + x
-	WORD $0x4ef984e7 // add.64 v7, v7, v25
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f545759 // shl.64 v25, v26, #20
-	WORD $0x6f74075a // ushr.64 v26, v26, #12
-	WORD $0x4eba1f39 // orr v25, v25, v26
-	WORD $0x4e201f3a // and v26, v25, v0
-	// v[a] += v[b] + y
-	WORD $0x4ef98610 // add.64 v16, v16, v25
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e301e94 // eor v20, v20, v16
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b0294 // tbl v20, v20, v27
-	// v[c] += v[d]
-	WORD $0x4ef485ad // add.64 v13, v13, v20
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e271e94 // eor v20, v20, v7
-	// v[a] += v[b] + y
-	FMOVQ 400(R3), F25
-	WORD $0x4ee78727 // add.64 v7, v25, v7
-	// v[c] += v[d]
-	WORD $0x4e201da3 // and v3, v13, v0
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e010294 // tbl v20, v20, v1
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e231f5a // eor v26, v26, v3
-	// v[c] += v[d]
-	WORD $0x4ef48631 // add.64 v17, v17, v20
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f595743 // shl.64 v3, v26, #25
-	WORD $0x6f79075a // ushr.64 v26, v26, #7
-	WORD $0x4eba1c63 // orr v3, v3, v26
-	WORD $0x4e201c7a // and v26, v3, v0
-	// v[c] += v[d]
-	WORD $0x4e201e2e // and v14, v17, v0
-	// v[a] += v[b] + x
-	FMOVQ 384(R3), F6
-	WORD $0x4eeb84cb // add.64 v11, v6, v11
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e2e1f18 // eor v24, v24, v14
-	// v[a] += v[b] + x
-	WORD $0x4ee9856b // add.64 v11, v11, v9
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f54570e // shl.64 v14, v24, #20
-	WORD $0x6f740718 // ushr.64 v24, v24, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e2b1ca5 // eor v5, v5, v11
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eb81dce // orr v14, v14, v24
-	WORD $0x4e0100a5 // tbl v5, v5, v1
-	WORD $0x4e201dd8 // and v24, v14, v0
-	// v[a] += v[b] + y
-	WORD $0x4eee84e7 // add.64 v7, v7, v14
-	// v[c] += v[d]
-	WORD $0x4ee585ad // add.64 v13, v13, v5
-	// v[a] += v[b] + y
-	FMOVQ 256(R3), F14
-	WORD $0x4eeb85cb // add.64 v11, v14, v11
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e271e94 // eor v20, v20, v7
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b0294 // tbl v20, v20, v27
-	// v[c] += v[d]
-	WORD $0x4ef48631 // add.64 v17, v17, v20
-	WORD $0x4e201e29 // and v9, v17, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e291f18 // eor v24, v24, v9
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f595709 // shl.64 v9, v24, #25
-	WORD $0x6f790718 // ushr.64 v24, v24, #7
-	WORD $0x4eb81d29 // orr v9, v9, v24
-	WORD $0x4e201d38 // and v24, v9, v0
-	// v[c] += v[d]
-	WORD $0x4e201da6 // and v6, v13, v0
-	// v[a] += v[b] + x
-	FMOVQ 448(R3), F15
-	WORD $0x4efe85fe // add.64 v30, v15, v30
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e261ed6 // eor v22, v22, v6
-	// v[a] += v[b] + x
-	WORD $0x4ee387de // add.64 v30, v30, v3
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5456c6 // shl.64 v6, v22, #20
-	WORD $0x6f7406d6 // ushr.64 v22, v22, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e3e1ef7 // eor v23, v23, v30
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eb61cc6 // orr v6, v6, v22
-	WORD $0x4e0102f7 // tbl v23, v23, v1
-	WORD $0x4e201cd6 // and v22, v6, v0
-	// v[a] += v[b] + y
-	WORD $0x4ee6856b // add.64 v11, v11, v6
-	// v[c] += v[d]
-	WORD $0x4ef78442 // add.64 v2, v2, v23
-	// v[a] += v[b] + y
-	FMOVQ 304(R3), F6
-	WORD $0x4efe84de // add.64 v30, v6, v30
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e2b1ca5 // eor v5, v5, v11
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b00a5 // tbl v5, v5, v27
-	// v[c] += v[d]
-	WORD $0x4ee585ad // add.64 v13, v13, v5
-	WORD $0x4e201da3 // and v3, v13, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e231ed6 // eor v22, v22, v3
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5956c3 // shl.64 v3, v22, #25
-	WORD $0x6f7906d6 // ushr.64 v22, v22, #7
-	WORD $0x4eb61c63 // orr v3, v3, v22
-	WORD $0x4e201c76 // and v22, v3, v0
-	// v[c] += v[d]
-	WORD $0x4e201c46 // and v6, v2, v0
-	// v[a] += v[b] + x
-	FMOVQ 464(R3), F15
-	WORD $0x4ef085f0 // add.64 v16, v15, v16
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e261f5a // eor v26, v26, v6
-	// v[a] += v[b] + x
-	WORD $0x4efd8610 // add.64 v16, v16, v29
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f54575d // shl.64 v29, v26, #20
-	WORD $0x6f74075a // ushr.64 v26, v26, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e301fff // eor v31, v31, v16
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eba1fbd // orr v29, v29, v26
-	WORD $0x4e0103ff // tbl v31, v31, v1
-	WORD $0x4e201fba // and v26, v29, v0
-	// v[a] += v[b] + y
-	WORD $0x4efd87de // add.64 v30, v30, v29
-	// v[c] += v[d]
-	WORD $0x4eff879c // add.64 v28, v28, v31
-	// v[a] += v[b] + y
-	WORD $0x4ef08510 // add.64 v16, v8, v16
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e3e1ef7 // eor v23, v23, v30
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b02f7 // tbl v23, v23, v27
-	// v[c] += v[d]
-	WORD $0x4ef78442 // add.64 v2, v2, v23
-	WORD $0x4e201c5d // and v29, v2, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e3d1f5a // eor v26, v26, v29
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f59575d // shl.64 v29, v26, #25
-	WORD $0x6f79075a // ushr.64 v26, v26, #7
-	WORD $0x4eba1fbd // orr v29, v29, v26
-	WORD $0x4e201fba // and v26, v29, v0
-	// v[c] += v[d]
-	WORD $0x4e201f86 // and v6, v28, v0
-	// v[a] += v[b] + x
-	WORD $0x4ee78487 // add.64 v7, v4, v7
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e261eb5 // eor v21, v21, v6
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5456a6 // shl.64 v6, v21, #20
-	WORD $0x6f7406b5 // ushr.64 v21, v21, #12
-	WORD $0x4eb51cc6 // orr v6, v6, v21
-	WORD $0x4e201cd5 // and v21, v6, v0
-	// v[a] += v[b] + y
-	WORD $0x4ee68610 // add.64 v16, v16, v6
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e301fff // eor v31, v31, v16
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b03ff // tbl v31, v31, v27
-	// v[c] += v[d]
-	WORD $0x4eff879c // add.64 v28, v28, v31
-	WORD $0x4e201f86 // and v6, v28, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e261eb5 // eor v21, v21, v6
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5956a6 // shl.64 v6, v21, #25
-	WORD $0x6f7906b5 // ushr.64 v21, v21, #7
-	WORD $0x4eb51cc6 // orr v6, v6, v21
-	WORD $0x4e201cd5 // and v21, v6, v0
-	// v[a] += v[b] + x
-	WORD $0x4ee684e7 // add.64 v7, v7, v6
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e271ca5 // eor v5, v5, v7
-	// v[a] += v[b] + y
-	WORD $0x4ee78507 // add.64 v7, v8, v7
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e0100a5 // tbl v5, v5, v1
-	// v[c] += v[d]
-	WORD $0x4ee58442 // add.64 v2, v2, v5
-	WORD $0x4e201c46 // and v6, v2, v0
-	// v[a] += v[b] + x
-	WORD $0x4eeb872b // add.64 v11, v25, v11
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e261eb5 // eor v21, v21, v6
-	// v[a] += v[b] + x
-	WORD $0x4ee9856b // add.64 v11, v11, v9
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5456a9 // shl.64 v9, v21, #20
-	WORD $0x6f7406b5 // ushr.64 v21, v21, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e2b1ef7 // eor v23, v23, v11
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eb51d29 // orr v9, v9, v21
-	WORD $0x4e0102f7 // tbl v23, v23, v1
-	WORD $0x4e201d35 // and v21, v9, v0
-	// v[a] += v[b] + y
-	WORD $0x4ee984e7 // add.64 v7, v7, v9
-	// v[c] += v[d]
-	WORD $0x4ef7879c // add.64 v28, v28, v23
-	// v[a] += v[b] + y
-	WORD $0x4eeb866b // add.64 v11, v19, v11
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e271ca5 // eor v5, v5, v7
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b00a5 // tbl v5, v5, v27
-	// v[c] += v[d]
-	WORD $0x4ee58442 // add.64 v2, v2, v5
-	WORD $0x4e201c49 // and v9, v2, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e291eb5 // eor v21, v21, v9
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5956a9 // shl.64 v9, v21, #25
-	WORD $0x6f7906b5 // ushr.64 v21, v21, #7
-	WORD $0x4eb51d29 // orr v9, v9, v21
-	WORD $0x4e201d35 // and v21, v9, v0
-	// v[c] += v[d]
-	WORD $0x4e201f86 // and v6, v28, v0
-	// v[a] += v[b] + x
-	WORD $0x4efe855e // add.64 v30, v10, v30
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e261f18 // eor v24, v24, v6
-	// v[a] += v[b] + x
-	WORD $0x4ee387de // add.64 v30, v30, v3
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f545706 // shl.64 v6, v24, #20
-	WORD $0x6f740718 // ushr.64 v24, v24, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e3e1fff // eor v31, v31, v30
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eb81cc6 // orr v6, v6, v24
-	WORD $0x4e0103ff // tbl v31, v31, v1
-	WORD $0x4e201cd8 // and v24, v6, v0
-	// v[a] += v[b] + y
-	WORD $0x4ee6856b // add.64 v11, v11, v6
-	// v[c] += v[d]
-	WORD $0x4eff8631 // add.64 v17, v17, v31
-	// v[a] += v[b] + y
-	WORD $0x4efe859e // add.64 v30, v12, v30
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e2b1ef7 // eor v23, v23, v11
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b02f7 // tbl v23, v23, v27
-	// v[c] += v[d]
-	WORD $0x4ef7879c // add.64 v28, v28, v23
-	WORD $0x4e201f86 // and v6, v28, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e261f18 // eor v24, v24, v6
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f595706 // shl.64 v6, v24, #25
-	WORD $0x6f790718 // ushr.64 v24, v24, #7
-	WORD $0x4eb81cc6 // orr v6, v6, v24
-	WORD $0x4e201cd8 // and v24, v6, v0
-	// v[c] += v[d]
-	WORD $0x4e201e23 // and v3, v17, v0
-	// v[a] += v[b] + x
-	WORD $0x4ef085d0 // add.64 v16, v14, v16
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e231ed6 // eor v22, v22, v3
-	// v[a] += v[b] + x
-	WORD $0x4efd8610 // add.64 v16, v16, v29
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5456dd // shl.64 v29, v22, #20
-	WORD $0x6f7406d6 // ushr.64 v22, v22, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e301e94 // eor v20, v20, v16
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eb61fbd // orr v29, v29, v22
-	WORD $0x4e010294 // tbl v20, v20, v1
-	WORD $0x4e201fb6 // and v22, v29, v0
-	// v[a] += v[b] + y
-	WORD $0x4efd87de // add.64 v30, v30, v29
-	// v[c] += v[d]
-	WORD $0x4ef485ad // add.64 v13, v13, v20
-	// v[a] += v[b] + y
-	FMOVQ 448(R3), F29
-	WORD $0x4ef087b0 // add.64 v16, v29, v16
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e3e1fff // eor v31, v31, v30
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b03ff // tbl v31, v31, v27
-	// v[c] += v[d]
-	WORD $0x4eff8631 // add.64 v17, v17, v31
-	WORD $0x4e201e23 // and v3, v17, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e231ed6 // eor v22, v22, v3
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5956c3 // shl.64 v3, v22, #25
-	WORD $0x6f7906d6 // ushr.64 v22, v22, #7
-	WORD $0x4eb61c63 // orr v3, v3, v22
-	WORD $0x4e201c76 // and v22, v3, v0
-	// v[c] += v[d]
-	WORD $0x4e201dac // and v12, v13, v0
-	// v[a] += v[b] + x
-	FMOVQ 288(R3), F25
-	WORD $0x4ee78727 // add.64 v7, v25, v7
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e2c1f5a // eor v26, v26, v12
-	// v[a] += v[b] + x
-	WORD $0x4ee684e7 // add.64 v7, v7, v6
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f54574c // shl.64 v12, v26, #20
-	WORD $0x6f74075a // ushr.64 v26, v26, #12
-	WORD $0x4eba1d8c // orr v12, v12, v26
-	WORD $0x4e201d9a // and v26, v12, v0
-	// v[a] += v[b] + y
-	WORD $0x4eec8610 // add.64 v16, v16, v12
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e301e94 // eor v20, v20, v16
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b0294 // tbl v20, v20, v27
-	// v[c] += v[d]
-	WORD $0x4ef485ad // add.64 v13, v13, v20
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e271e94 // eor v20, v20, v7
-	// v[a] += v[b] + y
-	FMOVQ 320(R3), F12
-	WORD $0x4ee78587 // add.64 v7, v12, v7
-	// v[c] += v[d]
-	WORD $0x4e201da6 // and v6, v13, v0
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e010294 // tbl v20, v20, v1
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e261f5a // eor v26, v26, v6
-	// v[c] += v[d]
-	WORD $0x4ef48631 // add.64 v17, v17, v20
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f595746 // shl.64 v6, v26, #25
-	WORD $0x6f79075a // ushr.64 v26, v26, #7
-	WORD $0x4eba1cc6 // orr v6, v6, v26
-	WORD $0x4e201cda // and v26, v6, v0
-	// v[c] += v[d]
-	WORD $0x4e201e39 // and v25, v17, v0
-	// v[a] += v[b] + x
-	FMOVQ 480(R3), F4
-	WORD $0x4eeb848b // add.64 v11, v4, v11
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e391f18 // eor v24, v24, v25
-	// v[a] += v[b] + x
-	WORD $0x4ee3856b // add.64 v11, v11, v3
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f545719 // shl.64 v25, v24, #20
-	WORD $0x6f740718 // ushr.64 v24, v24, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e2b1ca5 // eor v5, v5, v11
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eb81f39 // orr v25, v25, v24
-	WORD $0x4e0100a5 // tbl v5, v5, v1
-	WORD $0x4e201f38 // and v24, v25, v0
-	// v[a] += v[b] + y
-	WORD $0x4ef984e7 // add.64 v7, v7, v25
-	// v[c] += v[d]
-	WORD $0x4ee585ad // add.64 v13, v13, v5
-	// v[a] += v[b] + y
-	FMOVQ 432(R3), F25
-	WORD $0x4eeb872b // add.64 v11, v25, v11
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e271e94 // eor v20, v20, v7
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b0294 // tbl v20, v20, v27
-	// v[c] += v[d]
-	WORD $0x4ef48631 // add.64 v17, v17, v20
-	WORD $0x4e201e23 // and v3, v17, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e231f18 // eor v24, v24, v3
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f595703 // shl.64 v3, v24, #25
-	WORD $0x6f790718 // ushr.64 v24, v24, #7
-	WORD $0x4eb81c63 // orr v3, v3, v24
-	WORD $0x4e201c78 // and v24, v3, v0
-	// v[c] += v[d]
-	WORD $0x4e201db9 // and v25, v13, v0
-	// v[a] += v[b] + x
-	WORD $0x4efe85fe // add.64 v30, v15, v30
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e391ed6 // eor v22, v22, v25
-	// v[a] += v[b] + x
-	WORD $0x4ee687de // add.64 v30, v30, v6
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5456d9 // shl.64 v25, v22, #20
-	WORD $0x6f7406d6 // ushr.64 v22, v22, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e3e1ef7 // eor v23, v23, v30
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eb61f39 // orr v25, v25, v22
-	WORD $0x4e0102f7 // tbl v23, v23, v1
-	WORD $0x4e201f36 // and v22, v25, v0
-	// v[a] += v[b] + y
-	WORD $0x4ef9856b // add.64 v11, v11, v25
-	// v[c] += v[d]
-	WORD $0x4ef78442 // add.64 v2, v2, v23
-	// v[a] += v[b] + y
-	FMOVQ 384(R3), F25
-	WORD $0x4efe873e // add.64 v30, v25, v30
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e2b1ca5 // eor v5, v5, v11
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b00a5 // tbl v5, v5, v27
-	// v[c] += v[d]
-	WORD $0x4ee585ad // add.64 v13, v13, v5
-	WORD $0x4e201da6 // and v6, v13, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e261ed6 // eor v22, v22, v6
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5956c6 // shl.64 v6, v22, #25
-	WORD $0x6f7906d6 // ushr.64 v22, v22, #7
-	WORD $0x4eb61cc6 // orr v6, v6, v22
-	WORD $0x4e201cd6 // and v22, v6, v0
-	// v[c] += v[d]
-	WORD $0x4e201c4a // and v10, v2, v0
-	// v[a] += v[b] + x
-	FMOVQ 304(R3), F15
-	WORD $0x4ef085f0 // add.64 v16, v15, v16
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e2a1f5a // eor v26, v26, v10
-	// v[a] += v[b] + x
-	WORD $0x4ee98610 // add.64 v16, v16, v9
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f54574a // shl.64 v10, v26, #20
-	WORD $0x6f74075a // ushr.64 v26, v26, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e301fff // eor v31, v31, v16
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eba1d4a // orr v10, v10, v26
-	WORD $0x4e0103ff // tbl v31, v31, v1
-	WORD $0x4e201d5a // and v26, v10, v0
-	// v[a] += v[b] + y
-	WORD $0x4eea87de // add.64 v30, v30, v10
-	// v[c] += v[d]
-	WORD $0x4eff879c // add.64 v28, v28, v31
-	// v[a] += v[b] + y
-	WORD $0x4ef08650 // add.64 v16, v18, v16
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e3e1ef7 // eor v23, v23, v30
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b02f7 // tbl v23, v23, v27
-	// v[c] += v[d]
-	WORD $0x4ef78442 // add.64 v2, v2, v23
-	WORD $0x4e201c4a // and v10, v2, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e2a1f5a // eor v26, v26, v10
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f59574a // shl.64 v10, v26, #25
-	WORD $0x6f79075a // ushr.64 v26, v26, #7
-	WORD $0x4eba1d4a // orr v10, v10, v26
-	WORD $0x4e201d5a // and v26, v10, v0
-	// v[c] += v[d]
-	WORD $0x4e201f89 // and v9, v28, v0
-	// v[a] += v[b] + x
-	WORD $0x4ee78727 // add.64 v7, v25, v7
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e291eb5 // eor v21, v21, v9
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5456a9 // shl.64 v9, v21, #20
-	WORD $0x6f7406b5 // ushr.64 v21, v21, #12
-	WORD $0x4eb51d29 // orr v9, v9, v21
-	WORD $0x4e201d35 // and v21, v9, v0
-	// v[a] += v[b] + y
-	WORD $0x4ee98610 // add.64 v16, v16, v9
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e301fff // eor v31, v31, v16
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b03ff // tbl v31, v31, v27
-	// v[c] += v[d]
-	WORD $0x4eff879c // add.64 v28, v28, v31
-	WORD $0x4e201f89 // and v9, v28, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e291eb5 // eor v21, v21, v9
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5956a9 // shl.64 v9, v21, #25
-	WORD $0x6f7906b5 // ushr.64 v21, v21, #7
-	WORD $0x4eb51d29 // orr v9, v9, v21
-	WORD $0x4e201d35 // and v21, v9, v0
-	// v[a] += v[b] + x
-	WORD $0x4ee984e7 // add.64 v7, v7, v9
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e271ca5 // eor v5, v5, v7
-	// v[a] += v[b] + y
-	WORD $0x4ee78487 // add.64 v7, v4, v7
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e0100a5 // tbl v5, v5, v1
-	// v[c] += v[d]
-	WORD $0x4ee58442 // add.64 v2, v2, v5
-	WORD $0x4e201c49 // and v9, v2, v0
-	// v[a] += v[b] + x
-	WORD $0x4eeb866b // add.64 v11, v19, v11
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e291eb5 // eor v21, v21, v9
-	// v[a] += v[b] + x
-	WORD $0x4ee3856b // add.64 v11, v11, v3
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5456a9 // shl.64 v9, v21, #20
-	WORD $0x6f7406b5 // ushr.64 v21, v21, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e2b1ef7 // eor v23, v23, v11
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eb51d29 // orr v9, v9, v21
-	WORD $0x4e0102f7 // tbl v23, v23, v1
-	WORD $0x4e201d35 // and v21, v9, v0
-	// v[a] += v[b] + y
-	WORD $0x4ee984e7 // add.64 v7, v7, v9
-	// v[c] += v[d]
-	WORD $0x4ef7879c // add.64 v28, v28, v23
-	// v[a] += v[b] + y
-	WORD $0x4eeb87ab // add.64 v11, v29, v11
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e271ca5 // eor v5, v5, v7
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b00a5 // tbl v5, v5, v27
-	// v[c] += v[d]
-	WORD $0x4ee58442 // add.64 v2, v2, v5
-	WORD $0x4e201c49 // and v9, v2, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e291eb5 // eor v21, v21, v9
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5956a9 // shl.64 v9, v21, #25
-	WORD $0x6f7906b5 // ushr.64 v21, v21, #7
-	WORD $0x4eb51d29 // orr v9, v9, v21
-	WORD $0x4e201d35 // and v21, v9, v0
-	// v[c] += v[d]
-	WORD $0x4e201f83 // and v3, v28, v0
-	// v[a] += v[b] + x
-	WORD $0x4efe851e // add.64 v30, v8, v30
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e231f18 // eor v24, v24, v3
-	// v[a] += v[b] + x
-	WORD $0x4ee687de // add.64 v30, v30, v6
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f545706 // shl.64 v6, v24, #20
-	WORD $0x6f740718 // ushr.64 v24, v24, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e3e1fff // eor v31, v31, v30
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eb81cc6 // orr v6, v6, v24
-	WORD $0x4e0103ff // tbl v31, v31, v1
-	WORD $0x4e201cd8 // and v24, v6, v0
-	// v[a] += v[b] + y
-	WORD $0x4ee6856b // add.64 v11, v11, v6
-	// v[c] += v[d]
-	WORD $0x4eff8631 // add.64 v17, v17, v31
-	// v[a] += v[b] + y
-	WORD $0x4efe85de // add.64 v30, v14, v30
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e2b1ef7 // eor v23, v23, v11
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b02f7 // tbl v23, v23, v27
-	// v[c] += v[d]
-	WORD $0x4ef7879c // add.64 v28, v28, v23
-	WORD $0x4e201f86 // and v6, v28, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e261f18 // eor v24, v24, v6
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f595706 // shl.64 v6, v24, #25
-	WORD $0x6f790718 // ushr.64 v24, v24, #7
-	WORD $0x4eb81cc6 // orr v6, v6, v24
-	WORD $0x4e201cd8 // and v24, v6, v0
-	// v[c] += v[d]
-	WORD $0x4e201e23 // and v3, v17, v0
-	// v[a] += v[b] + x
-	WORD $0x4ef08590 // add.64 v16, v12, v16
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e231ed6 // eor v22, v22, v3
-	// v[a] += v[b] + x
-	WORD $0x4eea8610 // add.64 v16, v16, v10
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5456ca // shl.64 v10, v22, #20
-	WORD $0x6f7406d6 // ushr.64 v22, v22, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e301e94 // eor v20, v20, v16
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eb61d4a // orr v10, v10, v22
-	WORD $0x4e010294 // tbl v20, v20, v1
-	WORD $0x4e201d56 // and v22, v10, v0
-	// v[a] += v[b] + y
-	WORD $0x4eea87de // add.64 v30, v30, v10
-	// v[c] += v[d]
-	WORD $0x4ef485ad // add.64 v13, v13, v20
-	// v[a] += v[b] + y
-	FMOVQ 464(R3), F10
-	WORD $0x4ef08550 // add.64 v16, v10, v16
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e3e1fff // eor v31, v31, v30
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b03ff // tbl v31, v31, v27
-	// v[c] += v[d]
-	WORD $0x4eff8631 // add.64 v17, v17, v31
-	WORD $0x4e201e23 // and v3, v17, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e231ed6 // eor v22, v22, v3
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5956c3 // shl.64 v3, v22, #25
-	WORD $0x6f7906d6 // ushr.64 v22, v22, #7
-	WORD $0x4eb61c63 // orr v3, v3, v22
-	WORD $0x4e201c76 // and v22, v3, v0
-	// v[c] += v[d]
-	WORD $0x4e201dac // and v12, v13, v0
-	// v[a] += v[b] + x
-	FMOVQ 512(R3), F14
-	WORD $0x4ee785c7 // add.64 v7, v14, v7
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e2c1f5a // eor v26, v26, v12
-	// v[a] += v[b] + x
-	WORD $0x4ee684e7 // add.64 v7, v7, v6
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f54574c // shl.64 v12, v26, #20
-	WORD $0x6f74075a // ushr.64 v26, v26, #12
-	WORD $0x4eba1d8c // orr v12, v12, v26
-	WORD $0x4e201d9a // and v26, v12, v0
-	// v[a] += v[b] + y
-	WORD $0x4eec8610 // add.64 v16, v16, v12
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e301e94 // eor v20, v20, v16
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b0294 // tbl v20, v20, v27
-	// v[c] += v[d]
-	WORD $0x4ef485ad // add.64 v13, v13, v20
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e271e94 // eor v20, v20, v7
-	// v[a] += v[b] + y
-	WORD $0x4ee785e7 // add.64 v7, v15, v7
-	// v[c] += v[d]
-	WORD $0x4e201dac // and v12, v13, v0
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e010294 // tbl v20, v20, v1
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e2c1f5a // eor v26, v26, v12
-	// v[c] += v[d]
-	WORD $0x4ef48631 // add.64 v17, v17, v20
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f59574c // shl.64 v12, v26, #25
-	WORD $0x6f79075a // ushr.64 v26, v26, #7
-	WORD $0x4eba1d8c // orr v12, v12, v26
-	WORD $0x4e201d9a // and v26, v12, v0
-	// v[c] += v[d]
-	WORD $0x4e201e26 // and v6, v17, v0
-	// v[a] += v[b] + x
-	FMOVQ 496(R3), F14
-	WORD $0x4eeb85cb // add.64 v11, v14, v11
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e261f18 // eor v24, v24, v6
-	// v[a] += v[b] + x
-	WORD $0x4ee3856b // add.64 v11, v11, v3
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f545706 // shl.64 v6, v24, #20
-	WORD $0x6f740718 // ushr.64 v24, v24, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e2b1ca5 // eor v5, v5, v11
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eb81cc6 // orr v6, v6, v24
-	WORD $0x4e0100a5 // tbl v5, v5, v1
-	WORD $0x4e201cd8 // and v24, v6, v0
-	// v[a] += v[b] + y
-	WORD $0x4ee684e7 // add.64 v7, v7, v6
-	// v[c] += v[d]
-	WORD $0x4ee585ad // add.64 v13, v13, v5
-	// v[a] += v[b] + y
-	FMOVQ 400(R3), F6
-	WORD $0x4eeb84cb // add.64 v11, v6, v11
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e271e94 // eor v20, v20, v7
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b0294 // tbl v20, v20, v27
-	// v[c] += v[d]
-	WORD $0x4ef48631 // add.64 v17, v17, v20
-	WORD $0x4e201e23 // and v3, v17, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e231f18 // eor v24, v24, v3
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f595703 // shl.64 v3, v24, #25
-	WORD $0x6f790718 // ushr.64 v24, v24, #7
-	WORD $0x4eb81c63 // orr v3, v3, v24
-	WORD $0x4e201c78 // and v24, v3, v0
-	// v[c] += v[d]
-	WORD $0x4e201dae // and v14, v13, v0
-	// v[a] += v[b] + x
-	FMOVQ 352(R3), F29
-	WORD $0x4efe87be // add.64 v30, v29, v30
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e2e1ed6 // eor v22, v22, v14
-	// v[a] += v[b] + x
-	WORD $0x4eec87de // add.64 v30, v30, v12
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5456ce // shl.64 v14, v22, #20
-	WORD $0x6f7406d6 // ushr.64 v22, v22, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e3e1ef7 // eor v23, v23, v30
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eb61dce // orr v14, v14, v22
-	WORD $0x4e0102f7 // tbl v23, v23, v1
-	WORD $0x4e201dd6 // and v22, v14, v0
-	// v[a] += v[b] + y
-	WORD $0x4eee856b // add.64 v11, v11, v14
-	// v[c] += v[d]
-	WORD $0x4ef78442 // add.64 v2, v2, v23
-	// v[a] += v[b] + y
-	FMOVQ 432(R3), F14
-	WORD $0x4efe85de // add.64 v30, v14, v30
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e2b1ca5 // eor v5, v5, v11
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b00a5 // tbl v5, v5, v27
-	// v[c] += v[d]
-	WORD $0x4ee585ad // add.64 v13, v13, v5
-	WORD $0x4e201dac // and v12, v13, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e2c1ed6 // eor v22, v22, v12
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5956cc // shl.64 v12, v22, #25
-	WORD $0x6f7906d6 // ushr.64 v22, v22, #7
-	WORD $0x4eb61d8c // orr v12, v12, v22
-	WORD $0x4e201d96 // and v22, v12, v0
+	WORD $0x6e291e31 // eor v17, v17, v9
 	// v[c] += v[d]
-	WORD $0x4e201c44 // and v4, v2, v0
+	WORD $0x4eba86d6 // add.32 v22, v22, v26
 	// v[a] += v[b] + x
-	WORD $0x4ef08650 // add.64 v16, v18, v16
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e241f5a // eor v26, v26, v4
-	// v[a] += v[b] + x
-	WORD $0x4ee98610 // add.64 v16, v16, v9
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f545749 // shl.64 v9, v26, #20
-	WORD $0x6f74075a // ushr.64 v26, v26, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e301fff // eor v31, v31, v16
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eba1d29 // orr v9, v9, v26
-	WORD $0x4e0103ff // tbl v31, v31, v1
-	WORD $0x4e201d3a // and v26, v9, v0
-	// v[a] += v[b] + y
-	WORD $0x4ee987de // add.64 v30, v30, v9
-	// v[c] += v[d]
-	WORD $0x4eff879c // add.64 v28, v28, v31
-	// v[a] += v[b] + y
-	FMOVQ 288(R3), F9
-	WORD $0x4ef08530 // add.64 v16, v9, v16
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e3e1ef7 // eor v23, v23, v30
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b02f7 // tbl v23, v23, v27
-	// v[c] += v[d]
-	WORD $0x4ef78442 // add.64 v2, v2, v23
-	WORD $0x4e201c44 // and v4, v2, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e241f5a // eor v26, v26, v4
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f595744 // shl.64 v4, v26, #25
-	WORD $0x6f79075a // ushr.64 v26, v26, #7
-	WORD $0x4eba1c84 // orr v4, v4, v26
-	WORD $0x4e201c9a // and v26, v4, v0
-	// v[c] += v[d]
-	WORD $0x4e201f89 // and v9, v28, v0
-	// v[a] += v[b] + x
-	WORD $0x4ee78652 // add.64 v18, v18, v7
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e291eb5 // eor v21, v21, v9
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5456a9 // shl.64 v9, v21, #20
-	WORD $0x6f7406b5 // ushr.64 v21, v21, #12
-	WORD $0x4eb51d29 // orr v9, v9, v21
-	WORD $0x4e201d35 // and v21, v9, v0
-	// v[a] += v[b] + y
-	WORD $0x4ee98610 // add.64 v16, v16, v9
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e301fff // eor v31, v31, v16
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b03ff // tbl v31, v31, v27
-	// v[c] += v[d]
-	WORD $0x4eff879c // add.64 v28, v28, v31
-	WORD $0x4e201f89 // and v9, v28, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e291eb5 // eor v21, v21, v9
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5956a9 // shl.64 v9, v21, #25
-	WORD $0x6f7906b5 // ushr.64 v21, v21, #7
-	WORD $0x4eb51d29 // orr v9, v9, v21
-	WORD $0x4e201d35 // and v21, v9, v0
-	// v[a] += v[b] + x
-	WORD $0x4ee98652 // add.64 v18, v18, v9
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e321ca5 // eor v5, v5, v18
-	// v[a] += v[b] + y
-	WORD $0x4ef285ef // add.64 v15, v15, v18
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e0100a5 // tbl v5, v5, v1
-	// v[c] += v[d]
-	WORD $0x4ee58442 // add.64 v2, v2, v5
-	WORD $0x4e201c52 // and v18, v2, v0
-	// v[a] += v[b] + x
-	WORD $0x4eeb854a // add.64 v10, v10, v11
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e321eb5 // eor v21, v21, v18
-	// v[a] += v[b] + x
-	WORD $0x4ee3854a // add.64 v10, v10, v3
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5456b2 // shl.64 v18, v21, #20
-	WORD $0x6f7406b5 // ushr.64 v21, v21, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e2a1ef7 // eor v23, v23, v10
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eb51e52 // orr v18, v18, v21
-	WORD $0x4e0102f7 // tbl v23, v23, v1
-	WORD $0x4e201e55 // and v21, v18, v0
-	// v[a] += v[b] + y
-	WORD $0x4ef285ef // add.64 v15, v15, v18
-	// v[c] += v[d]
-	WORD $0x4ef7879c // add.64 v28, v28, v23
-	// v[a] += v[b] + y
-	WORD $0x4eea85ce // add.64 v14, v14, v10
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e2f1ca5 // eor v5, v5, v15
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b00a5 // tbl v5, v5, v27
-	// v[c] += v[d]
-	WORD $0x4ee58442 // add.64 v2, v2, v5
-	WORD $0x4e201c52 // and v18, v2, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e321eb5 // eor v21, v21, v18
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5956b2 // shl.64 v18, v21, #25
-	WORD $0x6f7906b5 // ushr.64 v21, v21, #7
-	WORD $0x4eb51e52 // orr v18, v18, v21
-	WORD $0x4e201e55 // and v21, v18, v0
-	// v[c] += v[d]
-	WORD $0x4e201f8b // and v11, v28, v0
-	// v[a] += v[b] + x
-	WORD $0x4efe84c6 // add.64 v6, v6, v30
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e2b1f18 // eor v24, v24, v11
-	// v[a] += v[b] + x
-	WORD $0x4eec84c6 // add.64 v6, v6, v12
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f54571e // shl.64 v30, v24, #20
-	WORD $0x6f740718 // ushr.64 v24, v24, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e261fff // eor v31, v31, v6
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eb81fde // orr v30, v30, v24
-	WORD $0x4e0103ff // tbl v31, v31, v1
-	WORD $0x4e201fd8 // and v24, v30, v0
-	// v[a] += v[b] + y
-	WORD $0x4efe85ce // add.64 v14, v14, v30
-	// v[c] += v[d]
-	WORD $0x4eff8631 // add.64 v17, v17, v31
-	// v[a] += v[b] + y
-	WORD $0x4ee68739 // add.64 v25, v25, v6
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e2e1ef7 // eor v23, v23, v14
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b02f7 // tbl v23, v23, v27
-	// v[c] += v[d]
-	WORD $0x4ef7879c // add.64 v28, v28, v23
-	WORD $0x4e201f9e // and v30, v28, v0
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e3e1f18 // eor v24, v24, v30
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f59571e // shl.64 v30, v24, #25
-	WORD $0x6f790718 // ushr.64 v24, v24, #7
-	WORD $0x4eb81fde // orr v30, v30, v24
-	WORD $0x4e201fd8 // and v24, v30, v0
-	// v[c] += v[d]
-	WORD $0x4e201e2c // and v12, v17, v0
-	// v[a] += v[b] + x
-	WORD $0x4ef087bd // add.64 v29, v29, v16
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e2c1ed6 // eor v22, v22, v12
-	// v[a] += v[b] + x
-	WORD $0x4ee487bd // add.64 v29, v29, v4
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5456d0 // shl.64 v16, v22, #20
-	WORD $0x6f7406d6 // ushr.64 v22, v22, #12
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e3d1e94 // eor v20, v20, v29
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eb61e10 // orr v16, v16, v22
-	WORD $0x4e010294 // tbl v20, v20, v1
-	WORD $0x4e201e16 // and v22, v16, v0
-	// v[a] += v[b] + y
-	WORD $0x4ef08739 // add.64 v25, v25, v16
-	// v[c] += v[d]
-	WORD $0x4ef485ad // add.64 v13, v13, v20
-	// v[a] += v[b] + y
-	FMOVQ 288(R3), F16
-	WORD $0x4efd8610 // add.64 v16, v16, v29
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e391fff // eor v31, v31, v25
-	// v[c] += v[d]
-	WORD $0x4e201dbd // and v29, v13, v0
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b03ff // tbl v31, v31, v27
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e3d1f5a // eor v26, v26, v29
-	// v[c] += v[d]
-	WORD $0x4eff8631 // add.64 v17, v17, v31
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f54575d // shl.64 v29, v26, #20
-	WORD $0x6f74075a // ushr.64 v26, v26, #12
-	// v[c] += v[d]
-	WORD $0x4e201e2c // and v12, v17, v0
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eba1fbd // orr v29, v29, v26
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e2c1ed6 // eor v22, v22, v12
-	// v[a] += v[b] + x
-	FMOVQ 480(R3), F26
-	WORD $0x4eef875a // add.64 v26, v26, v15
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e201faf // and v15, v29, v0
-	// v[a] += v[b] + y
-	WORD $0x4efd8610 // add.64 v16, v16, v29
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5956dd // shl.64 v29, v22, #25
-	WORD $0x6f7906d6 // ushr.64 v22, v22, #7
-	// v[a] += v[b] + x
-	WORD $0x4efe875a // add.64 v26, v26, v30
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e301e94 // eor v20, v20, v16
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eb61fbd // orr v29, v29, v22
-	WORD $0x4e1b0294 // tbl v20, v20, v27
-	WORD $0x4e201fbe // and v30, v29, v0
-	// v[c] += v[d]
-	WORD $0x4ef485ad // add.64 v13, v13, v20
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e3a1e94 // eor v20, v20, v26
-	// v[a] += v[b] + y
-	WORD $0x4efa8508 // add.64 v8, v8, v26
-	// v[c] += v[d]
-	WORD $0x4e201dba // and v26, v13, v0
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e010294 // tbl v20, v20, v1
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e3a1def // eor v15, v15, v26
-	// v[c] += v[d]
-	WORD $0x4ef48631 // add.64 v17, v17, v20
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5955fa // shl.64 v26, v15, #25
-	WORD $0x6f7905ef // ushr.64 v15, v15, #7
-	// v[c] += v[d]
-	WORD $0x4e201e36 // and v22, v17, v0
+	WORD $0x4ebc86b5 // add.32 v21, v21, v28
 	// return x>>n | x<<(32-n) }
-	WORD $0x4eaf1f5a // orr v26, v26, v15
+	WORD $0x4e0b0231 // tbl v17, v17, v11
 	// v[b] = rotateRight(v[b]^v[c], 12)
 	WORD $0x6e361f18 // eor v24, v24, v22
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e201f56 // and v22, v26, v0
-	WORD $0x4f54570f // shl.64 v15, v24, #20
-	WORD $0x6f740718 // ushr.64 v24, v24, #12
-	// v[a] += v[b] + x
-	FMOVQ 448(R3), F12
-	WORD $0x4eee858c // add.64 v12, v12, v14
-	// return x>>n | x<<(32-n) }
-	WORD $0x4eb81def // orr v15, v15, v24
-	// v[a] += v[b] + x
-	WORD $0x4efd858c // add.64 v12, v12, v29
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e201dfd // and v29, v15, v0
-	// v[a] += v[b] + y
-	WORD $0x4eef8508 // add.64 v8, v8, v15
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e2c1ca5 // eor v5, v5, v12
-	// v[a] += v[b] + y
-	WORD $0x4e201d18 // and v24, v8, v0
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e281e94 // eor v20, v20, v8
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e0100a5 // tbl v5, v5, v1
-	// v[a] += v[b] + y
-	WORD $0x4eec8673 // add.64 v19, v19, v12
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b0294 // tbl v20, v20, v27
 	// v[c] += v[d]
-	WORD $0x4ee585ad // add.64 v13, v13, v5
-	WORD $0x4ef48631 // add.64 v17, v17, v20
-	WORD $0x4e201daf // and v15, v13, v0
-	WORD $0x4e201e31 // and v17, v17, v0
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e2f1fde // eor v30, v30, v15
+	WORD $0x4eb18421 // add.32 v1, v1, v17
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f34571e // shl.32 v30, v24, #20
+	WORD $0x6f34471e // sri.32 v30, v24, #12
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e311fbd // eor v29, v29, v17
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5457cf // shl.64 v15, v30, #20
-	WORD $0x6f7407de // ushr.64 v30, v30, #12
-	WORD $0x4f5957ae // shl.64 v14, v29, #25
-	WORD $0x6f7907bd // ushr.64 v29, v29, #7
-	WORD $0x4ebe1def // orr v15, v15, v30
-	// v[a] += v[b] + x
-	FMOVQ 256(R3), F30
-	WORD $0x4ef987de // add.64 v30, v30, v25
-	// return x>>n | x<<(32-n) }
-	WORD $0x4ebd1dce // orr v14, v14, v29
-	WORD $0x4e201dfd // and v29, v15, v0
+	WORD $0x6e211ca5 // eor v5, v5, v1
 	// v[a] += v[b] + y
-	WORD $0x4eef8673 // add.64 v19, v19, v15
-	// v[a] += v[b] + x
-	WORD $0x4efa87de // add.64 v30, v30, v26
+	WORD $0x4ebe8508 // add.32 v8, v8, v30
 	// return x>>n | x<<(32-n) }
-	WORD $0x4e201dce // and v14, v14, v0
-	// v[a] += v[b] + y
-	WORD $0x4e201e7a // and v26, v19, v0
+	WORD $0x4f3954b8 // shl.32 v24, v5, #25
+	WORD $0x6f3944b8 // sri.32 v24, v5, #7
 	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e331ca5 // eor v5, v5, v19
+	WORD $0x6e281f5a // eor v26, v26, v8
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b035a // tbl v26, v26, v11
+	// v[a] += v[b] + x
+	WORD $0x4eac864c // add.32 v12, v18, v12
+	// v[c] += v[d]
+	WORD $0x4eba86d6 // add.32 v22, v22, v26
 	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e351f5a // eor v26, v26, v21
+	// v[a] += v[b] + y
+	WORD $0x4eb58675 // add.32 v21, v19, v21
+	// v[a] += v[b] + x
+	WORD $0x4eb8858c // add.32 v12, v12, v24
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e361fde // eor v30, v30, v22
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d035a // tbl v26, v26, v13
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e2c1dce // eor v14, v14, v12
+	// v[a] += v[b] + y
+	FMOVQ 384(R3), F5
+	WORD $0x4eac84ac // add.32 v12, v5, v12
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3957c2 // shl.32 v2, v30, #25
+	WORD $0x6f3947c2 // sri.32 v2, v30, #7
+	// v[c] += v[d]
+	WORD $0x4eba8421 // add.32 v1, v1, v26
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d01ce // tbl v14, v14, v13
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e211f9c // eor v28, v28, v1
+	// v[c] += v[d]
+	WORD $0x4eae86d6 // add.32 v22, v22, v14
+	// v[a] += v[b] + x
+	FMOVQ 368(R3), F30
+	WORD $0x4ea987c9 // add.32 v9, v30, v9
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f345780 // shl.32 v0, v28, #20
+	WORD $0x6f344780 // sri.32 v0, v28, #12
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e361f18 // eor v24, v24, v22
+	// v[a] += v[b] + x
+	WORD $0x4ea28529 // add.32 v9, v9, v2
+	// v[a] += v[b] + y
+	WORD $0x4ea086b5 // add.32 v21, v21, v0
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f34571c // shl.32 v28, v24, #20
+	WORD $0x6f34471c // sri.32 v28, v24, #12
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e291ef7 // eor v23, v23, v9
+	// v[a] += v[b] + y
+	FMOVQ 352(R3), F24
+	WORD $0x4ea98709 // add.32 v9, v24, v9
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e351f5a // eor v26, v26, v21
+	// v[a] += v[b] + y
+	WORD $0x4ebc858c // add.32 v12, v12, v28
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d02f7 // tbl v23, v23, v13
+	WORD $0x4e0b035a // tbl v26, v26, v11
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e2c1dce // eor v14, v14, v12
+	// v[c] += v[d]
+	WORD $0x4eb7854a // add.32 v10, v10, v23
+	// v[a] += v[b] + x
+	FMOVQ 336(R3), F24
+	WORD $0x4ea88708 // add.32 v8, v24, v8
+	// v[c] += v[d]
+	WORD $0x4eba8421 // add.32 v1, v1, v26
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b01ce // tbl v14, v14, v11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e2a1c42 // eor v2, v2, v10
+	// v[a] += v[b] + x
+	WORD $0x4ea78508 // add.32 v8, v8, v7
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e211c00 // eor v0, v0, v1
+	// v[c] += v[d]
+	WORD $0x4eae86d6 // add.32 v22, v22, v14
+	// return x>>n | x<<(32-n) }
+	FMOVQ F15, 400(R3)
+	WORD $0x4f34544f // shl.32 v15, v2, #20
+	WORD $0x6f34444f // sri.32 v15, v2, #12
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e281e31 // eor v17, v17, v8
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f395402 // shl.32 v2, v0, #25
+	WORD $0x6f394402 // sri.32 v2, v0, #7
+	// v[a] += v[b] + y
+	FMOVQ 320(R3), F0
+	WORD $0x4ea88408 // add.32 v8, v0, v8
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e361f9c // eor v28, v28, v22
+	// v[a] += v[b] + y
+	WORD $0x4eaf8529 // add.32 v9, v9, v15
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d0231 // tbl v17, v17, v13
+	// v[a] += v[b] + x
+	WORD $0x4eb587d5 // add.32 v21, v30, v21
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f39579e // shl.32 v30, v28, #25
+	WORD $0x6f39479e // sri.32 v30, v28, #7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e291ef7 // eor v23, v23, v9
+	// v[c] += v[d]
+	WORD $0x4eb184c6 // add.32 v6, v6, v17
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b02f7 // tbl v23, v23, v11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e261ce7 // eor v7, v7, v6
+	// v[c] += v[d]
+	WORD $0x4eb7854a // add.32 v10, v10, v23
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3454fc // shl.32 v28, v7, #20
+	WORD $0x6f3444fc // sri.32 v28, v7, #12
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e2a1def // eor v15, v15, v10
+	// v[a] += v[b] + y
+	WORD $0x4ebc8508 // add.32 v8, v8, v28
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3955e7 // shl.32 v7, v15, #25
+	WORD $0x6f3945e7 // sri.32 v7, v15, #7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e281e31 // eor v17, v17, v8
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b0231 // tbl v17, v17, v11
+	// v[c] += v[d]
+	WORD $0x4eb184c6 // add.32 v6, v6, v17
+	// v[a] += v[b] + x
+	WORD $0x4eac866c // add.32 v12, v19, v12
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e261f9c // eor v28, v28, v6
+	// v[a] += v[b] + x
+	WORD $0x4ea2858c // add.32 v12, v12, v2
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f39578f // shl.32 v15, v28, #25
+	WORD $0x6f39478f // sri.32 v15, v28, #7
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e2c1ef7 // eor v23, v23, v12
+	// v[a] += v[b] + x
+	WORD $0x4eaf86b5 // add.32 v21, v21, v15
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d02f7 // tbl v23, v23, v13
+	// v[a] += v[b] + y
+	WORD $0x4eac864c // add.32 v12, v18, v12
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e351dce // eor v14, v14, v21
+	// v[a] += v[b] + y
+	WORD $0x4eb58695 // add.32 v21, v20, v21
+	// v[c] += v[d]
+	WORD $0x4eb784c6 // add.32 v6, v6, v23
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d01ce // tbl v14, v14, v13
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e261c42 // eor v2, v2, v6
+	// v[c] += v[d]
+	WORD $0x4eae854a // add.32 v10, v10, v14
+	// v[a] += v[b] + x
+	WORD $0x4ea98709 // add.32 v9, v24, v9
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f34545c // shl.32 v28, v2, #20
+	WORD $0x6f34445c // sri.32 v28, v2, #12
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e2a1def // eor v15, v15, v10
+	// v[a] += v[b] + x
+	WORD $0x4ebe8529 // add.32 v9, v9, v30
+	// v[a] += v[b] + y
+	WORD $0x4ebc858c // add.32 v12, v12, v28
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3455e2 // shl.32 v2, v15, #20
+	WORD $0x6f3445e2 // sri.32 v2, v15, #12
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e291e31 // eor v17, v17, v9
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e2c1ef7 // eor v23, v23, v12
+	// v[a] += v[b] + y
+	WORD $0x4ea984a9 // add.32 v9, v5, v9
+	WORD $0x4ea286b5 // add.32 v21, v21, v2
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d0231 // tbl v17, v17, v13
+	WORD $0x4e0b02f7 // tbl v23, v23, v11
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e351dce // eor v14, v14, v21
+	// v[c] += v[d]
+	WORD $0x4eb18421 // add.32 v1, v1, v17
+	WORD $0x4eb784c6 // add.32 v6, v6, v23
+	// v[a] += v[b] + x
+	WORD $0x4ea887a8 // add.32 v8, v29, v8
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b01ce // tbl v14, v14, v11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e211fde // eor v30, v30, v1
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e261f9c // eor v28, v28, v6
+	// v[a] += v[b] + x
+	WORD $0x4ea78508 // add.32 v8, v8, v7
+	// v[c] += v[d]
+	WORD $0x4eae854a // add.32 v10, v10, v14
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3457cf // shl.32 v15, v30, #20
+	WORD $0x6f3447cf // sri.32 v15, v30, #12
+	WORD $0x4f39579e // shl.32 v30, v28, #25
+	WORD $0x6f39479e // sri.32 v30, v28, #7
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e281f5a // eor v26, v26, v8
+	// v[a] += v[b] + y
+	WORD $0x4ea88468 // add.32 v8, v3, v8
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e2a1c42 // eor v2, v2, v10
+	// v[a] += v[b] + y
+	WORD $0x4eaf8529 // add.32 v9, v9, v15
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d035a // tbl v26, v26, v13
+	// v[a] += v[b] + x
+	WORD $0x4eb587f5 // add.32 v21, v31, v21
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f39545c // shl.32 v28, v2, #25
+	WORD $0x6f39445c // sri.32 v28, v2, #7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e291e31 // eor v17, v17, v9
+	// v[c] += v[d]
+	WORD $0x4eba86d6 // add.32 v22, v22, v26
+	// v[a] += v[b] + x
+	WORD $0x4ebe86b5 // add.32 v21, v21, v30
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b0231 // tbl v17, v17, v11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e361ce7 // eor v7, v7, v22
+	// v[c] += v[d]
+	WORD $0x4eb18421 // add.32 v1, v1, v17
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3454e2 // shl.32 v2, v7, #20
+	WORD $0x6f3444e2 // sri.32 v2, v7, #12
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e211def // eor v15, v15, v1
+	// v[a] += v[b] + y
+	WORD $0x4ea28508 // add.32 v8, v8, v2
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3955e7 // shl.32 v7, v15, #25
+	WORD $0x6f3945e7 // sri.32 v7, v15, #7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e281f5a // eor v26, v26, v8
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b035a // tbl v26, v26, v11
+	// v[a] += v[b] + x
+	WORD $0x4eac840c // add.32 v12, v0, v12
+	// v[c] += v[d]
+	WORD $0x4eba86d6 // add.32 v22, v22, v26
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e351f5a // eor v26, v26, v21
+	// v[a] += v[b] + y
+	WORD $0x4eb58735 // add.32 v21, v25, v21
+	// v[a] += v[b] + x
+	WORD $0x4ea7858c // add.32 v12, v12, v7
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e361c42 // eor v2, v2, v22
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d035a // tbl v26, v26, v13
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e2c1dce // eor v14, v14, v12
+	// v[a] += v[b] + y
+	WORD $0x4eac848c // add.32 v12, v4, v12
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f39544f // shl.32 v15, v2, #25
+	WORD $0x6f39444f // sri.32 v15, v2, #7
+	// v[c] += v[d]
+	WORD $0x4eba8421 // add.32 v1, v1, v26
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d01ce // tbl v14, v14, v13
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e211fde // eor v30, v30, v1
+	// v[c] += v[d]
+	WORD $0x4eae86d6 // add.32 v22, v22, v14
+	// v[a] += v[b] + x
+	FMOVQ 352(R3), F2
+	WORD $0x4ea98449 // add.32 v9, v2, v9
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3457d8 // shl.32 v24, v30, #20
+	WORD $0x6f3447d8 // sri.32 v24, v30, #12
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e361ce7 // eor v7, v7, v22
+	// v[a] += v[b] + x
+	WORD $0x4eaf8529 // add.32 v9, v9, v15
+	// v[a] += v[b] + y
+	WORD $0x4eb886b5 // add.32 v21, v21, v24
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3454fe // shl.32 v30, v7, #20
+	WORD $0x6f3444fe // sri.32 v30, v7, #12
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e291ef7 // eor v23, v23, v9
+	// v[a] += v[b] + y
+	WORD $0x4ea98609 // add.32 v9, v16, v9
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e351f5a // eor v26, v26, v21
+	// v[a] += v[b] + y
+	WORD $0x4ebe858c // add.32 v12, v12, v30
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d02f7 // tbl v23, v23, v13
+	WORD $0x4e0b035a // tbl v26, v26, v11
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e2c1dce // eor v14, v14, v12
+	// v[c] += v[d]
+	WORD $0x4eb7854a // add.32 v10, v10, v23
+	// v[a] += v[b] + x
+	WORD $0x4ea88768 // add.32 v8, v27, v8
+	// v[c] += v[d]
+	WORD $0x4eba8421 // add.32 v1, v1, v26
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b01ce // tbl v14, v14, v11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e2a1def // eor v15, v15, v10
+	// v[a] += v[b] + x
+	WORD $0x4ebc8508 // add.32 v8, v8, v28
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e211f18 // eor v24, v24, v1
+	// v[c] += v[d]
+	WORD $0x4eae86d6 // add.32 v22, v22, v14
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3455e7 // shl.32 v7, v15, #20
+	WORD $0x6f3445e7 // sri.32 v7, v15, #12
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e281e31 // eor v17, v17, v8
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f39570f // shl.32 v15, v24, #25
+	WORD $0x6f39470f // sri.32 v15, v24, #7
+	// v[a] += v[b] + y
+	FMOVQ 400(R3), F24
+	WORD $0x4ea88708 // add.32 v8, v24, v8
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e361fde // eor v30, v30, v22
+	// v[a] += v[b] + y
+	WORD $0x4ea78529 // add.32 v9, v9, v7
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d0231 // tbl v17, v17, v13
+	// v[a] += v[b] + x
+	WORD $0x4eb58455 // add.32 v21, v2, v21
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3957c2 // shl.32 v2, v30, #25
+	WORD $0x6f3947c2 // sri.32 v2, v30, #7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e291ef7 // eor v23, v23, v9
+	// v[c] += v[d]
+	WORD $0x4eb184c6 // add.32 v6, v6, v17
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b02f7 // tbl v23, v23, v11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e261f9c // eor v28, v28, v6
+	// v[c] += v[d]
+	WORD $0x4eb7854a // add.32 v10, v10, v23
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f34579e // shl.32 v30, v28, #20
+	WORD $0x6f34479e // sri.32 v30, v28, #12
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e2a1ce7 // eor v7, v7, v10
+	// v[a] += v[b] + y
+	WORD $0x4ebe8508 // add.32 v8, v8, v30
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3954fc // shl.32 v28, v7, #25
+	WORD $0x6f3944fc // sri.32 v28, v7, #7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e281e31 // eor v17, v17, v8
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b0231 // tbl v17, v17, v11
+	// v[c] += v[d]
+	WORD $0x4eb184c6 // add.32 v6, v6, v17
+	// v[a] += v[b] + x
+	WORD $0x4eac840c // add.32 v12, v0, v12
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e261fde // eor v30, v30, v6
+	// v[a] += v[b] + x
+	WORD $0x4eaf858c // add.32 v12, v12, v15
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3957c7 // shl.32 v7, v30, #25
+	WORD $0x6f3947c7 // sri.32 v7, v30, #7
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e2c1ef7 // eor v23, v23, v12
+	// v[a] += v[b] + x
+	WORD $0x4ea786b5 // add.32 v21, v21, v7
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d02f7 // tbl v23, v23, v13
+	// v[a] += v[b] + y
+	WORD $0x4eac860c // add.32 v12, v16, v12
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e351dce // eor v14, v14, v21
+	// v[a] += v[b] + y
+	WORD $0x4eb58775 // add.32 v21, v27, v21
+	// v[c] += v[d]
+	WORD $0x4eb784c6 // add.32 v6, v6, v23
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d01ce // tbl v14, v14, v13
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e261def // eor v15, v15, v6
+	// v[c] += v[d]
+	WORD $0x4eae854a // add.32 v10, v10, v14
+	// v[a] += v[b] + x
+	WORD $0x4ea98469 // add.32 v9, v3, v9
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3455fe // shl.32 v30, v15, #20
+	WORD $0x6f3445fe // sri.32 v30, v15, #12
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e2a1ce7 // eor v7, v7, v10
+	// v[a] += v[b] + x
+	WORD $0x4ea28529 // add.32 v9, v9, v2
+	// v[a] += v[b] + y
+	WORD $0x4ebe858c // add.32 v12, v12, v30
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3454ef // shl.32 v15, v7, #20
+	WORD $0x6f3444ef // sri.32 v15, v7, #12
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e291e31 // eor v17, v17, v9
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e2c1ef7 // eor v23, v23, v12
+	// v[a] += v[b] + y
+	WORD $0x4ea98669 // add.32 v9, v19, v9
+	WORD $0x4eaf86b5 // add.32 v21, v21, v15
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d0231 // tbl v17, v17, v13
+	WORD $0x4e0b02f7 // tbl v23, v23, v11
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e351dce // eor v14, v14, v21
+	// v[c] += v[d]
+	WORD $0x4eb18421 // add.32 v1, v1, v17
+	WORD $0x4eb784c6 // add.32 v6, v6, v23
+	// v[a] += v[b] + x
+	FMOVQ 368(R3), F7
+	WORD $0x4ea884e8 // add.32 v8, v7, v8
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b01ce // tbl v14, v14, v11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e211c42 // eor v2, v2, v1
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e261fde // eor v30, v30, v6
+	// v[a] += v[b] + x
+	WORD $0x4ebc8508 // add.32 v8, v8, v28
+	// v[c] += v[d]
+	WORD $0x4eae854a // add.32 v10, v10, v14
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f345440 // shl.32 v0, v2, #20
+	WORD $0x6f344440 // sri.32 v0, v2, #12
+	WORD $0x4f3957c2 // shl.32 v2, v30, #25
+	WORD $0x6f3947c2 // sri.32 v2, v30, #7
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e281f5a // eor v26, v26, v8
+	// v[a] += v[b] + y
+	WORD $0x4ea88728 // add.32 v8, v25, v8
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e2a1def // eor v15, v15, v10
+	// v[a] += v[b] + y
+	WORD $0x4ea08529 // add.32 v9, v9, v0
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d035a // tbl v26, v26, v13
+	// v[a] += v[b] + x
+	WORD $0x4eb584b5 // add.32 v21, v5, v21
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3955fe // shl.32 v30, v15, #25
+	WORD $0x6f3945fe // sri.32 v30, v15, #7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e291e31 // eor v17, v17, v9
+	// v[c] += v[d]
+	WORD $0x4eba86d6 // add.32 v22, v22, v26
+	// v[a] += v[b] + x
+	WORD $0x4ea286b5 // add.32 v21, v21, v2
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b0231 // tbl v17, v17, v11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e361f9c // eor v28, v28, v22
+	// v[c] += v[d]
+	WORD $0x4eb18421 // add.32 v1, v1, v17
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f34578f // shl.32 v15, v28, #20
+	WORD $0x6f34478f // sri.32 v15, v28, #12
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e211c00 // eor v0, v0, v1
+	// v[a] += v[b] + y
+	WORD $0x4eaf8508 // add.32 v8, v8, v15
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f39541c // shl.32 v28, v0, #25
+	WORD $0x6f39441c // sri.32 v28, v0, #7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e281f5a // eor v26, v26, v8
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b035a // tbl v26, v26, v11
+	// v[a] += v[b] + x
+	FMOVQ 336(R3), F0
+	WORD $0x4eac840c // add.32 v12, v0, v12
+	// v[c] += v[d]
+	WORD $0x4eba86d6 // add.32 v22, v22, v26
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e351f5a // eor v26, v26, v21
+	// v[a] += v[b] + y
+	WORD $0x4eb58495 // add.32 v21, v4, v21
+	// v[a] += v[b] + x
+	WORD $0x4ebc858c // add.32 v12, v12, v28
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e361def // eor v15, v15, v22
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d035a // tbl v26, v26, v13
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e2c1dce // eor v14, v14, v12
+	// v[a] += v[b] + y
+	WORD $0x4eac87ec // add.32 v12, v31, v12
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3955e7 // shl.32 v7, v15, #25
+	WORD $0x6f3945e7 // sri.32 v7, v15, #7
+	// v[c] += v[d]
+	WORD $0x4eba8421 // add.32 v1, v1, v26
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d01ce // tbl v14, v14, v13
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e211c42 // eor v2, v2, v1
+	// v[c] += v[d]
+	WORD $0x4eae86d6 // add.32 v22, v22, v14
+	// v[a] += v[b] + x
+	WORD $0x4ea98709 // add.32 v9, v24, v9
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f34544f // shl.32 v15, v2, #20
+	WORD $0x6f34444f // sri.32 v15, v2, #12
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e361f9c // eor v28, v28, v22
+	// v[a] += v[b] + x
+	WORD $0x4ea78529 // add.32 v9, v9, v7
+	// v[a] += v[b] + y
+	WORD $0x4eaf86b5 // add.32 v21, v21, v15
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f345782 // shl.32 v2, v28, #20
+	WORD $0x6f344782 // sri.32 v2, v28, #12
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e291ef7 // eor v23, v23, v9
+	// v[a] += v[b] + y
+	WORD $0x4ea98649 // add.32 v9, v18, v9
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e351f5a // eor v26, v26, v21
+	// v[a] += v[b] + y
+	WORD $0x4ea2858c // add.32 v12, v12, v2
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d02f7 // tbl v23, v23, v13
+	WORD $0x4e0b035a // tbl v26, v26, v11
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e2c1dce // eor v14, v14, v12
+	// v[c] += v[d]
+	WORD $0x4eb7854a // add.32 v10, v10, v23
+	// v[a] += v[b] + x
+	WORD $0x4ea887a8 // add.32 v8, v29, v8
+	// v[c] += v[d]
+	WORD $0x4eba8421 // add.32 v1, v1, v26
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b01ce // tbl v14, v14, v11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e2a1ce7 // eor v7, v7, v10
+	// v[a] += v[b] + x
+	WORD $0x4ebe8508 // add.32 v8, v8, v30
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e211def // eor v15, v15, v1
+	// v[c] += v[d]
+	WORD $0x4eae86d6 // add.32 v22, v22, v14
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3454fc // shl.32 v28, v7, #20
+	WORD $0x6f3444fc // sri.32 v28, v7, #12
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e281e31 // eor v17, v17, v8
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3955e7 // shl.32 v7, v15, #25
+	WORD $0x6f3945e7 // sri.32 v7, v15, #7
+	// v[a] += v[b] + y
+	WORD $0x4ea88688 // add.32 v8, v20, v8
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e361c42 // eor v2, v2, v22
+	// v[a] += v[b] + y
+	WORD $0x4ebc8529 // add.32 v9, v9, v28
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d0231 // tbl v17, v17, v13
+	// v[a] += v[b] + x
+	WORD $0x4eb58775 // add.32 v21, v27, v21
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f39544f // shl.32 v15, v2, #25
+	WORD $0x6f39444f // sri.32 v15, v2, #7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e291ef7 // eor v23, v23, v9
+	// v[c] += v[d]
+	WORD $0x4eb184c6 // add.32 v6, v6, v17
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b02f7 // tbl v23, v23, v11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e261fde // eor v30, v30, v6
+	// v[c] += v[d]
+	WORD $0x4eb7854a // add.32 v10, v10, v23
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3457c2 // shl.32 v2, v30, #20
+	WORD $0x6f3447c2 // sri.32 v2, v30, #12
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e2a1f9c // eor v28, v28, v10
+	// v[a] += v[b] + y
+	WORD $0x4ea28508 // add.32 v8, v8, v2
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f39579e // shl.32 v30, v28, #25
+	WORD $0x6f39479e // sri.32 v30, v28, #7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e281e31 // eor v17, v17, v8
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b0231 // tbl v17, v17, v11
+	// v[c] += v[d]
+	WORD $0x4eb184c6 // add.32 v6, v6, v17
+	// v[a] += v[b] + x
+	WORD $0x4eac840c // add.32 v12, v0, v12
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e261c42 // eor v2, v2, v6
+	// v[a] += v[b] + x
+	WORD $0x4ea7858c // add.32 v12, v12, v7
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f39545c // shl.32 v28, v2, #25
+	WORD $0x6f39445c // sri.32 v28, v2, #7
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e2c1ef7 // eor v23, v23, v12
+	// v[a] += v[b] + x
+	WORD $0x4ebc86b5 // add.32 v21, v21, v28
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d02f7 // tbl v23, v23, v13
+	// v[a] += v[b] + y
+	FMOVQ 352(R3), F2
+	WORD $0x4eac844c // add.32 v12, v2, v12
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e351dce // eor v14, v14, v21
+	// v[a] += v[b] + y
+	WORD $0x4eb58655 // add.32 v21, v18, v21
+	// v[c] += v[d]
+	WORD $0x4eb784c6 // add.32 v6, v6, v23
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d01ce // tbl v14, v14, v13
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e261ce7 // eor v7, v7, v6
+	// v[c] += v[d]
+	WORD $0x4eae854a // add.32 v10, v10, v14
+	// v[a] += v[b] + x
+	WORD $0x4ea984a9 // add.32 v9, v5, v9
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3454e0 // shl.32 v0, v7, #20
+	WORD $0x6f3444e0 // sri.32 v0, v7, #12
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e2a1f9c // eor v28, v28, v10
+	// v[a] += v[b] + x
+	WORD $0x4eaf8529 // add.32 v9, v9, v15
+	// v[a] += v[b] + y
+	WORD $0x4ea0858c // add.32 v12, v12, v0
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f345787 // shl.32 v7, v28, #20
+	WORD $0x6f344787 // sri.32 v7, v28, #12
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e291e31 // eor v17, v17, v9
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e2c1ef7 // eor v23, v23, v12
+	// v[a] += v[b] + y
+	WORD $0x4ea98709 // add.32 v9, v24, v9
+	WORD $0x4ea786b5 // add.32 v21, v21, v7
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d0231 // tbl v17, v17, v13
+	WORD $0x4e0b02f7 // tbl v23, v23, v11
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e351dce // eor v14, v14, v21
+	// v[c] += v[d]
+	WORD $0x4eb18421 // add.32 v1, v1, v17
+	WORD $0x4eb784c6 // add.32 v6, v6, v23
+	// v[a] += v[b] + x
+	WORD $0x4ea887e8 // add.32 v8, v31, v8
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b01ce // tbl v14, v14, v11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e211def // eor v15, v15, v1
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e261c00 // eor v0, v0, v6
+	// v[a] += v[b] + x
+	WORD $0x4ebe8508 // add.32 v8, v8, v30
+	// v[c] += v[d]
+	WORD $0x4eae854a // add.32 v10, v10, v14
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3455fc // shl.32 v28, v15, #20
+	WORD $0x6f3445fc // sri.32 v28, v15, #12
+	WORD $0x4f39540f // shl.32 v15, v0, #25
+	WORD $0x6f39440f // sri.32 v15, v0, #7
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e281f5a // eor v26, v26, v8
+	// v[a] += v[b] + y
+	WORD $0x4ea887a8 // add.32 v8, v29, v8
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e2a1ce7 // eor v7, v7, v10
+	// v[a] += v[b] + y
+	WORD $0x4ebc8529 // add.32 v9, v9, v28
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d035a // tbl v26, v26, v13
+	// v[a] += v[b] + x
+	WORD $0x4eb58735 // add.32 v21, v25, v21
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3954e0 // shl.32 v0, v7, #25
+	WORD $0x6f3944e0 // sri.32 v0, v7, #7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e291e31 // eor v17, v17, v9
+	// v[c] += v[d]
+	WORD $0x4eba86d6 // add.32 v22, v22, v26
+	// v[a] += v[b] + x
+	WORD $0x4eaf86b5 // add.32 v21, v21, v15
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b0231 // tbl v17, v17, v11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e361fde // eor v30, v30, v22
+	// v[c] += v[d]
+	WORD $0x4eb18421 // add.32 v1, v1, v17
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3457c7 // shl.32 v7, v30, #20
+	WORD $0x6f3447c7 // sri.32 v7, v30, #12
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e211f9c // eor v28, v28, v1
+	// v[a] += v[b] + y
+	WORD $0x4ea78508 // add.32 v8, v8, v7
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f39579e // shl.32 v30, v28, #25
+	WORD $0x6f39479e // sri.32 v30, v28, #7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e281f5a // eor v26, v26, v8
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b035a // tbl v26, v26, v11
+	// v[a] += v[b] + x
+	FMOVQ 368(R3), F28
+	WORD $0x4eac878c // add.32 v12, v28, v12
+	// v[c] += v[d]
+	WORD $0x4eba86d6 // add.32 v22, v22, v26
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e351f5a // eor v26, v26, v21
+	// v[a] += v[b] + y
+	WORD $0x4eb58615 // add.32 v21, v16, v21
+	// v[a] += v[b] + x
+	WORD $0x4ebe858c // add.32 v12, v12, v30
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e361ce7 // eor v7, v7, v22
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d035a // tbl v26, v26, v13
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e2c1dce // eor v14, v14, v12
+	// v[a] += v[b] + y
+	WORD $0x4eac866c // add.32 v12, v19, v12
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3954e2 // shl.32 v2, v7, #25
+	WORD $0x6f3944e2 // sri.32 v2, v7, #7
+	// v[c] += v[d]
+	WORD $0x4eba8421 // add.32 v1, v1, v26
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d01ce // tbl v14, v14, v13
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e211def // eor v15, v15, v1
+	// v[c] += v[d]
+	WORD $0x4eae86d6 // add.32 v22, v22, v14
+	// v[a] += v[b] + x
+	WORD $0x4ea98489 // add.32 v9, v4, v9
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3455e7 // shl.32 v7, v15, #20
+	WORD $0x6f3445e7 // sri.32 v7, v15, #12
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e361fde // eor v30, v30, v22
+	// v[a] += v[b] + x
+	WORD $0x4ea28529 // add.32 v9, v9, v2
+	// v[a] += v[b] + y
+	WORD $0x4ea786b5 // add.32 v21, v21, v7
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3457cf // shl.32 v15, v30, #20
+	WORD $0x6f3447cf // sri.32 v15, v30, #12
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e291ef7 // eor v23, v23, v9
+	// v[a] += v[b] + y
+	WORD $0x4ea98689 // add.32 v9, v20, v9
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e351f5a // eor v26, v26, v21
+	// v[a] += v[b] + y
+	WORD $0x4eaf858c // add.32 v12, v12, v15
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d02f7 // tbl v23, v23, v13
+	WORD $0x4e0b035a // tbl v26, v26, v11
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e2c1dce // eor v14, v14, v12
+	// v[c] += v[d]
+	WORD $0x4eb7854a // add.32 v10, v10, v23
+	// v[a] += v[b] + x
+	FMOVQ 320(R3), F30
+	WORD $0x4ea887c8 // add.32 v8, v30, v8
+	// v[c] += v[d]
+	WORD $0x4eba8421 // add.32 v1, v1, v26
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b01ce // tbl v14, v14, v11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e2a1c42 // eor v2, v2, v10
+	// v[a] += v[b] + x
+	WORD $0x4ea08508 // add.32 v8, v8, v0
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e211ce7 // eor v7, v7, v1
+	// v[c] += v[d]
+	WORD $0x4eae86d6 // add.32 v22, v22, v14
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f345458 // shl.32 v24, v2, #20
+	WORD $0x6f344458 // sri.32 v24, v2, #12
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e281e31 // eor v17, v17, v8
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3954e2 // shl.32 v2, v7, #25
+	WORD $0x6f3944e2 // sri.32 v2, v7, #7
+	// v[a] += v[b] + y
+	WORD $0x4ea88468 // add.32 v8, v3, v8
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e361def // eor v15, v15, v22
+	// v[a] += v[b] + y
+	WORD $0x4eb88529 // add.32 v9, v9, v24
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d0231 // tbl v17, v17, v13
+	// v[a] += v[b] + x
+	WORD $0x4eb584b5 // add.32 v21, v5, v21
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3955e7 // shl.32 v7, v15, #25
+	WORD $0x6f3945e7 // sri.32 v7, v15, #7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e291ef7 // eor v23, v23, v9
+	// v[c] += v[d]
+	WORD $0x4eb184c6 // add.32 v6, v6, v17
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b02f7 // tbl v23, v23, v11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e261c00 // eor v0, v0, v6
+	// v[c] += v[d]
+	WORD $0x4eb7854a // add.32 v10, v10, v23
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f34540f // shl.32 v15, v0, #20
+	WORD $0x6f34440f // sri.32 v15, v0, #12
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e2a1f18 // eor v24, v24, v10
+	// v[a] += v[b] + y
+	WORD $0x4eaf8508 // add.32 v8, v8, v15
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f395700 // shl.32 v0, v24, #25
+	WORD $0x6f394700 // sri.32 v0, v24, #7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e281e31 // eor v17, v17, v8
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b0231 // tbl v17, v17, v11
+	// v[c] += v[d]
+	WORD $0x4eb184c6 // add.32 v6, v6, v17
+	// v[a] += v[b] + x
+	WORD $0x4eac848c // add.32 v12, v4, v12
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e261def // eor v15, v15, v6
+	// v[a] += v[b] + x
+	WORD $0x4ea2858c // add.32 v12, v12, v2
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3955f8 // shl.32 v24, v15, #25
+	WORD $0x6f3945f8 // sri.32 v24, v15, #7
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e2c1ef7 // eor v23, v23, v12
+	// v[a] += v[b] + x
+	WORD $0x4eb886b5 // add.32 v21, v21, v24
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d02f7 // tbl v23, v23, v13
+	// v[a] += v[b] + y
+	WORD $0x4eac87ec // add.32 v12, v31, v12
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e351dce // eor v14, v14, v21
+	// v[a] += v[b] + y
+	WORD $0x4eb58675 // add.32 v21, v19, v21
+	// v[c] += v[d]
+	WORD $0x4eb784c6 // add.32 v6, v6, v23
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d01ce // tbl v14, v14, v13
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e261c42 // eor v2, v2, v6
+	// v[c] += v[d]
+	WORD $0x4eae854a // add.32 v10, v10, v14
+	// v[a] += v[b] + x
+	WORD $0x4ea98649 // add.32 v9, v18, v9
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f34544f // shl.32 v15, v2, #20
+	WORD $0x6f34444f // sri.32 v15, v2, #12
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e2a1f18 // eor v24, v24, v10
+	// v[a] += v[b] + x
+	WORD $0x4ea78529 // add.32 v9, v9, v7
+	// v[a] += v[b] + y
+	WORD $0x4eaf858c // add.32 v12, v12, v15
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f345702 // shl.32 v2, v24, #20
+	WORD $0x6f344702 // sri.32 v2, v24, #12
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e291e31 // eor v17, v17, v9
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e2c1ef7 // eor v23, v23, v12
+	// v[a] += v[b] + y
+	WORD $0x4ea98789 // add.32 v9, v28, v9
+	WORD $0x4ea286b5 // add.32 v21, v21, v2
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d0231 // tbl v17, v17, v13
+	WORD $0x4e0b02f7 // tbl v23, v23, v11
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e351dce // eor v14, v14, v21
+	// v[c] += v[d]
+	WORD $0x4eb18421 // add.32 v1, v1, v17
+	WORD $0x4eb784c6 // add.32 v6, v6, v23
+	// v[a] += v[b] + x
+	WORD $0x4ea88688 // add.32 v8, v20, v8
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b01ce // tbl v14, v14, v11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e211ce7 // eor v7, v7, v1
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e261def // eor v15, v15, v6
+	// v[a] += v[b] + x
+	WORD $0x4ea08508 // add.32 v8, v8, v0
+	// v[c] += v[d]
+	WORD $0x4eae854a // add.32 v10, v10, v14
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3454f8 // shl.32 v24, v7, #20
+	WORD $0x6f3444f8 // sri.32 v24, v7, #12
+	WORD $0x4f3955e7 // shl.32 v7, v15, #25
+	WORD $0x6f3945e7 // sri.32 v7, v15, #7
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e281f5a // eor v26, v26, v8
+	// v[a] += v[b] + y
+	WORD $0x4ea887c8 // add.32 v8, v30, v8
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e2a1c42 // eor v2, v2, v10
+	// v[a] += v[b] + y
+	WORD $0x4eb88529 // add.32 v9, v9, v24
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d035a // tbl v26, v26, v13
+	// v[a] += v[b] + x
+	FMOVQ 400(R3), F15
+	WORD $0x4eb585f5 // add.32 v21, v15, v21
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f39545c // shl.32 v28, v2, #25
+	WORD $0x6f39445c // sri.32 v28, v2, #7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e291e31 // eor v17, v17, v9
+	// v[c] += v[d]
+	WORD $0x4eba86d6 // add.32 v22, v22, v26
+	// v[a] += v[b] + x
+	WORD $0x4ea786b5 // add.32 v21, v21, v7
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b0231 // tbl v17, v17, v11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e361c00 // eor v0, v0, v22
+	// v[c] += v[d]
+	WORD $0x4eb18421 // add.32 v1, v1, v17
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f345402 // shl.32 v2, v0, #20
+	WORD $0x6f344402 // sri.32 v2, v0, #12
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e211f18 // eor v24, v24, v1
+	// v[a] += v[b] + y
+	WORD $0x4ea28508 // add.32 v8, v8, v2
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f395700 // shl.32 v0, v24, #25
+	WORD $0x6f394700 // sri.32 v0, v24, #7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e281f5a // eor v26, v26, v8
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b035a // tbl v26, v26, v11
+	// v[a] += v[b] + x
+	FMOVQ 352(R3), F24
+	WORD $0x4eac870c // add.32 v12, v24, v12
+	// v[c] += v[d]
+	WORD $0x4eba86d6 // add.32 v22, v22, v26
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e351f5a // eor v26, v26, v21
+	// v[a] += v[b] + y
+	WORD $0x4eb58475 // add.32 v21, v3, v21
+	// v[a] += v[b] + x
+	WORD $0x4ea0858c // add.32 v12, v12, v0
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e361c42 // eor v2, v2, v22
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d035a // tbl v26, v26, v13
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e2c1dce // eor v14, v14, v12
+	// v[a] += v[b] + y
+	FMOVQ 336(R3), F5
+	WORD $0x4eac84ac // add.32 v12, v5, v12
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f39545e // shl.32 v30, v2, #25
+	WORD $0x6f39445e // sri.32 v30, v2, #7
+	// v[c] += v[d]
+	WORD $0x4eba8421 // add.32 v1, v1, v26
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d01ce // tbl v14, v14, v13
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e211ce7 // eor v7, v7, v1
+	// v[c] += v[d]
+	WORD $0x4eae86d6 // add.32 v22, v22, v14
+	// v[a] += v[b] + x
+	WORD $0x4ea987a9 // add.32 v9, v29, v9
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3454e2 // shl.32 v2, v7, #20
+	WORD $0x6f3444e2 // sri.32 v2, v7, #12
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e361c00 // eor v0, v0, v22
+	// v[a] += v[b] + x
+	WORD $0x4ebe8529 // add.32 v9, v9, v30
+	// v[a] += v[b] + y
+	WORD $0x4ea286b5 // add.32 v21, v21, v2
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f345407 // shl.32 v7, v0, #20
+	WORD $0x6f344407 // sri.32 v7, v0, #12
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e291ef7 // eor v23, v23, v9
+	// v[a] += v[b] + y
+	WORD $0x4ea98729 // add.32 v9, v25, v9
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e351f5a // eor v26, v26, v21
+	// v[a] += v[b] + y
+	WORD $0x4ea7858c // add.32 v12, v12, v7
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d02f7 // tbl v23, v23, v13
+	WORD $0x4e0b035a // tbl v26, v26, v11
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e2c1dce // eor v14, v14, v12
+	// v[c] += v[d]
+	WORD $0x4eb7854a // add.32 v10, v10, v23
+	// v[a] += v[b] + x
+	WORD $0x4ea88608 // add.32 v8, v16, v8
+	// v[c] += v[d]
+	WORD $0x4eba8421 // add.32 v1, v1, v26
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b01ce // tbl v14, v14, v11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e2a1fde // eor v30, v30, v10
+	// v[a] += v[b] + x
+	WORD $0x4ebc8508 // add.32 v8, v8, v28
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e211c42 // eor v2, v2, v1
+	// v[c] += v[d]
+	WORD $0x4eae86d6 // add.32 v22, v22, v14
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3457c0 // shl.32 v0, v30, #20
+	WORD $0x6f3447c0 // sri.32 v0, v30, #12
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e281e31 // eor v17, v17, v8
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f39545e // shl.32 v30, v2, #25
+	WORD $0x6f39445e // sri.32 v30, v2, #7
+	// v[a] += v[b] + y
+	WORD $0x4ea88768 // add.32 v8, v27, v8
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e361ce7 // eor v7, v7, v22
+	// v[a] += v[b] + y
+	WORD $0x4ea08529 // add.32 v9, v9, v0
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d0231 // tbl v17, v17, v13
+	// v[a] += v[b] + x
+	WORD $0x4eb58675 // add.32 v21, v19, v21
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3954e2 // shl.32 v2, v7, #25
+	WORD $0x6f3944e2 // sri.32 v2, v7, #7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e291ef7 // eor v23, v23, v9
+	// v[c] += v[d]
+	WORD $0x4eb184c6 // add.32 v6, v6, v17
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b02f7 // tbl v23, v23, v11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e261f9c // eor v28, v28, v6
+	// v[c] += v[d]
+	WORD $0x4eb7854a // add.32 v10, v10, v23
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f345787 // shl.32 v7, v28, #20
+	WORD $0x6f344787 // sri.32 v7, v28, #12
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e2a1c00 // eor v0, v0, v10
+	// v[a] += v[b] + y
+	WORD $0x4ea78508 // add.32 v8, v8, v7
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f39541c // shl.32 v28, v0, #25
+	WORD $0x6f39441c // sri.32 v28, v0, #7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e281e31 // eor v17, v17, v8
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b0231 // tbl v17, v17, v11
+	// v[c] += v[d]
+	WORD $0x4eb184c6 // add.32 v6, v6, v17
+	// v[a] += v[b] + x
+	WORD $0x4eac860c // add.32 v12, v16, v12
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e261ce7 // eor v7, v7, v6
+	// v[a] += v[b] + x
+	WORD $0x4ebe858c // add.32 v12, v12, v30
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3954e0 // shl.32 v0, v7, #25
+	WORD $0x6f3944e0 // sri.32 v0, v7, #7
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e2c1ef7 // eor v23, v23, v12
+	// v[a] += v[b] + x
+	WORD $0x4ea086b5 // add.32 v21, v21, v0
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d02f7 // tbl v23, v23, v13
+	// v[a] += v[b] + y
+	WORD $0x4eac87ac // add.32 v12, v29, v12
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e351dce // eor v14, v14, v21
+	// v[a] += v[b] + y
+	WORD $0x4eb584b5 // add.32 v21, v5, v21
+	// v[c] += v[d]
+	WORD $0x4eb784c6 // add.32 v6, v6, v23
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d01ce // tbl v14, v14, v13
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e261fde // eor v30, v30, v6
+	// v[c] += v[d]
+	WORD $0x4eae854a // add.32 v10, v10, v14
+	// v[a] += v[b] + x
+	WORD $0x4ea98729 // add.32 v9, v25, v9
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3457c7 // shl.32 v7, v30, #20
+	WORD $0x6f3447c7 // sri.32 v7, v30, #12
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e2a1c00 // eor v0, v0, v10
+	// v[a] += v[b] + x
+	WORD $0x4ea28529 // add.32 v9, v9, v2
+	// v[a] += v[b] + y
+	WORD $0x4ea7858c // add.32 v12, v12, v7
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f34541e // shl.32 v30, v0, #20
+	WORD $0x6f34441e // sri.32 v30, v0, #12
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e291e31 // eor v17, v17, v9
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e2c1ef7 // eor v23, v23, v12
+	// v[a] += v[b] + y
+	WORD $0x4ea98469 // add.32 v9, v3, v9
+	WORD $0x4ebe86b5 // add.32 v21, v21, v30
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d0231 // tbl v17, v17, v13
+	WORD $0x4e0b02f7 // tbl v23, v23, v11
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e351dce // eor v14, v14, v21
+	// v[c] += v[d]
+	WORD $0x4eb18421 // add.32 v1, v1, v17
+	WORD $0x4eb784c6 // add.32 v6, v6, v23
+	// v[a] += v[b] + x
+	WORD $0x4ea885e8 // add.32 v8, v15, v8
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b01ce // tbl v14, v14, v11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e211c42 // eor v2, v2, v1
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e261ce7 // eor v7, v7, v6
+	// v[a] += v[b] + x
+	WORD $0x4ebc8508 // add.32 v8, v8, v28
+	// v[c] += v[d]
+	WORD $0x4eae854a // add.32 v10, v10, v14
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f345440 // shl.32 v0, v2, #20
+	WORD $0x6f344440 // sri.32 v0, v2, #12
+	WORD $0x4f3954e2 // shl.32 v2, v7, #25
+	WORD $0x6f3944e2 // sri.32 v2, v7, #7
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e281f5a // eor v26, v26, v8
+	// v[a] += v[b] + y
+	WORD $0x4ea887e8 // add.32 v8, v31, v8
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e2a1fde // eor v30, v30, v10
+	// v[a] += v[b] + y
+	WORD $0x4ea08529 // add.32 v9, v9, v0
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d035a // tbl v26, v26, v13
+	// v[a] += v[b] + x
+	WORD $0x4eb58655 // add.32 v21, v18, v21
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3957c7 // shl.32 v7, v30, #25
+	WORD $0x6f3947c7 // sri.32 v7, v30, #7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e291e31 // eor v17, v17, v9
+	// v[c] += v[d]
+	WORD $0x4eba86d6 // add.32 v22, v22, v26
+	// v[a] += v[b] + x
+	WORD $0x4ea286b5 // add.32 v21, v21, v2
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b0231 // tbl v17, v17, v11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e361f9c // eor v28, v28, v22
+	// v[c] += v[d]
+	WORD $0x4eb18421 // add.32 v1, v1, v17
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f34579e // shl.32 v30, v28, #20
+	WORD $0x6f34479e // sri.32 v30, v28, #12
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e211c00 // eor v0, v0, v1
+	// v[a] += v[b] + y
+	WORD $0x4ebe8508 // add.32 v8, v8, v30
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f39541c // shl.32 v28, v0, #25
+	WORD $0x6f39441c // sri.32 v28, v0, #7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e281f5a // eor v26, v26, v8
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b035a // tbl v26, v26, v11
+	// v[a] += v[b] + x
+	WORD $0x4eac848c // add.32 v12, v4, v12
+	// v[c] += v[d]
+	WORD $0x4eba86d6 // add.32 v22, v22, v26
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e351f5a // eor v26, v26, v21
+	// v[a] += v[b] + y
+	WORD $0x4eb58715 // add.32 v21, v24, v21
+	// v[a] += v[b] + x
+	WORD $0x4ebc858c // add.32 v12, v12, v28
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e361fde // eor v30, v30, v22
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d035a // tbl v26, v26, v13
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e2c1dce // eor v14, v14, v12
+	// v[a] += v[b] + y
+	FMOVQ 320(R3), F0
+	WORD $0x4eac840c // add.32 v12, v0, v12
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3957cf // shl.32 v15, v30, #25
+	WORD $0x6f3947cf // sri.32 v15, v30, #7
+	// v[c] += v[d]
+	WORD $0x4eba8421 // add.32 v1, v1, v26
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d01ce // tbl v14, v14, v13
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e211c42 // eor v2, v2, v1
+	// v[c] += v[d]
+	WORD $0x4eae86d6 // add.32 v22, v22, v14
+	// v[a] += v[b] + x
+	WORD $0x4ea98769 // add.32 v9, v27, v9
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f34545e // shl.32 v30, v2, #20
+	WORD $0x6f34445e // sri.32 v30, v2, #12
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e361f9c // eor v28, v28, v22
+	// v[a] += v[b] + x
+	WORD $0x4eaf8529 // add.32 v9, v9, v15
+	// v[a] += v[b] + y
+	WORD $0x4ebe86b5 // add.32 v21, v21, v30
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f345782 // shl.32 v2, v28, #20
+	WORD $0x6f344782 // sri.32 v2, v28, #12
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e291ef7 // eor v23, v23, v9
+	// v[a] += v[b] + y
+	FMOVQ 384(R3), F28
+	WORD $0x4ea98789 // add.32 v9, v28, v9
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e351f5a // eor v26, v26, v21
+	// v[a] += v[b] + y
+	WORD $0x4ea2858c // add.32 v12, v12, v2
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d02f7 // tbl v23, v23, v13
+	WORD $0x4e0b035a // tbl v26, v26, v11
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e2c1dce // eor v14, v14, v12
+	// v[c] += v[d]
+	WORD $0x4eb7854a // add.32 v10, v10, v23
+	// v[a] += v[b] + x
+	WORD $0x4ea88688 // add.32 v8, v20, v8
+	// v[c] += v[d]
+	WORD $0x4eba8421 // add.32 v1, v1, v26
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b01ce // tbl v14, v14, v11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e2a1def // eor v15, v15, v10
+	// v[a] += v[b] + x
+	WORD $0x4ea78508 // add.32 v8, v8, v7
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e211fde // eor v30, v30, v1
+	// v[c] += v[d]
+	WORD $0x4eae86d6 // add.32 v22, v22, v14
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3455fc // shl.32 v28, v15, #20
+	WORD $0x6f3445fc // sri.32 v28, v15, #12
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e281e31 // eor v17, v17, v8
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3957cf // shl.32 v15, v30, #25
+	WORD $0x6f3947cf // sri.32 v15, v30, #7
+	// v[a] += v[b] + y
+	FMOVQ 368(R3), F30
+	WORD $0x4ea887c8 // add.32 v8, v30, v8
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e361c42 // eor v2, v2, v22
+	// v[a] += v[b] + y
+	WORD $0x4ebc8529 // add.32 v9, v9, v28
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d0231 // tbl v17, v17, v13
+	// v[a] += v[b] + x
+	WORD $0x4eb58475 // add.32 v21, v3, v21
+	// return x>>n | x<<(32-n) }
+	FMOVQ F3, 416(R3)
+	WORD $0x4f395443 // shl.32 v3, v2, #25
+	WORD $0x6f394443 // sri.32 v3, v2, #7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e291ef7 // eor v23, v23, v9
+	// v[c] += v[d]
+	WORD $0x4eb184c6 // add.32 v6, v6, v17
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b02f7 // tbl v23, v23, v11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e261ce7 // eor v7, v7, v6
+	// v[c] += v[d]
+	WORD $0x4eb7854a // add.32 v10, v10, v23
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3454e2 // shl.32 v2, v7, #20
+	WORD $0x6f3444e2 // sri.32 v2, v7, #12
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e2a1f9c // eor v28, v28, v10
+	// v[a] += v[b] + y
+	WORD $0x4ea28508 // add.32 v8, v8, v2
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f395787 // shl.32 v7, v28, #25
+	WORD $0x6f394787 // sri.32 v7, v28, #7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e281e31 // eor v17, v17, v8
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b0231 // tbl v17, v17, v11
+	// v[c] += v[d]
+	WORD $0x4eb184c6 // add.32 v6, v6, v17
+	// v[a] += v[b] + x
+	WORD $0x4eac870c // add.32 v12, v24, v12
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e261c42 // eor v2, v2, v6
+	// v[a] += v[b] + x
+	WORD $0x4eaf858c // add.32 v12, v12, v15
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f39545c // shl.32 v28, v2, #25
+	WORD $0x6f39445c // sri.32 v28, v2, #7
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e2c1ef7 // eor v23, v23, v12
+	// v[a] += v[b] + x
+	WORD $0x4ebc86b5 // add.32 v21, v21, v28
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d02f7 // tbl v23, v23, v13
+	// v[a] += v[b] + y
+	WORD $0x4eac872c // add.32 v12, v25, v12
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e351dce // eor v14, v14, v21
+	// v[a] += v[b] + y
+	WORD $0x4eb587d5 // add.32 v21, v30, v21
+	// v[c] += v[d]
+	WORD $0x4eb784c6 // add.32 v6, v6, v23
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d01ce // tbl v14, v14, v13
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e261def // eor v15, v15, v6
+	// v[c] += v[d]
+	WORD $0x4eae854a // add.32 v10, v10, v14
+	// v[a] += v[b] + x
+	WORD $0x4ea98669 // add.32 v9, v19, v9
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3455e2 // shl.32 v2, v15, #20
+	WORD $0x6f3445e2 // sri.32 v2, v15, #12
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e2a1f9c // eor v28, v28, v10
+	// v[a] += v[b] + x
+	WORD $0x4ea38529 // add.32 v9, v9, v3
+	// v[a] += v[b] + y
+	WORD $0x4ea2858c // add.32 v12, v12, v2
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f34578f // shl.32 v15, v28, #20
+	WORD $0x6f34478f // sri.32 v15, v28, #12
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e291e31 // eor v17, v17, v9
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e2c1ef7 // eor v23, v23, v12
+	// v[a] += v[b] + y
+	WORD $0x4ea98609 // add.32 v9, v16, v9
+	WORD $0x4eaf86b5 // add.32 v21, v21, v15
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d0231 // tbl v17, v17, v13
+	WORD $0x4e0b02f7 // tbl v23, v23, v11
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e351dce // eor v14, v14, v21
+	// v[c] += v[d]
+	WORD $0x4eb18421 // add.32 v1, v1, v17
+	WORD $0x4eb784c6 // add.32 v6, v6, v23
+	// v[a] += v[b] + x
+	WORD $0x4ea88408 // add.32 v8, v0, v8
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b01ce // tbl v14, v14, v11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e211c63 // eor v3, v3, v1
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e261c42 // eor v2, v2, v6
+	// v[a] += v[b] + x
+	WORD $0x4ea78508 // add.32 v8, v8, v7
+	// v[c] += v[d]
+	WORD $0x4eae854a // add.32 v10, v10, v14
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f34547c // shl.32 v28, v3, #20
+	WORD $0x6f34447c // sri.32 v28, v3, #12
+	WORD $0x4f395443 // shl.32 v3, v2, #25
+	WORD $0x6f394443 // sri.32 v3, v2, #7
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e281f5a // eor v26, v26, v8
+	// v[a] += v[b] + y
+	WORD $0x4ea88768 // add.32 v8, v27, v8
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e2a1def // eor v15, v15, v10
+	// v[a] += v[b] + y
+	WORD $0x4ebc8529 // add.32 v9, v9, v28
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d035a // tbl v26, v26, v13
+	// v[a] += v[b] + x
+	WORD $0x4eb584b5 // add.32 v21, v5, v21
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3955e2 // shl.32 v2, v15, #25
+	WORD $0x6f3945e2 // sri.32 v2, v15, #7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e291e31 // eor v17, v17, v9
+	// v[c] += v[d]
+	WORD $0x4eba86d6 // add.32 v22, v22, v26
+	// v[a] += v[b] + x
+	WORD $0x4ea386b5 // add.32 v21, v21, v3
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b0231 // tbl v17, v17, v11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e361ce7 // eor v7, v7, v22
+	// v[c] += v[d]
+	WORD $0x4eb18421 // add.32 v1, v1, v17
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3454ef // shl.32 v15, v7, #20
+	WORD $0x6f3444ef // sri.32 v15, v7, #12
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e211f9c // eor v28, v28, v1
+	// v[a] += v[b] + y
+	WORD $0x4eaf8508 // add.32 v8, v8, v15
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f395787 // shl.32 v7, v28, #25
+	WORD $0x6f394787 // sri.32 v7, v28, #7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e281f5a // eor v26, v26, v8
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b035a // tbl v26, v26, v11
+	// v[a] += v[b] + x
+	WORD $0x4eac87ac // add.32 v12, v29, v12
+	// v[c] += v[d]
+	WORD $0x4eba86d6 // add.32 v22, v22, v26
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e351f5a // eor v26, v26, v21
+	// v[a] += v[b] + y
+	WORD $0x4eb58655 // add.32 v21, v18, v21
+	// v[a] += v[b] + x
+	WORD $0x4ea7858c // add.32 v12, v12, v7
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e361def // eor v15, v15, v22
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d035a // tbl v26, v26, v13
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e2c1dce // eor v14, v14, v12
+	// v[a] += v[b] + y
+	FMOVQ 400(R3), F28
+	WORD $0x4eac878c // add.32 v12, v28, v12
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3955e5 // shl.32 v5, v15, #25
+	WORD $0x6f3945e5 // sri.32 v5, v15, #7
+	// v[c] += v[d]
+	WORD $0x4eba8421 // add.32 v1, v1, v26
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d01ce // tbl v14, v14, v13
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e211c63 // eor v3, v3, v1
+	// v[c] += v[d]
+	WORD $0x4eae86d6 // add.32 v22, v22, v14
+	// v[a] += v[b] + x
+	WORD $0x4ea98689 // add.32 v9, v20, v9
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f34546f // shl.32 v15, v3, #20
+	WORD $0x6f34446f // sri.32 v15, v3, #12
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e361ce7 // eor v7, v7, v22
+	// v[a] += v[b] + x
+	WORD $0x4ea58529 // add.32 v9, v9, v5
+	// v[a] += v[b] + y
+	WORD $0x4eaf86b5 // add.32 v21, v21, v15
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3454e3 // shl.32 v3, v7, #20
+	WORD $0x6f3444e3 // sri.32 v3, v7, #12
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e291ef7 // eor v23, v23, v9
+	// v[a] += v[b] + y
+	WORD $0x4ea98489 // add.32 v9, v4, v9
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e351f5a // eor v26, v26, v21
+	// v[a] += v[b] + y
+	WORD $0x4ea3858c // add.32 v12, v12, v3
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d02f7 // tbl v23, v23, v13
+	WORD $0x4e0b035a // tbl v26, v26, v11
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e2c1dce // eor v14, v14, v12
+	// v[c] += v[d]
+	WORD $0x4eb7854a // add.32 v10, v10, v23
+	// v[a] += v[b] + x
+	FMOVQ 384(R3), F7
+	WORD $0x4ea884e8 // add.32 v8, v7, v8
+	// v[c] += v[d]
+	WORD $0x4eba8421 // add.32 v1, v1, v26
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b01ce // tbl v14, v14, v11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e2a1ca5 // eor v5, v5, v10
+	// v[a] += v[b] + x
+	WORD $0x4ea28508 // add.32 v8, v8, v2
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e211def // eor v15, v15, v1
+	// v[c] += v[d]
+	WORD $0x4eae86d6 // add.32 v22, v22, v14
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3454bc // shl.32 v28, v5, #20
+	WORD $0x6f3444bc // sri.32 v28, v5, #12
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e281e31 // eor v17, v17, v8
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3955e5 // shl.32 v5, v15, #25
+	WORD $0x6f3945e5 // sri.32 v5, v15, #7
+	// v[a] += v[b] + y
+	WORD $0x4ea887e8 // add.32 v8, v31, v8
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e361c63 // eor v3, v3, v22
+	// v[a] += v[b] + y
+	WORD $0x4ebc8529 // add.32 v9, v9, v28
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d0231 // tbl v17, v17, v13
+	// v[a] += v[b] + x
+	WORD $0x4eb58495 // add.32 v21, v4, v21
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f39546f // shl.32 v15, v3, #25
+	WORD $0x6f39446f // sri.32 v15, v3, #7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e291ef7 // eor v23, v23, v9
+	// v[c] += v[d]
+	WORD $0x4eb184c6 // add.32 v6, v6, v17
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b02f7 // tbl v23, v23, v11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e261c42 // eor v2, v2, v6
+	// v[c] += v[d]
+	WORD $0x4eb7854a // add.32 v10, v10, v23
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f345443 // shl.32 v3, v2, #20
+	WORD $0x6f344443 // sri.32 v3, v2, #12
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e2a1f9c // eor v28, v28, v10
+	// v[a] += v[b] + y
+	WORD $0x4ea38508 // add.32 v8, v8, v3
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f395782 // shl.32 v2, v28, #25
+	WORD $0x6f394782 // sri.32 v2, v28, #7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e281e31 // eor v17, v17, v8
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b0231 // tbl v17, v17, v11
+	// v[c] += v[d]
+	WORD $0x4eb184c6 // add.32 v6, v6, v17
+	// v[a] += v[b] + x
+	WORD $0x4eac872c // add.32 v12, v25, v12
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e261c63 // eor v3, v3, v6
+	// v[a] += v[b] + x
+	WORD $0x4ea5858c // add.32 v12, v12, v5
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f39547c // shl.32 v28, v3, #25
+	WORD $0x6f39447c // sri.32 v28, v3, #7
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e2c1ef7 // eor v23, v23, v12
+	// v[a] += v[b] + x
+	WORD $0x4ebc86b5 // add.32 v21, v21, v28
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d02f7 // tbl v23, v23, v13
+	// v[a] += v[b] + y
+	WORD $0x4eac876c // add.32 v12, v27, v12
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e351dce // eor v14, v14, v21
+	// v[a] += v[b] + y
+	WORD $0x4eb587b5 // add.32 v21, v29, v21
+	// v[c] += v[d]
+	WORD $0x4eb784c6 // add.32 v6, v6, v23
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d01ce // tbl v14, v14, v13
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e261ca5 // eor v5, v5, v6
+	// v[c] += v[d]
+	WORD $0x4eae854a // add.32 v10, v10, v14
+	// v[a] += v[b] + x
+	WORD $0x4ea987c9 // add.32 v9, v30, v9
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3454a3 // shl.32 v3, v5, #20
+	WORD $0x6f3444a3 // sri.32 v3, v5, #12
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e2a1f9c // eor v28, v28, v10
+	// v[a] += v[b] + x
+	WORD $0x4eaf8529 // add.32 v9, v9, v15
+	// v[a] += v[b] + y
+	WORD $0x4ea3858c // add.32 v12, v12, v3
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f345785 // shl.32 v5, v28, #20
+	WORD $0x6f344785 // sri.32 v5, v28, #12
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e291e31 // eor v17, v17, v9
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e2c1ef7 // eor v23, v23, v12
+	// v[a] += v[b] + y
+	WORD $0x4ea98409 // add.32 v9, v0, v9
+	WORD $0x4ea586b5 // add.32 v21, v21, v5
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d0231 // tbl v17, v17, v13
+	WORD $0x4e0b02f7 // tbl v23, v23, v11
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e351dce // eor v14, v14, v21
+	// v[c] += v[d]
+	WORD $0x4eb18421 // add.32 v1, v1, v17
+	WORD $0x4eb784c6 // add.32 v6, v6, v23
+	// v[a] += v[b] + x
+	WORD $0x4ea88648 // add.32 v8, v18, v8
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b01ce // tbl v14, v14, v11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e211def // eor v15, v15, v1
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e261c63 // eor v3, v3, v6
+	// v[a] += v[b] + x
+	WORD $0x4ea28508 // add.32 v8, v8, v2
+	// v[c] += v[d]
+	WORD $0x4eae854a // add.32 v10, v10, v14
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3455fc // shl.32 v28, v15, #20
+	WORD $0x6f3445fc // sri.32 v28, v15, #12
+	WORD $0x4f39546f // shl.32 v15, v3, #25
+	WORD $0x6f39446f // sri.32 v15, v3, #7
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e281f5a // eor v26, v26, v8
+	// v[a] += v[b] + y
+	WORD $0x4ea88688 // add.32 v8, v20, v8
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e2a1ca5 // eor v5, v5, v10
+	// v[a] += v[b] + y
+	WORD $0x4ebc8529 // add.32 v9, v9, v28
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d035a // tbl v26, v26, v13
+	// v[a] += v[b] + x
+	WORD $0x4eb58675 // add.32 v21, v19, v21
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3954a3 // shl.32 v3, v5, #25
+	WORD $0x6f3944a3 // sri.32 v3, v5, #7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e291e31 // eor v17, v17, v9
+	// v[c] += v[d]
+	WORD $0x4eba86d6 // add.32 v22, v22, v26
+	// v[a] += v[b] + x
+	WORD $0x4eaf86b5 // add.32 v21, v21, v15
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b0231 // tbl v17, v17, v11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e361c42 // eor v2, v2, v22
+	// v[c] += v[d]
+	WORD $0x4eb18421 // add.32 v1, v1, v17
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f345445 // shl.32 v5, v2, #20
+	WORD $0x6f344445 // sri.32 v5, v2, #12
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e211f9c // eor v28, v28, v1
+	// v[a] += v[b] + y
+	WORD $0x4ea58508 // add.32 v8, v8, v5
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f395782 // shl.32 v2, v28, #25
+	WORD $0x6f394782 // sri.32 v2, v28, #7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e281f5a // eor v26, v26, v8
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b035a // tbl v26, v26, v11
+	// v[a] += v[b] + x
+	FMOVQ 416(R3), F28
+	WORD $0x4eac878c // add.32 v12, v28, v12
+	// v[c] += v[d]
+	WORD $0x4eba86d6 // add.32 v22, v22, v26
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e351f5a // eor v26, v26, v21
+	// v[a] += v[b] + y
+	WORD $0x4eb584f5 // add.32 v21, v7, v21
+	// v[a] += v[b] + x
+	WORD $0x4ea2858c // add.32 v12, v12, v2
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e361ca5 // eor v5, v5, v22
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d035a // tbl v26, v26, v13
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e2c1dce // eor v14, v14, v12
+	// v[a] += v[b] + y
+	WORD $0x4eac870c // add.32 v12, v24, v12
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3954bc // shl.32 v28, v5, #25
+	WORD $0x6f3944bc // sri.32 v28, v5, #7
+	// v[c] += v[d]
+	WORD $0x4eba8421 // add.32 v1, v1, v26
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d01ce // tbl v14, v14, v13
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e211def // eor v15, v15, v1
+	// v[c] += v[d]
+	WORD $0x4eae86d6 // add.32 v22, v22, v14
+	// v[a] += v[b] + x
+	WORD $0x4ea98609 // add.32 v9, v16, v9
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3455e5 // shl.32 v5, v15, #20
+	WORD $0x6f3445e5 // sri.32 v5, v15, #12
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e361c42 // eor v2, v2, v22
+	// v[a] += v[b] + x
+	WORD $0x4ebc8529 // add.32 v9, v9, v28
+	// v[a] += v[b] + y
+	WORD $0x4ea586b5 // add.32 v21, v21, v5
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f34544f // shl.32 v15, v2, #20
+	WORD $0x6f34444f // sri.32 v15, v2, #12
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e291ef7 // eor v23, v23, v9
+	// v[a] += v[b] + y
+	FMOVQ 400(R3), F2
+	WORD $0x4ea98449 // add.32 v9, v2, v9
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e351f5a // eor v26, v26, v21
+	// v[a] += v[b] + y
+	WORD $0x4eaf858c // add.32 v12, v12, v15
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d02f7 // tbl v23, v23, v13
+	WORD $0x4e0b035a // tbl v26, v26, v11
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e2c1dce // eor v14, v14, v12
+	// v[c] += v[d]
+	WORD $0x4eb7854a // add.32 v10, v10, v23
+	// v[a] += v[b] + x
+	WORD $0x4ea887e8 // add.32 v8, v31, v8
+	// v[c] += v[d]
+	WORD $0x4eba8421 // add.32 v1, v1, v26
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b01ce // tbl v14, v14, v11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e2a1f9c // eor v28, v28, v10
+	// v[a] += v[b] + x
+	WORD $0x4ea38508 // add.32 v8, v8, v3
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e211ca5 // eor v5, v5, v1
+	// v[c] += v[d]
+	WORD $0x4eae86d6 // add.32 v22, v22, v14
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f345780 // shl.32 v0, v28, #20
+	WORD $0x6f344780 // sri.32 v0, v28, #12
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e281e31 // eor v17, v17, v8
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3954bc // shl.32 v28, v5, #25
+	WORD $0x6f3944bc // sri.32 v28, v5, #7
+	// v[a] += v[b] + y
+	FMOVQ 336(R3), F5
+	WORD $0x4ea884a8 // add.32 v8, v5, v8
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e361def // eor v15, v15, v22
+	// v[a] += v[b] + y
+	WORD $0x4ea08529 // add.32 v9, v9, v0
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d0231 // tbl v17, v17, v13
+	// v[a] += v[b] + x
+	WORD $0x4eb587ff // add.32 v31, v31, v21
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3955f5 // shl.32 v21, v15, #25
+	WORD $0x6f3945f5 // sri.32 v21, v15, #7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e291ef7 // eor v23, v23, v9
+	// v[c] += v[d]
+	WORD $0x4eb184c6 // add.32 v6, v6, v17
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b02f7 // tbl v23, v23, v11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e261c63 // eor v3, v3, v6
+	// v[c] += v[d]
+	WORD $0x4eb7854a // add.32 v10, v10, v23
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f34546f // shl.32 v15, v3, #20
+	WORD $0x6f34446f // sri.32 v15, v3, #12
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e2a1c00 // eor v0, v0, v10
+	// v[a] += v[b] + y
+	WORD $0x4eaf8508 // add.32 v8, v8, v15
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f395403 // shl.32 v3, v0, #25
+	WORD $0x6f394403 // sri.32 v3, v0, #7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e281e31 // eor v17, v17, v8
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b0231 // tbl v17, v17, v11
+	// v[c] += v[d]
+	WORD $0x4eb184c6 // add.32 v6, v6, v17
+	// v[a] += v[b] + x
+	WORD $0x4eac8694 // add.32 v20, v20, v12
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e261def // eor v15, v15, v6
+	// v[a] += v[b] + x
+	WORD $0x4ebc8694 // add.32 v20, v20, v28
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3955ec // shl.32 v12, v15, #25
+	WORD $0x6f3945ec // sri.32 v12, v15, #7
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e341ef7 // eor v23, v23, v20
+	// v[a] += v[b] + x
+	WORD $0x4eac87ff // add.32 v31, v31, v12
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d02f7 // tbl v23, v23, v13
+	// v[a] += v[b] + y
+	WORD $0x4eb48442 // add.32 v2, v2, v20
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e3f1dce // eor v14, v14, v31
+	// v[a] += v[b] + y
+	WORD $0x4ebf84e7 // add.32 v7, v7, v31
+	// v[c] += v[d]
+	WORD $0x4eb784c6 // add.32 v6, v6, v23
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d01ce // tbl v14, v14, v13
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e261f9c // eor v28, v28, v6
+	// v[c] += v[d]
+	WORD $0x4eae854a // add.32 v10, v10, v14
+	// v[a] += v[b] + x
+	WORD $0x4ea98718 // add.32 v24, v24, v9
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f34579f // shl.32 v31, v28, #20
+	WORD $0x6f34479f // sri.32 v31, v28, #12
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e2a1d8c // eor v12, v12, v10
+	// v[a] += v[b] + x
+	WORD $0x4eb58718 // add.32 v24, v24, v21
+	// v[a] += v[b] + y
+	WORD $0x4ebf8442 // add.32 v2, v2, v31
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f34559c // shl.32 v28, v12, #20
+	WORD $0x6f34459c // sri.32 v28, v12, #12
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e381e31 // eor v17, v17, v24
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e221ef7 // eor v23, v23, v2
+	// v[a] += v[b] + y
+	WORD $0x4eb88484 // add.32 v4, v4, v24
+	WORD $0x4ebc84e7 // add.32 v7, v7, v28
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d0231 // tbl v17, v17, v13
+	WORD $0x4e0b02f7 // tbl v23, v23, v11
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e271dce // eor v14, v14, v7
+	// v[c] += v[d]
+	WORD $0x4eb18421 // add.32 v1, v1, v17
+	WORD $0x4eb784c6 // add.32 v6, v6, v23
+	// v[a] += v[b] + x
+	WORD $0x4ea88610 // add.32 v16, v16, v8
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b01ce // tbl v14, v14, v11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e211eb5 // eor v21, v21, v1
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e261fff // eor v31, v31, v6
+	// v[a] += v[b] + x
+	WORD $0x4ea38610 // add.32 v16, v16, v3
+	// v[c] += v[d]
+	WORD $0x4eae854a // add.32 v10, v10, v14
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3456b8 // shl.32 v24, v21, #20
+	WORD $0x6f3446b8 // sri.32 v24, v21, #12
+	WORD $0x4f3957f5 // shl.32 v21, v31, #25
+	WORD $0x6f3947f5 // sri.32 v21, v31, #7
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e301f5a // eor v26, v26, v16
+	// v[a] += v[b] + y
+	WORD $0x4eb084a5 // add.32 v5, v5, v16
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e2a1f9c // eor v28, v28, v10
+	// v[a] += v[b] + y
+	WORD $0x4eb88484 // add.32 v4, v4, v24
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d035a // tbl v26, v26, v13
+	// v[a] += v[b] + x
+	WORD $0x4ea787bd // add.32 v29, v29, v7
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f39579f // shl.32 v31, v28, #25
+	WORD $0x6f39479f // sri.32 v31, v28, #7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e241e31 // eor v17, v17, v4
+	// v[c] += v[d]
+	WORD $0x4eba86d6 // add.32 v22, v22, v26
+	// v[a] += v[b] + x
+	WORD $0x4eb587bd // add.32 v29, v29, v21
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b0231 // tbl v17, v17, v11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e361c63 // eor v3, v3, v22
+	// v[a] += v[b] + y
+	WORD $0x4ebd87de // add.32 v30, v30, v29
+	// v[c] += v[d]
+	WORD $0x4eb18421 // add.32 v1, v1, v17
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f34547c // shl.32 v28, v3, #20
+	WORD $0x6f34447c // sri.32 v28, v3, #12
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e211f18 // eor v24, v24, v1
+	// v[a] += v[b] + y
+	WORD $0x4ebc84a5 // add.32 v5, v5, v28
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f395714 // shl.32 v20, v24, #25
+	WORD $0x6f394714 // sri.32 v20, v24, #7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e251f5a // eor v26, v26, v5
+	// v[a] += v[b] + x
+	WORD $0x4ea2877b // add.32 v27, v27, v2
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b035a // tbl v26, v26, v11
+	// v[a] += v[b] + x
+	WORD $0x4eb4877b // add.32 v27, v27, v20
+	// v[c] += v[d]
+	WORD $0x4eba86d6 // add.32 v22, v22, v26
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e3d1f5a // eor v26, v26, v29
+	WORD $0x6e3b1dce // eor v14, v14, v27
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e361f9c // eor v28, v28, v22
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d035a // tbl v26, v26, v13
+	WORD $0x4e0d01ce // tbl v14, v14, v13
+	// v[a] += v[b] + y
+	WORD $0x4ebb8739 // add.32 v25, v25, v27
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f39579d // shl.32 v29, v28, #25
+	WORD $0x6f39479d // sri.32 v29, v28, #7
+	// v[c] += v[d]
+	WORD $0x4eba8421 // add.32 v1, v1, v26
+	WORD $0x4eae86d6 // add.32 v22, v22, v14
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e211eb5 // eor v21, v21, v1
+	WORD $0x6e361e94 // eor v20, v20, v22
+	// v[a] += v[b] + x
+	FMOVQ 320(R3), F28
+	WORD $0x4ea4879c // add.32 v28, v28, v4
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3456bb // shl.32 v27, v21, #20
+	WORD $0x6f3446bb // sri.32 v27, v21, #12
+	WORD $0x4f345698 // shl.32 v24, v20, #20
+	WORD $0x6f344698 // sri.32 v24, v20, #12
+	// v[a] += v[b] + x
+	WORD $0x4ebd879c // add.32 v28, v28, v29
+	// v[a] += v[b] + y
+	WORD $0x4ebb87de // add.32 v30, v30, v27
+	WORD $0x4eb88739 // add.32 v25, v25, v24
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e3c1ef7 // eor v23, v23, v28
+	// v[a] += v[b] + y
+	WORD $0x4ebc8673 // add.32 v19, v19, v28
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e3e1f5a // eor v26, v26, v30
+	WORD $0x6e391dce // eor v14, v14, v25
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d02f7 // tbl v23, v23, v13
+	WORD $0x4e0b035a // tbl v26, v26, v11
+	WORD $0x4e0b01ce // tbl v14, v14, v11
+	// v[c] += v[d]
+	WORD $0x4eb7854a // add.32 v10, v10, v23
+	// v[a] += v[b] + x
+	FMOVQ 416(R3), F28
+	WORD $0x4ea5879c // add.32 v28, v28, v5
+	// v[c] += v[d]
+	WORD $0x4eba8421 // add.32 v1, v1, v26
+	WORD $0x4eae86d6 // add.32 v22, v22, v14
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e2a1fbd // eor v29, v29, v10
+	// v[a] += v[b] + x
+	WORD $0x4ebf879c // add.32 v28, v28, v31
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e211f7b // eor v27, v27, v1
+	WORD $0x6e361f18 // eor v24, v24, v22
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3457b5 // shl.32 v21, v29, #20
+	WORD $0x6f3447b5 // sri.32 v21, v29, #12
+	// v[d] = rotateRight(v[d]^v[a], 16)
+	WORD $0x6e3c1e31 // eor v17, v17, v28
+	// v[a] += v[b] + y
+	WORD $0x4ebc8652 // add.32 v18, v18, v28
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f39577d // shl.32 v29, v27, #25
+	WORD $0x6f39477d // sri.32 v29, v27, #7
+	WORD $0x4f39571c // shl.32 v28, v24, #25
+	WORD $0x6f39471c // sri.32 v28, v24, #7
+	// v[a] += v[b] + y
+	WORD $0x4eb58673 // add.32 v19, v19, v21
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0d0231 // tbl v17, v17, v13
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e331ef7 // eor v23, v23, v19
+	// v[c] += v[d]
+	WORD $0x4eb184c6 // add.32 v6, v6, v17
+	// return x>>n | x<<(32-n) }
+	WORD $0x4e0b02f7 // tbl v23, v23, v11
+	// v[b] = rotateRight(v[b]^v[c], 12)
+	WORD $0x6e261fff // eor v31, v31, v6
+	// h[i][j] ^= v[j] ^ v[j+8]
+	WORD $0x6e331c21 // eor v1, v1, v19
+	// v[c] += v[d]
+	WORD $0x4eb7854a // add.32 v10, v10, v23
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3457fb // shl.32 v27, v31, #20
+	WORD $0x6f3447fb // sri.32 v27, v31, #12
+	// h[i][j] ^= v[j] ^ v[j+8]
+	FMOVQ 304(R3), F31
+	WORD $0x6e211fff // eor v31, v31, v1
+	// v[b] = rotateRight(v[b]^v[c], 7)
+	WORD $0x6e2a1eb5 // eor v21, v21, v10
+	// v[a] += v[b] + y
+	WORD $0x4ebb8652 // add.32 v18, v18, v27
+	// h[i][j] ^= v[j] ^ v[j+8]
+	WORD $0x6e2a1fde // eor v30, v30, v10
+	WORD $0x6e371fbd // eor v29, v29, v23
+	// return x>>n | x<<(32-n) }
+	WORD $0x4f3956b8 // shl.32 v24, v21, #25
+	WORD $0x6f3946b8 // sri.32 v24, v21, #7
+	// v[d] = rotateRight(v[d]^v[a], 8)
+	WORD $0x6e321e31 // eor v17, v17, v18
+	// h[i][j] ^= v[j] ^ v[j+8]
+	FMOVQ 272(R3), F23
 	WORD $0x6e3e1ef7 // eor v23, v23, v30
+	WORD $0x6e321ed6 // eor v22, v22, v18
+	FMOVQ 256(R3), F30
+	WORD $0x6e3d1fde // eor v30, v30, v29
+	WORD $0x6e381f5a // eor v26, v26, v24
 	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b00a5 // tbl v5, v5, v27
-	WORD $0x4e0102f7 // tbl v23, v23, v1
-	// v[a] += v[b] + y
-	FMOVQ 512(R3), F25
-	WORD $0x4efe8739 // add.64 v25, v25, v30
+	WORD $0x4e0b0231 // tbl v17, v17, v11
+	// h[i][j] ^= v[j] ^ v[j+8]
+	FMOVQ 240(R3), F29
+	WORD $0x6e361fbd // eor v29, v29, v22
+	FMOVQ 288(R3), F24
+	WORD $0x6e3a1f18 // eor v24, v24, v26
 	// v[c] += v[d]
-	WORD $0x4ee585ad // add.64 v13, v13, v5
-	WORD $0x4ef78442 // add.64 v2, v2, v23
-	WORD $0x4e201dad // and v13, v13, v0
-	WORD $0x4e201c5e // and v30, v2, v0
+	WORD $0x4eb184c6 // add.32 v6, v6, v17
+	// h[i][j] ^= v[j] ^ v[j+8]
+	WORD $0x6e311f9c // eor v28, v28, v17
 	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e2d1fbd // eor v29, v29, v13
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e3e1ed6 // eor v22, v22, v30
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5957be // shl.64 v30, v29, #25
-	WORD $0x6f7907bd // ushr.64 v29, v29, #7
-	WORD $0x4f5456d3 // shl.64 v19, v22, #20
-	WORD $0x6f7406d6 // ushr.64 v22, v22, #12
-	// v[a] += v[b] + x
-	FMOVQ 496(R3), F15
-	WORD $0x4ef085ef // add.64 v15, v15, v16
-	// return x>>n | x<<(32-n) }
-	WORD $0x4ebd1fde // orr v30, v30, v29
-	WORD $0x4eb61e73 // orr v19, v19, v22
-	// v[a] += v[b] + x
-	WORD $0x4ef285ef // add.64 v15, v15, v18
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e201fde // and v30, v30, v0
-	WORD $0x4e201e7d // and v29, v19, v0
-	// v[a] += v[b] + y
-	WORD $0x4ef38739 // add.64 v25, v25, v19
-	// v[d] = rotateRight(v[d]^v[a], 16)
-	WORD $0x6e2f1fff // eor v31, v31, v15
-	// v[a] += v[b] + y
-	WORD $0x4e201f36 // and v22, v25, v0
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e391ef7 // eor v23, v23, v25
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e0103ff // tbl v31, v31, v1
-	// v[a] += v[b] + y
-	FMOVQ 320(R3), F25
-	WORD $0x4eef8739 // add.64 v25, v25, v15
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b02f7 // tbl v23, v23, v27
-	// v[c] += v[d]
-	WORD $0x4eff879c // add.64 v28, v28, v31
-	WORD $0x4ef78442 // add.64 v2, v2, v23
-	WORD $0x4e201f93 // and v19, v28, v0
-	WORD $0x4e201c42 // and v2, v2, v0
-	// v[b] = rotateRight(v[b]^v[c], 12)
-	WORD $0x6e331eb5 // eor v21, v21, v19
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e221fbd // eor v29, v29, v2
-	// return x>>n | x<<(32-n) }
-	WORD $0x4f5456b3 // shl.64 v19, v21, #20
-	WORD $0x6f7406b5 // ushr.64 v21, v21, #12
-	WORD $0x4f5957b2 // shl.64 v18, v29, #25
-	WORD $0x6f7907bd // ushr.64 v29, v29, #7
-	WORD $0x4eb51e73 // orr v19, v19, v21
+	WORD $0x6e261f7b // eor v27, v27, v6
 	// h[i][j] ^= v[j] ^ v[j+8]
-	WORD $0x6e221f18 // eor v24, v24, v2
-	// return x>>n | x<<(32-n) }
-	WORD $0x4ebd1e52 // orr v18, v18, v29
-	WORD $0x4e201e7d // and v29, v19, v0
-	// v[a] += v[b] + y
-	WORD $0x4ef38739 // add.64 v25, v25, v19
-	// h[i][j] ^= v[j] ^ v[j+8]
-	FMOVQ 224(R3), F21
-	WORD $0x6e381eb5 // eor v21, v21, v24
-	WORD $0x6e361e31 // eor v17, v17, v22
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e201e52 // and v18, v18, v0
-	// v[a] += v[b] + y
-	WORD $0x4e201f38 // and v24, v25, v0
-	// v[d] = rotateRight(v[d]^v[a], 8)
-	WORD $0x6e391fff // eor v31, v31, v25
-	// h[i][j] ^= v[j] ^ v[j+8]
-	FMOVQ 272(R3), F25
-	WORD $0x6e311f39 // eor v25, v25, v17
-	WORD $0x6e371dce // eor v14, v14, v23
-	WORD $0x6e381dad // eor v13, v13, v24
-	// return x>>n | x<<(32-n) }
-	WORD $0x4e1b03ff // tbl v31, v31, v27
-	// h[i][j] ^= v[j] ^ v[j+8]
-	WORD $0x6e321e94 // eor v20, v20, v18
-	FMOVQ 240(R3), F24
-	WORD $0x6e2e1f18 // eor v24, v24, v14
-	FMOVQ 368(R3), F23
-	WORD $0x6e2d1ef7 // eor v23, v23, v13
-	// v[c] += v[d]
-	WORD $0x4eff879c // add.64 v28, v28, v31
-	// h[i][j] ^= v[j] ^ v[j+8]
-	WORD $0x6e3f1fde // eor v30, v30, v31
-	FMOVQ 416(R3), F31
-	WORD $0x6e341fff // eor v31, v31, v20
-	// v[c] += v[d]
-	WORD $0x4e201f9c // and v28, v28, v0
-	// h[i][j] ^= v[j] ^ v[j+8]
-	FMOVQ 336(R3), F22
-	WORD $0x6e3e1ed6 // eor v22, v22, v30
-	// v[b] = rotateRight(v[b]^v[c], 7)
-	WORD $0x6e3c1fbd // eor v29, v29, v28
-	// h[i][j] ^= v[j] ^ v[j+8]
+	WORD $0x6e261f39 // eor v25, v25, v6
+	FMOVQ 224(R3), F26
 	WORD $0x6e3c1f5a // eor v26, v26, v28
 	// return x>>n | x<<(32-n) }
-	WORD $0x4f5957be // shl.64 v30, v29, #25
-	WORD $0x6f7907bd // ushr.64 v29, v29, #7
+	WORD $0x4f39577c // shl.32 v28, v27, #25
+	WORD $0x6f39477c // sri.32 v28, v27, #7
 	// h[i][j] ^= v[j] ^ v[j+8]
-	FMOVQ 208(R3), F28
-	WORD $0x6e3a1f9c // eor v28, v28, v26
-	// return x>>n | x<<(32-n) }
-	WORD $0x4ebd1fde // orr v30, v30, v29
-	WORD $0x4e201fde // and v30, v30, v0
-	// h[i][j] ^= v[j] ^ v[j+8]
-	WORD $0x6e3e1ca5 // eor v5, v5, v30
-	FMOVQ 192(R3), F30
-	WORD $0x6e251fde // eor v30, v30, v5
-	VMOV V23.B16, V26.B16
-	VMOV V21.B16, V27.B16
-	VMOV V22.B16, V29.B16
-	VMOV V24.B16, V0.B16
-	VMOV V31.B16, V24.B16
-	VMOV V25.B16, V31.B16
-	VMOV V0.B16, V25.B16
+	FMOVQ 208(R3), F27
+	WORD $0x6e391f7b // eor v27, v27, v25
+	WORD $0x6e3c1dce // eor v14, v14, v28
+	FMOVQ 192(R3), F28
+	WORD $0x6e2e1f9c // eor v28, v28, v14
+	VMOV V23.B16, V22.B16
+	VMOV V27.B16, V25.B16
+	VMOV V24.B16, V27.B16
+	VMOV V26.B16, V0.B16
+	VMOV V28.B16, V26.B16
+	VMOV V30.B16, V28.B16
+	VMOV V31.B16, V30.B16
+	VMOV V29.B16, V31.B16
+	VMOV V0.B16, V29.B16
 	MOVD 128(R3), R5
-	SUBS $1941, R5
+	SUBS $1461, R5
 	MOVD R5, 128(R3)
 	BLT yield4
 
@@ -3233,36 +2628,38 @@ resume5:
 	MOVD 152(R3), R5
 	ADD $1, R5
 	MOVD R5, 152(R3)
-	MOVD 72(R0), R6
+	MOVD 136(R0), R6
 	CMP R6, R5
 	BLT loop3
 	// for p := msgs[i]; len(p) > blockSize; p = p[blockSize:]
-	FMOVQ 0(R4), F23
-	WORD $0x4e371f7b // and v27, v27, v23
-	FMOVQ 16(R4), F22
-	WORD $0x4e16039c // tbl v28, v28, v22
-	WORD $0x4e371fff // and v31, v31, v23
-	WORD $0x4e16035a // tbl v26, v26, v22
-	WORD $0x4e371fde // and v30, v30, v23
-	WORD $0x4e160339 // tbl v25, v25, v22
-	WORD $0x4ebc1f7b // orr v27, v27, v28
-	WORD $0x4e371fbd // and v29, v29, v23
-	WORD $0x4eba1fff // orr v31, v31, v26
-	WORD $0x4e160318 // tbl v24, v24, v22
-	WORD $0x4eb91fde // orr v30, v30, v25
-	WORD $0x4edf3b7c // zip1.64 v28, v27, v31
-	WORD $0x4edf7b7b // zip2.64 v27, v27, v31
-	WORD $0x4eb81fbd // orr v29, v29, v24
-	FMOVQ F28, 0(R11)
-	FMOVQ F27, 32(R11)
-	WORD $0x4edd3bdf // zip1.64 v31, v30, v29
-	WORD $0x4edd7bde // zip2.64 v30, v30, v29
-	FMOVQ F31, 16(R11)
-	FMOVQ F30, 48(R11)
-	ADD $16, R10
-	ADD $64, R11
-	ADD $2, R1
-	ADD $2, R1, R5
+	WORD $0x4e993ad8 // zip1.32 v24, v22, v25
+	WORD $0x4e9f3bd7 // zip1.32 v23, v30, v31
+	WORD $0x4e997ad6 // zip2.32 v22, v22, v25
+	WORD $0x4e9f7bde // zip2.32 v30, v30, v31
+	WORD $0x4e9c3b5f // zip1.32 v31, v26, v28
+	WORD $0x4e9b3bb9 // zip1.32 v25, v29, v27
+	WORD $0x4ed73b15 // zip1.64 v21, v24, v23
+	WORD $0x4ed77b18 // zip2.64 v24, v24, v23
+	WORD $0x4ede3ad7 // zip1.64 v23, v22, v30
+	WORD $0x4ede7ad6 // zip2.64 v22, v22, v30
+	WORD $0x4ed93bfe // zip1.64 v30, v31, v25
+	FMOVQ F21, 0(R11)
+	FMOVQ F24, 32(R11)
+	FMOVQ F23, 64(R11)
+	FMOVQ F22, 96(R11)
+	FMOVQ F30, 16(R11)
+	WORD $0x4ed97bff // zip2.64 v31, v31, v25
+	WORD $0x4e9c7b5a // zip2.32 v26, v26, v28
+	WORD $0x4e9b7bbd // zip2.32 v29, v29, v27
+	FMOVQ F31, 48(R11)
+	WORD $0x4edd3b5f // zip1.64 v31, v26, v29
+	WORD $0x4edd7b5a // zip2.64 v26, v26, v29
+	FMOVQ F31, 80(R11)
+	FMOVQ F26, 112(R11)
+	ADD $32, R10
+	ADD $128, R11
+	ADD $4, R1
+	ADD $4, R1, R5
 	CMP R2, R5
 	BLE loop1
 
@@ -3271,14 +2668,14 @@ rest2:
 	RET
 
 yield4:
-	FMOVQ F24, 528(R3)
-	FMOVQ F25, 544(R3)
-	FMOVQ F26, 560(R3)
-	FMOVQ F27, 576(R3)
-	FMOVQ F28, 592(R3)
-	FMOVQ F29, 608(R3)
-	FMOVQ F30, 624(R3)
-	FMOVQ F31, 640(R3)
+	FMOVQ F22, 432(R3)
+	FMOVQ F25, 448(R3)
+	FMOVQ F26, 464(R3)
+	FMOVQ F27, 480(R3)
+	FMOVQ F28, 496(R3)
+	FMOVQ F29, 512(R3)
+	FMOVQ F30, 528(R3)
+	FMOVQ F31, 544(R3)
 	MOVD R1, 136(R3)
 	CALL yield<>(SB)
 	MOVD a+0(FP), R0
@@ -3297,30 +2694,28 @@ yield4:
 	MOVD 152(R3), R6
 	MOVD $64, R7
 	MADD R6, ZR, R7, R17
-	FMOVQ 528(R3), F24
-	FMOVQ 544(R3), F25
-	FMOVQ 560(R3), F26
-	FMOVQ 576(R3), F27
-	FMOVQ 592(R3), F28
-	FMOVQ 608(R3), F29
-	FMOVQ 624(R3), F30
-	FMOVQ 640(R3), F31
+	FMOVQ 432(R3), F22
+	FMOVQ 448(R3), F25
+	FMOVQ 464(R3), F26
+	FMOVQ 480(R3), F27
+	FMOVQ 496(R3), F28
+	FMOVQ 512(R3), F29
+	FMOVQ 528(R3), F30
+	FMOVQ 544(R3), F31
 	JMP resume5
 
-REPEAT16(blocksLanes_loop1_neon_constants, 0, 0x00000000ffffffff, 0x00000000ffffffff)
-REPEAT16(blocksLanes_loop1_neon_constants, 16, 0x0302010080808080, 0x0b0a090880808080)
-REPEAT16(blocksLanes_loop1_neon_constants, 32, 0x0000000000000040, 0x0000000000000040)
-REPEAT16(blocksLanes_loop1_neon_constants, 48, 0x00000000510e527f, 0x00000000510e527f)
-REPEAT16(blocksLanes_loop1_neon_constants, 64, 0x8080808001000302, 0x8080808009080b0a)
-REPEAT16(blocksLanes_loop1_neon_constants, 80, 0x000000006a09e667, 0x000000006a09e667)
-REPEAT16(blocksLanes_loop1_neon_constants, 96, 0x000000009b05688c, 0x000000009b05688c)
-REPEAT16(blocksLanes_loop1_neon_constants, 112, 0x00000000bb67ae85, 0x00000000bb67ae85)
-REPEAT16(blocksLanes_loop1_neon_constants, 128, 0x8080808000030201, 0x80808080080b0a09)
-REPEAT16(blocksLanes_loop1_neon_constants, 144, 0x000000001f83d9ab, 0x000000001f83d9ab)
-REPEAT16(blocksLanes_loop1_neon_constants, 160, 0x000000003c6ef372, 0x000000003c6ef372)
-REPEAT16(blocksLanes_loop1_neon_constants, 176, 0x000000005be0cd19, 0x000000005be0cd19)
-REPEAT16(blocksLanes_loop1_neon_constants, 192, 0x00000000a54ff53a, 0x00000000a54ff53a)
-GLOBL blocksLanes_loop1_neon_constants<>(SB), RODATA|NOPTR, $208
+REPEAT16(blocksLanes_loop1_neon_constants, 0, 0x0000004000000040, 0x0000004000000040)
+REPEAT16(blocksLanes_loop1_neon_constants, 16, 0x510e527f510e527f, 0x510e527f510e527f)
+REPEAT16(blocksLanes_loop1_neon_constants, 32, 0x0504070601000302, 0x0d0c0f0e09080b0a)
+REPEAT16(blocksLanes_loop1_neon_constants, 48, 0x6a09e6676a09e667, 0x6a09e6676a09e667)
+REPEAT16(blocksLanes_loop1_neon_constants, 64, 0x9b05688c9b05688c, 0x9b05688c9b05688c)
+REPEAT16(blocksLanes_loop1_neon_constants, 80, 0xbb67ae85bb67ae85, 0xbb67ae85bb67ae85)
+REPEAT16(blocksLanes_loop1_neon_constants, 96, 0x0407060500030201, 0x0c0f0e0d080b0a09)
+REPEAT16(blocksLanes_loop1_neon_constants, 112, 0x1f83d9ab1f83d9ab, 0x1f83d9ab1f83d9ab)
+REPEAT16(blocksLanes_loop1_neon_constants, 128, 0x3c6ef3723c6ef372, 0x3c6ef3723c6ef372)
+REPEAT16(blocksLanes_loop1_neon_constants, 144, 0x5be0cd195be0cd19, 0x5be0cd195be0cd19)
+REPEAT16(blocksLanes_loop1_neon_constants, 160, 0xa54ff53aa54ff53a, 0xa54ff53aa54ff53a)
+GLOBL blocksLanes_loop1_neon_constants<>(SB), RODATA|NOPTR, $176
 
 TEXT yield<>(SB), 0, $256-0
 	NO_LOCAL_POINTERS

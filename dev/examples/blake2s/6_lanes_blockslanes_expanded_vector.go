@@ -32,7 +32,48 @@ func blocksLanes_loop1(turn_0 int, msgs_1 [][]byte, h_2 [][8]uint32) (done int64
 	if v4 < n {
 		n = v4 + 1
 	}
-	if n < 4 {
+	{
+		turn := int64(0)
+		v5 := unsafe.Pointer(unsafe.SliceData(msgs_1))
+		v6 := turn * 24
+		v7 := v6 + 8
+		v8 := int64(*(*uint64)(unsafe.Add(v5, v7)))
+		v9 := v8 + (-65)
+		if v9 < 0 {
+			return
+		}
+	}
+	{
+		turn := int64(0)
+		v10 := int64(0)
+		v11 := unsafe.Pointer(unsafe.SliceData(msgs_1))
+		v12 := turn * 24
+		v13 := v12 + 8
+		v14 := int64(*(*uint64)(unsafe.Add(v11, v13)))
+		v15 := v14 + (-65)
+		v16 := int64(uint64(v15) >> uint64(6))
+		v17 := v10 - v16
+		v18 := v17 + 68719476735
+		if v18 < 0 {
+			return
+		}
+	}
+	{
+		turn := int64(0)
+		v19 := unsafe.Pointer(unsafe.SliceData(msgs_1))
+		v20 := turn * 24
+		v21 := v20 + 8
+		v22 := int64(*(*uint64)(unsafe.Add(v19, v21)))
+		v23 := v22 + (-65)
+		v24 := int64(uint64(v23) >> uint64(6))
+		v25 := v24 << uint64(6)
+		v26 := v22 - v25
+		v27 := v26 + (-64)
+		if uint64(v27) >= 1<<60 {
+			return
+		}
+	}
+	if n < 8 {
 		return
 	}
 	level := blocksLanes_usable()
@@ -40,50 +81,50 @@ func blocksLanes_loop1(turn_0 int, msgs_1 [][]byte, h_2 [][8]uint32) (done int64
 		return
 	}
 	var a blocksLanes_loop1_args
-	v5 := unsafe.Pointer(unsafe.SliceData(h_2))
-	a.at[0] = v5
-	least := int64(4)
+	v28 := unsafe.Pointer(unsafe.SliceData(h_2))
+	a.at[0] = v28
+	least := int64(8)
 	if runtime.GOARCH == "arm64" {
-		least = 2
+		least = 4
 	}
 	for n-done >= least {
 		from, to := done, n
-		if to-from > 8 {
-			to = from + 8
+		if to-from > 16 {
+			to = from + 16
 		}
 		for turn := from; turn < to; turn++ {
-			v6 := unsafe.Pointer(unsafe.SliceData(msgs_1))
-			v7 := turn * 24
-			v8 := v7 + 8
-			v9 := int64(*(*uint64)(unsafe.Add(v6, v8)))
-			v10 := v9 + (-65)
-			if v10 < 0 {
+			v29 := unsafe.Pointer(unsafe.SliceData(msgs_1))
+			v30 := turn * 24
+			v31 := v30 + 8
+			v32 := int64(*(*uint64)(unsafe.Add(v29, v31)))
+			v33 := v32 + (-65)
+			if v33 < 0 {
 				to = turn
 				break
 			}
-			v11 := int64(0)
-			v12 := int64(uint64(v10) >> uint64(6))
-			v13 := v11 - v12
-			v14 := v13 + 68719476735
-			if v14 < 0 {
+			v34 := int64(0)
+			v35 := int64(uint64(v33) >> uint64(6))
+			v36 := v34 - v35
+			v37 := v36 + 68719476735
+			if v37 < 0 {
 				to = turn
 				break
 			}
-			v15 := v12 << uint64(6)
-			v16 := v9 - v15
-			v17 := v16 + (-64)
-			if uint64(v17) >= 1<<60 {
+			v38 := v35 << uint64(6)
+			v39 := v32 - v38
+			v40 := v39 + (-64)
+			if uint64(v40) >= 1<<60 {
 				to = turn
 				break
 			}
-			v18 := v12 + 1
-			if turn > from && v18 != a.in[0] {
+			v41 := v35 + 1
+			if turn > from && v41 != a.in[0] {
 				to = turn
 				break
 			}
-			a.in[0] = v18
-			v19 := *(*unsafe.Pointer)(unsafe.Add(v6, v7))
-			a.lanes[0][turn-from] = v19
+			a.in[0] = v41
+			v42 := *(*unsafe.Pointer)(unsafe.Add(v29, v30))
+			a.lanes[0][turn-from] = v42
 		}
 		if to-from < least {
 			break
@@ -92,7 +133,7 @@ func blocksLanes_loop1(turn_0 int, msgs_1 [][]byte, h_2 [][8]uint32) (done int64
 			break
 		}
 		switch {
-		case runtime.GOARCH == "amd64" && level > 1 && to-from >= 8:
+		case runtime.GOARCH == "amd64" && level > 1 && to-from >= 16:
 			done = blocksLanes_loop1_avx512(&a, from, to)
 		case runtime.GOARCH == "amd64":
 			done = blocksLanes_loop1_avx2(&a, from, to)
@@ -113,7 +154,7 @@ func blocksLanes_loop1(turn_0 int, msgs_1 [][]byte, h_2 [][8]uint32) (done int64
 
 type blocksLanes_loop1_args struct {
 	at    [1]unsafe.Pointer
-	lanes [1][8]unsafe.Pointer
+	lanes [1][16]unsafe.Pointer
 	in    [1]int64
 }
 

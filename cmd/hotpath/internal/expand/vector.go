@@ -4,12 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"go/ast"
+	"go/token"
 	"go/types"
 	"maps"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/directive"
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/expand/code"
@@ -25,8 +24,10 @@ func unitName(decl *ast.FuncDecl, name string) string {
 	if receiver := typed.Receiver(decl); receiver != "" {
 		name = receiver + "_" + name
 	}
-	first, size := utf8.DecodeRuneInString(name)
-	return string(unicode.ToLower(first)) + name[size:]
+	if token.IsExported(name) {
+		return "_" + name
+	}
+	return name
 }
 
 // namesLevel reports whether err is only that the source sets or reads which kernels a function runs.

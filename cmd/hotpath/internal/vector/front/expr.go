@@ -92,7 +92,10 @@ func (l *lowerer) constantOf(x *code.Expr) constant.Value {
 	if val == nil {
 		l.refuse(changeUnknown, "lanes cannot compute %s", l.Describe(x))
 	}
-	if !l.Portable(x.Source) && !slices.ContainsFunc(l.out.Constants, func(c Constant) bool { return c.Expr.Same(x) }) {
+	same := func(c Constant) bool {
+		return l.Describe(c.Expr) == l.Describe(x) && slices.EqualFunc(c.Expr.Args, x.Args, (*code.Expr).Same)
+	}
+	if !l.Portable(x.Source) && !slices.ContainsFunc(l.out.Constants, same) {
 		if x.Has(func(y *code.Expr) bool { return y.Op == code.Local }) {
 			l.refuse("declare it outside the function, or copy it into a variable before the loop", "the constant %s may have another value in another build", l.Describe(x))
 		}

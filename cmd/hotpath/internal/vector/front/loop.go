@@ -102,7 +102,9 @@ func (l *lowerer) inner(target *code.Stmt) {
 // Counted is code.Counted, but refuses a range that cannot be counted.
 func Counted(s *code.Stmt) *code.Stmt {
 	counted := s.Counted()
-	if counted == nil {
+	if counted == nil && code.IsTypeParam(s.Rhs[0].Type) {
+		ssa.Refuse(s.Pos, "before the loop, convert it to a type of this package, or a basic one", "the type of what the loop ranges over depends on a type parameter, on another package or on build tags")
+	} else if counted == nil {
 		ssa.Refuse(s.Pos, "range over a slice, an array in a variable, or an integer; for a string's bytes, over len(s)", "the loop ranges over runes, a map, a channel or the result of a call")
 	}
 	return counted

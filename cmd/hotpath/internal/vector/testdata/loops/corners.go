@@ -1,6 +1,9 @@
 package loops
 
-import "sync"
+import (
+	"math/bits"
+	"sync"
+)
 
 // The test that ends the inner loop may panic.
 //
@@ -62,5 +65,15 @@ func sharedKey(rows [][]byte, key []uint32, out []uint32) {
 	//hotpath:vector
 	for i := range rows {
 		out[i] += key[:min(len(rows[i]), 1)][0]
+	}
+}
+
+// The guard checks each constant that is not the same on every target, once.
+//
+//hotpath:expand signsFast
+func signs(xs []int) {
+	//hotpath:vector
+	for i, x := range xs {
+		xs[i] = x>>(bits.UintSize-1) + x&(bits.UintSize-1)
 	}
 }
