@@ -104,7 +104,8 @@ func (d *draft) needs(x ast.Expr, pos token.Pos) {
 }
 
 // written has the predeclared names that drafts write.
-var written = []string{"append", "bool", "byte", "false", "float64", "int", "int64", "len", "make", "nil", "rune", "string", "true", "uint32", "uint64"}
+var written = strings.Fields(`append false len make nil true bool byte rune string float32 float64
+	int int8 int16 int32 int64 uint uint8 uint16 uint32 uint64 uintptr`)
 
 // submit proposes the candidate, with the imports that it does use, or refuses it if a name is hidden.
 func (d *draft) submit(served typed.Node) {

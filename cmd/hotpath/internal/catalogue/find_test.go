@@ -62,6 +62,88 @@ func TestRefusalsNameThePrecondition(t *testing.T) {
 	}
 }
 
+func TestEditsHoldInOtherBuilds(t *testing.T) {
+	files := map[string]string{
+		"go.mod":         "module m\n\ngo 1.17\n",
+		"dep/dep.go":     "package dep\n\nfunc Size() Word { return 0 }\n\nvar Sizes []Word",
+		"dep/word.go":    "//go:build !x\n\npackage dep\n\ntype Word = int",
+		"constrained.go": "//go:build !x\n\npackage p\n\nvar limit = 3\n\ntype char = rune",
+		"p.go": `//go:build go1.13
+
+package p
+
+import ("bytes"; "fmt"; "m/dep"; "strings")
+
+func old(b *bytes.Buffer, s string) {
+	for _, part := range strings.Split(s, ",") { fmt.Fprintf(b, "%d", len(part)) }
+}
+func result() string { return fmt.Sprint(dep.Size()) }
+func element() string { return fmt.Sprint(dep.Sizes[0]) }
+func count() (out []int) {
+	for i := 0; i < limit; i++ { out = append(out, 1) }
+	return out
+}
+func last(a []string, c char) string {
+	s := ""
+	for _, x := range a { s += x }
+	s += string(c)
+	return s
+}`,
+	}
+	var edited string
+	for _, c := range find(load(t, files)) {
+		for _, text := range must(catalogue.Apply(c)) {
+			edited += string(text)
+		}
+	}
+	for text, want := range map[string]bool{
+		"cutString(": true, "strings.Cut(": false, "AppendInt": true, "AvailableBuffer": false, "Itoa": false,
+		"0, 16)": true, "0, limit)": false, "WriteString(string(c))": true,
+	} {
+		if strings.Contains(edited, text) != want {
+			t.Errorf("the edits have %s: %v", text, !want)
+		}
+	}
+}
+
+func TestEditsThatCanLoseSaySo(t *testing.T) {
+	found := find(load(t, map[string]string{"p.go": `package p
+
+import ("bytes"; "fmt"; "strings")
+
+var wins = map[string]int{"a": 1}
+var loses = map[string]int{"a": 1}
+
+func winsKey(s string) int { return wins[s] }
+func losesKey(b []byte) int { return loses[string(b)] }
+func winsWrite(b *bytes.Buffer, n int) { fmt.Fprintf(b, "%d\n", n) }
+func losesWrite(b *bytes.Buffer, s string) { fmt.Fprintf(b, "%s\n", s) }
+func winsCount(n int) (out []int) {
+	for i := 0; i < n; i++ { out = append(out, i) }
+	return out
+}
+func losesCount(n int) (out []int) {
+	for i := 0; i < n; i++ { out = append(out, i); i *= 2 }
+	return out
+}
+func winsParts(s string) string {
+	parts := strings.Split(s, ",")
+	return parts[len(parts)-1]
+}
+func losesParts(s string) func() string {
+	parts := strings.Split(s, ",")
+	return func() string { return parts[len(parts)-1] }
+}`}))
+	for _, c := range found {
+		if c.NeverLoses != strings.HasPrefix(c.Func, "wins") {
+			t.Errorf("%s in %s: NeverLoses is %v", c.ID, c.Func, c.NeverLoses)
+		}
+	}
+	if len(found) != 8 {
+		t.Errorf("found %d edits, want one in each function", len(found))
+	}
+}
+
 // chain has n functions, each of which has a use for several edits and calls the next.
 func chain(n int) map[string]string {
 	var text strings.Builder

@@ -84,8 +84,10 @@ func (f *function) object() *types.Func { return f.Info.Defs[f.decl.Name].(*type
 
 // atLeast reports whether the function may use the language and library of a Go version, as in "go1.18".
 func (f *function) atLeast(goVersion string) bool {
-	declared := cmp.Or(f.Info.FileVersions[f.node.File()], f.Types.GoVersion())
-	return declared == "" || version.Compare(declared, goVersion) >= 0
+	reaches := func(declared string) bool { return declared == "" || version.Compare(declared, goVersion) >= 0 }
+	// A file with //go:build go1.13 counts as of Go 1.21 for its language, though older versions build it.
+	file, module := f.node.File(), f.Types.GoVersion()
+	return reaches(f.Info.FileVersions[file]) && (reaches(module) || reaches(cmp.Or(file.GoVersion, module)))
 }
 
 // newGlobal reserves a package-level name, like base, that nothing uses.

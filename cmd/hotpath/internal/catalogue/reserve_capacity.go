@@ -108,7 +108,7 @@ func (g growing) reserveCount() bool {
 	for typed.Is[*ast.LabeledStmt](statement.Parent()) {
 		statement = statement.Parent()
 	}
-	if !limit.OK() || !g.repeats(g.appends[0]) || g.repeats(loop) || !inList(statement) || !loop.Body().Contains(g.Uses(g.v)[0]) {
+	if !limit.OK() || g.Unsettled(limit.Syntax()).OK() || !g.repeats(g.appends[0]) || g.repeats(loop) || !inList(statement) || !loop.Body().Contains(g.Uses(g.v)[0]) {
 		return false
 	}
 	inLoop := slices.DeleteFunc(slices.Clone(g.appends), func(a typed.Node) bool { return !loop.Contains(a) })
@@ -130,7 +130,7 @@ func (g growing) reserveCount() bool {
 	}
 
 	d := g.draft(statement, "reserve room for all of %s before the loop on line %d", g.v.Name(), line(loop))
-	d.c.NeverLoses = !loop.Body().Jumps() && len(g.appends) == 1
+	d.c.NeverLoses = !loop.Body().Jumps() && len(g.appends) == 1 && (typed.Is[*ast.RangeStmt](loop) || g.Counter(loop) != nil)
 	d.needs(g.typ, d.at)
 	room := count
 	if each > 1 {
@@ -182,10 +182,10 @@ func (g growing) passes(loop typed.Node) (limit typed.Node, over int64) {
 		}
 	case *ast.ForStmt:
 		counter, op, end := loop.Sub(s.Cond).Binary()
-		left, _, start := g.Find(s.Init).Assignment()
+		left, sets, start := g.Find(s.Init).Assignment()
 		stepped, step := g.Find(s.Post).Increment()
 		if i := counter.Local(); op != token.LSS || i == nil || left.Local() != i || start.String() != "0" || stepped.Local() != i || step != 1 ||
-			!isInt(i.Type()) || g.UsedIn(i, end.Syntax()) {
+			sets != token.DEFINE && sets != token.ASSIGN || !isInt(i.Type()) || g.UsedIn(i, end.Syntax()) {
 			return typed.Node{}, 0
 		}
 		if limit = end; end.Calls("len") {

@@ -62,6 +62,8 @@ func splitWithoutSlice(f *function) {
 		uses := []typed.Node{call}
 		if v := holder(call); f.OnlyRead(v) {
 			uses = f.Uses(v)
+			// A closure may take the array to the heap, where it is larger than the slice was.
+			s.c.NeverLoses = s.c.NeverLoses && all(uses, func(use typed.Node) bool { return use.Func() == call.Func() })
 		}
 		needed := 1
 		for _, use := range uses {

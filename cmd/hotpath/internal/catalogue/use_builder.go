@@ -160,7 +160,7 @@ func (d *draft) builderWrites(builder string, terms []typed.Node, several bool) 
 		texts = append(texts, d.text(term))
 		if term.Const() != nil && typed.Is[*ast.BasicLit](term) {
 			lines = append(lines, writeConstant(builder, constant.StringVal(term.Const()), d.text(term)))
-		} else if term.IsConversion() && types.Identical(term.Args()[0].Type(), types.Typ[types.Rune]) {
+		} else if term.IsConversion() && types.Identical(term.Args()[0].Type(), types.Typ[types.Rune]) && !d.Unsettled(term.Syntax()).OK() {
 			lines = append(lines, builder+".WriteRune("+d.text(term.Args()[0])+")")
 		} else {
 			lines = append(lines, builder+".WriteString("+d.text(term)+")")

@@ -35,6 +35,7 @@ type formatting struct {
 	pieces   []verb.Piece
 	operands []typed.Node // of the pieces that have one
 	named    types.Object // the package's constant that is the format, which a comment must then name
+	released bool         // the format is a local variable, which the edit may remove
 }
 
 func replaceFmt(f *function) {
@@ -94,7 +95,7 @@ func (m *formatting) read() string {
 		if m.pieces, err = verb.Parse(format); err != nil {
 			return err.Error()
 		}
-		m.operands = args[1:]
+		m.operands, m.released = args[1:], args[0].Local() != nil
 		if id, ok := args[0].Syntax().(*ast.Ident); ok && !namesLocal(args[0]) {
 			if m.named = m.Info.Uses[id]; len(args) == 1 && !strings.Contains(format, "%") { // it can stay as it is
 				m.named, m.pieces, m.operands = nil, []verb.Piece{verb.Default()}, args

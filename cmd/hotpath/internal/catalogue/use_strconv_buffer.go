@@ -62,7 +62,8 @@ func (m *formatting) unwritable(buffer typed.Node) string {
 
 // write replaces statement with a write of each piece.
 func (m *formatting) write(buffer, statement typed.Node) {
-	m.c.NeverLoses = m.count(verb.Any, verb.Hex, verb.Quoted) == 0
+	// With a long text among its parts, the buffer can grow several times where fmt has it grow once.
+	m.c.NeverLoses = m.count(verb.Any, verb.Hex, verb.Quoted) == 0 && (len(m.pieces) == 1 || m.count(verb.String, verb.Bytes) == 0)
 	available := bufferType(buffer) == "bytes.Buffer" && m.atLeast("go1.21")
 	target, pointer := buffer, m.text(buffer)
 	if address, ok := buffer.Syntax().(*ast.UnaryExpr); ok && address.Op == token.AND {
@@ -72,7 +73,8 @@ func (m *formatting) write(buffer, statement typed.Node) {
 	}
 	// No operand may fail, or have an effect, once a part is written.
 	operands := m.Footprint(m.operands...)
-	if m.named == nil && !operands.Acts && !operands.MayPanic() && !m.Footprint(target).Acts && (typed.Is[*ast.Ident](target) || typed.Is[*ast.SelectorExpr](target)) {
+	needsFormat := m.named != nil || m.released && m.count(verb.Any) > 0 // in a comment, or to fall back on
+	if !needsFormat && !operands.Acts && !operands.MayPanic() && !m.Footprint(target).Acts && (typed.Is[*ast.Ident](target) || typed.Is[*ast.SelectorExpr](target)) {
 		fresh := m.localNames()
 		m.replace(statement, "%s", m.writes(m.text(target), available, fresh("text"), fresh("ok"), func() string { return m.Source(statement.Syntax()) }))
 		return

@@ -52,9 +52,25 @@ func (v *View) Settled(obj types.Object) bool {
 		if named, ok := obj.Type().(interface{ Obj() *types.TypeName }); ok {
 			settled = settled && v.Settled(named.Obj())
 		}
+		settled = settled && v.settledAliases(obj.Type())
 	}
 	v.settled[obj] = settled
 	return settled
+}
+
+// settledAliases reports whether the aliases among t, its elements and its results stand for the same types in every build.
+func (v *View) settledAliases(t types.Type) bool {
+	switch t := t.(type) {
+	case *types.Alias:
+		return v.Settled(t.Obj()) && v.settledAliases(t.Rhs())
+	case *types.Signature:
+		return !slices.ContainsFunc(slices.Collect(t.Results().Variables()), func(result *types.Var) bool { return !v.settledAliases(result.Type()) })
+	case *types.Map:
+		return v.settledAliases(t.Key()) && v.settledAliases(t.Elem())
+	case interface{ Elem() types.Type }:
+		return v.settledAliases(t.Elem())
+	}
+	return true
 }
 
 func isConstant(obj types.Object) bool {

@@ -99,3 +99,12 @@ func Tokens(s string) []string {
 	}
 	return tokens
 }
+
+// The loop does not start at 0, so it may make no pass though n is positive.
+func FromAnywhere(i, n int) (out []int) {
+	i, n = i%64, n%64
+	for i += 0; i < n; i++ {
+		out = append(out, i)
+	}
+	return out
+}

@@ -1,5 +1,7 @@
 package p
 
+import "crypto/sha256"
+
 type flag bool
 
 var (
@@ -35,3 +37,8 @@ func localConstant(s string) int {
 	m := map[string]int{"a": one}
 	return m[s]
 }
+
+// Without its values, nothing would import the package, which registers a hash.
+var sizes = map[string]int{"sha256": sha256.Size}
+
+func hasSize(s string) bool { _, ok := sizes[s]; return ok }

@@ -44,3 +44,7 @@ func counted(b *bytes.Buffer, s string) int {
 	n, _ := fmt.Fprintf(b, "%s,", s)
 	return n
 }
+
+type octet uint8
+
+func hiddenConversion(o octet, uint8 int) string { return fmt.Sprintf("%d.%d", o, uint8) }

@@ -97,3 +97,11 @@ func Twins(a, b int) (string, string) { return fmt.Sprintf("%d,%d", a, b), fmt.S
 const noVerbs = "it failed"
 
 func Plain() error { return fmt.Errorf(noVerbs) }
+
+func FallsBackOnLocalFormat(s string, n int) string {
+	var b strings.Builder
+	v := pick(s, n)
+	format := "<%v>"
+	fmt.Fprintf(&b, format, v)
+	return b.String()
+}
