@@ -25,6 +25,7 @@ left as it is, and why, goes to standard error. On the line before a loop,
 
   //hotpath:unroll    unrolls it even if that seems to gain nothing
   //hotpath:nounroll  keeps it
+  //hotpath:vector    compiles it to assembly that runs several turns at once
 
 It also writes hotpath_expanded_test.go, with which go test fails once the
 source of a generated file has changed.
