@@ -159,13 +159,24 @@ func clone(b []byte) []byte { return append([]byte(nil), b...) }
 //hotpath:noescape nonce sealed additionalData
 func (a *AEAD) Open(dst, nonce, sealed, additionalData []byte) ([]byte, error) {
 	a.checkKey()
-	if err := a.verify(nonce, sealed, additionalData); err != nil {
-		return nil, err
+	if !a.fits(nonce, sealed) {
+		return nil, misfit(nonce)
 	}
-	// A kernel takes the message if dst has the room.
+	// A kernel takes the message if dst has the room. All is made ready before the
+	// tag is computed, so that the processor can go on while the last rounds run.
 	var msgs [1]Message
 	msgs[0].Key, msgs[0].Dst, msgs[0].Nonce, msgs[0].Src = a, dst, nonce, sealed
-	if !msgs[0].mayOverlap() && len(openWhole(msgs[:], []uint8{0})) == 0 {
+	apart := !msgs[0].mayOverlap()
+	var j macJob
+	j.key, j.additionalData, j.nonce, j.crypt = a, unsafe.SliceData(additionalData), (*[BlockSize]byte)(nonce), &sealed[0]
+	j.sizes = partSizes{len(additionalData), len(sealed) - a.tagSize}
+	if a.stdMAC != nil || !a.usesSHA256() || !j.runWhole(decrypting) {
+		j.run(a, decrypting)
+	}
+	if !j.genuine() {
+		return nil, errForged
+	}
+	if apart && len(openWhole(msgs[:], []uint8{0})) == 0 {
 		return dst[:len(msgs[0].Dst)], nil
 	}
 	var end plaintextEnd

@@ -42,7 +42,7 @@ func runWholeMACs(jobs []macJob, dir direction, coming *prefetcher) []macJob {
 				break
 			}
 		}
-		hmacSHANI(&jobs[0], n, unsafe.SliceData(coming.msgs), coming.take(n&^1), int(coming.keyOffset))
+		hmacSHANI(&jobs[0], n, unsafe.SliceData(coming.msgs), coming.take(n&^1), int(coming.keyOffset), nil, 0)
 		for i := range jobs[:n] {
 			jobs[i].settleTail(dir)
 		}
@@ -57,7 +57,7 @@ func (j *macJob) runWhole(dir direction) bool {
 		return false
 	}
 	j.tellRaceDetector()
-	hmacSHANI(j, 1, nil, nil, 0)
+	hmacSHANI(j, 1, nil, nil, 0, nil, 0)
 	j.settleTail(dir)
 	return true
 }
@@ -130,6 +130,9 @@ func openWhole(msgs []Message, order []uint8) []uint8 {
 	default:
 		left = openAESNI(&msgs[0], order, keyOffset, rounds)
 	}
+	if left == 0 {
+		return nil
+	}
 	rest := order[:bits.OnesCount32(left)]
 	for i := range rest {
 		rest[i] = order[bits.TrailingZeros32(left)]
@@ -153,6 +156,10 @@ func encryptEnds(msgs []Message, order []uint8, rounds uint8, span int) bool {
 	if race.Enabled || rounds == 0 || span > maxSpan {
 		return false
 	}
-	encryptEndsAESNI(&msgs[0], order, int(rounds), span)
+	if len(order) <= 2 {
+		encryptEnds2AESNI(&msgs[0], order, int(rounds), span)
+	} else {
+		encryptEnds4AESNI(&msgs[0], order, int(rounds), span)
+	}
 	return true
 }

@@ -103,7 +103,11 @@ func runGroups(msgs []Message, order []uint8, ranks []rank, dir direction) (fail
 // runGroup takes messages of one suite, which for sealing are sorted. It overwrites order.
 func runGroup(msgs []Message, order []uint8, dir direction, coming *prefetcher) (failed int) {
 	if dir == encrypting {
-		encryptGroup(msgs, order)
+		rounds := makeRoom(msgs, order)
+		if len(order) > fewMessages && sealFused(msgs, order, rounds, coming) {
+			return 0
+		}
+		encryptFrom(msgs, order, rounds, 0)
 	}
 	var genuine []uint8
 	if len(order) <= fewMessages {
@@ -130,38 +134,58 @@ func (m *Message) crypt() []byte {
 	return m.Dst[end-paddedSize(len(m.Src)) : end]
 }
 
-// encryptGroup lengthens each Dst, and does encryptPadded's work.
-func encryptGroup(msgs []Message, order []uint8) {
-	rounds := ^uint8(0) // 0 if the standard library holds any key
+// makeRoom lengthens each Dst. It returns the keys' rounds, or 0 if the standard library holds any.
+func makeRoom(msgs []Message, order []uint8) (rounds uint8) {
+	rounds = ^uint8(0)
 	for _, i := range order {
 		m := &msgs[i]
 		m.extendDst(paddedSize(len(m.Src)) + m.Key.tagSize)
 		rounds &= m.Key.enc.s.rounds
 	}
+	return rounds
+}
+
+// A front is the start of a message, which a kernel encrypts beside other work.
+type front struct {
+	key      *AEAD
+	nonce    *[BlockSize]byte
+	src, dst *byte
+}
+
+// ivAfter returns the chaining value after so many bytes have been encrypted.
+func (m *Message) ivAfter(done int) *[BlockSize]byte {
+	if done == 0 {
+		return (*[BlockSize]byte)(m.Nonce)
+	}
+	return (*[BlockSize]byte)(m.crypt()[done-BlockSize:])
+}
+
+// encryptFrom does encryptPadded's work for sorted messages, of which so many bytes are done.
+func encryptFrom(msgs []Message, order []uint8, rounds uint8, done int) {
 	few := len(order) <= fewMessages
-	longest, shortest := len(msgs[order[0]].wholeBlocks()), len(msgs[order[len(order)-1]].wholeBlocks())
+	longest, shortest := len(msgs[order[0]].wholeBlocks())-done, len(msgs[order[len(order)-1]].wholeBlocks())-done
 	switch {
-	case few && longest == shortest && encryptEnds(msgs, order, rounds, longest):
+	case (few || done > 0) && longest == shortest && encryptEnds(msgs, order, rounds, longest):
 	case few && longest <= fewBytes || rounds == 0:
 		for _, i := range order {
 			m := &msgs[i]
-			m.Key.enc.s.encryptPadded((*[BlockSize]byte)(m.Nonce), m.crypt(), m.Src)
+			m.Key.enc.s.encryptPadded(m.ivAfter(done), m.crypt()[done:], m.Src[done:])
 		}
 	default:
-		encryptInLanes(msgs, order, rounds)
+		encryptInLanes(msgs, order, rounds, done)
 	}
 }
 
 // encryptInLanes takes the whole blocks from where they lie, and then the padded ones.
-func encryptInLanes(msgs []Message, order []uint8, rounds uint8) {
+func encryptInLanes(msgs []Message, order []uint8, rounds uint8, done int) {
 	var jobs [groupSize]Job
 	var ivs [groupSize][BlockSize]byte
 	order = order[:min(len(order), groupSize)]
 	// Assigned field by field, as a copy of a whole job would wait for the stores that made it.
 	for lane, i := range order {
 		m := &msgs[i]
-		jobs[lane].E, jobs[lane].Dst, jobs[lane].Src = &m.Key.enc, m.crypt(), m.wholeBlocks()
-		ivs[lane] = [BlockSize]byte(m.Nonce)
+		jobs[lane].E, jobs[lane].Dst, jobs[lane].Src = &m.Key.enc, m.crypt()[done:], m.wholeBlocks()[done:]
+		ivs[lane] = *m.ivAfter(done)
 	}
 	b := batch{jobs: jobs[:], ivs: &ivs[0]}
 	b.encrypt(inOrder[:len(order)], int(rounds))
@@ -170,7 +194,7 @@ func encryptInLanes(msgs []Message, order []uint8, rounds uint8) {
 	}
 	for lane, i := range order {
 		j, whole := &jobs[lane], len(jobs[lane].Src)
-		j.E.s.encryptPadded(b.chainingValue(uint8(lane), whole), j.Dst[whole:], msgs[i].Src[whole:])
+		j.E.s.encryptPadded(b.chainingValue(uint8(lane), whole), j.Dst[whole:], msgs[i].Src[done+whole:])
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/hotpath/hotpath/internal/cpu"
 	"github.com/hotpath/hotpath/internal/kerneltest"
 )
 
@@ -57,6 +58,25 @@ func TestGuardPagesAroundFewMessages(t *testing.T) {
 			samples := newSamples(r, 1+n%5, always(size), func() (int, int) { return blocks*BlockSize + r.IntN(BlockSize), r.IntN(34) })
 			f.roundTrip(t, samples, n%2 == 0)
 			checkSamples(t, r, samples)
+		}
+	})
+}
+
+// Messages of nearly one length are encrypted in part while others are hashed.
+func TestGuardPagesAroundFusedMessages(t *testing.T) {
+	defer func(was cpu.Kind) { cpu.Core = was }(cpu.Core)
+	cpu.Core = cpu.Zen1
+	f := newMessageFences(t, groupSize+9)
+	eachKernel(t, func(t *testing.T) {
+		r := kerneltest.NewRand(41)
+		for n := range effort(140, 35) {
+			least, spread := 256+r.IntN(40)*BlockSize, []int{1, BlockSize, 32}[n%3]
+			samples := newSamples(r, 7+n%35, always(16), func() (int, int) { return least + r.IntN(spread), r.IntN(2) * r.Length(9, 64) })
+			f.roundTrip(t, samples, n%2 == 0)
+			checkSamples(t, r, samples)
+		}
+		for _, least := range []int{maxSpan - 100, 15000, maxCall/4 - 100} {
+			checkSamples(t, r, newSamples(r, 13, always(16), func() (int, int) { return least + r.IntN(least/9), r.IntN(20) }))
 		}
 	})
 }

@@ -26,6 +26,9 @@ type Message struct {
 //
 //hotpath:noalloc
 func SealMany(msgs []Message) {
+	if n := len(msgs); n > 1 && n <= fewMessages && sealFew(msgs) {
+		return
+	}
 	together, kinds := len(msgs) > 1, checkKeys(msgs)
 	for i := range msgs {
 		m := &msgs[i]
@@ -71,9 +74,14 @@ func OpenMany(msgs []Message) (failed int) {
 	if len(msgs) == 1 {
 		return msgs[0].openAlone()
 	}
-	if n := len(msgs); n > 0 && n <= fewMessages && opensAsItIs(msgs) {
-		order := [fewMessages]uint8(inOrder[:])
-		return runGroup(msgs, order[:n], decrypting, &prefetcher{})
+	if n := len(msgs); n > 0 && n <= fewMessages {
+		if failed, taken := openFew(msgs); taken {
+			return failed
+		}
+		if opensAsItIs(msgs) {
+			order := [fewMessages]uint8(inOrder[:])
+			return runGroup(msgs, order[:n], decrypting, &prefetcher{})
+		}
 	}
 	kinds := checkKeys(msgs)
 	for i := range msgs {

@@ -251,13 +251,17 @@ func TestBadMessagesPanicBeforeWriting(t *testing.T) {
 		"overlap":   {Key: key, Dst: buf[20:20], Nonce: zeroIV, Src: sealed},
 		"nonce":     {Key: key, Nonce: zeroIV[1:]},
 	} {
-		msgs := append(slices.Repeat([]Message{{Key: key, Nonce: zeroIV, Src: bytes.Clone(sealed)}}, 2*window), bad)
-		kerneltest.Panics(t, "SealMany, "+name, func() { SealMany(msgs) })
-		if name != "nonce" {
-			kerneltest.Panics(t, "OpenMany, "+name, func() { OpenMany(msgs) })
-		}
-		if msgs[0].Dst != nil {
-			t.Errorf("%s: a refused batch wrote something", name)
+		for _, good := range []int{1, 2 * window} {
+			msgs := append(slices.Repeat([]Message{{Key: key, Nonce: zeroIV, Src: bytes.Clone(sealed)}}, good), bad)
+			room := make([]byte, len(buf))
+			msgs[0].Dst = room[:0]
+			kerneltest.Panics(t, "SealMany, "+name, func() { SealMany(msgs) })
+			if name != "nonce" {
+				kerneltest.Panics(t, "OpenMany, "+name, func() { OpenMany(msgs) })
+			}
+			if len(msgs[0].Dst) > 0 || slices.Max(room) != 0 {
+				t.Errorf("%s: a refused batch of %d wrote something", name, len(msgs))
+			}
 		}
 	}
 	// A forger chooses the length, and must not be able to cause that panic.

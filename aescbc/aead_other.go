@@ -16,3 +16,12 @@ func (*stream) encryptPaddedWhole(_ *[BlockSize]byte, _, _ []byte) bool { return
 
 // encryptEnds likewise declines.
 func encryptEnds(_ []Message, _ []uint8, _ uint8, _ int) bool { return false }
+
+// sealFew likewise declines.
+func sealFew([]Message) bool { return false }
+
+// openFew likewise declines.
+func openFew([]Message) (failed int, taken bool) { return 0, false }
+
+// sealFused likewise declines.
+func sealFused([]Message, []uint8, uint8, *prefetcher) bool { return false }

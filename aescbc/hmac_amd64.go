@@ -12,7 +12,9 @@ package aescbc
 func hmac16AVX512(jobs *macJob, blocks int, cryptFrom int, cryptTo int, msgs *Message, order []uint8, keyOffset int)
 
 // hmacSHANI replaces the tails of one or more jobs with their tags. Meanwhile it does
-// the work of prefetchMessages, for at least as many as go in pairs.
+// the work of prefetchMessages, for at least as many as go in pairs, and encrypts
+// frontSize bytes of a front for each job that does. That is a multiple of 64, and
+// less than any job's ciphertext.
 //
 //go:noescape
-func hmacSHANI(jobs *macJob, count int, msgs *Message, order []uint8, keyOffset int)
+func hmacSHANI(jobs *macJob, count int, msgs *Message, order []uint8, keyOffset int, fronts *front, frontSize int)

@@ -34,12 +34,19 @@ func encryptAESNI(s *stream, rounds int, iv *[16]byte, dst *byte, src *byte, n i
 //go:noescape
 func encryptPaddedAESNI(s *stream, rounds int, iv *[16]byte, dst *byte, src *byte, n int)
 
-// encryptEndsAESNI encrypts the padded last block of each message that order lists, and the span
+// encryptEnds2AESNI encrypts the padded last block of each message that order lists, and the span
 // bytes before it. Each Dst ends in the room for the ciphertext and the tag, and
 // holds any earlier ciphertext. The keys have those rounds.
 //
 //go:noescape
-func encryptEndsAESNI(msgs *Message, order []uint8, rounds int, span int)
+func encryptEnds2AESNI(msgs *Message, order []uint8, rounds int, span int)
+
+// encryptEnds4AESNI encrypts the padded last block of each message that order lists, and the span
+// bytes before it. Each Dst ends in the room for the ciphertext and the tag, and
+// holds any earlier ciphertext. The keys have those rounds.
+//
+//go:noescape
+func encryptEnds4AESNI(msgs *Message, order []uint8, rounds int, span int)
 
 // decryptAESNI decrypts n bytes, a positive number of blocks, with the keys of s, and updates iv.
 //

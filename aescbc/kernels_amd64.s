@@ -1574,7 +1574,207 @@ DATA shiftsDown<>+31(SB)/1, $0x80
 GLOBL shiftsDown<>(SB), RODATA|NOPTR, $32
 
 // Requires: AES, CMOV, SSE, SSE2, SSE4.1, SSSE3
-TEXT ·encryptEndsAESNI(SB), $128-48
+TEXT ·encryptEnds2AESNI(SB), $64-48
+	MOVQ order_base+8(FP), R12
+	MOVQ order_len+16(FP), R13
+	ADDQ R12, R13
+	MOVQ rounds+32(FP), R14
+
+messages:
+	MOVQ    span+40(FP), R15
+	NEGQ    R15
+	CMPQ    R12, R13
+	JAE     found0
+	MOVBQZX (R12), BX
+	IMUL3Q  $+120, BX, BX
+	MOVQ    msgs+0(FP), AX
+	ADDQ    AX, BX
+	INCQ    R12
+
+found0:
+	MOVQ   (BX), R8
+	MOVQ   56(BX), SI
+	MOVQ   64(BX), CX
+	MOVQ   CX, DX
+	ANDQ   $+15, DX
+	MOVQ   $+16, DI
+	SUBQ   DX, DI
+	IMUL3L $+16843009, DI, AX
+	MOVQ   AX, X2
+	PSHUFD $0x00, X2, X2
+	CMPQ   CX, $+16
+	JB     lane0NextByte
+	MOVUPS -16(SI)(CX*1), X3
+	LEAQ   shiftsDown<>+0(SB), AX
+	MOVUPS (AX)(DI*1), X4
+	PXOR   X2, X3
+	PSHUFB X4, X3
+	PXOR   X3, X2
+	JMP    lane0Padded
+
+lane0Byte:
+	PSLLDQ $0x01, X2
+	PINSRB $0x00, (SI)(DX*1), X2
+
+lane0NextByte:
+	DECQ DX
+	JGE  lane0Byte
+
+lane0Padded:
+	MOVUPS  X2, (SP)
+	ANDQ    $-16, CX
+	ADDQ    CX, SI
+	MOVQ    SI, 16(SP)
+	IMUL3Q  $-4, R14, AX
+	ADDQ    16(BX), AX
+	ADDQ    $+8, AX
+	ADDQ    8(BX), AX
+	MOVQ    AX, 24(SP)
+	LEAQ    -16(AX)(R15*1), AX
+	ADDQ    R15, CX
+	CMOVQEQ 32(BX), AX
+	MOVUPS  (AX), X0
+	CMPQ    R12, R13
+	JAE     found1
+	MOVBQZX (R12), BX
+	IMUL3Q  $+120, BX, BX
+	MOVQ    msgs+0(FP), AX
+	ADDQ    AX, BX
+	INCQ    R12
+
+found1:
+	MOVQ   (BX), R9
+	MOVQ   56(BX), SI
+	MOVQ   64(BX), CX
+	MOVQ   CX, DX
+	ANDQ   $+15, DX
+	MOVQ   $+16, DI
+	SUBQ   DX, DI
+	IMUL3L $+16843009, DI, AX
+	MOVQ   AX, X2
+	PSHUFD $0x00, X2, X2
+	CMPQ   CX, $+16
+	JB     lane1NextByte
+	MOVUPS -16(SI)(CX*1), X3
+	LEAQ   shiftsDown<>+0(SB), AX
+	MOVUPS (AX)(DI*1), X4
+	PXOR   X2, X3
+	PSHUFB X4, X3
+	PXOR   X3, X2
+	JMP    lane1Padded
+
+lane1Byte:
+	PSLLDQ $0x01, X2
+	PINSRB $0x00, (SI)(DX*1), X2
+
+lane1NextByte:
+	DECQ DX
+	JGE  lane1Byte
+
+lane1Padded:
+	MOVUPS  X2, 32(SP)
+	ANDQ    $-16, CX
+	ADDQ    CX, SI
+	MOVQ    SI, 48(SP)
+	IMUL3Q  $-4, R14, AX
+	ADDQ    16(BX), AX
+	ADDQ    $+8, AX
+	ADDQ    8(BX), AX
+	MOVQ    AX, 56(SP)
+	LEAQ    -16(AX)(R15*1), AX
+	ADDQ    R15, CX
+	CMOVQEQ 32(BX), AX
+	MOVUPS  (AX), X1
+
+block:
+	TESTQ   R15, R15
+	LEAQ    (SP), AX
+	CMOVQNE 16(SP), AX
+	MOVUPS  (AX)(R15*1), X3
+	MOVUPS  32(R8), X2
+	PXOR    X2, X3
+	PXOR    X3, X0
+	LEAQ    32(SP), AX
+	CMOVQNE 48(SP), AX
+	MOVUPS  (AX)(R15*1), X3
+	MOVUPS  32(R9), X2
+	PXOR    X2, X3
+	PXOR    X3, X1
+	MOVUPS  48(R8), X2
+	AESENC  X2, X0
+	MOVUPS  48(R9), X2
+	AESENC  X2, X1
+	MOVUPS  64(R8), X2
+	AESENC  X2, X0
+	MOVUPS  64(R9), X2
+	AESENC  X2, X1
+	MOVUPS  80(R8), X2
+	AESENC  X2, X0
+	MOVUPS  80(R9), X2
+	AESENC  X2, X1
+	MOVUPS  96(R8), X2
+	AESENC  X2, X0
+	MOVUPS  96(R9), X2
+	AESENC  X2, X1
+	MOVUPS  112(R8), X2
+	AESENC  X2, X0
+	MOVUPS  112(R9), X2
+	AESENC  X2, X1
+	MOVUPS  128(R8), X2
+	AESENC  X2, X0
+	MOVUPS  128(R9), X2
+	AESENC  X2, X1
+	MOVUPS  144(R8), X2
+	AESENC  X2, X0
+	MOVUPS  144(R9), X2
+	AESENC  X2, X1
+	MOVUPS  160(R8), X2
+	AESENC  X2, X0
+	MOVUPS  160(R9), X2
+	AESENC  X2, X1
+	MOVUPS  176(R8), X2
+	AESENC  X2, X0
+	MOVUPS  176(R9), X2
+	AESENC  X2, X1
+	CMPQ    R14, $+12
+	JB      blockLast
+	MOVUPS  192(R8), X2
+	AESENC  X2, X0
+	MOVUPS  192(R9), X2
+	AESENC  X2, X1
+	MOVUPS  208(R8), X2
+	AESENC  X2, X0
+	MOVUPS  208(R9), X2
+	AESENC  X2, X1
+	CMPQ    R14, $+12
+	JE      blockLast
+	MOVUPS  224(R8), X2
+	AESENC  X2, X0
+	MOVUPS  224(R9), X2
+	AESENC  X2, X1
+	MOVUPS  240(R8), X2
+	AESENC  X2, X0
+	MOVUPS  240(R9), X2
+	AESENC  X2, X1
+
+blockLast:
+	IMUL3Q     $+16, R14, DX
+	MOVUPS     32(R8)(DX*1), X2
+	AESENCLAST X2, X0
+	MOVUPS     32(R9)(DX*1), X2
+	AESENCLAST X2, X1
+	MOVQ       24(SP), AX
+	MOVUPS     X0, (AX)(R15*1)
+	MOVQ       56(SP), AX
+	MOVUPS     X1, (AX)(R15*1)
+	ADDQ       $+16, R15
+	JLE        block
+	CMPQ       R12, R13
+	JB         messages
+	RET
+
+// Requires: AES, CMOV, SSE, SSE2, SSE4.1, SSSE3
+TEXT ·encryptEnds4AESNI(SB), $128-48
 	MOVQ order_base+8(FP), R12
 	MOVQ order_len+16(FP), R13
 	ADDQ R12, R13

@@ -27,4 +27,9 @@ var _ = [...]struct{}{
 	[1]struct{}{}[unsafe.Offsetof(Message{}.Src)-56],
 	[1]struct{}{}[unsafe.Offsetof(Message{}.AdditionalData)-80],
 	[1]struct{}{}[unsafe.Sizeof(Message{})-120],
+	[1]struct{}{}[unsafe.Offsetof(front{}.key)-0],
+	[1]struct{}{}[unsafe.Offsetof(front{}.nonce)-8],
+	[1]struct{}{}[unsafe.Offsetof(front{}.src)-16],
+	[1]struct{}{}[unsafe.Offsetof(front{}.dst)-24],
+	[1]struct{}{}[unsafe.Sizeof(front{})-32],
 }

@@ -45,6 +45,12 @@ const (
 	messageSrc            = 56
 	messageAdditionalData = 80
 	messageSize           = 120
+
+	frontKey    = 0
+	frontNonce  = 8
+	frontSrc    = 16
+	frontDst    = 24
+	frontFields = 32 // their size
 )
 
 // A lane kernel keeps a table in its frame, with one entry for each lane.
@@ -152,6 +158,11 @@ func layoutFile() emit.File {
 		{"Offsetof(Message{}.Src)", messageSrc},
 		{"Offsetof(Message{}.AdditionalData)", messageAdditionalData},
 		{"Sizeof(Message{})", messageSize},
+		{"Offsetof(front{}.key)", frontKey},
+		{"Offsetof(front{}.nonce)", frontNonce},
+		{"Offsetof(front{}.src)", frontSrc},
+		{"Offsetof(front{}.dst)", frontDst},
+		{"Sizeof(front{})", frontFields},
 	} {
 		g.Line("[1]struct{}{}[unsafe.%s-%d],", fact.expression, fact.value)
 	}

@@ -23,7 +23,8 @@ func amd64Files() []emit.File {
 	aesni.invertKey()
 	aesni.encryptStream()
 	aesni.encryptPadded()
-	aesni.encryptEnds()
+	aesni.encryptEnds(2)
+	aesni.encryptEnds(4)
 	for _, v := range []vectors{aesni, vaes, vaes512} {
 		v.decryptStream()
 	}

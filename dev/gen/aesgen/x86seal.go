@@ -60,12 +60,11 @@ func (v vectors) encryptPadded() {
 	v.RET()
 }
 
-// encryptEnds emits the encryption of messages' ends, four at a time. Lanes that
+// encryptEnds emits the encryption of messages' ends, a few at a time. Lanes that
 // are left over repeat the last message, and store the same ciphertext again.
-func (v vectors) encryptEnds() {
-	const lanes = 4
+func (v vectors) encryptEnds(lanes int) {
 	v.Begin(emit.Func{
-		Name:      "encryptEnds" + v.suffix,
+		Name:      numbered("encryptEnds", lanes) + v.suffix,
 		Signature: "func(msgs *Message, order []uint8, rounds int, span int)",
 		Doc: "encrypts the padded last block of each message that order lists, and the span\n" +
 			"bytes before it. Each Dst ends in the room for the ciphertext and the tag, and\n" +
@@ -76,7 +75,7 @@ func (v vectors) encryptEnds() {
 	keys := []reg.Register{reg.R8, reg.R9, reg.R10, reg.R11}
 	states, scratch := v.regs(0, lanes), v.regs(lanes, 3)
 	// Both buffers' addresses are those of the last block.
-	var lasts, srcs, dsts [lanes]operand.Mem
+	var lasts, srcs, dsts [4]operand.Mem
 	for lane := range lanes {
 		lasts[lane], srcs[lane], dsts[lane] = v.AllocLocal(blockSize), v.AllocLocal(8), v.AllocLocal(8)
 	}

@@ -58,9 +58,11 @@ var pairConstants, pairOffset = operand.Mem{Base: reg.R10}, reg.R13
 func (v variant) x86MACPairs(a *x86.Asm) {
 	a.Begin(emit.Func{
 		Name:      "hmacSHANI",
-		Signature: "func(jobs *macJob, count int, msgs *Message, order []uint8, keyOffset int)",
+		Signature: "func(jobs *macJob, count int, msgs *Message, order []uint8, keyOffset int, fronts *front, frontSize int)",
 		Doc: "replaces the tails of one or more jobs with their tags. Meanwhile it does\n" +
-			"the work of prefetchMessages, for at least as many as go in pairs.",
+			"the work of prefetchMessages, for at least as many as go in pairs, and encrypts\n" +
+			"frontSize bytes of a front for each job that does. That is a multiple of 64, and\n" +
+			"less than any job's ciphertext.",
 	})
 	k := x86MACPairs{x86.Vector{Asm: a, Bytes: chunk, Word: 4}, v, a.AllocLocal(8), a.AllocLocal(8)}
 	streams := shaStreams(k.Vector, 2)
@@ -107,6 +109,8 @@ func (v variant) x86MACPairs(a *x86.Asm) {
 	a.XORQ(pairOffset, pairOffset)
 	k.loadKey(first, 0)
 	k.loadKey(second, 0)
+	fronts := aesgen.NewFronts(a, k.Registers()[14:16], pairOffset)
+	fronts.JumpIfAny("fronts")
 	a.Label("twoBlocks")
 	k.loadBlock(first, "left")
 	k.loadBlock(second, "right")
@@ -146,6 +150,17 @@ func (v variant) x86MACPairs(a *x86.Asm) {
 	k.storeTag(first)
 	a.Label("done")
 	a.RET()
+
+	a.Comment("The rounds leave the AES units idle, and two registers free.")
+	a.Label("fronts")
+	fronts.Start()
+	a.Label("frontBlocks")
+	k.loadBlock(first, "frontLeft")
+	k.loadBlock(second, "frontRight")
+	prefetch("prefetchedFront")()
+	k.compress(both, fronts.Step(k.Registers()[1], v.rounds/4)...)
+	fronts.JumpIfMore("frontBlocks")
+	a.JMP(to("twoBlocks"))
 }
 
 // layOut returns, in pieces, the code that sets up a lane's regions for the job
