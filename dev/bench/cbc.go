@@ -129,27 +129,37 @@ func (k aesKeySize) encryptManyIVCall() call {
 var ourLoop = peer{name: "our CryptBlocks in a loop", kind: results.ForScale,
 	prepare: eachState(newEncrypter, func(e *aescbc.Encrypter, s *native.Stream) { e.CryptBlocks(s.Dst, s.Src) })}
 
-// setUpCall prepares both directions. As proof it then encrypts the message, which is empty when timed.
-func (k aesKeySize) setUpCall() call {
+// setUpCall prepares both directions, from one key or, as TLS, SSH and IPsec do, from two.
+// As proof it then encrypts the message, which is empty when timed.
+func (k aesKeySize) setUpCall(keys int) call {
 	type pair struct {
 		e aescbc.Encrypter
 		d aescbc.Decrypter
 	}
-	return k.call("CBC set-up", native.CBCSetUp,
+	name, id, last := "CBC set-up", native.CBCSetUp, (keys-1)*int(k)
+	if keys == 2 {
+		name, id = "CBC set-up with two keys", native.CBCSetUpTwoKeys
+	}
+	c := k.call(name, id,
 		eachState(func(native.Stream) *pair { return new(pair) }, func(p *pair, s *native.Stream) {
-			must(p.e.Init(s.Key, s.IV))
-			must(p.d.Init(s.Key, s.IV))
+			must(p.e.Init(s.Key[:k], s.IV))
+			must(p.d.Init(s.Key[last:], s.IV))
 			if len(s.Src) > 0 {
 				p.e.CryptBlocks(s.Dst, s.Src)
 			}
 		}),
 		eachState(func(native.Stream) *[2]cipher.BlockMode { return new([2]cipher.BlockMode) }, func(modes *[2]cipher.BlockMode, s *native.Stream) {
-			block := value(aes.NewCipher(s.Key))
-			*modes = [2]cipher.BlockMode{cipher.NewCBCEncrypter(block, s.IV), cipher.NewCBCDecrypter(block, s.IV)}
+			block := value(aes.NewCipher(s.Key[:k]))
+			if modes[0] = cipher.NewCBCEncrypter(block, s.IV); keys == 2 {
+				block = value(aes.NewCipher(s.Key[last:]))
+			}
+			modes[1] = cipher.NewCBCDecrypter(block, s.IV)
 			if len(s.Src) > 0 {
 				modes[0].CryptBlocks(s.Dst, s.Src)
 			}
 		}))
+	c.newWork = cipherWork(keys * int(k))
+	return c
 }
 
 // blockCall gives NewCipher's block, and crypto/aes's, to op.

@@ -26,6 +26,8 @@ const (
 	// CBCSetUp prepares a stream's key and IV for both directions. As proof
 	// it then encrypts Src, which is empty when timed.
 	CBCSetUp Algorithm = "cbc-set-up"
+	// CBCSetUpTwoKeys is CBCSetUp, but decrypts with a second key, which follows the first.
+	CBCSetUpTwoKeys Algorithm = "cbc-set-up-two-keys"
 	// Seal and Open are A128CBC-HS256. A stream is a frame: [HeaderSize] bytes
 	// of additional data, the IV, and then the Src. Seal works in place.
 	Seal Algorithm = "seal"

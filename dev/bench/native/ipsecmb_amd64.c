@@ -210,11 +210,13 @@ static void run_pieces(task *t) {
 	}
 }
 
-static void run_set_up(task *t) {
+static inline void set_up(task *t, bool two_keys) {
 	state *st = t->state;
 	EACH_STREAM(s, t) {
 		schedule encrypt, decrypt;
-		IMB_AES_KEYEXP_128(st->manager, s->key, &encrypt, &decrypt);
+		IMB_AES_KEYEXP_128(st->manager, s->key + two_keys * AES_KEY_SIZE, &encrypt, &decrypt);
+		if (two_keys)
+			(t->peer.variant == IMB_ARCH_SSE ? aes_keyexp_128_enc_sse : aes_keyexp_128_enc_avx2)(s->key, &encrypt);
 		if (s->len) {
 			describe_cbc(IMB_GET_NEXT_JOB(st->manager), s, &encrypt, IMB_DIR_ENCRYPT);
 			submit(st->manager);
@@ -222,6 +224,10 @@ static void run_set_up(task *t) {
 		}
 	}
 }
+
+static void run_set_up(task *t) { set_up(t, false); }
+
+static void run_set_up_two_keys(task *t) { set_up(t, true); }
 
 static bool prepare_frames(task *t, IMB_CIPHER_DIRECTION direction) {
 	if (!fits_lanes(t) || !prepare_schedules(t, direction, TAG_SIZE))
@@ -310,7 +316,8 @@ static void run_frame_bursts(task *t) { run_frames(t, true); }
 	{"cbc-encrypt", name " bursts", run_bursts, prepare_encrypt, release, architecture}, \
 	{"cbc-encrypt", name " in pieces", run_pieces, prepare_pieces, release, architecture}, \
 	{"cbc-decrypt", name " bursts", run_bursts, prepare_decrypt, release, architecture}, \
-	{"cbc-set-up", name, run_set_up, prepare_manager, release, architecture}
+	{"cbc-set-up", name, run_set_up, prepare_manager, release, architecture}, \
+	{"cbc-set-up-two-keys", name, run_set_up_two_keys, prepare_manager, release, architecture}
 
 static const peer peers[] = {
 	PEERS_OF("SSE", IMB_ARCH_SSE),
