@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 )
 
@@ -28,7 +29,8 @@ var (
 
 // TestPlantedFaultsAreCaught shows that the library's tests can fail: it damages
 // what the generator emits for one kernel at a time, and runs them on that.
-// It needs a processor with AVX-512, SHA-NI and VAES, and qemu-aarch64.
+// It needs a processor with AVX-512, SHA-NI and VAES, and qemu-aarch64, unless
+// -run names some kernels, as in Faults/aescbc/amd64/expandKey.
 func TestPlantedFaultsAreCaught(t *testing.T) {
 	if *faultsPerKernel == 0 {
 		t.Skip("needs -faults")
@@ -39,9 +41,7 @@ func TestPlantedFaultsAreCaught(t *testing.T) {
 			continue
 		}
 		source := string(f.Data)
-		if out, passed := testWith(t, f.Path, source); !passed {
-			t.Fatalf("%s fails with no fault:\n%s", f.Path, out)
-		}
+		unharmed := sync.OnceValues(func() (string, bool) { return testWith(t, f.Path, source) })
 		starts := append(kernelStart.FindAllStringSubmatchIndex(source, -1), []int{len(source)})
 		for i, start := range starts[:len(starts)-1] {
 			name, from, to := source[start[2]:start[3]], start[0], starts[i+1][0]
@@ -51,6 +51,9 @@ func TestPlantedFaultsAreCaught(t *testing.T) {
 				continue
 			}
 			t.Run(f.Path+"/"+name, func(t *testing.T) {
+				if out, passed := unharmed(); !passed {
+					t.Fatalf("%s fails with no fault:\n%s", f.Path, out)
+				}
 				for range *faultsPerKernel {
 					site := sites[random.IntN(len(sites))]
 					begin, end := from+site[2], from+site[3]
