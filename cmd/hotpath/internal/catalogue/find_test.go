@@ -186,3 +186,16 @@ func BenchmarkFind(b *testing.B) {
 		})
 	}
 }
+
+func TestAnImportedVariableMayTakeItsTypeFromAnotherBuild(t *testing.T) {
+	for constraint, want := range map[string]int{"": 1, "//go:build !other\n\n": 0} {
+		found := find(load(t, map[string]string{
+			"p.go":       "package p\n\nimport (\n\"fmt\"\n\"m/dep\"\n)\n\nfunc f() string { return fmt.Sprintf(\"%d\", dep.V) }\n",
+			"dep/dep.go": "package dep\n\nvar V = k\n",
+			"dep/k.go":   constraint + "package dep\n\nconst k = 1\n",
+		}))
+		if len(found) != want {
+			t.Errorf("with %q: %d edits, want %d", constraint, len(found), want)
+		}
+	}
+}

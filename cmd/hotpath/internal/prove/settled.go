@@ -5,7 +5,9 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
 
@@ -48,7 +50,12 @@ func (v *View) Settled(obj types.Object) bool {
 	case v.isStandard(obj.Pkg()):
 		settled = obj.Pkg().Path() != "syscall"
 	case !v.Outlives || v.builds.constants && isConstant(obj):
-		settled = unconstrained(v.Fset.PositionFor(obj.Pos(), false).Filename)
+		paths := []string{v.Fset.PositionFor(obj.Pos(), false).Filename}
+		if variable, ok := obj.(*types.Var); ok && !variable.IsField() { // its type may be inferred from any file
+			others, _ := filepath.Glob(filepath.Join(filepath.Dir(paths[0]), "*.go"))
+			paths = append(paths, others...)
+		}
+		settled = !slices.ContainsFunc(paths, func(path string) bool { return !strings.HasSuffix(path, "_test.go") && !unconstrained(path) })
 		if named, ok := obj.Type().(interface{ Obj() *types.TypeName }); ok {
 			settled = settled && v.Settled(named.Obj())
 		}
