@@ -150,7 +150,7 @@ func mayRegister(n typed.Node) bool {
 	id, _ := n.Syntax().(*ast.Ident)
 	obj := n.Pkg.TypesInfo.Uses[id]
 	return obj != nil && obj.Pkg() != nil && obj.Pkg() != n.Pkg.Types && obj.Parent() == obj.Pkg().Scope() &&
-		!slices.Contains([]string{"errors", "fmt", "log", "os"}, obj.Pkg().Path())
+		!slices.Contains([]string{"bytes", "errors", "fmt", "log", "os", "regexp", "strings", "unicode/utf8"}, obj.Pkg().Path())
 }
 
 // onlyMatches reports whether the expression that call compiles can be shared.

@@ -9,6 +9,7 @@ import (
 	"go/types"
 	"path"
 	"slices"
+	"sort"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -107,32 +108,55 @@ func (d *draft) needs(x ast.Expr, pos token.Pos) {
 var written = strings.Fields(`append false len make nil true bool byte rune string float32 float64
 	int int8 int16 int32 int64 uint uint8 uint16 uint32 uint64 uintptr`)
 
-// submit proposes the candidate, with the imports that it does use, or refuses it if a name is hidden.
+// A mention is a name that edits write in a file, with a dot after it if it is selected from.
+type mention struct {
+	file *prove.File
+	name string
+}
+
+// submit proposes the candidate, with the imports that it does use. It refuses it
+// if a name is hidden, or if a package whose import has an effect could fall out of use.
 func (d *draft) submit(served typed.Node) {
-	type mention struct {
-		file *prove.File
-		name string
-	}
-	selected := map[mention]bool{}
+	mentions := map[mention]bool{}
 	for _, e := range d.c.edits {
 		var s scanner.Scanner
 		s.Init(token.NewFileSet().AddFile("", -1, len(e.text)), []byte(e.text), nil, 0)
 		var last string
 		for _, kind, name := s.Scan(); kind != token.EOF; _, kind, name = s.Scan() {
-			if kind == token.PERIOD && last != "" {
-				selected[mention{d.FileAt(e.start), last}] = true
+			if kind == token.PERIOD {
+				name = last + "."
 			} else if kind == token.IDENT && slices.Contains(written, name) && !d.predeclared(e.start, name) {
 				d.hidden = name
 			}
-			last = name
+			last, mentions[mention{d.FileAt(e.start), name}] = name, true
 		}
 	}
-	d.c.imports = slices.DeleteFunc(d.c.imports, func(spec importSpec) bool { return !selected[mention{d.FileAt(spec.at), spec.name}] })
+	d.c.imports = slices.DeleteFunc(d.c.imports, func(spec importSpec) bool { return !mentions[mention{d.FileAt(spec.at), spec.name + "."}] })
 	if d.hidden != "" {
 		d.refuse(served.Syntax(), d.c.needed, "the edit needs the name %s, which means something else here", d.hidden)
+	} else if name := d.droppedImport(mentions); name.OK() {
+		d.refuse(served.Syntax(), d.c.needed, "the import of %s's package, and its effects, could go with the edit", name)
 	} else {
 		d.propose(served.Syntax(), d.c)
 	}
+}
+
+// droppedImport returns a name for which mayRegister holds, and that the edits remove and do not write again, or the zero Node.
+func (d *draft) droppedImport(mentions map[mention]bool) (name typed.Node) {
+	for _, e := range d.c.edits {
+		file := d.FileAt(e.start)
+		decls := file.Syntax.Decls
+		for i := sort.Search(len(decls), func(i int) bool { return decls[i].End() > e.start }); i < len(decls) && decls[i].Pos() < e.end; i++ {
+			ast.Inspect(decls[i], func(n ast.Node) bool {
+				edited := n != nil && n.Pos() < e.end && e.start < n.End()
+				if id, ok := n.(*ast.Ident); ok && edited && mayRegister(d.Find(id)) && !mentions[mention{file, id.Name}] {
+					name = d.Find(id)
+				}
+				return edited
+			})
+		}
+	}
+	return name
 }
 
 // remove deletes the declaration of v, which has one name, and returns the lines

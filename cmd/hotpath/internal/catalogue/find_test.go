@@ -65,8 +65,8 @@ func TestRefusalsNameThePrecondition(t *testing.T) {
 func TestEditsHoldInOtherBuilds(t *testing.T) {
 	files := map[string]string{
 		"go.mod":         "module m\n\ngo 1.17\n",
-		"dep/dep.go":     "package dep\n\nfunc Size() Word { return 0 }\n\nvar Sizes []Word",
-		"dep/word.go":    "//go:build !x\n\npackage dep\n\ntype Word = int",
+		"dep/dep.go":     "package dep\n\nfunc Size() Word { return 0 }\n\nvar Sizes []Word\n\nvar Most = most",
+		"dep/word.go":    "//go:build !x\n\npackage dep\n\ntype Word = int\n\nconst most = 1",
 		"constrained.go": "//go:build !x\n\npackage p\n\nvar limit = 3\n\ntype char = rune",
 		"p.go": `//go:build go1.13
 
@@ -78,6 +78,7 @@ func old(b *bytes.Buffer, s string) {
 	for _, part := range strings.Split(s, ",") { fmt.Fprintf(b, "%d", len(part)) }
 }
 func result() string { return fmt.Sprint(dep.Size()) }
+func inferred() string { return fmt.Sprint(dep.Most) }
 func element() string { return fmt.Sprint(dep.Sizes[0]) }
 func count() (out []int) {
 	for i := 0; i < limit; i++ { out = append(out, 1) }

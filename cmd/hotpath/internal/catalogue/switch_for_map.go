@@ -104,22 +104,6 @@ func copiesKey(use typed.Node) bool {
 	return use.Parent().Any(func(n typed.Node) bool { return bytesOf(n).OK() })
 }
 
-// dropsImport reports whether a part of the declaration that the function does
-// not repeat may be the last use of a package whose import has an effect.
-func (m constantMap) dropsImport() bool {
-	var dropped []ast.Expr
-	if spec, ok := m.Decl(m.v).Parent().Syntax().(*ast.ValueSpec); ok && spec.Type != nil {
-		dropped = append(dropped, spec.Type)
-	}
-	if all(m.Uses(m.v), testsPresence) {
-		dropped = append(dropped, m.typ.Value)
-		for _, e := range m.literal.Elts {
-			dropped = append(dropped, e.(*ast.KeyValueExpr).Value)
-		}
-	}
-	return slices.ContainsFunc(dropped, func(x ast.Expr) bool { return m.Find(x).Any(mayRegister) })
-}
-
 func (m constantMap) obstacle() string {
 	name, literal := m.v.Name(), m.Find(m.literal)
 	switch {
@@ -129,8 +113,6 @@ func (m constantMap) obstacle() string {
 		return name + " is made of local constants or types"
 	case m.isSet() && !all(m.Uses(m.v), testsPresence):
 		return "the empty values of " + name + " are used"
-	case m.dropsImport():
-		return "an import, and its effects, could go with " + name
 	}
 	for _, use := range m.Uses(m.v) {
 		index := use.Parent()

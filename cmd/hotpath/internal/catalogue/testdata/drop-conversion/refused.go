@@ -2,6 +2,7 @@ package p
 
 import (
 	"bytes"
+	"encoding/json"
 	"io"
 	"strings"
 )
@@ -24,3 +25,5 @@ func indexed(s string) (n int) {
 	}
 	return n
 }
+
+func lastUse(w *bytes.Buffer, s string) { w.Write(json.RawMessage(s)) }
