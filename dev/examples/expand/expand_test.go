@@ -96,3 +96,26 @@ func TestProduct(t *testing.T) {
 		t.Errorf("in place, expanded gives %v, want %v", expanded, want)
 	}
 }
+
+func TestChaChaInLanes(t *testing.T) {
+	var in, got, want [37][16]uint32
+	for i := range in {
+		in[i][12] = uint32(i)
+	}
+	chachaAllPlain(want[:], in[:])
+	if chachaAllFast(got[:], in[:]); got != want {
+		t.Errorf("got %x, want %x", got, want)
+	}
+}
+
+func TestKeccakInLanes(t *testing.T) {
+	var got [21][25]uint64
+	for i := range got {
+		got[i][i] = 1
+	}
+	want := got
+	keccakAllPlain(want[:])
+	if keccakAllFast(got[:]); got != want {
+		t.Errorf("got %x, want %x", got, want)
+	}
+}

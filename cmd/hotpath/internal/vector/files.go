@@ -81,7 +81,7 @@ func (u *Unit) goFile(start, body string, importPath func(string) string) ([]byt
 	needed := map[string]string{}
 	for n := range ast.Preorder(file) {
 		if selector, ok := n.(*ast.SelectorExpr); ok {
-			if id, ok := selector.X.(*ast.Ident); ok && id.Obj == nil { //nolint:staticcheck // the parser's scopes are enough to tell a local name
+			if id, ok := selector.X.(*ast.Ident); ok && id.Obj == nil { // the parser's scopes are enough to tell a local name
 				if to := u.imports[id.Name]; to != "" {
 					needed[importPath(to)] = id.Name
 				} else if to := standardImports[id.Name]; to != "" {

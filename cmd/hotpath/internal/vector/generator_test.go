@@ -40,7 +40,7 @@ type generator struct {
 	params           []string
 	read, written    []variable
 	locals           []variable
-	before, after    []string
+	before           []string
 	results, returns []string
 	posts            []string
 	names            int

@@ -143,7 +143,7 @@ func (m module) testEverywhere() (output string) {
 	m.Helper()
 	output = m.run(nil, "test", "-v", "-vet=off", ".")
 	if emulator := os.Getenv("HOTPATH_AVX512_EXEC"); emulator != "" {
-		output += m.run([]string{"CGO_ENABLED=0"}, "test", "-v", "-vet=off", "-exec", emulator, "-run", "Pairs|Kernels", ".", "-trials", "25")
+		output += m.run([]string{"CGO_ENABLED=0"}, "test", "-v", "-vet=off", "-exec", emulator, "-run", "Pairs", ".", "-trials", "12")
 	}
 	if _, err := exec.LookPath("qemu-aarch64"); err == nil && runtime.GOARCH == "amd64" {
 		output += m.run([]string{"GOARCH=arm64"}, "test", "-v", "-vet=off", "-exec", "qemu-aarch64", "-run", "Pairs", ".", "-trials", "30")

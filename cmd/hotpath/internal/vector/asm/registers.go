@@ -73,9 +73,10 @@ func (f *function) startAllocation() {
 				f.values[phi.Next].phi = phi
 			}
 		}
-		if n.Op == lane.Begin {
+		switch n.Op {
+		case lane.Begin:
 			open = append(open, i)
-		} else if n.Op == lane.End {
+		case lane.End:
 			begin := open[len(open)-1]
 			open, f.ends[begin] = open[:len(open)-1], i
 			for _, m := range outer[begin] {

@@ -118,6 +118,9 @@ func (l *lowerer) finishParam(p *Param, final map[ssa.Cell]*ssa.Value) {
 	}
 	moved := l.Op(ssa.Sub, after[0], before[0])
 	low := l.Tidy(moved)
+	if !l.Linear(low, 64).All(func(v *ssa.Value) bool { return !v.Pointer }) {
+		l.refuse("set it after the loop", "the loop puts another slice or string in %s", l.Describe(p.Arg))
+	}
 	if len(after) == 3 {
 		low = l.Tidy(l.Op(ssa.Sub, before[2], after[2]))
 		if !l.Tidy(l.Op(ssa.Sub, moved, l.OpN(ssa.Mul, low, Size(elementOf(p.Type))))).Is(0) {

@@ -235,7 +235,11 @@ func (l *lowerer) elements(x *code.Expr) (p place, length, capacity *ssa.Value) 
 func (l *lowerer) element(x *code.Expr) place {
 	p, length, _ := l.elements(x.Args[0])
 	i, size := l.scalar(x.Args[1]), Size(x.Type)
-	if p.index == nil && (length.Op != ssa.Const || length.N*size > maxTable || l.isStreamed(p, i)) {
+	limit := int64(maxTable)
+	if kindOf(x.Type).class == float {
+		limit = maxPartialSums
+	}
+	if p.index == nil && (length.Op != ssa.Const || length.N*size > limit || l.isStreamed(p, i)) {
 		i = l.widen(i)
 		l.require(i)
 		l.require(l.Op(ssa.Sub, l.OpN(ssa.Sub, length, 1), i))

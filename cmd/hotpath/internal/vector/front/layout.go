@@ -56,7 +56,7 @@ func (k kind) bounds() ssa.Range {
 }
 
 func kindOf(t types.Type) kind {
-	class := opaque
+	var class class
 	switch {
 	case typed.Has(t, types.IsUnsigned):
 		class = unsigned

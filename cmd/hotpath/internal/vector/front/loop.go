@@ -29,7 +29,7 @@ type carried struct {
 
 // attempt takes back what run has done if it refuses, or unless keep.
 func (l *lowerer) attempt(keep bool, run func()) *ssa.Refusal {
-	state, journal, loop, probing, pos := l.state.clone(), l.journal, l.loop, l.probing, l.Pos
+	state, journal, loop, probing, pos := l.clone(), l.journal, l.loop, l.probing, l.Pos
 	junctions := map[*junction]junction{}
 	for _, j := range l.targets {
 		junctions[j] = junction{j.clone(), j.loop, j.escaped, j.order}
@@ -167,11 +167,11 @@ func (l *lowerer) findCarried(s, target *code.Stmt) (cells []*carried) {
 		for _, c := range sortedCells(found) {
 			cells = append(cells, &carried{Cell: c, kind: found[c]})
 		}
-		tried, outside := maps.Clone(found), l.state.clone()
+		tried, outside := maps.Clone(found), l.clone()
 		if refusal := l.attempt(false, func() {
 			l.probing++
 			l.begin(cells)
-			head := l.state.clone()
+			head := l.clone()
 			if l.turn(s, target); l.when == nil {
 				l.refuse("remove the directive", "the loop never makes a second turn")
 			}
@@ -217,9 +217,9 @@ func (l *lowerer) stepOf(c *carried) *ssa.Value {
 
 // run makes the one real turn of a loop.
 func (l *lowerer) run(s, target *code.Stmt, enter func()) []*carried {
-	cells, outside := l.findCarried(s, target), l.state.clone()
+	cells, outside := l.findCarried(s, target), l.clone()
 	l.begin(cells)
-	head := l.state.clone()
+	head := l.clone()
 	enter()
 	l.turn(s, target)
 	for c := range l.changed(outside, head) {

@@ -190,6 +190,9 @@ func (l *lowerer) lookup(p place, k kind) *ssa.Value {
 	if k.isHeader() {
 		l.refuse("look up numbers", "a table holds slices, strings or pointers")
 	}
+	if p.table > maxTable {
+		l.refuse(ssa.ChangeGather, "an index does not move by a fixed step, and gathers are not compiled")
+	}
 	start := l.Cell(p.addr, p.table)
 	v := ssa.Value{Op: ssa.Lookup, Bits: k.bits, N: p.table, Args: []*ssa.Value{p.index, p.addr}}
 	if isLocal(start) {

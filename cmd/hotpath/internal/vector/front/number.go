@@ -35,9 +35,10 @@ func (l *lowerer) float(op ssa.Op, bits int, args ...*ssa.Value) *ssa.Value {
 
 // asGo returns the number of kind k for which an int64 of the guard stands.
 func asGo(v string, k kind) string {
-	if k.class == float {
+	switch k.class {
+	case float:
 		return fmt.Sprintf("math.Float%dfrombits(uint%[1]d(%s))", k.bits, v)
-	} else if k.class == unsigned {
+	case unsigned:
 		return "uint64(" + v + ")"
 	}
 	return v

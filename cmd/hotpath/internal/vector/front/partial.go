@@ -7,6 +7,9 @@ import (
 	"github.com/hotpath/hotpath/cmd/hotpath/internal/vector/ssa"
 )
 
+// maxPartialSums is their greatest size in bytes.
+const maxPartialSums = 256
+
 // A partial is a statement such as sums[i%8] += x.
 type partial struct {
 	place

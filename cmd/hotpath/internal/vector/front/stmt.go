@@ -152,7 +152,7 @@ func (l *lowerer) branch(cond *ssa.Value, body []*code.Stmt, otherwise func(), r
 		l.leave(rest, l.Not(cond))
 		l.stmts(body)
 	default:
-		entry, other := l.when, l.state.clone()
+		entry, other := l.when, l.clone()
 		yes, no := l.Op(ssa.And, entry, cond), l.Op(ssa.And, entry, l.Not(cond))
 		l.when = yes
 		l.stmts(body)

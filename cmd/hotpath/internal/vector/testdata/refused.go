@@ -242,3 +242,19 @@ func channel(xs []int, s *struct{ c chan int }) {
 		xs[i] = len(s.c) // a map, a channel|has no name
 	}
 }
+
+func setsString(xs []int, s string) string {
+	//hotpath:vector
+	for i := range xs { // puts another slice or string in s
+		xs[i]++
+		s = "seen"
+	}
+	return s
+}
+
+func floatTable(xs []float32, at []uint8, table *[64]float32) {
+	//hotpath:vector
+	for i := range xs {
+		xs[i] = table[at[i]&63] // gathers are not compiled
+	}
+}

@@ -77,3 +77,17 @@ func signs(xs []int) {
 		xs[i] = x>>(bits.UintSize-1) + x&(bits.UintSize-1)
 	}
 }
+
+//hotpath:expand manySumsFast
+//go:noinline
+func manySums(x []float64, y []float32) (a [16]float64, b [64]float32) {
+	//hotpath:vector
+	for i, v := range x {
+		a[i%16] += v
+	}
+	//hotpath:vector
+	for i, v := range y {
+		b[i&63] += v
+	}
+	return a, b
+}
