@@ -132,7 +132,7 @@ func (r *round) guard(ctx context.Context, b *build, results map[*benchmark]*com
 func (r *round) sampling(pending []*benchmark, judge bool) compare.Sampling {
 	how := compare.Sampling{
 		Until:     compare.NoLoss,
-		MaxTime:   r.allow(len(pending), r.spare()) / 2,
+		MaxTime:   r.allow(1/float64(len(pending)), r.spare()) / 2,
 		Tolerance: max(tolerance, r.Threshold),
 		Overtime:  r.timeToGuard() - costOf(pending),
 	}

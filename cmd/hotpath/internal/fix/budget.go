@@ -15,7 +15,7 @@ const (
 const (
 	listShare     = 0.50 // running each benchmark once, to learn their names
 	surveyShare   = 0.35 // profiling them all, or finding what they reach
-	samplingShare = 0.08 // one measurement of one benchmark, unless a loss is in doubt
+	samplingShare = 0.12 // one measurement of one benchmark, unless a loss is in doubt
 	overtimeShare = 0.10 // past the deadline, to guard a gain that is known
 )
 
@@ -40,9 +40,9 @@ func (s *session) spare(toAccept ...*lead) time.Duration {
 	return time.Until(s.deadline) - s.buildTime - costOf(s.reachOf(toAccept)) - s.testTime
 }
 
-// allow returns the time for the next of n measurements, leaving half of what is spare for later steps.
-func (s *session) allow(n int, spare time.Duration) time.Duration {
-	return min(s.share(samplingShare), max(s.share(trialShare), spare/time.Duration(2*n)))
+// allow returns the time for a measurement that is some part of those to come, leaving half of what is spare for later steps.
+func (s *session) allow(part float64, spare time.Duration) time.Duration {
+	return min(s.share(samplingShare), max(s.share(trialShare), time.Duration(part*float64(spare)/2)))
 }
 
 // timeToGuard returns what is left before the last run of the tests, with overtime.

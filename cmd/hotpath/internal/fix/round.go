@@ -187,7 +187,7 @@ func (r *round) try(ctx context.Context, wave []trial) {
 	}
 	for i, t := range wave {
 		if working := r.dropIdle(t, now); len(working) == len(t) {
-			r.judge(ctx, t, old, now, r.allow(len(wave)-i+len(r.queue), r.spare(all...)))
+			r.judge(ctx, t, old, now, r.allow(t.part(slices.Concat(wave[i:], r.queue)), r.spare(all...)))
 		} else if len(working) > 0 {
 			r.queue = slices.Insert(r.queue, 0, working)
 		}

@@ -73,6 +73,15 @@ func (t trial) likelyGain(b *benchmark) (gain float64) {
 	return gain
 }
 
+// part returns t's part of the likely gain of some trials, of which it is one.
+func (t trial) part(trials []trial) float64 {
+	var whole float64
+	for _, other := range trials {
+		whole += other.likelyGain(other[0].hottest)
+	}
+	return t.likelyGain(t[0].hottest) / whole
+}
+
 // judges returns the benchmarks, at most two, that should show t's gain soonest.
 func (s *session) judges(t trial) []*benchmark {
 	promise := func(b *benchmark) float64 { return t.likelyGain(b) / float64(b.cost+s.share(samplingShare)) }
