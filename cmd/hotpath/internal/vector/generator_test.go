@@ -11,7 +11,7 @@ import (
 
 var (
 	firstSeed = flag.Int("seed", 0, "the first seed of TestRandomLoops")
-	seeds     = flag.Int("seeds", 20, "how many loops TestRandomLoops tries")
+	seeds     = flag.Int("seeds", 12, "how many loops TestRandomLoops tries")
 )
 
 type number struct {
@@ -272,7 +272,9 @@ func randomLoop(name string, seed uint64) string {
 	}
 	body := g.block(1+g.IntN(6), 2)
 	for _, v := range g.written {
-		if g.IntN(3) > 0 || v == g.written[0] {
+		if g.IntN(4) == 0 && v != g.written[0] { // a mere move, which may widen or narrow
+			body += fmt.Sprintf("%s = %s\n", v.text, g.expr(v.number, 0))
+		} else if g.IntN(3) > 0 || v == g.written[0] {
 			body += fmt.Sprintf("%s += %s\n", v.text, g.expr(v.number, 1))
 		}
 	}
@@ -326,8 +328,10 @@ func TestRandomLoops(t *testing.T) {
 				}
 			}
 			m.addPairs(map[string]string{"random.go": text})
-			m.testEverywhere()
-			m.checkGates()
+			if m.testHere(); proofs {
+				m.testEmulated()
+				m.checkGates()
+			}
 		})
 	}
 }

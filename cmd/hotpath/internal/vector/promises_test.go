@@ -2,7 +2,6 @@ package vector_test
 
 import (
 	"encoding/hex"
-	"os"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -45,7 +44,7 @@ func TestPromises(t *testing.T) {
 			level("2", nil)
 		}
 	}
-	if os.Getenv("HOTPATH_PROOFS") != "" { // each builds the standard library again
+	if proofs { // each builds the standard library again
 		level("0", nil, "-tags", "purego")
 		level("0", nil, "-race")
 		m.run([]string{"GOARCH=386"}, "vet", ".")

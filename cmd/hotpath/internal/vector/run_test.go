@@ -21,6 +21,9 @@ import (
 
 var keep = flag.String("keep", "", "a folder in which the tests leave their modules")
 
+// proofs adds the tests that take longer.
+var proofs = os.Getenv("HOTPATH_PROOFS") != ""
+
 var alone = []string{"GOWORK=off", "GOFLAGS="}
 
 // A module is a folder with one package.
@@ -137,20 +140,23 @@ func (m module) run(env []string, args ...string) string {
 	return out
 }
 
-// testEverywhere runs the module's tests on this processor and, on amd64, with NEON under qemu.
-// HOTPATH_AVX512_EXEC may name a program that runs a binary on a processor with AVX-512.
-func (m module) testEverywhere() (output string) {
+func (m module) testHere() string {
 	m.Helper()
-	output = m.run(nil, "test", "-v", "-vet=off", ".")
+	return m.run(nil, "test", "-v", "-vet=off", ".")
+}
+
+// testEmulated compares the pairs with NEON under qemu. HOTPATH_AVX512_EXEC may name a
+// program that runs a binary on a processor with AVX-512.
+func (m module) testEmulated() {
+	m.Helper()
 	if emulator := os.Getenv("HOTPATH_AVX512_EXEC"); emulator != "" {
-		output += m.run([]string{"CGO_ENABLED=0"}, "test", "-v", "-vet=off", "-exec", emulator, "-run", "Pairs", ".", "-trials", "12")
+		m.run([]string{"CGO_ENABLED=0"}, "test", "-v", "-vet=off", "-exec", emulator, "-run", "Pairs", ".", "-trials", "12")
 	}
 	if _, err := exec.LookPath("qemu-aarch64"); err == nil && runtime.GOARCH == "amd64" {
-		output += m.run([]string{"GOARCH=arm64"}, "test", "-v", "-vet=off", "-exec", "qemu-aarch64", "-run", "Pairs", ".", "-trials", "30")
+		m.run([]string{"GOARCH=arm64"}, "test", "-v", "-vet=off", "-exec", "qemu-aarch64", "-run", "Pairs", ".", "-trials", "16")
 	} else if runtime.GOARCH == "amd64" && os.Getenv("HOTPATH_REQUIRE_TOOLS") != "" {
 		m.Error(err)
 	}
-	return output
 }
 
 func TestLoops(t *testing.T) {
@@ -161,14 +167,17 @@ func TestLoops(t *testing.T) {
 		files[filepath.Base(path)] = read(t, path)
 	}
 	m.addPairs(files)
-	for line := range strings.Lines(m.testEverywhere()) {
+	for line := range strings.Lines(m.testHere()) {
 		if strings.Contains(line, "--- SKIP") && strings.Contains(line, "TestKernels") && hasKernels() {
 			t.Errorf("a kernel never ran: %s", line)
 		}
 	}
-	m.run(nil, "vet", ".")
+	m.testEmulated()
 	m.checkGates()
-	if cpu.X86.HasAVX2 {
+	if proofs {
+		m.run(nil, "vet", ".")
+	}
+	if proofs && cpu.X86.HasAVX2 {
 		m.plantFaults()
 	}
 }

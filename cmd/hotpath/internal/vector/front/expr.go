@@ -35,6 +35,14 @@ func (l *lowerer) scalar(x *code.Expr) *ssa.Value {
 	return l.expr(x)[0]
 }
 
+// skippable is scalar for an operand that Go may not evaluate, and that therefore must not store.
+func (l *lowerer) skippable(x *code.Expr) *ssa.Value {
+	if x.Has(func(y *code.Expr) bool { return y.Op == code.Call && l.callee(y) == "copy" }) {
+		l.refuse("make the copy a statement of its own", "copy is called after && or ||, or in a case")
+	}
+	return l.scalar(x)
+}
+
 // exprAs is expr for a value that is assigned to a t, or with a nil t to nothing.
 func (l *lowerer) exprAs(x *code.Expr, t types.Type) []*ssa.Value {
 	if t != nil && types.IsInterface(t) && !code.IsTypeParam(t) && !types.Identical(t, x.Type) {
@@ -49,6 +57,10 @@ func (l *lowerer) expr(x *code.Expr) []*ssa.Value {
 	one := func(v *ssa.Value) []*ssa.Value { return []*ssa.Value{v} }
 	switch {
 	case x.Op == code.Verbatim && x.Constant && typed.Has(x.Type, types.IsString):
+		if x.Has(func(y *code.Expr) bool { return y.Op == code.Local }) { // its name may mean nothing, or another, before the loop
+			x = x.Clone()
+			x.Parts, x.Args = []string{l.constantOf(x).ExactString()}, nil
+		}
 		return l.load(place{addr: l.global(x)}, x.Type)
 	case x.Op == code.Const, x.Op == code.Verbatim && x.Constant:
 		return one(l.constant(l.constantOf(x), l.basic(x.Type)))
@@ -358,7 +370,7 @@ func (l *lowerer) binary(x *code.Expr) *ssa.Value {
 			return first
 		}
 		l.when = l.Op(ssa.And, here, goesOn)
-		second := l.scalar(right)
+		second := l.skippable(right)
 		l.when = here
 		return l.Op(op, first, second)
 	case right.Type == types.Typ[types.UntypedNil] && len(fieldsOf(left.Type)) > 0 && fieldsOf(left.Type)[0].class == pointer:

@@ -70,6 +70,11 @@ func (l *lowerer) inner(target *code.Stmt) {
 		l.refuse("mark only one of them", "a marked loop is within another")
 	}
 	s := Counted(target)
+	for v, declared := range code.Declared(target.Init) {
+		if declared && l.Addressed[v] {
+			l.refuse("take the address of a copy", "a pointer may reach an inner loop's own variable, of which each turn has another")
+		}
+	}
 	l.stmts(s.Init)
 	unroll := func(budget int) *ssa.Refusal {
 		return l.attempt(true, func() {
@@ -245,9 +250,13 @@ func (l *lowerer) keep(s, target *code.Stmt) {
 		} else if refusal != nil {
 			l.loop.Count = l.New(ssa.Value{Op: ssa.Input, Loop: l.loop.Parent, Range: ssa.Any})
 		}
-		for _, c := range l.checks[before:] { // nothing may wrap or panic in the test that ends the loop either
-			step, _ := l.Linear(c.Value, 64).Cut(l.loop.Counter)
-			l.require(l.OpN(ssa.Add, c.Value, step))
+		// The first test is checked on its own, as the count may read what that protects. The
+		// others follow, with the one that ends the loop: nothing may wrap or panic there either.
+		for i, c := range l.checks[before:] {
+			if step, first := l.Linear(c.Value, 64).Cut(l.loop.Counter); step != 0 {
+				l.checks[before+i].Value = l.Sum(first)
+				l.require(l.OpN(ssa.Add, c.Value, step))
+			}
 		}
 		l.require(l.Op(ssa.Sub, l.Const(ssa.MaxTurns), l.loop.Count))
 	})

@@ -189,7 +189,7 @@ func (l *lowerer) switchStmt(s *code.Stmt) {
 		}
 		cond := l.Bool(false)
 		for _, x := range s.Body[i].Rhs {
-			match := l.scalar(x)
+			match := l.skippable(x)
 			if len(s.Rhs) > 0 {
 				match = l.compare(token.EQL, kindOf(s.Rhs[0].Type), tag, match)
 			}

@@ -169,7 +169,9 @@ func (g *Graph) runsOf(effects []ssa.Effect) (runs []*run) {
 		from := slices.Clone(g.originsOf(e.Val)[:e.Size])
 		if e.Size > 1 || from[0].i >= g.width() && from[0].v.Op != ssa.Load { // it is best computed as a whole
 			for i := range from {
-				if from[i] = (origin{e.Val, i}); i >= g.width() {
+				if from[i] = (origin{e.Val, i}); e.Val.Op == ssa.Load && i >= e.Val.Bits/8 {
+					from[i] = origin{} // it is widened, and these bytes are not its neighbours'
+				} else if i >= g.width() {
 					from[i] = origin{g.builder.OpN(ssa.Shr, e.Val, half), i - g.width()}
 				}
 			}

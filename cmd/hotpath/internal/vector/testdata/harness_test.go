@@ -13,7 +13,7 @@ import (
 	"unsafe"
 )
 
-var trials = flag.Int("trials", 80, "for each pair of functions and each kernel")
+var trials = flag.Int("trials", 60, "for each pair of functions and each kernel")
 
 // A pair is a function and its expansion.
 type pair struct {

@@ -258,3 +258,37 @@ func floatTable(xs []float32, at []uint8, table *[64]float32) {
 		xs[i] = table[at[i]&63] // gathers are not compiled
 	}
 }
+
+func copyAfterAnd(dst, src []byte) (n int) {
+	//hotpath:vector
+	for i := range src {
+		if src[i] > 9 && copy(dst[i:i+1], src[i:]) == 1 { // copy is called after
+			n++
+		}
+	}
+	return n
+}
+
+func copyInCase(dst, src []byte) (n int) {
+	//hotpath:vector
+	for i := range src {
+		switch int(src[i]) { // copy is called after
+		case 0, copy(dst[i:i+1], src[i:]):
+			n++
+		}
+	}
+	return n
+}
+
+func counterAddress(xs []int) {
+	//hotpath:vector
+	for i := range xs {
+		var first *int
+		for j := 0; j < 3; j++ { // each turn has another
+			if j == 0 {
+				first = &j
+			}
+		}
+		xs[i] += *first
+	}
+}

@@ -91,3 +91,52 @@ func manySums(x []float64, y []float32) (a [16]float64, b [64]float32) {
 	}
 	return a, b
 }
+
+// A number that is stored in a wider type does not bring its neighbours along.
+//
+//hotpath:expand widenedFast
+func widened(a []uint16, b []uint32, c []uint64, src []byte, rows [][5]uint32) (sum byte) {
+	//hotpath:vector
+	for i := range len(src) / 2 {
+		a[i] = uint16(src[2*i])
+	}
+	//hotpath:vector
+	for i := range len(src) - 1 {
+		b[i] = uint32(src[i])
+		sum += src[i+1]
+	}
+	//hotpath:vector
+	for i := range rows {
+		c[i] = uint64(rows[i][1])
+	}
+	return sum
+}
+
+const letters = "abcdefghijklmnop"
+
+// The constant in the loop hides the package's.
+//
+//hotpath:expand ownLettersFast
+func ownLetters(b []byte) {
+	//hotpath:vector
+	for i, c := range b {
+		b[i] = letters[c>>4]
+		const letters = "ZYXWVUTSRQPONMLK"
+		b[i] += 3 * letters[c&15]
+	}
+}
+
+// The inner loop's count reads rows[i], which the first part of its test does not show to exist.
+//
+//hotpath:expand lateCountFast
+func lateCount(xs, ys []int32, rows [][]int32) {
+	if len(xs)%2 == 0 {
+		rows = nil
+	}
+	//hotpath:vector
+	for i := range xs {
+		for j := 0; len(ys[j:]) > 0 && j < len(rows[i]); j++ {
+			xs[i] += ys[j]
+		}
+	}
+}
