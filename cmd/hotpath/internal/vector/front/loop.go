@@ -232,6 +232,11 @@ func (l *lowerer) run(s, target *code.Stmt, enter func()) []*carried {
 			l.refuse("keep it in a local variable", "every turn stores to the same place")
 		}
 	}
+	for _, c := range cells { // only a trial has reached the store, so nothing checks its address
+		if !isLocal(c.Cell) && l.cells[c.Cell] == head.cells[c.Cell] && l.probing == 0 {
+			l.refuse("remove it", "the loop has a store that no turn reaches")
+		}
+	}
 	l.flush()
 	return cells
 }

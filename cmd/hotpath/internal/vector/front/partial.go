@@ -25,7 +25,7 @@ func (l *lowerer) addPartial(p place, k kind, x *ssa.Value) {
 	n := p.table / k.size()
 	// The index is turn%n, if the counter starts at a multiple of n.
 	index := p.index
-	if _, ok := index.ConstOperand(ssa.Shl); ok {
+	if shift, ok := index.ConstOperand(ssa.Shl); ok && 1<<shift == k.size() {
 		index = index.Args[0]
 	}
 	mask, ok := index.ConstOperand(ssa.And)

@@ -292,3 +292,33 @@ func counterAddress(xs []int) {
 		xs[i] += *first
 	}
 }
+
+func neverStored(xs []int, p *int) {
+	//hotpath:vector
+	for i := 1; i < len(xs); i++ { // a store that no turn reaches
+		if xs[i]++; i == 0 {
+			*p = 1
+		}
+	}
+}
+
+func neverStoredWithin(xs, ys []int, n int) {
+	//hotpath:vector
+	for i := range xs {
+		for j := 1; j < n; j++ { // a store that no turn reaches
+			if xs[i] *= 3; j == 0 {
+				ys[i] = 1
+			}
+		}
+	}
+}
+
+func sumsApart(xs []float32) (sums [8][2]float32) {
+	//hotpath:vector
+	for i, x := range xs {
+		if i&15 < 8 {
+			sums[i&15][0] += x // cannot follow the order
+		}
+	}
+	return sums
+}
