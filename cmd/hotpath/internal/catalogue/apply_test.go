@@ -75,3 +75,22 @@ func TestDotImportGoesWithItsLastUse(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestHeadingOfAGroupStays(t *testing.T) {
+	found := find(load(t, map[string]string{"p.go": `package p
+
+import "regexp"
+
+var (
+	// Patterns of a body.
+	digits = regexp.MustCompile("^[0-9]+$")
+	Other  = regexp.MustCompile("a")
+)
+
+func f(s string) bool { return digits.MatchString(s) }
+`}))
+	text := string(must(catalogue.Apply(found[0]))[found[0].From.File])
+	if !strings.Contains(text, "\t// Patterns of a body.\n\tOther = ") || strings.Count(text, "Patterns of") != 1 {
+		t.Errorf("got:\n%s", text)
+	}
+}

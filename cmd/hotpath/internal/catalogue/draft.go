@@ -169,7 +169,11 @@ func (d *draft) remove(v *types.Var) (comments string, ok bool) {
 	var doc *ast.CommentGroup
 	if spec, ok := whole.Syntax().(*ast.ValueSpec); ok {
 		if group := whole.Parent().Syntax().(*ast.GenDecl); len(group.Specs) > 1 || spec.Doc != nil || spec.Comment != nil {
-			doc = spec.Doc
+			// A comment that does not name v heads the variables below it too, and stays for them.
+			next, more := whole.Cursor.NextSibling()
+			if !more || next.Node().(*ast.ValueSpec).Doc != nil || strings.Contains(spec.Doc.Text(), v.Name()) {
+				doc = spec.Doc
+			}
 		} else if doc, whole = group.Doc, whole.Parent(); typed.Is[*ast.DeclStmt](whole.Parent()) {
 			whole = whole.Parent()
 		}

@@ -243,7 +243,7 @@ func %[1]s(s, sep string) (before, after string, found bool) {
 	return s, "", false
 }`
 
-const splitInto = `// %s returns strings.SplitN(s, sep, len(parts)), in parts. Neither that nor sep may be empty.
+const splitInto = `// %s returns strings.SplitN(s, sep, len(parts)), stored in parts. It needs a part and a separator.
 func %[1]s(parts []string, s, sep string) []string {
 	n := 0
 	for ; n < len(parts)-1; n++ {

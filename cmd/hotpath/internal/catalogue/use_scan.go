@@ -73,7 +73,7 @@ func (f *function) scanDraft(call typed.Node) *draft {
 // sharedRegexp says why use may not be just what compile made of a constant, or returns "". v holds it, or is nil.
 func (f *function) sharedRegexp(compile typed.Node, v *types.Var, use typed.Node) string {
 	if !compile.Calls("regexp.MustCompile") || !typed.IsSyntax[*ast.SelectorExpr](compile.Syntax().(*ast.CallExpr).Fun) {
-		return "the regular expression is not seen to come from regexp.MustCompile"
+		return "the regular expression does not get its value from regexp.MustCompile where it is declared"
 	} else if _, _, ok := f.ConstantString(expr(compile.Args()[0])); !ok {
 		return "the pattern is not a constant, the same in every build"
 	}

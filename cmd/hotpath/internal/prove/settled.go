@@ -59,10 +59,7 @@ func (v *View) Settled(obj types.Object) bool {
 		if named, ok := obj.Type().(interface{ Obj() *types.TypeName }); ok {
 			settled = settled && v.Settled(named.Obj())
 		}
-		// A variable may take a basic type from a constant in another file, which cannot be seen from here.
-		variable, _ := obj.(*types.Var)
-		inferred := variable != nil && variable.Kind() == types.PackageVar && typed.Under[*types.Basic](obj.Type())
-		settled = settled && !inferred && v.settledAliases(obj.Type())
+		settled = settled && v.settledAliases(obj.Type())
 	}
 	v.settled[obj] = settled
 	return settled
