@@ -118,7 +118,8 @@ func TestOtherRacesAreNoticed(t *testing.T) {
 		var digests [2 * Size]byte
 		sumShort := func() { new(Digest).SumMany(digests[:0], [][]byte{input[:9], input[:9]}) }
 		check("short messages", &input[3], sumShort)
-		check("their digests", &digests[3], sumShort)
+		// The detector keeps four accesses to a word, so stores of its earlier bytes can push out the racing one.
+		check("their digests", &digests[8], sumShort)
 		check("Parallel", &input[len(input)/2], func() { new(Parallel).Write(input) })
 	})
 }
