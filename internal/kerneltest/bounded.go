@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/hotpath/hotpath/internal/race"
 )
 
 // Fault calls f, which must touch inaccessible memory, and returns the traceback from there.
@@ -53,7 +55,8 @@ func Bounded(t *testing.T, name string, inAssembly bool, f func(input []byte)) {
 		frame = standardFrame.FindStringSubmatch(traceback)
 	}
 	if frame == nil {
-		if inAssembly {
+		// Under the race detector, a loop marked //hotpath:vector runs as plain Go.
+		if plain := race.Enabled && strings.Contains(traceback, "_expanded.go:"); inAssembly && !plain {
 			t.Errorf("%s: the fault was not in a kernel:\n%s", name, traceback)
 		}
 		return
