@@ -145,13 +145,6 @@ func makeRoom(msgs []Message, order []uint8) (rounds uint8) {
 	return rounds
 }
 
-// A front is the start of a message, which a kernel encrypts beside other work.
-type front struct {
-	key      *AEAD
-	nonce    *[BlockSize]byte
-	src, dst *byte
-}
-
 // ivAfter returns the chaining value after so many bytes have been encrypted.
 func (m *Message) ivAfter(done int) *[BlockSize]byte {
 	if done == 0 {
