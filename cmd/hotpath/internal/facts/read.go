@@ -151,6 +151,7 @@ func (u *unit) file(name string) string {
 		if !filepath.IsAbs(path) && !strings.HasPrefix(path, "<") {
 			path = filepath.Join(u.prog.cfg.Dir, path)
 		}
+		path = u.prog.cfg.Overlay.Original(path)
 		u.files[strings.Clone(name)] = path
 	}
 	return path

@@ -5,14 +5,15 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"strconv"
+	"strings"
 )
 
 // An Overlay replaces or adds files for a build, without touching the user's
 // tree. Positions still name the user's paths. A nil Overlay changes nothing.
 type Overlay struct {
-	files map[string][]byte
-	dir   string
+	files  map[string][]byte
+	dir    string
+	volume string // of the files, on Windows
 }
 
 // NewOverlay writes files, which are keyed by absolute path, where the go
@@ -37,7 +38,11 @@ func (o *Overlay) write() error {
 	o.dir = dir
 	replace := map[string]string{}
 	for path, data := range o.files {
-		replace[path] = filepath.Join(dir, strconv.Itoa(len(replace))+"_"+filepath.Base(path))
+		o.volume = filepath.VolumeName(path)
+		replace[path] = o.mirror() + path[len(o.volume):]
+		if err := os.MkdirAll(filepath.Dir(replace[path]), 0o777); err != nil {
+			return err
+		}
 		if err := os.WriteFile(replace[path], data, 0o666); err != nil {
 			return err
 		}
@@ -50,6 +55,20 @@ func (o *Overlay) write() error {
 }
 
 func (o *Overlay) index() string { return filepath.Join(o.dir, "overlay.json") }
+
+// mirror returns the folder under which each replacement has the path of its original.
+func (o *Overlay) mirror() string { return filepath.Join(o.dir, "files") }
+
+// Original returns the user's path for one that the compiler printed. Since Go
+// 1.27, it takes a relative name in a //line directive to be beside the replacement.
+func (o *Overlay) Original(path string) string {
+	if o != nil {
+		if rest, ok := strings.CutPrefix(path, o.mirror()); ok {
+			return o.volume + rest
+		}
+	}
+	return path
+}
 
 // Files returns the contents by path. They must not be changed.
 func (o *Overlay) Files() map[string][]byte {
