@@ -10,7 +10,7 @@ import (
 // compressEach is compressEachPlain, expanded: it does the same for all inputs.
 func compressEach(h []state, src [][]byte, blocks int) {
 	turn := 0
-	if len(h) >= 8 {
+	if len(h) >= 4 {
 		_, turn = compressEach_loop1(turn, blocks, h, src)
 	}
 	for ; uint(turn) < uint(len(h)); turn++ {
@@ -545,7 +545,7 @@ func compressEach(h []state, src [][]byte, blocks int) {
 //	ff30b0808d872424 file lanes_compresseach_expanded_arm64.s
 //	624729460d13481c file lanes_compresseach_expanded_kernel_test.go
 //	9b8425ea407700f7 file lanes_compresseach_expanded_other.go
-//	a4e423bf1a7657c9 file lanes_compresseach_expanded_vector.go
+//	e220a0139aa4d4dd file lanes_compresseach_expanded_vector.go
 //	f39006cd4883928e code roundConstants
 //	b5fae2c14238b978 uses0 roundConstants
 //	43fe2e44ebea160e type state

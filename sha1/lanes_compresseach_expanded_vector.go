@@ -55,7 +55,7 @@ func compressEach_loop1(turn_0 int, blocks_1 int, h_2 []state, src_3 [][]byte) (
 			return
 		}
 	}
-	if n < 8 {
+	if n < 4 {
 		return
 	}
 	level := compressEach_usable()

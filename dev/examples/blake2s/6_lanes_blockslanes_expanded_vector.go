@@ -73,7 +73,7 @@ func blocksLanes_loop1(turn_0 int, msgs_1 [][]byte, h_2 [][8]uint32) (done int64
 			return
 		}
 	}
-	if n < 8 {
+	if n < 4 {
 		return
 	}
 	level := blocksLanes_usable()

@@ -5,7 +5,7 @@ package expand
 // upperFast is upperPlain, expanded: it does the same for all inputs.
 func upperFast(dst, src []byte) {
 	turn := 0
-	if len(src) >= 32 {
+	if len(src) >= 24 {
 		_, turn = upperFast_loop1(turn, src, dst)
 	}
 	for ; uint(turn) < uint(len(src)); turn++ {
@@ -23,5 +23,5 @@ func upperFast(dst, src []byte) {
 //	e68a3e6968a0b36f file elements_upperfast_expanded_arm64.s
 //	d663bfb2bf8a9918 file elements_upperfast_expanded_kernel_test.go
 //	39f962b08b692666 file elements_upperfast_expanded_other.go
-//	d744f9c44d86f362 file elements_upperfast_expanded_vector.go
+//	bbda31c70dd52acf file elements_upperfast_expanded_vector.go
 //	a114a4877cefc852 code upperPlain

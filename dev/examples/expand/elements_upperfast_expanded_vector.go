@@ -32,7 +32,7 @@ func upperFast_loop1(turn_0 int, src_1 []byte, dst_2 []byte) (done int64, turn_0
 	if v4 < n {
 		n = v4 + 1
 	}
-	if n < 32 {
+	if n < 24 {
 		return
 	}
 	level := upperFast_usable()

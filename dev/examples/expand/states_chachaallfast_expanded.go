@@ -7,7 +7,7 @@ import "math/bits"
 // chachaAllFast is chachaAllPlain, expanded: it does the same for all inputs.
 func chachaAllFast(out, in [][16]uint32) {
 	turn := 0
-	if len(in) >= 8 {
+	if len(in) >= 4 {
 		_, turn = chachaAllFast_loop1(turn, out, in)
 	}
 	for ; uint(turn) < uint(len(in)); turn++ {
@@ -126,4 +126,4 @@ func chachaAllFast(out, in [][16]uint32) {
 //	501594847dfbb829 file states_chachaallfast_expanded_arm64.s
 //	d8aee5b5b26faa04 file states_chachaallfast_expanded_kernel_test.go
 //	b9a364ce0405e524 file states_chachaallfast_expanded_other.go
-//	b59176739cd47470 file states_chachaallfast_expanded_vector.go
+//	60d71926b4950d74 file states_chachaallfast_expanded_vector.go

@@ -32,7 +32,7 @@ func chachaAllFast_loop1(turn_0 int, out_1 [][16]uint32, in_2 [][16]uint32) (don
 	if v4 < n {
 		n = v4 + 1
 	}
-	if n < 8 {
+	if n < 4 {
 		return
 	}
 	level := chachaAllFast_usable()

@@ -12,7 +12,7 @@ func keccakAllFast(states [][25]uint64) {
 		return
 	}
 	turn := 0
-	if len(states) >= 4 {
+	if len(states) >= 2 {
 		_, turn = keccakAllFast_loop1(turn, states, &roundConstants)
 	}
 	for ; uint(turn) < uint(len(states)); turn++ {
@@ -136,4 +136,4 @@ func keccakAllFast(states [][25]uint64) {
 //	6ebeea6d25eeb058 file states_keccakallfast_expanded_arm64.s
 //	708efccd089ca261 file states_keccakallfast_expanded_kernel_test.go
 //	9e166cf7b6a626d5 file states_keccakallfast_expanded_other.go
-//	09f0cd6f4f784ce3 file states_keccakallfast_expanded_vector.go
+//	11ad261a0b4bdd55 file states_keccakallfast_expanded_vector.go

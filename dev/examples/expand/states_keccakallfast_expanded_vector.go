@@ -24,7 +24,7 @@ func keccakAllFast_loop1(turn_0 int, states_1 [][25]uint64, roundConstants_2 *[2
 	if v2 < n {
 		n = v2 + 1
 	}
-	if n < 4 {
+	if n < 2 {
 		return
 	}
 	level := keccakAllFast_usable()

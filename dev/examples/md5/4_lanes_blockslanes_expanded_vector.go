@@ -73,7 +73,7 @@ func blocksLanes_loop1(turn_0 int, h_1 [][4]uint32, msgs_2 [][]byte) (done int64
 			return
 		}
 	}
-	if n < 8 {
+	if n < 4 {
 		return
 	}
 	level := blocksLanes_usable()

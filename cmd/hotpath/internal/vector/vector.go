@@ -170,7 +170,11 @@ func (l *Loop) avx2() *asm.Kernel {
 // worthwhile returns the fewest turns for which the kernels make up for the time of their guard.
 func (l *Loop) worthwhile() int {
 	const guardTime, mostTurns = 240, 24 // in operations of the plain loop; the second for loops that have few
-	return max(l.avx2().Least/l.Parts, min(guardTime/l.operations(), mostTurns)/l.Parts)
+	least := l.avx2().Least
+	for _, k := range l.kernels { // NEON has half the lanes
+		least = min(least, k.Least)
+	}
+	return max(least/l.Parts, min(guardTime/l.operations(), mostTurns)/l.Parts)
 }
 
 // call returns the statement that calls the guard, if the loop s may be long enough.
