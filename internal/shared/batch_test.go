@@ -69,6 +69,15 @@ func TestSlowStreamsFillLanes(t *testing.T) {
 // Streams that never block meet only by yielding. A busy machine can make them
 // give that up for a while, hence the attempts.
 func TestFastStreamsFillLanes(t *testing.T) {
+	quickest := time.Hour
+	for range 20 {
+		start := time.Now()
+		md5.Sum(pattern[:shared.ChunkSize])
+		quickest = min(quickest, time.Since(start))
+	}
+	if quickest > shared.SlowChunk/4 {
+		t.Skipf("a chunk takes %v to hash, as under an emulator, so no stream is fast", quickest)
+	}
 	setProcs(t, 1)
 	for range 20 {
 		shared.ForgetLedger()

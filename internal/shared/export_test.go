@@ -8,6 +8,7 @@ const (
 	MaxChunks  = maxChunks
 
 	FewGoroutines = fewGoroutines
+	SlowChunk     = slowChunk
 )
 
 func Allowance() int  { return int(allowance()) }
