@@ -545,7 +545,7 @@ func compressEach(h []state, src [][]byte, blocks int) {
 //	ff30b0808d872424 file lanes_compresseach_expanded_arm64.s
 //	624729460d13481c file lanes_compresseach_expanded_kernel_test.go
 //	9b8425ea407700f7 file lanes_compresseach_expanded_other.go
-//	e220a0139aa4d4dd file lanes_compresseach_expanded_vector.go
+//	3ef31b9217fcd570 file lanes_compresseach_expanded_vector.go
 //	f39006cd4883928e code roundConstants
 //	b5fae2c14238b978 uses0 roundConstants
 //	43fe2e44ebea160e type state

@@ -95,12 +95,14 @@ func compressEach_loop1(turn_0 int, blocks_1 int, h_2 []state, src_3 [][]byte) (
 		if compressEach_meetAny(unsafe.Add(a.at[0], 20*from), 20, a.lanes[0][:to-from], -(64 + 64*(a.in[0]-1)), 20-(0)) {
 			break
 		}
-		switch {
-		case runtime.GOARCH == "amd64" && level > 1 && to-from >= 16:
-			done = compressEach_loop1_avx512(&a, from, to)
-		case runtime.GOARCH == "amd64":
-			done = compressEach_loop1_avx2(&a, from, to)
-		case runtime.GOARCH == "arm64":
+		if runtime.GOARCH == "amd64" {
+			if level > 1 && to-from >= 16 {
+				done = compressEach_loop1_avx512(&a, from, to)
+			} else {
+				done = compressEach_loop1_avx2(&a, from, to)
+			}
+		}
+		if runtime.GOARCH == "arm64" {
 			done = compressEach_loop1_neon(&a, from, to)
 		}
 		if done == from {

@@ -1243,7 +1243,7 @@ func blocksLanes(h [][8]uint32, msgs [][]byte) {
 //	41df2e7159d4168d file 6_lanes_blockslanes_expanded_arm64.s
 //	7cd8818c3a2068c1 file 6_lanes_blockslanes_expanded_kernel_test.go
 //	5134959bed31abbc file 6_lanes_blockslanes_expanded_other.go
-//	7d1a43c9ed608dae file 6_lanes_blockslanes_expanded_vector.go
+//	1a3f6c124b5ec3a5 file 6_lanes_blockslanes_expanded_vector.go
 //	317e655bec380cff code blockSize
 //	f3ca6a1216687670 code blocksEach
 //	f769958b57bd535d code gPlain

@@ -23,4 +23,4 @@ func axpyFast(a float32, x, y []float32) {
 //	fa38934795d41890 file elements_axpyfast_expanded_arm64.s
 //	71e922c6ec6bd478 file elements_axpyfast_expanded_kernel_test.go
 //	ae5501b2ab8d6938 file elements_axpyfast_expanded_other.go
-//	17aab10f3eef715e file elements_axpyfast_expanded_vector.go
+//	a1662c551a8136db file elements_axpyfast_expanded_vector.go

@@ -59,12 +59,14 @@ func axpyFast_loop1(turn_0 int, y_1 []float32, a_2 float32, x_3 []float32) (done
 		if to-from > 65536 {
 			to = from + 65536
 		}
-		switch {
-		case runtime.GOARCH == "amd64" && level > 1 && to-from >= 16:
-			done = axpyFast_loop1_avx512(&a, from, to)
-		case runtime.GOARCH == "amd64":
-			done = axpyFast_loop1_avx2(&a, from, to)
-		case runtime.GOARCH == "arm64":
+		if runtime.GOARCH == "amd64" {
+			if level > 1 && to-from >= 16 {
+				done = axpyFast_loop1_avx512(&a, from, to)
+			} else {
+				done = axpyFast_loop1_avx2(&a, from, to)
+			}
+		}
+		if runtime.GOARCH == "arm64" {
 			done = axpyFast_loop1_neon(&a, from, to)
 		}
 		if done == from {

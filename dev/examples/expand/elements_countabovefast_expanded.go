@@ -24,4 +24,4 @@ func countAboveFast(xs []int64, limit int64) (n int) {
 //	b5001170e4974b99 file elements_countabovefast_expanded_arm64.s
 //	a2de1e3332c4e997 file elements_countabovefast_expanded_kernel_test.go
 //	f6fd4226d37596ef file elements_countabovefast_expanded_other.go
-//	b5c6ff8be0028e30 file elements_countabovefast_expanded_vector.go
+//	be127c7ee287d69d file elements_countabovefast_expanded_vector.go

@@ -47,12 +47,14 @@ func countAboveFast_loop1(n_0 int, turn_1 int, xs_2 []int64, limit_3 int64) (don
 		if to-from > 65536 {
 			to = from + 65536
 		}
-		switch {
-		case runtime.GOARCH == "amd64" && level > 1 && to-from >= 8:
-			done = countAboveFast_loop1_avx512(&a, from, to)
-		case runtime.GOARCH == "amd64":
-			done = countAboveFast_loop1_avx2(&a, from, to)
-		case runtime.GOARCH == "arm64":
+		if runtime.GOARCH == "amd64" {
+			if level > 1 && to-from >= 8 {
+				done = countAboveFast_loop1_avx512(&a, from, to)
+			} else {
+				done = countAboveFast_loop1_avx2(&a, from, to)
+			}
+		}
+		if runtime.GOARCH == "arm64" {
 			done = countAboveFast_loop1_neon(&a, from, to)
 		}
 		if done == from {

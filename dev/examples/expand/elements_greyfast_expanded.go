@@ -21,5 +21,5 @@ func greyFast(dst, rgba []byte) {
 //	99d925ebf4f98064 file elements_greyfast_expanded_arm64.s
 //	3cb2a45dbd124261 file elements_greyfast_expanded_kernel_test.go
 //	843735f7c98b13e9 file elements_greyfast_expanded_other.go
-//	8d2181954521ebf9 file elements_greyfast_expanded_vector.go
+//	b0845e54f8448570 file elements_greyfast_expanded_vector.go
 //	e672ed5e0b4b98eb code greyPlain

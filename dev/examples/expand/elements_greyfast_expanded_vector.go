@@ -64,12 +64,14 @@ func greyFast_loop1(turn_0 int, rgba_1 []byte, dst_2 []byte) (done int64, turn_0
 		if to-from > 43680 {
 			to = from + 43680
 		}
-		switch {
-		case runtime.GOARCH == "amd64" && level > 1 && to-from >= 16:
-			done = greyFast_loop1_avx512(&a, from, to)
-		case runtime.GOARCH == "amd64":
-			done = greyFast_loop1_avx2(&a, from, to)
-		case runtime.GOARCH == "arm64":
+		if runtime.GOARCH == "amd64" {
+			if level > 1 && to-from >= 16 {
+				done = greyFast_loop1_avx512(&a, from, to)
+			} else {
+				done = greyFast_loop1_avx2(&a, from, to)
+			}
+		}
+		if runtime.GOARCH == "arm64" {
 			done = greyFast_loop1_neon(&a, from, to)
 		}
 		if done == from {

@@ -24,5 +24,5 @@ func mixFast(dst, src []uint64) {
 //	67b2f1badd909585 file elements_mixfast_expanded_arm64.s
 //	4c84789bcad30780 file elements_mixfast_expanded_kernel_test.go
 //	a85a253c515b527c file elements_mixfast_expanded_other.go
-//	6559b361a669b45a file elements_mixfast_expanded_vector.go
+//	4fffbdb7c09b318b file elements_mixfast_expanded_vector.go
 //	67643576c533a9fe code mixPlain

@@ -56,12 +56,14 @@ func mixFast_loop1(turn_0 int, src_1 []uint64, dst_2 []uint64) (done int64, turn
 		if to-from > 21824 {
 			to = from + 21824
 		}
-		switch {
-		case runtime.GOARCH == "amd64" && level > 1 && to-from >= 8:
-			done = mixFast_loop1_avx512(&a, from, to)
-		case runtime.GOARCH == "amd64":
-			done = mixFast_loop1_avx2(&a, from, to)
-		case runtime.GOARCH == "arm64":
+		if runtime.GOARCH == "amd64" {
+			if level > 1 && to-from >= 8 {
+				done = mixFast_loop1_avx512(&a, from, to)
+			} else {
+				done = mixFast_loop1_avx2(&a, from, to)
+			}
+		}
+		if runtime.GOARCH == "arm64" {
 			done = mixFast_loop1_neon(&a, from, to)
 		}
 		if done == from {

@@ -23,5 +23,5 @@ func upperFast(dst, src []byte) {
 //	e68a3e6968a0b36f file elements_upperfast_expanded_arm64.s
 //	d663bfb2bf8a9918 file elements_upperfast_expanded_kernel_test.go
 //	39f962b08b692666 file elements_upperfast_expanded_other.go
-//	bbda31c70dd52acf file elements_upperfast_expanded_vector.go
+//	8c59023bcc14702a file elements_upperfast_expanded_vector.go
 //	a114a4877cefc852 code upperPlain

@@ -56,12 +56,14 @@ func upperFast_loop1(turn_0 int, src_1 []byte, dst_2 []byte) (done int64, turn_0
 		if to-from > 65536 {
 			to = from + 65536
 		}
-		switch {
-		case runtime.GOARCH == "amd64" && level > 1 && to-from >= 64:
-			done = upperFast_loop1_avx512(&a, from, to)
-		case runtime.GOARCH == "amd64":
-			done = upperFast_loop1_avx2(&a, from, to)
-		case runtime.GOARCH == "arm64":
+		if runtime.GOARCH == "amd64" {
+			if level > 1 && to-from >= 64 {
+				done = upperFast_loop1_avx512(&a, from, to)
+			} else {
+				done = upperFast_loop1_avx2(&a, from, to)
+			}
+		}
+		if runtime.GOARCH == "arm64" {
 			done = upperFast_loop1_neon(&a, from, to)
 		}
 		if done == from {

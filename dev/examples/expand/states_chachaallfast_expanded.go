@@ -126,4 +126,4 @@ func chachaAllFast(out, in [][16]uint32) {
 //	501594847dfbb829 file states_chachaallfast_expanded_arm64.s
 //	d8aee5b5b26faa04 file states_chachaallfast_expanded_kernel_test.go
 //	b9a364ce0405e524 file states_chachaallfast_expanded_other.go
-//	60d71926b4950d74 file states_chachaallfast_expanded_vector.go
+//	42088ac8b19c92e7 file states_chachaallfast_expanded_vector.go

@@ -56,12 +56,14 @@ func chachaAllFast_loop1(turn_0 int, out_1 [][16]uint32, in_2 [][16]uint32) (don
 		if to-from > 640 {
 			to = from + 640
 		}
-		switch {
-		case runtime.GOARCH == "amd64" && level > 1 && to-from >= 16:
-			done = chachaAllFast_loop1_avx512(&a, from, to)
-		case runtime.GOARCH == "amd64":
-			done = chachaAllFast_loop1_avx2(&a, from, to)
-		case runtime.GOARCH == "arm64":
+		if runtime.GOARCH == "amd64" {
+			if level > 1 && to-from >= 16 {
+				done = chachaAllFast_loop1_avx512(&a, from, to)
+			} else {
+				done = chachaAllFast_loop1_avx2(&a, from, to)
+			}
+		}
+		if runtime.GOARCH == "arm64" {
 			done = chachaAllFast_loop1_neon(&a, from, to)
 		}
 		if done == from {

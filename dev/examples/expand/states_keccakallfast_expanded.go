@@ -136,4 +136,4 @@ func keccakAllFast(states [][25]uint64) {
 //	6ebeea6d25eeb058 file states_keccakallfast_expanded_arm64.s
 //	708efccd089ca261 file states_keccakallfast_expanded_kernel_test.go
 //	9e166cf7b6a626d5 file states_keccakallfast_expanded_other.go
-//	11ad261a0b4bdd55 file states_keccakallfast_expanded_vector.go
+//	69458456d73674ee file states_keccakallfast_expanded_vector.go

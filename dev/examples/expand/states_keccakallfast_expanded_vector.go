@@ -45,12 +45,14 @@ func keccakAllFast_loop1(turn_0 int, states_1 [][25]uint64, roundConstants_2 *[2
 		if to-from > 88 {
 			to = from + 88
 		}
-		switch {
-		case runtime.GOARCH == "amd64" && level > 1 && to-from >= 8:
-			done = keccakAllFast_loop1_avx512(&a, from, to)
-		case runtime.GOARCH == "amd64":
-			done = keccakAllFast_loop1_avx2(&a, from, to)
-		case runtime.GOARCH == "arm64":
+		if runtime.GOARCH == "amd64" {
+			if level > 1 && to-from >= 8 {
+				done = keccakAllFast_loop1_avx512(&a, from, to)
+			} else {
+				done = keccakAllFast_loop1_avx2(&a, from, to)
+			}
+		}
+		if runtime.GOARCH == "arm64" {
 			done = keccakAllFast_loop1_neon(&a, from, to)
 		}
 		if done == from {

@@ -468,7 +468,7 @@ func blocksLanes(h [][4]uint32, msgs [][]byte) {
 //	bdfdf809e94247ab file 4_lanes_blockslanes_expanded_arm64.s
 //	11871d6e305ca380 file 4_lanes_blockslanes_expanded_kernel_test.go
 //	0f51823302e040d0 file 4_lanes_blockslanes_expanded_other.go
-//	7f49687619b6988b file 4_lanes_blockslanes_expanded_vector.go
+//	a7fc1ea406accb16 file 4_lanes_blockslanes_expanded_vector.go
 //	317e655bec380cff code blockSize
 //	b3b249ac128e68af code blocksEach
 //	c75ad3bff289f7ba code blocksTable

@@ -132,12 +132,14 @@ func blocksLanes_loop1(turn_0 int, h_1 [][4]uint32, msgs_2 [][]byte) (done int64
 		if blocksLanes_meetAny(unsafe.Add(a.at[0], 16*from), 16, a.lanes[0][:to-from], -(64 + 64*(a.in[0]-1)), 16-(0)) {
 			break
 		}
-		switch {
-		case runtime.GOARCH == "amd64" && level > 1 && to-from >= 16:
-			done = blocksLanes_loop1_avx512(&a, from, to)
-		case runtime.GOARCH == "amd64":
-			done = blocksLanes_loop1_avx2(&a, from, to)
-		case runtime.GOARCH == "arm64":
+		if runtime.GOARCH == "amd64" {
+			if level > 1 && to-from >= 16 {
+				done = blocksLanes_loop1_avx512(&a, from, to)
+			} else {
+				done = blocksLanes_loop1_avx2(&a, from, to)
+			}
+		}
+		if runtime.GOARCH == "arm64" {
 			done = blocksLanes_loop1_neon(&a, from, to)
 		}
 		if done == from {

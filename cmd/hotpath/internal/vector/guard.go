@@ -205,19 +205,22 @@ func (g *guard) calls() {
 		g.lanes()
 		g.overlaps("break", "from", "to-from")
 	}
-	g.line("switch {")
-	for _, k := range g.kernels {
-		cond := fmt.Sprintf("runtime.GOARCH == %q", k.Arch)
-		if k.Target == asm.AVX512 {
-			cond += fmt.Sprintf(" && level > 1 && to-from >= %d", k.Least/g.Parts)
+	// An if on a constant alone hides the other processor's kernels from the linker, even with -gcflags=-N.
+	for i, k := range g.kernels {
+		call := fmt.Sprintf("done = %s_%s(&a, from, to)", g.name, k.Name)
+		if g.Parts > 1 {
+			call = fmt.Sprintf("done = %s_%s(&a, from*%d, to*%[3]d) / %[3]d", g.name, k.Name, g.Parts)
 		}
-		if g.line("case %s:", cond); g.Parts == 1 {
-			g.line("done = %s_%s(&a, from, to)", g.name, k.Name)
-		} else {
-			g.line("done = %s_%s(&a, from*%d, to*%[3]d) / %[3]d", g.name, k.Name, g.Parts)
+		switch {
+		case k.Target == asm.AVX512:
+			g.line("if runtime.GOARCH == %q {\nif level > 1 && to-from >= %d {\n%s", k.Arch, k.Least/g.Parts, call)
+		case i > 0 && g.kernels[i-1].Target == asm.AVX512:
+			g.line("} else {\n%s\n}\n}", call)
+		default:
+			g.line("if runtime.GOARCH == %q {\n%s\n}", k.Arch, call)
 		}
 	}
-	g.line("}\nif done == from {\nbreak\n}")
+	g.line("if done == from {\nbreak\n}")
 	for _, r := range g.Reductions {
 		if r.Op != ssa.FAdd {
 			g.total(r)

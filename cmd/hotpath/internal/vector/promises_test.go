@@ -2,6 +2,7 @@ package vector_test
 
 import (
 	"encoding/hex"
+	"os"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -49,6 +50,9 @@ func TestPromises(t *testing.T) {
 		level("0", nil, "-race")
 		m.run([]string{"GOARCH=386"}, "vet", ".")
 		m.run([]string{"GOARCH=arm64"}, "vet", ".")
+		for _, arch := range []string{"amd64", "arm64"} { // as for a debugger
+			m.run([]string{"GOARCH=" + arch}, "test", "-c", "-vet=off", "-gcflags=-N -l", "-o", os.DevNull, ".")
+		}
 	}
 }
 
